@@ -1,0 +1,17 @@
+"""Failures that a user can act on. Anything else is a bug, and keeps its traceback."""
+
+
+class IbexError(Exception):
+    """The run failed. The message is one line that names the file and the cause."""
+
+    exit_code = 1
+
+
+class UsageError(IbexError):
+    """Wrong usage, or no readable input at all."""
+
+    exit_code = 2
+
+
+class PageRefused(Exception):
+    """A page is past a stated limit. It is counted and named, and costs only that page."""

@@ -1,0 +1,27 @@
+"""Hosts, and the sites that they belong to."""
+
+import re
+from functools import cache
+
+from publicsuffixlist import PublicSuffixList
+
+_HOST = re.compile(r"\s*[A-Za-z][\w+.-]*://(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:\s]*)")
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
+
+
+def host_of(url: str) -> str:
+    """The lower-case host, or "" for an address that has none. Crawled addresses never make it raise."""
+    match = _HOST.match(url)
+    return match[1].lower().rstrip(".") if match else ""
+
+
+def registrable_domain(url: str) -> str:
+    """`shop.example.co.uk` gives `example.co.uk`. An IP address or a bare host stands for itself."""
+    host = host_of(url)
+    if not host or host[-1].isdigit() or host[-1] == "]":
+        return host
+    return _suffixes().privatesuffix(host) or host

@@ -1,0 +1,44 @@
+"""A document from a crawl. Each view of it is made on first use, since most jobs need few."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from w3lib.encoding import html_to_unicode
+
+from ibex.web.domains import registrable_domain
+from ibex.web.tree import Element, parse_html
+
+Kind = Literal["html", "json", "xml", "text"]
+
+
+@dataclass
+class Page:
+    url: str
+    body: bytes  # With transfer and content codings undone.
+    content_type: str | None = None  # The header as it was sent; its charset counts.
+    kind: Kind = "html"
+    date: str | None = None  # Of the capture: YYYY-MM-DDTHH:MM:SSZ.
+    shard: str = ""
+    offset: int = 0  # Where the record starts in the shard.
+
+    @classmethod
+    def from_text(cls, text: str, url: str = "", kind: Kind = "html") -> "Page":
+        return cls(url, text.encode(errors="replace"), "text/html; charset=utf-8", kind)
+
+    @cached_property
+    def text(self) -> str:
+        """The source, decoded as a browser decodes it."""
+        return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+
+    @cached_property
+    def utf8(self) -> bytes:
+        return self.text.encode(errors="replace")
+
+    @cached_property
+    def tree(self) -> Element:
+        return parse_html(self.utf8)
+
+    @cached_property
+    def domain(self) -> str:
+        return registrable_domain(self.url)

@@ -1,0 +1,38 @@
+"""The text that a reader sees."""
+
+from lxml import etree
+
+from ibex.web.tree import Element
+
+HIDDEN_TAGS = frozenset({"script", "style", "template", "svg", "head", "iframe", "noembed", "noframes"})
+# Each starts a new line or cell, so the words on its two sides never join.
+BLOCK_TAGS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol option p
+    pre section select summary table tbody td textarea tfoot th thead title tr ul""".split()  # noqa: SIM905
+)
+
+
+def squeeze(text: str) -> str:
+    """Make each run of white space one space."""
+    return " ".join(text.split())
+
+
+def text_of(element: Element) -> str:
+    """The visible text below an element, on one line. Neighbouring blocks and cells stay apart."""
+    if not len(element):
+        return squeeze(element.text or "")
+    parts: list[str] = []
+    walk = etree.iterwalk(element, events=("start", "end"))
+    for event, node in walk:
+        tag = node.tag
+        if tag in BLOCK_TAGS:
+            parts.append(" ")
+        if event == "end":
+            if node.tail and node is not element:
+                parts.append(node.tail)
+        elif tag in HIDDEN_TAGS:
+            walk.skip_subtree()
+        elif node.text:
+            parts.append(node.text)
+    return squeeze("".join(parts))
