@@ -1,0 +1,52 @@
+"""Crawled text made harmless for a terminal or a spreadsheet."""
+
+import re
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+
+from wcwidth import wcswidth
+
+_LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]+")
+# Control characters, marks that reorder a line, and lone surrogates (which cannot be printed at all).
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Spreadsheets trim a cell first, and some read the full-width signs too.
+_FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
+_SIGNED_NUMBER = re.compile(r"[+-][0-9]+(?:\.[0-9]+)?")
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows and does not obey. A control character becomes U+FFFD."""
+    if text.isprintable():
+        return text
+    return _CONTROLS.sub("\ufffd", _LINE_BREAKS.sub(" ", text))
+
+
+def csv_cell(text: str) -> str:
+    """Printable text that a spreadsheet does not run: an apostrophe goes before a would-be formula."""
+    text = printable(text)
+    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns under a header, with no final line end. Numbers go to the right; None is blank."""
+    columns = [_aligned(column[0], column[1:]) for column in zip(header, *rows, strict=True)]
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _aligned(heading: object, values: Sequence[object]) -> list[str]:
+    cells = [_text(value) for value in (heading, *values)]
+    widths = [wcswidth(cell) for cell in cells]
+    gaps = [" " * (max(widths) - width) for width in widths]
+    if any(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+        return [gap + cell for gap, cell in zip(gaps, cells, strict=True)]
+    return [cell + gap for gap, cell in zip(gaps, cells, strict=True)]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}"
+    if isinstance(value, Real):
+        return f"{value:.2f}" if value == value else ""
+    return "" if value is None else printable(str(value))
