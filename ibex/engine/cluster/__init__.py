@@ -1,0 +1,16 @@
+"""Where a run's work is done: local processes, a running Dask cluster, or SLURM."""
+
+from typing import TYPE_CHECKING
+
+from ibex.engine.cluster.choice import Cluster, Slurm
+from ibex.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from ibex.engine.cluster.resources import usable_cores
+    from ibex.engine.cluster.session import Session, batch_script, connect
+
+__all__ = ["Cluster", "Session", "Slurm", "batch_script", "connect", "usable_cores"]
+__getattr__ = lazy_names(
+    __name__,
+    {"Session": ".session", "batch_script": ".session", "connect": ".session", "usable_cores": ".resources"},
+)

@@ -1,0 +1,55 @@
+"""The user's choice of cluster. Nothing heavy is imported here, as every command's help needs it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ibex.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Slurm:
+    """Submit `jobs` worker jobs or, without `jobs`, use the allocation that this process runs in.
+
+    What is left out comes from `jobqueue.slurm` in Dask's configuration. Cores and memory are per job.
+    """
+
+    jobs: int | None = None
+    cores: int | None = None
+    memory: str | None = None
+    partition: str | None = None
+    account: str | None = None
+    walltime: str | None = None
+    interface: str | None = None
+    scheduler_interface: str | None = None
+    directives: Sequence[str] = ()
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        _require_positive(jobs=self.jobs, cores=self.cores)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Local processes (the default), the Dask cluster at `scheduler`, or SLURM.
+
+    `dashboard` is the loopback port for Dask's dashboard, which is off without it.
+    """
+
+    workers: int | None = None
+    scheduler: str | None = None
+    slurm: Slurm | None = None
+    dashboard: int | None = None
+
+    def __post_init__(self) -> None:
+        _require_positive(workers=self.workers)
+        chosen = [name for name in ("workers", "scheduler", "slurm") if getattr(self, name) is not None]
+        if len(chosen) > 1:
+            raise UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together: choose one.")
+        if self.scheduler is not None and self.dashboard is not None:
+            raise UsageError("--dashboard cannot be used with --scheduler: that cluster has its own.")
+
+
+def _require_positive(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise UsageError(f"--{name} must be at least 1, not {count}.")
