@@ -1,5 +1,8 @@
 """The text that a reader sees."""
 
+import re
+import unicodedata
+
 from lxml import etree
 
 from ibex.web.tree import Element
@@ -11,11 +14,20 @@ BLOCK_TAGS = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol option p
     pre section select summary table tbody td textarea tfoot th thead title tr ul""".split()  # noqa: SIM905
 )
+_ASCII_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
+_PUNCTUATION = re.compile(r"[^\w\u0900-\u0eff]+|_")  # Indic and Thai vowel signs are not `\w`.
 
 
 def squeeze(text: str) -> str:
     """Make each run of white space one space."""
     return " ".join(text.split())
+
+
+def letters(text: str) -> str:
+    """What is left of a text without case, spacing and punctuation: equal for spellings of one name."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_PUNCTUATION).decode().lower()
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
 def text_of(element: Element) -> str:

@@ -23,6 +23,8 @@ def parse_html(utf8: bytes) -> Element:
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
         )
     root = etree.fromstring(_PAGE_END.sub(b"", utf8).replace(b"\0", b""), _threads.parser)
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in _threads.parser.error_log.filter_from_fatals()):
+    if any(
+        error.type_name == "ERR_RESOURCE_LIMIT" for error in _threads.parser.error_log.filter_from_fatals()
+    ):
         raise PageRefused(f"elements are nested more than {MAX_DEPTH} deep")
     return etree.Element("html") if root is None else root
