@@ -12,6 +12,9 @@ from ibex.engine.cluster import Cluster, Slurm
 COUNT = click.IntRange(min=1)
 OPTIONS = [
     click.option("--workers", type=COUNT, metavar="N", help="Local processes. Default: the usable cores."),
+    click.option(
+        "--worker-memory", metavar="SIZE", help="Memory per local process. Default: an equal share."
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster that runs at this address."),
     click.option(
         "--dashboard",
@@ -45,20 +48,14 @@ def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the flags to a command, and hand it one `cluster` in their place."""
 
     @wraps(command)
-    def with_cluster(
-        *args: Any,
-        workers: int | None,
-        scheduler: str | None,
-        dashboard: int | None,
-        slurm: bool,
-        **rest: Any,
-    ) -> Any:
-        given = {field.name: value for field in fields(Slurm) if (value := rest.pop(field.name))}
-        if given and not slurm:
+    def with_cluster(*args: Any, **rest: Any) -> Any:
+        choice = {field.name: rest.pop(field.name) for field in fields(Cluster)}
+        slurm = {field.name: value for field in fields(Slurm) if (value := rest.pop(field.name))}
+        if slurm and not choice["slurm"]:
             flags = {option.name: option.opts[0] for option in click.get_current_context().command.params}
-            raise click.UsageError(f"{flags[next(iter(given))]} needs --slurm.")
-        cluster = Cluster(workers, scheduler, Slurm(**given) if slurm else None, dashboard)
-        return command(*args, cluster=cluster, **rest)
+            raise click.UsageError(f"{flags[next(iter(slurm))]} needs --slurm.")
+        choice["slurm"] = Slurm(**slurm) if choice["slurm"] else None
+        return command(*args, cluster=Cluster(**choice), **rest)
 
     for option in reversed(OPTIONS):
         with_cluster = option(with_cluster)

@@ -6,11 +6,12 @@ from ibex.engine.cluster.choice import Cluster, Slurm
 from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.engine.cluster.batch import batch_script
     from ibex.engine.cluster.resources import usable_cores
-    from ibex.engine.cluster.session import Session, batch_script, connect
+    from ibex.engine.cluster.session import Session, connect
 
 __all__ = ["Cluster", "Session", "Slurm", "batch_script", "connect", "usable_cores"]
 __getattr__ = lazy_names(
     __name__,
-    {"Session": ".session", "batch_script": ".session", "connect": ".session", "usable_cores": ".resources"},
+    {"Session": ".session", "batch_script": ".batch", "connect": ".session", "usable_cores": ".resources"},
 )

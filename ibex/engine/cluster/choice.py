@@ -26,6 +26,11 @@ class Slurm:
 
     def __post_init__(self) -> None:
         _require_positive(jobs=self.jobs, cores=self.cores)
+        if isinstance(self.directives, str):
+            raise UsageError(f"directives must be a list, such as [{self.directives!r}].")
+        for text in (self.partition, self.account, self.walltime, *self.directives):
+            if not str(text).isprintable():
+                raise UsageError(f"A SLURM setting must be one line of text, not {text!r}.")
 
 
 @dataclass(frozen=True)
@@ -33,12 +38,14 @@ class Cluster:
     """Local processes (the default), the Dask cluster at `scheduler`, or SLURM.
 
     `dashboard` is the loopback port for Dask's dashboard, which is off without it.
+    `worker_memory` limits each local worker, in place of an equal share of the usable memory.
     """
 
     workers: int | None = None
     scheduler: str | None = None
     slurm: Slurm | None = None
     dashboard: int | None = None
+    worker_memory: str | None = None
 
     def __post_init__(self) -> None:
         _require_positive(workers=self.workers)
@@ -47,6 +54,8 @@ class Cluster:
             raise UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together: choose one.")
         if self.scheduler is not None and self.dashboard is not None:
             raise UsageError("--dashboard cannot be used with --scheduler: that cluster has its own.")
+        if self.worker_memory is not None and (self.scheduler is not None or self.slurm is not None):
+            raise UsageError("--worker-memory is for local workers only. SLURM jobs take --memory.")
 
 
 def _require_positive(**counts: int | None) -> None:

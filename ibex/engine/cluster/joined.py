@@ -1,0 +1,87 @@
+"""A Dask cluster that someone else runs. It is left as it was found."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
+
+from distributed import Client
+
+from ibex.engine.cluster.marker import marker_in, require_marker
+from ibex.engine.cluster.tuning import quiet_dask
+from ibex.errors import IbexError, UsageError
+
+CONNECT_SECONDS = 10
+LOOK_EVERY_SECONDS = 2
+
+
+class JoinedPool:
+    def __init__(self, client: Client, address: str, marker: str) -> None:
+        self.client = client
+        self._address = address
+        self._marker = marker
+        self._threads: dict[str, int] = {}
+        self._next_look = 0.0
+        self.slots = 1
+        # The scheduler unpickles the graphs, so it needs ibex too.
+        try:
+            theirs = client.run_on_scheduler(_ibex_version)
+        except Exception as error:
+            raise IbexError(f"The scheduler at {address} cannot load ibex: {error}") from error
+        _require_same_version(f"The scheduler at {address}", theirs)
+        self.check()
+
+    def check(self) -> None:
+        if self.client.status != "running":
+            raise IbexError(f"Lost the scheduler at {self._address}. Run the same command again to continue.")
+        if time.monotonic() < self._next_look:
+            return
+        self._next_look = time.monotonic() + LOOK_EVERY_SECONDS
+        with suppress(OSError):  # The client finds out by itself whether the scheduler is lost.
+            threads = self.client.nthreads()
+            if newcomers := sorted(threads.keys() - self._threads.keys()):
+                self._inspect(newcomers)
+            self._threads = threads
+            self.slots = max(1, sum(threads.values()))
+
+    def note(self) -> str:
+        return "" if self._threads else f"no workers yet at {self._address}"
+
+    def _inspect(self, workers: list[str]) -> None:
+        answers = self.client.run(_inspect_worker, self._marker, workers=workers, on_error="return")
+        for worker, answer in answers.items():
+            if isinstance(answer, OSError):
+                continue  # It has left again.
+            if isinstance(answer, Exception):
+                raise IbexError(f"The worker at {worker} cannot run this job: {answer}")
+            _require_same_version(f"The worker at {worker}", answer)
+
+
+def _ibex_version() -> str:
+    return version("ibex-harvest")
+
+
+def _inspect_worker(marker: str) -> str:
+    require_marker(marker)
+    return _ibex_version()
+
+
+def _require_same_version(who: str, theirs: str) -> None:
+    if theirs != _ibex_version():
+        raise IbexError(f"{who} has ibex {theirs}, and this is {_ibex_version()}. Install the same on both.")
+
+
+@contextmanager
+def joined_pool(address: str, out: str) -> Iterator[JoinedPool]:
+    with ExitStack() as stack:
+        stack.enter_context(quiet_dask())
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS)
+        except ValueError as error:
+            raise UsageError(
+                f"--scheduler {address} is not an address like tcp://host:8786: {error}"
+            ) from error
+        except (OSError, RuntimeError, TypeError, ImportError) as error:
+            raise IbexError(f"Cannot join the scheduler at {address}: {error}") from error
+        stack.callback(client.close)
+        yield JoinedPool(client, address, stack.enter_context(marker_in(out)))

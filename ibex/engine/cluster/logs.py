@@ -1,0 +1,57 @@
+"""Workers' logs: where they go, and what they say about a failure."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from ibex.errors import IbexError
+
+TAIL_BYTES = 4096
+
+
+def last_words(log: IO[bytes], lines: int = 1) -> str:
+    # The file's position is shared with its writers, so it is read without seeking.
+    start = max(0, os.fstat(log.fileno()).st_size - TAIL_BYTES)
+    tail = os.pread(log.fileno(), TAIL_BYTES, start).decode(errors="replace")
+    return " ".join([line.strip() for line in tail.splitlines() if line.strip()][-lines:])
+
+
+def quote_log(path: Path) -> str:
+    try:
+        with path.open("rb") as log:
+            return f"{last_words(log, lines=3)} Log: {path}".strip()
+    except FileNotFoundError:
+        return f"It wrote no log at {path}. Every node must be able to write there (see log-directory)."
+
+
+def new_run_folder() -> Path:
+    """A path for one run's logs and key, where every node can see it. Its name is the jobs' name."""
+    import dask
+    import dask_jobqueue  # noqa: F401  (its import loads the defaults)
+
+    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state", "ibex")
+    parent = os.path.expandvars(dask.config.get("jobqueue.slurm.log-directory") or state)
+    return Path(parent).expanduser().absolute() / f"ibex-{secrets.token_hex(4)}"
+
+
+@contextmanager
+def private_folder(folder: Path) -> Iterator[Path]:
+    """Make the folder. Afterwards only logs that say something are kept."""
+    try:
+        folder.mkdir(mode=0o700, parents=True)
+    except OSError as error:
+        raise IbexError(
+            f"Cannot make {folder} for the workers' logs: {error.strerror}. "
+            "Set jobqueue.slurm.log-directory in Dask's configuration."
+        ) from error
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            for log in folder.glob("*.log"):
+                if not log.stat().st_size:
+                    log.unlink()
+            folder.rmdir()
