@@ -1,0 +1,81 @@
+"""What a feature hands to the runner, and the options that every run takes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from ibex.engine.cluster import Cluster, Slurm
+from ibex.errors import UsageError
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    import pyarrow as pa
+
+    from ibex.engine.parts import Parts
+    from ibex.web import Kind, Page
+
+HOST_CONNECTIONS = 16
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: dd.DataFrame
+    schema: pa.Schema  # Includes the `partition_by` column.
+    sort_by: Sequence[str] = ()  # Across files and within them. The other columns break ties.
+    partition_by: str | None = None  # Written as folders, such as "type=isbn".
+    partition_values: Sequence[str] = ()  # Each gets a zero-row file if it has no rows.
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # Jobs with different names can share one folder.
+    extract: Callable[[Page, Counter[str]], Iterable[tuple[str, tuple]]]  # Yields (part name, row).
+    parts: Mapping[str, pa.Schema]
+    reduce: Callable[[Parts], Mapping[str, Table]]
+    settings: Mapping[str, Any] = field(default_factory=dict)  # JSON. Work is reused only under equal ones.
+    code: Sequence[str] = ()  # Packages, modules or files. Work is reused only while they are unchanged.
+    covers: Sequence[str] = ()  # A rerun that would drop one of these needs `replace`.
+    kinds: Collection[Kind] = ("html",)
+    tables: Sequence[str] = ()  # The keys that `reduce` returns. Default: the job's name.
+
+    @property
+    def table_names(self) -> Sequence[str]:
+        return self.tables or (self.name,)
+
+
+class RunKeywords(TypedDict, total=False):
+    workers: int | None
+    cluster: Cluster | Slurm | None
+    limit: int | None
+    base_url: str | None
+    replace: bool
+    progress: bool
+    host_connections: int
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    cluster: Cluster = field(default_factory=Cluster)
+    limit: int | None = None
+    base_url: str | None = None
+    replace: bool = False
+    progress: bool = False
+    host_connections: int = HOST_CONNECTIONS  # To one remote host, over all workers.
+
+    def __post_init__(self) -> None:
+        for name, value in (("limit", self.limit), ("host_connections", self.host_connections)):
+            if value is not None and value < 1:
+                raise UsageError(f"{name} must be at least 1, not {value}")
+
+    @classmethod
+    def of(cls, **keywords: Unpack[RunKeywords]) -> RunOptions:
+        rest: dict[str, Any] = dict(keywords)
+        workers, cluster = rest.pop("workers", None), rest.pop("cluster", None)
+        if workers is not None and cluster is not None:
+            raise UsageError("give either workers or cluster, not both")
+        if isinstance(cluster, Slurm):
+            cluster = Cluster(slurm=cluster)
+        return cls(cluster or Cluster(workers=workers), **rest)

@@ -1,0 +1,151 @@
+"""The task that runs on a worker: read some pieces, extract rows from their pages, write the rows."""
+
+import gc
+import time
+import traceback
+import uuid
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from ibex.archive import Problem, ReadLog, read_pages
+from ibex.engine.journal import PROBLEMS, Done
+from ibex.engine.parquet import well_formed
+from ibex.engine.part_writer import PartWriter
+from ibex.engine.plan import Piece
+from ibex.engine.store import Store
+from ibex.errors import IbexError, PageRefused
+from ibex.web import Page
+
+PROBLEM_SCHEMA = pa.schema(
+    {"uri": pa.string(), "offset": pa.int64(), "url": pa.string(), "kind": pa.string(), "cause": pa.string()}
+)
+PROBLEMS_IN_ENTRY = 3
+LONGEST_CAUSE = 500
+# Rows wait as Python objects until there are this many, or the pages behind them are this large.
+WAITING_ROWS = 20_000
+WAITING_PAGE_BYTES = 32 << 20
+REPORT_SECONDS = 0.5
+
+Report = Callable[[int, int], None]  # Bytes and pages that the task has read so far.
+
+
+@dataclass(frozen=True)
+class Mapper:
+    """The part of a job that workers need."""
+
+    extract: Callable[[Page, Counter[str]], Iterable[tuple[str, tuple]]]
+    parts: Mapping[str, pa.Schema]
+    kinds: Collection[str]
+    fingerprint: str
+    folder: Store
+
+    def run(self, pieces: list[Piece], report: Report) -> list[Done]:
+        with ExitStack() as closing, _rare_collections():
+            task = _Task(self, report, closing)
+            return task.finish([task.read(piece) for piece in pieces])
+
+    def give_up(self, piece: Piece, cause: str) -> list[Done]:
+        with ExitStack() as closing:
+            task = _Task(self, lambda *_: None, closing)
+            log = ReadLog(status="failed")
+            log.problems.append(Problem(piece.shard.uri, piece.shard.start, None, "crashed", cause))
+            return task.finish([task.end_piece(piece.entry(self.fingerprint), log)])
+
+
+class _Task:
+    def __init__(self, mapper: Mapper, report: Report, closing: ExitStack) -> None:
+        self._mapper, self._report = mapper, report
+        # A name for each attempt: a worker that was given up for dead may still be writing.
+        attempt = uuid.uuid4().hex[:16]
+        self._writers = {
+            part: PartWriter(mapper.folder, f"{part}/{attempt}.parquet", schema, closing)
+            for part, schema in {**mapper.parts, PROBLEMS: PROBLEM_SCHEMA}.items()
+        }
+        self._bytes = self._pages = self._waiting_rows = self._waiting_bytes = 0
+        self._report_at = time.monotonic() + REPORT_SECONDS
+
+    def read(self, piece: Piece) -> Done:
+        entry, log = piece.entry(self._mapper.fingerprint), ReadLog()
+        for page in read_pages(piece.shard, log):
+            if page.kind in self._mapper.kinds:
+                entry.pages += 1
+                self._extract(page, log)
+            else:
+                log.counters[f"skipped_{page.kind}"] += 1
+            if log.problems:
+                self._note_problems(entry, log)
+            if self._waiting_rows >= WAITING_ROWS or self._waiting_bytes >= WAITING_PAGE_BYTES:
+                self._pack()
+            if time.monotonic() >= self._report_at:
+                self._report(self._bytes + log.bytes_read, self._pages + entry.pages)
+                self._report_at = time.monotonic() + REPORT_SECONDS
+        return self.end_piece(entry, log)
+
+    def _extract(self, page: Page, log: ReadLog) -> None:
+        try:
+            rows = list(self._mapper.extract(page, log.counters))
+        except IbexError:
+            raise  # Says that the job cannot go on, such as with a model that does not load.
+        except Exception as error:
+            kind = "refused" if isinstance(error, PageRefused) else "raised"
+            log.counters[f"pages_{kind}"] += 1
+            log.problems.append(Problem(page.shard, page.offset, page.url, kind, _cause_of(error)))
+            return
+        if rows:
+            for part, row in rows:
+                self._writers[part].rows.append(row)
+            self._waiting_rows += len(rows)
+            self._waiting_bytes += len(page.body)
+
+    def _note_problems(self, entry: Done, log: ReadLog) -> None:
+        for problem in log.problems:
+            cause = problem.cause[:LONGEST_CAUSE]
+            row = tuple(well_formed([problem.uri, problem.offset, problem.url, problem.kind, cause]))
+            self._writers[PROBLEMS].rows.append(row)
+            if len(entry.problems) < PROBLEMS_IN_ENTRY:
+                entry.problems.append(dict(zip(PROBLEM_SCHEMA.names, row, strict=True)))
+        entry.problem_count += len(log.problems)
+        self._waiting_rows += len(log.problems)
+        log.problems.clear()
+
+    def _pack(self) -> None:
+        for writer in self._writers.values():
+            writer.pack()
+        self._waiting_rows = self._waiting_bytes = 0
+
+    def end_piece(self, entry: Done, log: ReadLog) -> Done:
+        self._note_problems(entry, log)
+        entry.status, entry.bytes_read, entry.counters = log.status, log.bytes_read, dict(log.counters)
+        self._bytes += entry.bytes_read
+        self._pages += entry.pages
+        for writer in self._writers.values():
+            writer.end_piece()
+        return entry
+
+    def finish(self, entries: list[Done]) -> list[Done]:
+        for part, writer in self._writers.items():
+            writer.finish(part, entries)
+        return entries
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, PageRefused):
+        return str(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {error}"
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Pages make many short-lived objects, and nearly all are freed without the cycle collector."""
+    usual = gc.get_threshold()
+    gc.set_threshold(10_000, 20, 20)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

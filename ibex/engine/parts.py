@@ -1,0 +1,58 @@
+"""What the map phase wrote, as Dask frames for a job's reductions."""
+
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import dask.dataframe as dd
+import pandas as pd
+import pyarrow as pa
+
+from ibex.engine.frames import Compute, collect, from_items, read_arrow, write_arrow
+from ibex.engine.journal import Done, Span
+from ibex.engine.spans import partitions_of, read_spans
+from ibex.engine.store import Store
+
+
+class Parts:
+    def __init__(
+        self,
+        schemas: Mapping[str, pa.Schema],
+        entries: list[Done],
+        folder: Store,
+        scratch: Store,
+        compute: Compute,
+    ) -> None:
+        self._schemas, self._entries = schemas, entries
+        self._folder, self._scratch, self._compute = folder, scratch, compute
+
+    def read(self, name: str, columns: Sequence[str] | None = None) -> dd.DataFrame:
+        """The part in partitions of bounded size, in the order of the input. No page is split between two."""
+        schema = self._schemas[name]
+        if columns is not None:
+            schema = pa.schema([schema.field(column) for column in columns])
+        load: Callable[[Any], pd.DataFrame] = partial(_read_partition, self._folder, schema)
+        return from_items(load, partitions_of(self._entries, name), schema.empty_table().to_pandas())
+
+    def rows(self, name: str) -> int:
+        return sum(span.stop - span.start for entry in self._entries for span in entry.spans.get(name, ()))
+
+    def keep(self, frame: dd.DataFrame) -> dd.DataFrame:
+        """Compute the frame now and read it from disk afterwards: to cut a long graph, or to use it twice."""
+        (files,) = self._compute([collect(frame, partial(_keep_partition, self._scratch))])
+        return from_items(_read_kept, files, frame._meta)
+
+
+def _read_partition(folder: Store, schema: pa.Schema, spans: list[Span]) -> pd.DataFrame:
+    return read_spans(folder, spans, schema).to_pandas(use_threads=False)
+
+
+def _keep_partition(scratch: Store, partition: pd.DataFrame) -> Store:
+    file = scratch / f"{uuid.uuid4().hex}.arrow"
+    write_arrow(file, pa.Table.from_pandas(partition, nthreads=1))
+    return file
+
+
+def _read_kept(file: Store) -> pd.DataFrame:
+    return read_arrow(file).to_pandas(use_threads=False)

@@ -1,0 +1,100 @@
+"""Decides which work can be reused, what is left to read, and whether anything would be lost."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ibex.archive import Shard, split_shard
+from ibex.engine.folder import JobFolder, Record
+from ibex.engine.job import Job
+from ibex.engine.journal import Done
+from ibex.engine.progress import counted
+from ibex.errors import UsageError
+
+MB = 1 << 20
+# Many pieces a worker, so that all of them end at nearly the same time.
+PIECES_PER_WORKER = 64
+SMALLEST_PIECE = 4 * MB
+SMALLEST_REMOTE_PIECE = 32 * MB
+LARGEST_PIECE = 2048 * MB
+# A listing gives no sizes, and its shards are usually this large.
+USUAL_REMOTE_SIZE = 1024 * MB
+
+
+class Piece(NamedTuple):
+    shard: Shard
+    piece_bytes: int = 0  # 0 for a shard that was not split.
+    number: int = 0
+    of: int = 1
+
+    def entry(self, fingerprint: str) -> Done:
+        return Done(self.shard.uri, self.shard.version, self.piece_bytes, self.number, self.of, fingerprint)
+
+
+@dataclass
+class Plan:
+    reused: list[Done] = field(default_factory=list)
+    begun: list[Piece] = field(default_factory=list)  # What is left of shards that were partly read.
+    new: list[Shard] = field(default_factory=list)
+
+    @property
+    def unread(self) -> list[Shard]:
+        return [piece.shard for piece in self.begun] + self.new
+
+    def pieces(self, workers: int) -> list[Piece]:
+        total = sum(USUAL_REMOTE_SIZE if shard.size is None else shard.size for shard in self.new)
+        share = min(total // (workers * PIECES_PER_WORKER), LARGEST_PIECE)
+        pieces = list(self.begun)
+        for shard in self.new:
+            piece_bytes = max(share, SMALLEST_REMOTE_PIECE if shard.host else SMALLEST_PIECE)
+            # Splitting a shard of unknown size costs a request, which pays only when shards are few.
+            is_large = len(self.new) < 4 * workers if shard.size is None else shard.size > 1.5 * piece_bytes
+            pieces += _split(shard, piece_bytes) if is_large else [Piece(shard)]
+        return pieces
+
+
+def make_plan(shards: Iterable[Shard], usable: Iterable[Done]) -> Plan:
+    attempts: dict[tuple[str, str], dict[tuple[int, int], dict[int, Done]]] = defaultdict(dict)
+    for entry in usable:
+        splits = attempts[entry.uri, entry.version]
+        splits.setdefault((entry.piece_bytes, entry.count), {})[entry.index] = entry
+    plan = Plan()
+    for shard in shards:
+        splits = attempts.pop((shard.uri, shard.version), {})
+        if not splits:
+            plan.new.append(shard)
+            continue
+        (piece_bytes, count), finished = max(splits.items(), key=lambda split: len(split[1]) / split[0][1])
+        if len(finished) < count:
+            pieces = _split(shard, piece_bytes)
+            if len(pieces) != count:
+                plan.new.append(shard)
+                continue
+            plan.begun += [piece for piece in pieces if piece.number not in finished]
+        plan.reused += finished.values()
+    return plan
+
+
+def _split(shard: Shard, piece_bytes: int) -> list[Piece]:
+    shards = split_shard(shard, piece_bytes)
+    return [Piece(piece, piece_bytes, number, len(shards)) for number, piece in enumerate(shards)]
+
+
+def refuse_losses(
+    job: Job, folder: JobFolder, record: Record | None, earlier: Iterable[Done], uris: Collection[str]
+) -> None:
+    """A wrong glob or an unmounted disk must not wipe out days of work."""
+    record = record or {}
+    finished = {entry.uri for entry in earlier if entry.pages or entry.status != "failed"}
+    finished |= {s["uri"] for s in record.get("shards", ()) if s["pages"] or s["status"] != "failed"}
+    losses = []
+    if shards := sorted(finished.difference(uris)):
+        losses.append(f"{counted(len(shards), 'finished shard')} of {len(finished):,} (first: {shards[0]})")
+    if finished and (types := [name for name in record.get("covers", ()) if name not in job.covers]):
+        losses.append(f"{counted(len(types), 'type')} ({', '.join(types)})")
+    if losses:
+        raise UsageError(
+            f"this run would drop {' and '.join(losses)} from {folder.out}: "
+            "pass --replace if that is meant, or use another --out"
+        )

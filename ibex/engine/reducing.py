@@ -1,0 +1,66 @@
+"""Runs a job's reductions, on the cluster or in this process."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import dask
+import dask.dataframe as dd
+
+from ibex.engine.folder import JobFolder
+from ibex.engine.frames import values_of
+from ibex.engine.job import Job
+from ibex.engine.parts import Parts
+from ibex.engine.store import Store
+from ibex.engine.tables import write_tables
+from ibex.engine.tracker import Tracker
+from ibex.errors import IbexError
+
+if TYPE_CHECKING:
+    from ibex.engine.cluster import Session
+
+
+def build_tables(
+    job: Job, folder: JobFolder, staging: Store, tracker: Tracker, session: Session | None
+) -> dict[str, dict[str, int]]:
+    # Without this, Dask turns every column of lists into text.
+    settings: dict[str, Any] = {"dataframe.convert-string": False}
+    if session is None:
+        settings |= {"scheduler": "threads", "dataframe.shuffle.method": "tasks"}
+        compute = partial(_compute_here, tracker)
+    else:
+        compute = partial(_compute_on_cluster, session, tracker)
+    with dask.config.set(settings):
+        tables = job.reduce(Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute))
+        if set(tables) != set(job.table_names):
+            raise ValueError(f"job {job.name!r} made {list(tables)}, but Job.tables says {job.table_names}")
+        return write_tables(tables, staging, folder.scratch, compute)
+
+
+def _compute_here(tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any]]:
+    from dask.callbacks import Callback
+
+    with Callback(posttask=lambda *_: tracker.tick()):
+        return [values_of(result) for result in dask.compute(*frames)]
+
+
+def _compute_on_cluster(session: Session, tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any]]:
+    from distributed import KilledWorker, wait
+
+    futures = session.client.compute(frames)
+    while True:
+        session.check()
+        tracker.tick(session.note())
+        try:
+            wait(futures, timeout=0.5)
+            break
+        except TimeoutError:
+            continue
+    try:
+        return [values_of(future.result()) for future in futures]
+    except KilledWorker as error:
+        raise IbexError(
+            "workers kept dying while the tables were built, probably for lack of memory. "
+            "No shard has to be read again: give each worker more memory, and run the same command"
+        ) from error

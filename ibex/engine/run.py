@@ -1,0 +1,171 @@
+"""The frame round every run: hold the folder, guard what is in it, and turn finished work into tables."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from ibex.engine import publishing
+from ibex.engine.cluster import Cluster
+from ibex.engine.fingerprint import digest, fingerprint
+from ibex.engine.folder import JobFolder, Record, now, read_record
+from ibex.engine.job import Job, RunOptions
+from ibex.engine.journal import PROBLEMS, Done, Journal, is_intact
+from ibex.engine.lock import locked
+from ibex.engine.plan import MB, refuse_losses
+from ibex.engine.signals import stopping_on_sigterm
+from ibex.engine.store import Store, storage_errors
+from ibex.engine.summary import RunSummary, describe_work
+from ibex.engine.tracker import Tracker
+from ibex.errors import IbexError, UsageError
+
+if TYPE_CHECKING:
+    from ibex.engine.cluster import Session
+
+# Up to this many bytes of rows, threads of the driver are done sooner than local workers.
+SMALL_REDUCTION = 192 * MB
+
+
+@contextmanager
+def begin_run(
+    job: Job, out: Store, options: RunOptions, uris: Collection[str], started: float
+) -> Iterator[Run]:
+    folder = JobFolder(out, job.name)
+    with stopping_on_sigterm(), storage_errors(out, "write to"), ExitStack() as held:
+        with storage_errors(out, "write to", UsageError):
+            if out.is_local and out.fs.isfile(out.root):
+                raise UsageError(f"{out} is a file, and --out needs a folder")
+            if not folder.state.exists():  # A refused run leaves nothing in a stranger's folder.
+                publishing.refuse_foreign_files(folder, job.table_names, folder.read_record())
+            check_lock = held.enter_context(locked(folder.state / "lock", job.name, out))
+        run = Run(job, folder, options, check_lock, started)
+        run.guard(uris)
+        yield run
+
+
+class Run:
+    def __init__(
+        self, job: Job, folder: JobFolder, options: RunOptions, check_lock: Callable[[], None], started: float
+    ) -> None:
+        self.job, self.folder, self.options = job, folder, options
+        self.fingerprint = fingerprint(job)
+        self._check_lock, self._started = check_lock, started
+        self._record = folder.read_record()
+        self._earlier = list(Journal(folder).read_all())
+        self._cluster = ExitStack()
+        self._session: Session | None = None
+
+    def guard(self, uris: Collection[str]) -> None:
+        publishing.refuse_foreign_files(self.folder, self.job.table_names, self._record)
+        if not self.options.replace:
+            refuse_losses(self.job, self.folder, self._record, self._earlier, uris)
+
+    def usable_work(self) -> list[Done]:
+        files, earlier, self._earlier = self.folder.parts.files(), self._earlier, []
+        return [
+            entry
+            for entry in earlier
+            if entry.fingerprint == self.fingerprint and entry.status != "failed" and is_intact(entry, files)
+        ]
+
+    def connect(self, preload: Sequence[str] = ()) -> Session:
+        from ibex.engine.cluster import connect
+
+        if self._session is None:
+            self._session = self._cluster.enter_context(
+                connect(self.options.cluster, str(self.folder.out), preload)
+            )
+        return self._session
+
+    @contextmanager
+    def tracking(self, entries: list[Done], shard_count: int) -> Iterator[Tracker]:
+        self.folder.scratch.remove_all()
+        if not (self._record and self._record["complete"]):
+            # An earlier result keeps its record until the new one takes its place.
+            files = self._record["files"] if self._record else {}
+            unfinished = {"complete": False, **self._identity(), "files": files, **describe_work(entries)}
+            self._record = self.folder.write_record(unfinished)
+        tracker = Tracker(self.folder, entries, shard_count, self.options.progress)
+        try:
+            with self._cluster:
+                yield tracker
+        except BaseException as error:
+            with_cause = isinstance(error, IbexError | OSError)
+            self.folder.scratch.remove_all()
+            tracker.abandon(str(error) if with_cause else "interrupted")
+            raise
+        tracker.close()
+        self.folder.scratch.remove_all()
+
+    def conclude(self, tracker: Tracker) -> RunSummary:
+        entries = tracker.entries
+        entries.sort(key=lambda entry: entry.position)
+        signature = digest([self.fingerprint, [_outcome(entry) for entry in entries]])
+        record = self._record
+        if record and self._is_current(record, signature):
+            self._cluster.close()
+            if (read_record(self.folder.out / "run.json") or {}).get("job") != self.job.name:
+                self.folder.write_record(record)
+        else:
+            record = self._build(tracker, signature)
+        seconds = time.monotonic() - self._started
+        return RunSummary.of(str(self.folder.out), record, len(tracker.read_now), seconds)
+
+    def _is_current(self, record: Record, signature: str) -> bool:
+        if not record["complete"] or record["signature"] != signature:
+            return False
+        standing = publishing.standing_files(self.folder, self.job.table_names)
+        journal = self.folder.journal.files()
+        return record["files"].items() <= standing.items() and journal.keys() >= set(record["journal"])
+
+    def _build(self, tracker: Tracker, signature: str) -> Record:
+        tracker.begin_tables()
+        session = self._session_for_tables(tracker.entries)
+        from ibex.engine.reducing import build_tables
+
+        # A name for each attempt: workers of a killed run may still be writing.
+        staging = self.folder.scratch / uuid.uuid4().hex
+        rows = build_tables(self.job, self.folder, staging, tracker, session)
+        self._cluster.close()
+        publishing.stage_problems(self.folder, staging, tracker.entries)
+        journal = Journal(self.folder).write_result(signature, tracker.entries)
+        record = {
+            "complete": False,
+            **self._identity(),
+            "finished": now(),
+            "seconds": round(time.monotonic() - self._started, 2),
+            "signature": signature,
+            "journal": journal,
+            "rows": rows,
+            "files": {},
+            **describe_work(tracker.entries),
+        }
+        self._check_lock()
+        record = publishing.publish(self.folder, staging, self._record, record)
+        publishing.tidy(self.folder, tracker.entries, journal)
+        return record
+
+    def _session_for_tables(self, entries: list[Done]) -> Session | None:
+        memory = sum(span.memory for entry in entries for span in entry.all_spans())
+        is_remote = not is_local(self.options.cluster)
+        if memory > SMALL_REDUCTION or (is_remote and self._session):
+            return self.connect(["ibex.engine.tables"])
+        self._cluster.close()
+        return None
+
+    def _identity(self) -> Record:
+        job = self.job
+        return {"settings": dict(job.settings), "covers": list(job.covers), "fingerprint": self.fingerprint}
+
+
+def is_local(cluster: Cluster) -> bool:
+    return cluster.scheduler is None and cluster.slurm is None
+
+
+def _outcome(entry: Done) -> list[object]:
+    """What the result takes from an entry. A shard that fails again in the same way changes nothing."""
+    files = [spans[0].file for part, spans in sorted(entry.spans.items()) if part != PROBLEMS]
+    return [*entry.position, entry.status, entry.pages, entry.problem_count, entry.problems, files]

@@ -1,0 +1,70 @@
+"""Maps shards through a page job into Parquet tables."""
+
+import os
+import time
+from collections.abc import Iterable
+from importlib import import_module
+
+from ibex.archive import Shard, list_shards
+from ibex.engine.cluster import Cluster
+from ibex.engine.job import Job, RunOptions
+from ibex.engine.journal import Done
+from ibex.engine.plan import MB, Plan, make_plan
+from ibex.engine.run import Run, begin_run, is_local
+from ibex.engine.store import Location, Store
+from ibex.engine.summary import RunSummary, problem_line
+from ibex.engine.tracker import Tracker
+from ibex.errors import UsageError
+
+# Less input than this is read before a cluster has started.
+SMALL_INPUT = 8 * MB
+FEW_SHARDS = 500
+
+
+def map_shards(
+    job: Job, inputs: Location | Iterable[Location], out: Location, options: RunOptions | None = None
+) -> RunSummary:
+    """Run the job over the inputs, reusing whatever earlier runs into `out` have finished."""
+    started, options, store = time.monotonic(), options or RunOptions(), Store.at(out)
+    places = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    shards = list_shards(
+        [os.fspath(place) for place in places], base_url=options.base_url, limit=options.limit
+    )
+    with begin_run(job, store, options, {shard.uri for shard in shards}, started) as run:
+        plan = make_plan(shards, run.usable_work())
+        with run.tracking(plan.reused, len(shards)) as tracker:
+            if plan.unread:
+                _read(run, plan, tracker)
+            _refuse_if_unreadable(tracker.entries)
+            return run.conclude(tracker)
+
+
+def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
+    session = None if _stays_here(run.options.cluster, plan.unread) else run.connect(["ibex.engine.dispatch"])
+    from ibex.engine.dispatch import Dispatcher, map_here
+    from ibex.engine.mapping import Mapper
+
+    job = run.job
+    mapper = Mapper(job.extract, job.parts, frozenset(job.kinds), run.fingerprint, run.folder.parts)
+    pieces = plan.pieces(max(session.slots, 1) if session else 1)
+    tracker.begin_reading([piece.shard.size for piece in pieces])
+    if session is None:
+        map_here(mapper, pieces, tracker)
+    else:
+        dispatcher = Dispatcher(session, mapper, tracker, run.options.host_connections)
+        dispatcher.run(pieces, meanwhile=lambda: import_module("ibex.engine.reducing"))
+
+
+def _stays_here(cluster: Cluster, unread: list[Shard]) -> bool:
+    if not is_local(cluster) or cluster.dashboard or (cluster.workers or 1) > 1:
+        return False
+    sizes = [SMALL_INPUT if shard.size is None else shard.size for shard in unread]
+    return len(sizes) <= FEW_SHARDS and sum(sizes) < SMALL_INPUT
+
+
+def _refuse_if_unreadable(entries: list[Done]) -> None:
+    if any(entry.pages or entry.status != "failed" for entry in entries):
+        return
+    problems = [entry.problems[0] for entry in sorted(entries, key=lambda e: e.position) if entry.problems]
+    more = f"; and {len(problems) - 3:,} more" if len(problems) > 3 else ""
+    raise UsageError(f"no input could be read: {'; '.join(map(problem_line, problems[:3]))}{more}")

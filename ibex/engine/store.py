@@ -1,0 +1,133 @@
+"""A folder on a disk or in S3, behind the few operations that the runner needs."""
+
+import os
+import posixpath
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+import orjson
+from fsspec import AbstractFileSystem, filesystem
+from fsspec.implementations.local import LocalFileSystem
+
+from ibex.errors import IbexError, UsageError
+
+Location = str | os.PathLike[str]
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Store:
+    fs: AbstractFileSystem
+    root: str
+
+    @classmethod
+    def at(cls, location: Location) -> "Store":
+        text = os.fspath(location)
+        scheme, is_url, rest = text.partition("://")
+        if not text:
+            raise UsageError("the folder's name is empty")
+        if not is_url or scheme == "file":
+            return cls(LocalFileSystem(), os.path.abspath(os.path.expanduser(rest if is_url else text)))
+        if scheme != "s3":
+            raise UsageError(f"tables are kept in a folder or at an s3:// URL, not at a {scheme}:// URL")
+        if "@" in rest.partition("/")[0] or "?" in rest or not rest.strip("/"):
+            raise UsageError("write the URL as s3://bucket/folder; credentials come from the AWS settings")
+        try:
+            # Workers write behind the driver's back, so a cached listing would be wrong.
+            return cls(filesystem("s3", use_listings_cache=False), rest.strip("/"))
+        except ImportError as error:
+            raise UsageError(f"{text} needs S3 support: pip install 'ibex-harvest[s3]'") from error
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.fs, LocalFileSystem)
+
+    def __str__(self) -> str:
+        return self.root if self.is_local else f"s3://{self.root}"
+
+    def __truediv__(self, name: str) -> "Store":
+        return Store(self.fs, posixpath.join(self.root, name))
+
+    def exists(self) -> bool:
+        return self.fs.exists(self.root)
+
+    def files(self) -> dict[str, int]:
+        """The size of every file below this folder, by relative path."""
+        found = self.fs.find(self.root, detail=True)
+        start = len(self.root) + 1
+        # Some S3 tools mark a folder with an empty object whose name ends in a slash.
+        return {path[start:]: info["size"] for path, info in found.items() if not path.endswith("/")}
+
+    def open(self, mode: str = "rb") -> IO[bytes]:
+        if not self.is_local:
+            return self.fs.open(self.root, mode)
+        if mode != "rb":
+            self.make_parent()
+        return open(self.root, mode)
+
+    def make_parent(self) -> None:
+        if self.is_local:
+            os.makedirs(os.path.dirname(self.root), exist_ok=True)
+
+    def read_json(self) -> Any:
+        """The file's content, or None if there is no such file. Raises ValueError if it is not JSON."""
+        try:
+            return orjson.loads(self.fs.cat_file(self.root))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def write_json(self, content: Any, scratch: "Store", *, durable: bool = False) -> None:
+        """Replace the file in one step, by way of a temporary file in `scratch`."""
+        data = orjson.dumps(content, default=list, option=orjson.OPT_INDENT_2 if durable else 0)
+        if not self.is_local:
+            self.fs.pipe_file(self.root, data)
+            return
+        temporary = scratch / f"{uuid.uuid4().hex}.tmp"
+        with temporary.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.move_to(self)
+
+    def move_to(self, target: "Store") -> None:
+        """Rename. In S3, which cannot, copy this one file."""
+        if self.is_local:
+            target.make_parent()
+            os.replace(self.root, target.root)
+        else:
+            self.fs.cp_file(self.root, target.root)
+
+    def remove(self, names: Iterable[str]) -> None:
+        paths = [posixpath.join(self.root, name) for name in names]
+        if paths:
+            self.fs.rm(paths)
+
+    def remove_all(self) -> None:
+        with suppress(FileNotFoundError):
+            self.fs.rm(self.root, recursive=True)
+
+
+@contextmanager
+def storage_errors(store: Store, doing: str, kind: type[IbexError] = IbexError) -> Iterator[None]:
+    """Turn a full disk, a missing permission or an unreachable bucket into one clear line."""
+    faults: tuple[type[Exception], ...] = (OSError,)
+    if not store.is_local:
+        from botocore.exceptions import BotoCoreError, ClientError
+
+        faults += (BotoCoreError, ClientError)
+    try:
+        yield
+    except faults as error:
+        raise kind(f"cannot {doing} {store}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def check_format(content: dict[str, Any], source: Store) -> None:
+    if content.get("format") != FORMAT:
+        raise IbexError(
+            f"{source} has format {content.get('format')!r}, and this version of ibex reads format {FORMAT}: "
+            "upgrade ibex, or use another folder"
+        )

@@ -1,0 +1,121 @@
+"""What a run did, as figures and as text."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ibex.display import printable
+from ibex.engine.folder import Record
+from ibex.engine.journal import Done
+from ibex.engine.progress import counted, duration
+
+PROBLEMS_IN_RECORD = 100
+PROBLEMS_SHOWN = 10
+STATUSES = ("ok", "damaged", "failed")  # From best to worst.
+
+
+@dataclass
+class Tally:
+    pages: int = 0
+    counters: Counter[str] = field(default_factory=Counter)
+    problem_count: int = 0
+    problems: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, entry: Done) -> None:
+        self.pages += entry.pages
+        self.counters.update(entry.counters)
+        self.problem_count += entry.problem_count
+        self.problems += entry.problems[: PROBLEMS_IN_RECORD - len(self.problems)]
+
+    def as_record(self) -> Record:
+        return {**vars(self), "counters": dict(sorted(self.counters.items()))}
+
+
+def describe_work(entries: Iterable[Done]) -> Record:
+    """The part of the run record that says what was read."""
+    tally = Tally()
+    shards: dict[tuple[str, str], dict[str, Any]] = {}
+    for entry in entries:
+        tally.add(entry)
+        shard = shards.setdefault((entry.uri, entry.version), {"uri": entry.uri, "status": "ok", "pages": 0})
+        shard["status"] = max(shard["status"], entry.status, key=STATUSES.index)
+        shard["pages"] += entry.pages
+    return {**tally.as_record(), "shards": list(shards.values())}
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    out: str
+    job: str
+    pages: int
+    counters: Mapping[str, int]
+    shards: Mapping[str, int]  # How many have each status.
+    shards_read: int  # By this run. The rest were finished before.
+    problem_count: int
+    problems: list[dict[str, Any]]  # The first few; the problems folder lists them all.
+    rows: Mapping[str, Mapping[str, int]]  # By table, then by partition value or "".
+    seconds: float
+
+    @classmethod
+    def of(cls, out: str, record: Record, shards_read: int, seconds: float) -> "RunSummary":
+        return cls(
+            out,
+            record["job"],
+            record["pages"],
+            record["counters"],
+            dict(Counter(shard["status"] for shard in record["shards"])),
+            shards_read,
+            record["problem_count"],
+            record["problems"],
+            record["rows"],
+            seconds,
+        )
+
+    @property
+    def exit_code(self) -> int:
+        return 3 if self.problem_count or set(self.shards) - {"ok"} else 0
+
+    def __str__(self) -> str:
+        total = sum(self.shards.values())
+        notes = [f"{self.shards[status]:,} {status}" for status in STATUSES[1:] if status in self.shards]
+        if self.shards_read < total:
+            notes.append(f"{total - self.shards_read:,} already read")
+        shards = counted(total, "shard") + (f" ({', '.join(notes)})" if notes else "")
+        lines = [f"{counted(self.pages, 'page')} from {shards} in {duration(self.seconds)}"]
+        if skipped := {name: n for name, n in self.counters.items() if name.startswith("skipped_")}:
+            kinds = (
+                f"{n:,} {name.removeprefix('skipped_').replace('_', ' ')}" for name, n in skipped.items()
+            )
+            lines.append(f"Skipped: {', '.join(kinds)}")
+        if self.problem_count:
+            lines.append(
+                f"{counted(self.problem_count, 'problem')}: see {self.out}/problems/{self.job}.jsonl"
+            )
+        lines += table_lines(self.out, self.rows)
+        return "\n".join(map(printable, lines))
+
+    def warnings(self) -> list[str]:
+        return problem_lines(self.problems, self.problem_count)
+
+
+def table_lines(out: str, rows: Mapping[str, Mapping[str, int]]) -> list[str]:
+    return [f"{out}/{table}: {counted(sum(counts.values()), 'row')}" for table, counts in rows.items()]
+
+
+def problem_lines(problems: list[dict[str, Any]], count: int) -> list[str]:
+    # One problem from each file goes first, so that a badly damaged file does not hide the others.
+    seen: Counter[str] = Counter()
+    ranked = []
+    for problem in problems:
+        ranked.append((seen[problem["uri"]], problem))
+        seen[problem["uri"]] += 1
+    ranked.sort(key=lambda pair: pair[0])
+    lines = [problem_line(problem) for _, problem in ranked[:PROBLEMS_SHOWN]]
+    return lines + ([f"... and {count - len(lines):,} more"] if count > len(lines) else [])
+
+
+def problem_line(problem: Mapping[str, Any]) -> str:
+    offset = "" if problem["offset"] is None else f" at byte {problem['offset']}"
+    url = f" ({problem['url'][:200]})" if problem["url"] else ""
+    return printable(f"{problem['uri']}{offset}{url}: {problem['kind']}: {problem['cause']}")
