@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 
-from wcwidth import wcswidth
+import orjson
 
 _LINE_BREAKS = re.compile(r"[\t\n\v\f\r\x85\u2028\u2029]+")
 # Control characters, marks that reorder a line, and lone surrogates (which cannot be printed at all).
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNESCAPED_BY_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Spreadsheets trim a cell first, and some read the full-width signs too.
 _FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(?:\.[0-9]+)?")
@@ -27,6 +28,12 @@ def csv_cell(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
+def json_text(value: object, indent: bool = False) -> str:
+    """JSON that loses nothing and is safe in a terminal: every control character is escaped."""
+    text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0).decode()
+    return _UNESCAPED_BY_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
 def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns under a header, with no final line end. Numbers go to the right; None is blank."""
     columns = [_aligned(column[0], column[1:]) for column in zip(header, *rows, strict=True)]
@@ -35,11 +42,19 @@ def text_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _aligned(heading: object, values: Sequence[object]) -> list[str]:
     cells = [_text(value) for value in (heading, *values)]
-    widths = [wcswidth(cell) for cell in cells]
+    widths = [_width(cell) for cell in cells]
     gaps = [" " * (max(widths) - width) for width in widths]
     if any(isinstance(value, Real) and not isinstance(value, bool) for value in values):
         return [gap + cell for gap, cell in zip(gaps, cells, strict=True)]
     return [cell + gap for gap, cell in zip(gaps, cells, strict=True)]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # Its tables are slow to load, and most output does not need them.
+
+    return wcswidth(text)
 
 
 def _text(value: object) -> str:

@@ -2,17 +2,19 @@
 
 import csv
 import io
+import math
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import BinaryIO
 
 import webencodings
 
 from ibex.errors import UsageError
 
 MAX_BYTES = 256 * 2**20
+MAX_LINE = 2**20
 MAX_LINES_ABOVE_HEADER = 50
 _SEPARATORS = "\t,;|"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -33,29 +35,31 @@ class UserTable:
 
 def read_lines(path: FilePath) -> list[str]:
     """The entries of a list, one a line, without blank lines and lines that start with #."""
-    return parse_lines(_read(path), str(path))
+    return list(_entries(_file_lines(path, MAX_BYTES)))
+
+
+def iter_lines(path: FilePath) -> Iterator[str]:
+    """`read_lines` as a stream, for a list of any length."""
+    return _entries(_file_lines(path, math.inf))
 
 
 def parse_lines(data: bytes, source: str) -> list[str]:
     """`read_lines` for a list that is not a local file. `source` names it in messages."""
-    # A byte order mark in mid-file comes from joining files with cat.
-    lines = (line.lstrip("\ufeff").strip() for line in _decode(data, source).split("\n"))
-    return [line for line in lines if line and not line.startswith("#")]
+    return list(_entries(_lines(io.BytesIO(data), source, MAX_BYTES)))
 
 
 def read_table(path: FilePath, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> UserTable:
     """Read a TSV or CSV file. `columns` maps each known column to the other headers that it may have."""
-    text = _decode(_read(path), str(path))
+    lines = list(_file_lines(path, MAX_BYTES))
     known = {_header_key(alias): name for name, aliases in columns.items() for alias in (name, *aliases)}
-    separator, header_line, header = _find_header(text, known, required, path)
+    separator, header_line, header = _find_header(lines, known, required, path)
     names = [known.get(_header_key(cell), cell) for cell in header]
     for name in names:
         if name and names.count(name) > 1:
             raise UsageError(f"{path}, line {header_line}: two columns stand for '{name}'; keep one")
 
     table = UserTable([name for name in names if name], [], [])
-    body = text.split("\n", header_line)[header_line:]
-    for line, cells in _records("".join(body), separator, header_line, path):
+    for line, cells in _records("\n".join(lines[header_line:]), separator, header_line, path):
         is_comment = cells[0].startswith("#") and not any(cells[1:]) if cells else False
         if not any(cells) or cells == header or is_comment:
             continue
@@ -70,28 +74,47 @@ def read_table(path: FilePath, columns: Mapping[str, Sequence[str]], required: S
     return table
 
 
-def _read(path: FilePath) -> bytes:
+def _entries(lines: Iterable[str]) -> Iterator[str]:
+    return (line for line in map(str.strip, lines) if line and not line.startswith("#"))
+
+
+def _file_lines(path: FilePath, max_bytes: float) -> Iterator[str]:
     try:
         with open(path, "rb") as file:
-            return file.read(MAX_BYTES + 1)
+            yield from _lines(file, str(path), max_bytes)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
 
 
-def _decode(data: bytes, source: str) -> str:
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{source}: larger than the limit of {MAX_BYTES // 2**20} MB")
-    if data.startswith(_WORKBOOK_STARTS):
-        raise UsageError(f"{source}: a workbook or zip file, not text; save it as CSV UTF-8")
-    try:
-        text, _ = webencodings.decode(data, webencodings.UTF8, errors="strict")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{source}, line {line}: not UTF-8 text; save the file as UTF-8") from error
-    if "\0" in text:
-        raise UsageError(f"{source}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
-    # \x1a is the end-of-file mark of DOS tools.
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+def _lines(file: BinaryIO, source: str, max_bytes: float) -> Iterator[str]:
+    decoder = webencodings.IncrementalDecoder(webencodings.UTF8, errors="strict")
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    size, number, unfinished, is_last = 0, 1, "", False
+    while not is_last:
+        chunk = file.read(MAX_LINE)
+        if not size and chunk.startswith(_WORKBOOK_STARTS):
+            raise UsageError(f"{source}: a workbook or zip file, not text; save it as CSV UTF-8")
+        size, is_last = size + len(chunk), not chunk
+        if size > max_bytes:
+            raise UsageError(f"{source}: larger than the limit of {max_bytes // 2**20} MB")
+        try:
+            text = unfinished + line_ends.decode(decoder.decode(chunk, is_last), is_last)
+        except UnicodeDecodeError as error:
+            number += error.object.count(b"\n", 0, error.start)
+            raise UsageError(f"{source}, line {number}: not UTF-8 text; save the file as UTF-8") from error
+        if "\0" in text:
+            raise UsageError(f"{source}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
+        *lines, unfinished = text.split("\n")
+        if len(lines[0] if lines else unfinished) > MAX_LINE:
+            raise UsageError(f"{source}, line {number}: longer than the limit of {MAX_LINE:,} characters")
+        number += len(lines)
+        yield from map(_without_litter, lines)
+    yield _without_litter(unfinished)
+
+
+def _without_litter(line: str) -> str:
+    """Pasting brings no-break spaces and Markdown fences, cat brings byte order marks, DOS its end mark."""
+    return "" if line.startswith("```") else line.strip("\ufeff\x1a").replace("\xa0", " ")
 
 
 def _header_key(header: str) -> str:
@@ -99,11 +122,11 @@ def _header_key(header: str) -> str:
 
 
 def _find_header(
-    text: str, known: Mapping[str, str], required: Sequence[str], path: FilePath
+    lines: list[str], known: Mapping[str, str], required: Sequence[str], path: FilePath
 ) -> tuple[str, int, list[str]]:
     """The first line that names the required columns, with the separator that makes it do so."""
     closest: set[str] = set()
-    for number, line in enumerate(islice(io.StringIO(text), MAX_LINES_ABOVE_HEADER + 1), start=1):
+    for number, line in enumerate(lines[: MAX_LINES_ABOVE_HEADER + 1], start=1):
         readings = []
         for separator in _SEPARATORS:
             reader = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
@@ -114,7 +137,7 @@ def _find_header(
         if found and found.issuperset(required):
             return separator, number, cells
         closest = max(closest, found, key=len)
-    if not text.strip():
+    if not any(map(str.strip, lines)):
         raise UsageError(f"{path}: the file is empty")
     missing = ", ".join(f"'{name}'" for name in required if name not in closest)
     raise UsageError(

@@ -1,0 +1,34 @@
+import json
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ibex.display import csv_cell, json_text, printable, text_table
+
+
+def test_printable_disarms_escapes_and_keeps_every_script():
+    assert printable("a\x1b[2J\x9bb\r\nc\u202ed\ud800") == "a\ufffd[2J\ufffdb c\ufffdd\ufffd"
+    assert printable("می\u200cخواهم 👩\u200d🎨") == "می\u200cخواهم 👩\u200d🎨"
+
+
+@given(st.text())
+def test_no_control_character_gets_through(text):
+    assert all(unicodedata.category(c) != "Cc" for c in printable(text) + csv_cell(text) + json_text(text))
+    assert json.loads(json_text(text)) == text
+
+
+@pytest.mark.parametrize("text", ["=cmd()", "+1+1", "-2+3", "@SUM(A1)", "  =1", "＝1"])
+def test_formulas_become_text(text):
+    assert csv_cell(text) == f"'{text}"
+
+
+@pytest.mark.parametrize("text", ["-1.5", "a=b", "0261", ""])
+def test_other_cells_stay(text):
+    assert csv_cell(text) == text
+
+
+def test_a_table_aligns_numbers_and_wide_letters():
+    lines = text_table(["name", "n"], [("日本語", 12345), (None, 0.5)]).splitlines()
+    assert lines == ["name         n", "日本語  12,345", "          0.50"]
