@@ -1,0 +1,152 @@
+"""Records the outcome of each request, in the archives and the state, as one step."""
+
+import orjson
+
+from ibex.crawl import traps
+from ibex.crawl.client import MAX_REDIRECTS, Response
+from ibex.crawl.frontier import Follow, Frontier, Stage
+from ibex.crawl.reading import Reading, StoredLink
+from ibex.crawl.scope import Scope
+from ibex.crawl.state import State
+from ibex.crawl.urls import Entry, Kind
+from ibex.crawl.warc import Archives, Original, Place, digest_of
+from ibex.web import registrable_domain
+
+PAGE_OUTCOMES = ("stored", "duplicate", "unchanged", "noindex")
+
+
+class Ledger:
+    """Every method that writes must be called within a transaction."""
+
+    def __init__(self, state: State, scope: Scope, frontier: Frontier, archives: Archives) -> None:
+        self._state = state
+        self._db = state.db
+        self._scope = scope
+        self._frontier = frontier
+        self._archives = archives
+
+    def conditions(self, url: str) -> dict[str, str]:
+        """The headers that spare the body of a page that has not changed."""
+        query = "SELECT etag, modified FROM visits JOIN contents USING (digest) WHERE visits.url = ?"
+        values = self._db.execute(query, (url,)).fetchone() or ("", "")
+        headers = zip(("If-None-Match", "If-Modified-Since"), values, strict=True)
+        return {name: value for name, value in headers if value}
+
+    def keep(self, response: Response) -> None:
+        """Archive an answer that is no page: robots.txt, or a redirect that is followed on the spot."""
+        if not (response.ok and response.is_html):
+            self._archives.write(response, digest_of(response.body), None, is_page=False)
+
+    def give_up(self, entry: Entry, stage: Stage, kind: str, cause: str) -> None:
+        self._frontier.finish(entry.url, stage)
+        if entry.kind != Kind.GUESSED_SITEMAP:
+            self._state.report(entry.url, kind, cause, entry.kind == Kind.SEED)
+
+    def record(self, entry: Entry, response: Response, reading: Reading) -> None:
+        self._db.execute("DELETE FROM problems WHERE url = ?", (entry.url,))
+        earlier = self._db.execute(
+            "SELECT digest, media_type, etag, modified, links FROM visits WHERE url = ?", (entry.url,)
+        ).fetchone()
+        outcome = reading.outcome
+        if outcome == "unchanged" and not (earlier and self._original(earlier[0])):
+            outcome = "error"  # A 304 that was not asked for.
+        if outcome == "unchanged":
+            digest, media_type, etag, modified, links = earlier
+        else:
+            digest, media_type = digest_of(response.body), response.media_type
+            etag, modified = response.ascii_header("ETag"), response.ascii_header("Last-Modified")
+            links = orjson.dumps(self._vetted_links(entry, reading, is_new=earlier is None))
+
+        original = self._original(digest) if outcome in ("page", "unchanged") else None
+        if original:
+            outcome = "unchanged" if earlier and earlier[0] == digest else "duplicate"
+        elif outcome == "page":
+            outcome = "stored"
+        place = self._archive(response, outcome, digest, original)
+        answer = (entry.url, response.status, outcome, response.date, media_type, digest, etag, modified)
+        self._db.execute(
+            "REPLACE INTO visits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*answer, *(place[:2] if place else (None, None)), links),
+        )
+        self._count(outcome, 1)
+        self._state.counters["bytes"] += len(response.body)
+
+        if outcome == "error":
+            cause = "not a sitemap" if response.ok else f"HTTP {response.status}"
+            self.give_up(entry, Stage.FETCHED, "http", cause)
+        elif reading.refusal:
+            self.give_up(entry, Stage.FETCHED, "limit", reading.refusal)
+        elif outcome == "noindex":
+            self.give_up(entry, Stage.FETCHED, "noindex", "not stored, as the page says noindex")
+        elif outcome == "redirect" and self._redirects_to_itself(entry.url):
+            self.give_up(entry, Stage.FETCHED, "limit", "redirects in a loop")
+        else:
+            self._frontier.finish(entry.url, Stage.FETCHED)
+            if outcome == "redirect" and entry.kind == Kind.SEED:
+                self._move_seed(entry.url, reading.links[0][0], is_permanent=response.status in (301, 308))
+
+    def forget(self, urls: list[str]) -> None:
+        """Undo the visits whose records were lost."""
+        for url in urls:
+            [(outcome,)] = self._db.execute("DELETE FROM visits WHERE url = ? RETURNING outcome", (url,))
+            self._count(outcome, -1)
+        self._frontier.requeue("url IN (SELECT value FROM json_each(?))", orjson.dumps(urls).decode())
+
+    def _count(self, outcome: str, change: int) -> None:
+        self._state.counters[outcome] += change
+        if outcome in PAGE_OUTCOMES:
+            self._state.counters["pages"] += change
+
+    def _move_seed(self, seed: str, target: str, is_permanent: bool) -> None:
+        # A passing redirect to another domain often ends at a login service, which nobody means to crawl.
+        if is_permanent or registrable_domain(seed) == registrable_domain(target):
+            self._scope.add_site(target)
+        elif not self._scope.is_home(target):
+            cause = f"redirects for now to {target}; to crawl that site, give it as a seed"
+            self._state.report(seed, "scope", cause, is_seed=True)
+
+    def _redirects_to_itself(self, start: str) -> bool:
+        url, query = start, "SELECT links FROM visits WHERE url = ? AND outcome = 'redirect'"
+        for _ in range(MAX_REDIRECTS):
+            row = self._db.execute(query, (url,)).fetchone()
+            if not row or not (links := orjson.loads(row[0])):
+                return False
+            if (url := links[0][0]) == start:
+                return True
+        return False
+
+    def _original(self, digest: str) -> Original | None:
+        row = self._db.execute("SELECT * FROM contents WHERE digest = ?", (digest,)).fetchone()
+        return Original(*row) if row else None
+
+    def _archive(
+        self, response: Response, outcome: str, digest: str, original: Original | None
+    ) -> Place | None:
+        if outcome == "noindex" or (outcome == "error" and response.ok):
+            return None
+        place = self._archives.write(response, digest, original, is_page=outcome == "stored")
+        if outcome == "stored":
+            row = Original(digest, response.url, response.date, place.record_id)
+            self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
+        return place
+
+    def _vetted_links(self, entry: Entry, reading: Reading, is_new: bool) -> list[StoredLink]:
+        """The links in the frontier's spelling, with those into a trap marked as not to be followed."""
+        full = [group for group in reading.groups if traps.join(self._db, group, entry.depth, is_new)]
+        spellings, trapped = {}, {}
+        for url in dict.fromkeys(link[0] for link in reading.links):
+            # A server that redirects to another order of parameters insists on it.
+            spellings[url] = url if reading.outcome == "redirect" else self._frontier.spelling(url)
+            if traps.repeats_itself(url):
+                trapped[url] = "addresses that repeat themselves"
+            for group in full:
+                if traps.prolongs(group, url):
+                    trapped[url] = group.cause
+        for url, _, follow in reading.links:
+            if follow and url in trapped:
+                self._state.report(entry.url, "trap", f"some links were not followed: {trapped[url]}")
+                break
+        return [
+            (spellings[url], text, Follow.NO if url in trapped else follow)
+            for url, text, follow in reading.links
+        ]

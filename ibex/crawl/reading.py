@@ -1,0 +1,71 @@
+"""What a response holds for the crawl: links, wishes of the site, and signs of a trap."""
+
+from dataclasses import dataclass, field
+
+from ibex.crawl import sitemaps, traps
+from ibex.crawl.client import MAX_REDIRECTS, Response
+from ibex.crawl.frontier import Follow
+from ibex.crawl.robots import page_directives
+from ibex.crawl.urls import Entry
+from ibex.errors import PageRefused
+from ibex.web import Page
+from ibex.web.links import links_of, normalize_url
+
+StoredLink = tuple[str, str, int]  # URL, anchor text, Follow
+
+
+@dataclass
+class Reading:
+    outcome: str  # "page", "noindex", "unchanged", "redirect", "sitemap" or "error"
+    links: list[StoredLink] = field(default_factory=list)
+    groups: list[traps.Group] = field(default_factory=list)
+    refusal: str | None = None  # Why its links, or some of them, were not taken.
+
+
+def read(entry: Entry, response: Response, product: str) -> Reading:
+    if response.status == 304:
+        return Reading("unchanged")
+    if response.location:
+        target = normalize_url(response.location)
+        if target is None or entry.redirects >= MAX_REDIRECTS:
+            return Reading("redirect", refusal=f"more than {MAX_REDIRECTS} redirects")
+        return Reading("redirect", [(target, "", Follow.REDIRECT)])
+    if not response.ok:
+        return Reading("error")
+    is_sitemap = sitemaps.looks_like_sitemap(response.body)
+    if is_sitemap or not entry.is_page:
+        # Many sites answer any unknown address with a page.
+        return _read_sitemap(entry, response) if is_sitemap or not response.is_html else Reading("error")
+    return _read_page(entry, response, product)
+
+
+def _read_page(entry: Entry, response: Response, product: str) -> Reading:
+    reading, tree = Reading("page"), None
+    if response.is_html:
+        try:
+            tree = Page(response.url, response.body, response.ascii_header("Content-Type")).tree
+        except PageRefused as error:
+            reading.refusal = f"its links were not read: {error}"
+    directives = page_directives(response, tree, product)
+    if "noindex" in directives:
+        reading.outcome = "noindex"
+    if tree is not None:
+        follows = "nofollow" not in directives
+        reading.links = [
+            (url, text, int(follows and not no)) for url, text, no in links_of(tree, response.url)
+        ]
+        reading.groups = list(traps.groups_of(entry.url, tree))
+    return reading
+
+
+def _read_sitemap(entry: Entry, response: Response) -> Reading:
+    reading = Reading("sitemap")
+    try:
+        for address, is_sitemap in sitemaps.addresses_in(response.body):
+            if is_sitemap and entry.redirects >= MAX_REDIRECTS:
+                raise PageRefused(f"sitemaps are nested more than {MAX_REDIRECTS} deep")
+            if url := normalize_url(address, response.url):
+                reading.links.append((url, "", Follow.SITEMAP if is_sitemap else Follow.LINK))
+    except PageRefused as error:
+        reading.refusal = str(error)
+    return reading

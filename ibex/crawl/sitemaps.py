@@ -1,0 +1,59 @@
+"""The addresses in a sitemap: XML, a sitemap index, a feed or plain text, gzipped or not."""
+
+import io
+import re
+import zlib
+from collections.abc import Iterator
+
+from lxml import etree
+
+from ibex.errors import PageRefused
+
+MAX_BYTES = 52_428_800  # The protocol's own limit.
+MAX_URLS = 250_000  # Five times the protocol's.
+_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+
+
+def looks_like_sitemap(body: bytes) -> bool:
+    return _ROOT.search(_unzipped(body, 2048)) is not None
+
+
+def addresses_in(body: bytes) -> Iterator[tuple[str, bool]]:
+    """Yield each address, and whether it is another sitemap. Raises PageRefused past the limits."""
+    body = _unzipped(body, MAX_BYTES + 1)
+    if len(body) > MAX_BYTES:
+        raise PageRefused(f"the sitemap is larger than {MAX_BYTES // 2**20} MB")
+    body = body.lstrip(b"\xef\xbb\xbf \t\r\n")
+    for count, found in enumerate(_in_xml(body) if body.startswith(b"<") else _in_text(body)):
+        if count == MAX_URLS:
+            raise PageRefused(f"the sitemap lists more than {MAX_URLS:,} addresses")
+        yield found
+
+
+def _unzipped(body: bytes, limit: int) -> bytes:
+    if not body.startswith(b"\x1f\x8b"):
+        return body[:limit]
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body, limit)
+    except zlib.error:
+        return b""
+
+
+def _in_text(body: bytes) -> Iterator[tuple[str, bool]]:
+    for line in io.BytesIO(body):
+        if line.startswith((b"http://", b"https://")):
+            yield line.decode(errors="replace").strip(), False
+
+
+def _in_xml(body: bytes) -> Iterator[tuple[str, bool]]:
+    # A bare & is the commonest fault in sitemaps, and recovery would drop it from the address.
+    body = re.sub(rb"(<!\[CDATA\[[^<>]*\]\]>)|&(?!#?\w+;)", lambda match: match[1] or b"&amp;", body)
+    tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+    try:
+        for _, item in etree.iterparse(io.BytesIO(body), tag=tags, recover=True, resolve_entities=False):
+            place = next(item.iterchildren("{*}loc", "{*}link"), None)
+            if place is not None and (address := (place.text or place.get("href", "")).strip()):
+                yield address, str(item.tag).endswith("sitemap")
+            item.clear()
+    except etree.XMLSyntaxError as error:
+        raise PageRefused("the sitemap is not well-formed XML") from error

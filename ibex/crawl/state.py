@@ -1,0 +1,85 @@
+"""The SQLite database from which a crawl continues."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ibex.errors import IbexError
+
+FORMAT = 1
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE facts (facts BLOB);
+INSERT INTO facts VALUES ('{{"counters": {{}}}}');
+CREATE TABLE sites (site TEXT PRIMARY KEY, domain TEXT) WITHOUT ROWID;
+CREATE TABLE seed_hosts (host TEXT, site TEXT, private INT, PRIMARY KEY (host, site)) WITHOUT ROWID;
+
+-- Every URL ever seen. In the order of their text, the links of one page lie close together.
+CREATE TABLE urls (
+    url TEXT PRIMARY KEY, kind INT, depth INT, cash REAL, redirects INT, tries INT, host INT, state INT
+) WITHOUT ROWID;
+CREATE INDEX waiting ON urls (host, cash DESC) WHERE state = 0;
+CREATE TABLE spellings (sorted TEXT PRIMARY KEY, url TEXT) WITHOUT ROWID;
+CREATE TABLE hosts (id INTEGER PRIMARY KEY, name TEXT UNIQUE, best_cash REAL, ready_at REAL DEFAULT 0);
+CREATE INDEX hosts_with_work ON hosts (best_cash DESC) WHERE best_cash IS NOT NULL;
+CREATE TABLE robots (origin TEXT PRIMARY KEY, fetched REAL, text TEXT);
+
+-- The last answer for each URL. Its links reach the frontier later, in the order of `id`.
+CREATE TABLE visits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT UNIQUE, status INT, outcome TEXT, date TEXT,
+    media_type TEXT, digest TEXT, etag TEXT, modified TEXT, archive TEXT, offset INT, links BLOB
+);
+CREATE TABLE contents (digest TEXT PRIMARY KEY, url TEXT, date TEXT, record_id TEXT) WITHOUT ROWID;
+CREATE TABLE lookalikes (key BLOB PRIMARY KEY, pages INT, first_depth INT) WITHOUT ROWID;
+CREATE TABLE archives (name TEXT PRIMARY KEY, size INT, pages INT);
+CREATE TABLE problems (url TEXT PRIMARY KEY, kind TEXT, cause TEXT, is_seed INT) WITHOUT ROWID;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class State:
+    """`facts` and `counters` are saved with every transaction, so they always agree with the tables."""
+
+    def __init__(self, path: Path) -> None:
+        self.db = sqlite3.connect(path, isolation_level=None)
+        # With one process there is no need for the shared memory that network file systems lack.
+        self.db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        [(version,)] = self.db.execute("PRAGMA user_version")
+        if version not in (0, FORMAT):
+            self.db.close()
+            raise IbexError(f"{path} has format {version}, and this ibex reads format {FORMAT}; upgrade ibex")
+        self.db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384;"
+        )
+        if version == 0:
+            self.db.executescript(_SCHEMA)
+        self.facts: dict[str, Any] = orjson.loads(self.db.execute("SELECT facts FROM facts").fetchone()[0])
+        self.counters: Counter[str] = Counter(self.facts["counters"])
+        self.facts["counters"] = self.counters
+        self._failure: Exception | None = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Never `await` inside one: all tasks share the connection."""
+        if self._failure:
+            # What is in memory is ahead of the disk now, and must never be saved.
+            raise self._failure
+        self.db.execute("BEGIN")
+        try:
+            with self.db:
+                yield
+                self.db.execute("UPDATE facts SET facts = ?", (orjson.dumps(self.facts),))
+        except Exception as error:
+            self._failure = error
+            raise
+
+    def report(self, url: str, kind: str, cause: str, is_seed: bool = False) -> None:
+        self.db.execute("REPLACE INTO problems VALUES (?, ?, ?, ?)", (url, kind, cause, is_seed))

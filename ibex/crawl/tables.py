@@ -1,0 +1,102 @@
+"""The Parquet tables of a crawl: pages with their OPIC scores, links with their text, and problems."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import orjson
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ibex.crawl.frontier import Follow
+from ibex.engine import write_table
+from ibex.opic import Edges, opic
+
+_BATCH_ROWS = 50_000
+_Row = TypeVar("_Row")
+_TEXT = pa.string()
+_PAGES = pa.schema(
+    {
+        "url": _TEXT,
+        "status": pa.int32(),
+        "outcome": _TEXT,
+        "date": _TEXT,
+        "media_type": _TEXT,
+        "depth": pa.int32(),
+        "digest": _TEXT,
+        "stored_as": _TEXT,
+        "archive": _TEXT,
+        "offset": pa.int64(),
+        "opic": pa.float64(),
+    }
+)
+_LINKS = pa.schema(
+    {"source": _TEXT, "target": _TEXT, "text": _TEXT, "nofollow": pa.bool_(), "redirect": pa.bool_()}
+)
+_PROBLEMS = pa.schema({"url": _TEXT, "kind": _TEXT, "cause": _TEXT, "is_seed": pa.bool_()})
+_WITH_BODY = ("stored", "duplicate", "unchanged")
+_PAGE_VISITS = "visits JOIN urls USING (url) WHERE kind <= 1 AND outcome != 'sitemap'"
+
+
+def write_tables(db: sqlite3.Connection, out: Path) -> None:
+    # Numbering the pages by the hashes of their URLs takes 8 bytes a page, where a dict takes 200.
+    hashes = np.sort(_hashes(url for (url,) in db.execute(f"SELECT url FROM {_PAGE_VISITS}")))
+    edges: list[Edges] = []
+    write_table(out / "links", _links(db, hashes, edges), _LINKS)
+    write_table(out / "pages", _pages(db, hashes, opic(len(hashes), edges)), _PAGES)
+    problems = ((*row[:3], bool(row[3])) for row in db.execute("SELECT * FROM problems"))
+    write_table(out / "problems", _batches(problems), _PROBLEMS)
+
+
+def _links(db: sqlite3.Connection, hashes: NDArray[np.int64], edges: list[Edges]) -> Iterator[list[Any]]:
+    """Yield batches of rows, and add to `edges` the followed links between fetched pages."""
+    rows: list[Any] = []
+    sources: list[str] = []
+    targets: list[str] = []
+
+    def note_edges() -> None:
+        wanted = _hashes(targets)
+        numbers = np.searchsorted(hashes, wanted) % max(len(hashes), 1)
+        fetched = hashes[numbers] == wanted
+        source_numbers = np.searchsorted(hashes, _hashes(sources))
+        edges.append((source_numbers[fetched].astype(np.int32), numbers[fetched].astype(np.int32)))
+
+    redirect = int(Follow.REDIRECT)
+    for source, stored in db.execute(f"SELECT url, links FROM {_PAGE_VISITS}"):
+        links = orjson.loads(stored)
+        rows += [(source, url, text, not follow, follow == redirect) for url, text, follow in links]
+        followed = {url for url, _, follow in links if follow}
+        targets += followed
+        sources += [source] * len(followed)
+        if len(rows) >= _BATCH_ROWS:
+            note_edges()
+            yield rows
+            rows, sources, targets = [], [], []
+    note_edges()
+    yield rows
+
+
+def _pages(
+    db: sqlite3.Connection, hashes: NDArray[np.int64], scores: NDArray[np.float64]
+) -> Iterator[list[Any]]:
+    rows = db.execute(
+        "SELECT url, status, outcome, date, media_type, depth, digest, "
+        f"(SELECT url FROM contents WHERE digest = visits.digest AND outcome IN {_WITH_BODY}), "
+        f"archive, offset FROM {_PAGE_VISITS} ORDER BY url"
+    )
+    for batch in _batches(rows):
+        batch_scores = scores[np.searchsorted(hashes, _hashes(row[0] for row in batch))]
+        yield [(*row, score) for row, score in zip(batch, batch_scores.tolist(), strict=True)]
+
+
+def _hashes(urls: Iterable[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(hash, urls), np.int64)
+
+
+def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
+    rows = iter(rows)
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        yield batch

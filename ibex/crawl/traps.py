@@ -1,0 +1,97 @@
+"""Endless spaces of URLs, recognised by pages that bring nothing new.
+
+A URL alone cannot tell a calendar from a blog's archive, nor a session ID from a product's key. So
+pages are grouped by the shape of their URL and by their text. Once a group is full, the links of its
+further pages that could prolong it are not followed.
+"""
+
+import hashlib
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml import etree
+
+from ibex.web import Element
+
+_MAX_SEGMENT_REPEATS = 3
+_MAX_PARAMETERS = 20
+_MAX_CHAIN = 1000  # Links between the first page of a group and its last.
+
+_TOKEN = r"\b(?:[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|(?=[A-Za-z0-9]*\d[A-Za-z])[A-Za-z0-9]{12,})"
+_TOKEN_IN_TEXT = re.compile(_TOKEN.encode())
+_VARIABLE = re.compile(rf"(?<==)[^&]*|{_TOKEN}")
+_NUMBER = re.compile(r"\d+")
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
+_DATE_WORD = re.compile(rf"(?:{_MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]*".encode())
+_DATED = re.compile(
+    rf"(?<!\d)[12]\d{{3}}[-/_.](?:\d\d?|w\d\d?|(?:{_MONTHS})[a-z]*)(?:[-/_.]\d\d?)?(?:/|\.\w+)?(?:$|[?&])"
+    r"|[?&_-](?:year|month|week|day|date)=|(?:[ck]alend|agenda|/cal\b).*\d",
+    re.I,
+)
+
+
+class Group(NamedTuple):
+    key: bytes
+    limit: int
+    prolongs: re.Pattern[str]
+    cause: str
+
+
+def repeats_itself(url: str) -> bool:
+    """Whether a URL looks grown by a wrong relative link, which adds to it at every step."""
+    path, _, query = url.partition("?")
+    if path.count("/") > 2 + _MAX_SEGMENT_REPEATS:
+        segments = Counter(segment for segment in path.split("/")[3:] if len(segment) != 1 or len(path) > 200)
+        if max(segments.values(), default=0) > _MAX_SEGMENT_REPEATS:
+            return True
+    if query.count("&") < _MAX_SEGMENT_REPEATS:
+        return False
+    parameters = Counter(query.split("&"))
+    return max(parameters.values()) > _MAX_SEGMENT_REPEATS or len(parameters) > _MAX_PARAMETERS
+
+
+def groups_of(url: str, tree: Element) -> Iterator[Group]:
+    """The groups to which a page belongs. Removes the scripts and styles from `tree`."""
+    tail = _tail(url)
+    if not _VARIABLE.search(tail) and not _NUMBER.search(tail):
+        return
+    etree.strip_elements(tree, "script", "style", with_tail=False)
+    text = etree.tostring(tree, method="text", encoding="utf-8")
+    masked = url.removesuffix(tail) + _VARIABLE.sub("*", tail)
+    if masked != url:
+        text = _TOKEN_IN_TEXT.sub(b"", text)
+        pictures = [image.get("src", "").partition("?")[0] for image in tree.iter("img")]
+        yield Group(_key(masked, text, *pictures), 5, _VARIABLE, "the same page under ever new addresses")
+    shape = _NUMBER.sub("0", masked) + url.split("/", 3)[2]
+    wording = text.translate(None, b"0123456789")
+    if _DATED.search(tail):
+        words = set(_DATE_WORD.sub(b"", wording.lower()).split())
+        undated_shape = _DATE_WORD.sub(b"", shape.lower().encode())
+        yield Group(_key(undated_shape, *sorted(words)), 24, _DATED, "a calendar with nothing new in it")
+    yield Group(_key(shape, wording), 10_000, _NUMBER, "pages without end that differ only in their numbers")
+
+
+def join(db: sqlite3.Connection, group: Group, depth: int, is_new: bool) -> bool:
+    """Count a page into its group, unless it was counted before, and say whether the group overflows."""
+    [(pages, first_depth)] = db.execute(
+        "INSERT INTO lookalikes VALUES (?, 1, ?) "
+        "ON CONFLICT DO UPDATE SET pages = pages + ? RETURNING pages, first_depth",
+        (group.key, depth, is_new),
+    )
+    return bool(pages > group.limit or depth - first_depth > _MAX_CHAIN)
+
+
+def prolongs(group: Group, url: str) -> bool:
+    return group.prolongs.search(_tail(url)) is not None
+
+
+def _tail(url: str) -> str:
+    return "/" + url.split("/", 3)[3]
+
+
+def _key(*parts: str | bytes) -> bytes:
+    joined = b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)
+    return hashlib.sha1(joined).digest()[:12]

@@ -1,0 +1,92 @@
+import asyncio
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from ibex.crawl.seeds import seed_url
+from ibex_cli.main import main
+from tests.crawl.servers import page
+
+
+def ibex(*words):
+    return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+
+def test_crawl_then_status_then_harvest(serve, tmp_path):
+    site = serve({"/": page("home", "/book"), "/book": "<h1>The Hobbit</h1><p>ISBN 978-0-261-10221-7</p>"})
+    crawled = ibex("crawl", site.url, "--out", tmp_path / "crawl", "--delay", 0)
+    assert (crawled.exit_code, crawled.stdout.splitlines()[0]) == (0, "Pages fetched: 2 (2 stored)")
+    assert "/sitemap.xml" in site.paths
+    assert "Pages fetched: 2" in ibex("status", tmp_path / "crawl").stdout
+    assert ibex("harvest", tmp_path / "crawl", "--out", tmp_path / "ids").exit_code == 0
+    assert list(pd.read_parquet(tmp_path / "ids" / "entities").id) == ["9780261102217"]
+
+
+def test_bad_seeds_are_named_and_cost_no_other(serve, dead_url, tmp_path):
+    site = serve({"/": "home"})
+    lines = [
+        "URL",
+        "# sites",
+        site.url,
+        dead_url,
+        "two words",
+        "http://me:hunter2@127.0.0.1/",
+        f"{site.url}/no",
+    ]
+    (tmp_path / "seeds.txt").write_text("\r\n".join(lines), encoding="utf-16")
+    result = ibex("crawl", "--seeds", tmp_path / "seeds.txt", "--out", tmp_path / "crawl", "--delay", 0)
+    assert result.exit_code == 3
+    assert f"{dead_url}: connection refused" in result.stderr
+    assert f"{site.url}/no: HTTP 404" in result.stderr
+    assert f"two words: not an http or https address (in {tmp_path / 'seeds.txt'})" in result.stderr
+    assert "Pages fetched: 1" in result.stdout and "hunter2" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("Site.example", "https://site.example/"),
+        ("localhost:8000/docs", "http://localhost:8000/docs"),
+        ('"https://site.example/a,b",,', "https://site.example/a,b"),
+        ("https://site.example/\tA shop", "https://site.example/"),
+        ("https://site.example/ # ours", "https://site.example/"),
+        ("https://site.example?to=a@b.example", "https://site.example/?to=a@b.example"),
+    ],
+)
+def test_seeds_as_typed(typed, url):
+    assert seed_url(typed) == url
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "no seeds"),
+        (["ftp://site.example"], "not an http or https address"),
+        (["--seeds", "missing.txt"], "missing.txt: No such file"),
+        (["site.example", "--include", "*.html"], "not a regular expression"),
+        (["site.example", "--delay", "nan"], "--delay must be at least 0"),
+        (["site.example", "--part", "3/2"], "K from 1 to N"),
+        (["site.example", "--agent", "a\r\nb"], "--agent must"),
+        (["site.example", "--proxy", "socks5://me:hunter2@proxy.example"], "--proxy must look like"),
+    ],
+)
+def test_wrong_usage_writes_nothing(pretend_web, tmp_path, words, message):
+    result = ibex("crawl", *words, "--out", tmp_path / "crawl")
+    assert (result.exit_code, message in result.stderr, "hunter2" in result.output) == (2, True, False)
+    assert not (tmp_path / "crawl").exists()
+
+
+def test_files_of_others_are_left_alone(dead_url, tmp_path):
+    (tmp_path / "pages").mkdir()
+    (tmp_path / "pages" / "mine.txt").write_text("mine")
+    result = ibex("crawl", dead_url, "--out", tmp_path)
+    assert (result.exit_code, "in the way" in result.stderr) == (2, True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["pages", "mine.txt"]
+
+
+def test_runs_inside_an_event_loop_as_in_a_notebook(serve, crawl):
+    async def cell():
+        return crawl(serve({"/": "home"}).url)
+
+    assert asyncio.run(cell()).pages == 1
