@@ -37,7 +37,9 @@ def well_formed(value: Any) -> Any:
 def write_file(file: Store, tables: Iterable[pa.Table], schema: pa.Schema) -> None:
     """Write a file of a final table. Row groups are small, so that a look-up reads little."""
     schema = schema.with_metadata({**(schema.metadata or {}), b"ibex.format": str(FORMAT).encode()})
-    with file.open("wb") as sink, pq.ParquetWriter(sink, schema, compression="zstd") as writer:
+    # fastparquet fails on lists and on nulls among booleans in pages of version 2, pyarrow's default.
+    options = {"compression": "zstd", "data_page_version": "1.0"}
+    with file.open("wb") as sink, pq.ParquetWriter(sink, schema, **options) as writer:
         for table in tables:
             if table.num_rows:
                 rows = min(ROW_GROUP_ROWS, 1 + ROW_GROUP_BYTES * table.num_rows // max(table.nbytes, 1))

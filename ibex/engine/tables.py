@@ -7,7 +7,7 @@ an ID with more rows than fit in memory is spread over many files.
 
 import uuid
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -22,7 +22,6 @@ import pyarrow.compute as pc
 from ibex.engine.frames import Compute, collect, from_bytes, from_items, read_arrow, to_bytes, write_arrow
 from ibex.engine.job import Table
 from ibex.engine.parquet import arrow_column, write_file
-from ibex.engine.sorting import sort_order
 from ibex.engine.store import Store
 
 FILE_BYTES = 128 << 20  # In memory. Parquet makes it several times smaller.
@@ -106,6 +105,11 @@ def write_tables(
                 layout.write_value(layout.schema.empty_table(), value, 0)
         rows[name] = {value: counts[value] for value in [*expected, *sorted(counts)]}
     return rows
+
+
+def sort_order(rows: pa.Table, keys: Sequence[str]) -> np.ndarray:
+    """Text is ordered by its UTF-8 bytes, and nulls come last."""
+    return pc.sort_indices(rows, [(key, "ascending") for key in keys]).to_numpy()
 
 
 def _write_whole(layout: Layout, partition: pd.DataFrame) -> Counter[str]:
