@@ -21,7 +21,7 @@ def allocated_nodes(slurm: Slurm) -> dict[str, int]:
     for name in ("cores", "memory", "partition", "account", "walltime", "directives"):
         if getattr(slurm, name):
             raise UsageError(
-                f"Without --jobs, --slurm uses the job that it runs in, so --{name.replace('ives', 'ive')} "
+                f"Without --jobs, --slurm uses the job that it runs in, so --{name.replace('directives', 'directive')} "
                 "has no effect. Give it to sbatch, or add --jobs to submit new jobs."
             )
     if not (names := os.environ.get("SLURM_JOB_NODELIST")):

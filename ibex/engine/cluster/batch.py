@@ -1,5 +1,6 @@
 """The batch script of a worker job. dask-jobqueue writes it, from the flags and Dask's configuration."""
 
+import re
 import shlex
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from ibex.errors import UsageError
 
 EXAMPLE = "--slurm --jobs 10 --cores 8 --memory 16GB"
 PLAN_FILE = "plan.json"
+UNTRACKABLE = re.compile(r"(?m)^#SBATCH\s+(-[MaW]|--(?:clusters?|array|wait)(?![\w-]))")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class WorkerJob(SLURMJob):
                     *(text.removeprefix("#SBATCH").strip() for text in slurm.directives),
                 ],
                 job_script_prologue=[*exports, *_lines("job-script-prologue")],
+            )
+        if untracked := UNTRACKABLE.search(self.job_header):
+            raise UsageError(
+                f"ibex cannot keep track of jobs that are submitted with {untracked[1]}. "
+                "Use --jobs for more jobs, and SLURM_CLUSTERS in the environment for another cluster."
             )
         command = launcher_command(preload, configured("python") or sys.executable)
         self._command_template = f"exec {shlex.join(command)} < {shlex.quote(str(folder / PLAN_FILE))}"

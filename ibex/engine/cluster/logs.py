@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -39,7 +40,9 @@ def new_run_folder() -> Path:
 
 @contextmanager
 def private_folder(folder: Path) -> Iterator[Path]:
-    """Make the folder. Afterwards only logs that say something are kept."""
+    """Make the folder. Its logs are kept if the run fails, or if the user chose a place for them."""
+    import dask
+
     try:
         folder.mkdir(mode=0o700, parents=True)
     except OSError as error:
@@ -49,9 +52,9 @@ def private_folder(folder: Path) -> Iterator[Path]:
         ) from error
     try:
         yield folder
-    finally:
+    except BaseException:
         with suppress(OSError):
-            for log in folder.glob("*.log"):
-                if not log.stat().st_size:
-                    log.unlink()
             folder.rmdir()
+        raise
+    if not dask.config.get("jobqueue.slurm.log-directory"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -22,7 +22,7 @@ def slurm_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(defaults)}
 
 
-def run(*command: str, text: str = "", keep_open: Sequence[int] = ()) -> str:
+def run(*command: str, text: str = "", keep_open: Sequence[int] = (), **variables: str) -> str:
     try:
         done = subprocess.run(
             command,
@@ -30,7 +30,7 @@ def run(*command: str, text: str = "", keep_open: Sequence[int] = ()) -> str:
             capture_output=True,
             text=True,
             errors="replace",
-            env=slurm_environment(),
+            env=slurm_environment() | variables,
             timeout=ANSWER_SECONDS,
             pass_fds=keep_open,
         )
@@ -79,16 +79,20 @@ class Walltime:
             return
         self._next_look = time.monotonic() + self.ASK_EVERY_SECONDS
         try:
-            answer = run("squeue", "--noheader", f"--jobs={self._job}", "--format=%L %l")
+            answer = run(
+                "squeue", "--noheader", f"--jobs={self._job}", "--format=%e %l", SLURM_TIME_FORMAT="%s"
+            )
         except IbexError:
             return  # A container may have the job's variables without SLURM's commands.
-        left, limit, *_ = *map(seconds_of, answer.split()), None, None
-        if left is None or limit is None:
+        # The end, not the time left, since that misses a pre-emption's grace time.
+        end, _, duration = answer.strip().partition(" ")
+        if not end.isdecimal() or (limit := seconds_of(duration)) is None:
             return
+        left = int(int(end) - time.time())
         margin = min(max(limit // 20, 15), 120)
         if left <= margin:
             raise IbexError(
-                f"Stopped {left} s before job {self._job} reaches its walltime. "
+                f"Stopped {max(left, 0)} s before job {self._job} reaches its walltime. "
                 "Finished work is kept: submit the same command again to continue."
             )
         self._next_look = min(self._next_look, time.monotonic() + left - margin)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 from multiprocessing.connection import Connection
@@ -31,7 +32,7 @@ class Worker(distributed.Worker):
 
 def serve(plan: Plan, host: str, memory: int, scratch: str, joined: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    Thread(target=_end_with_launcher, daemon=True).start()
+    Thread(target=_end_with_launcher, args=[scratch], daemon=True).start()
     logging.getLogger("distributed").setLevel(logging.WARNING)
     dask.config.set(SETTINGS | WITHOUT_DASHBOARD | {"temporary-directory": scratch})
 
@@ -56,8 +57,9 @@ def serve(plan: Plan, host: str, memory: int, scratch: str, joined: Connection) 
         raise SystemExit(f"{error} {error.__cause__ or ''}") from error
 
 
-def _end_with_launcher() -> None:
+def _end_with_launcher(scratch: str) -> None:
     launcher = multiprocessing.parent_process()
     assert launcher is not None
     launcher.join()
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)

@@ -1,0 +1,257 @@
+"""Runs on a real SLURM: the throwaway one of `.ci/slurm`, never a site's own."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import dask
+import pandas as pd
+import psutil
+import pytest
+
+from ibex.engine.cluster import Cluster, Slurm, connect
+from ibex.errors import IbexError
+from tests.engine.cluster.support import (
+    IBEX,
+    ROOT,
+    all_workers,
+    eventually,
+    is_gone,
+    jobs_that_reached,
+    result_of,
+    run,
+    script,
+)
+from tests.warcs import write_warc
+
+
+def slurm(*command):
+    return run(command, check=True).stdout.split()
+
+
+def has_throwaway_slurm():
+    if not (os.environ.get("SLURM_CONF") and shutil.which("sinfo")):
+        return False
+    return set(run(["sinfo", "--noheader", "--format=%o"]).stdout.split()) == {"127.0.0.1"}
+
+
+pytestmark = pytest.mark.skipif(not has_throwaway_slurm(), reason="needs a SLURM on loopback: see .ci/slurm")
+ONE_JOB = {"jobs": 1, "cores": 1, "memory": "1GB"}
+PAGES = [[f"https://site{n}.example/{name}", f"text {n}"] for n, name in enumerate(["a", "b", "c", "last"])]
+
+
+def queue(*filters):
+    return slurm("squeue", "--noheader", "--format=%i", *filters)
+
+
+def state_of(job):
+    return slurm("squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T")[0]
+
+
+@pytest.fixture(autouse=True)
+def empty_queue_afterwards():
+    before = set(queue())
+    yield
+    if left := set(queue()) - before:
+        slurm("scancel", *left)
+    assert not left
+
+
+@pytest.fixture(scope="module")
+def harvested(tmp_path_factory):
+    """A crawl, and the tables of a local run."""
+    folder = tmp_path_factory.mktemp("harvest")
+    things = {"Dune": "ISBN 978-0-441-17271-9", "Acetone": "CAS 67-64-1", "Ethanol": "CAS 64-17-5"}
+    for site in range(4):
+        pages = [
+            (f"https://shop{site}.example/{name}", f"<title>{name}</title><h1>{name}</h1><p>{identifier}</p>")
+            for name, identifier in things.items()
+        ]
+        write_warc(folder / f"crawl/{site}.warc.gz", pages)
+    run([IBEX, "harvest", folder / "crawl", "--out", folder / "local"], check=True)
+    assert len(tables(folder / "local")["entities"]) == 3
+    return folder / "crawl", tables(folder / "local")
+
+
+def tables(out):
+    return {name: pd.read_parquet(out / name).to_csv().splitlines()[1:] for name in ("entities", "mentions")}
+
+
+def held_driver(folder, cluster, setup=""):
+    for number, page in enumerate(PAGES):
+        write_warc(folder / f"crawl/{number}.warc.gz", [page])
+    source = f"""
+        from pathlib import Path
+        from ibex.engine import RunOptions, map_shards
+        from ibex.engine.cluster import Cluster, Slurm, slurm
+        from tests.engine.cluster.support import held_job
+        {setup}
+        here = Path(__file__).parent
+        map_shards(held_job(here), [here / "crawl"], here / "out", RunOptions(cluster={cluster!r}))
+    """
+    return script(folder, source)
+
+
+def test_worker_jobs_give_the_tables_of_a_local_run(harvested, tmp_path):
+    crawl, expected = harvested
+    flags = "--slurm --jobs 2 --cores 1 --memory 2GB --interface lo"
+    done = run([IBEX, "harvest", crawl, "--out", "ids", *flags.split()], cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert tables(tmp_path / "ids") == expected
+    assert not list((tmp_path / "state/ibex").iterdir())
+
+
+def test_one_allocation_gives_the_tables_of_a_local_run(harvested, tmp_path, monkeypatch):
+    crawl, expected = harvested
+    monkeypatch.setenv("PATH", str(Path(IBEX).parent), prepend=os.pathsep)
+    sbatch = ["sbatch", "--wait", "--nodes=1-2", "--cpus-per-task=1", ROOT / "scripts/harvest.sbatch"]
+    done = run([*sbatch, crawl, "--out", "ids"], cwd=tmp_path)
+    assert done.returncode == 0, next(tmp_path.glob("*.log")).read_text()
+    assert tables(tmp_path / "ids") == expected
+
+
+def test_jobs_that_time_out_or_are_cancelled_midway_are_replaced(tmp_path, start):
+    mapping, reducing = tmp_path / "hold-map", tmp_path / "hold-reduce"
+    mapping.touch()
+    reducing.touch()
+    driver = start(held_driver(tmp_path, Cluster(slurm=Slurm(**ONE_JOB))), stderr=subprocess.PIPE)
+
+    [first] = eventually(lambda: jobs_that_reached(mapping))
+    slurm("scontrol", "update", f"JobId={first}", "EndTime=now+1")  # SLURM looks twice a minute.
+    eventually(lambda: len(jobs_that_reached(mapping)) == 2)
+    mapping.unlink()
+    [second] = eventually(lambda: jobs_that_reached(reducing))
+    slurm("scancel", second)
+    eventually(lambda: len(set(jobs_that_reached(reducing))) == 2)
+    reducing.unlink()
+
+    assert (driver.wait(90), driver.stderr.read()) == (0, "")
+    assert (state_of(first), state_of(second)) == ("TIMEOUT", "CANCELLED")
+    assert pd.read_parquet(tmp_path / "out/texts").values.tolist() == PAGES
+
+
+def test_an_allocation_stops_before_its_walltime_and_then_continues(tmp_path):
+    def submit():
+        options = ["--parsable", "--nodes=1-2", "--time=5", f"--output={tmp_path}/log"]
+        return slurm("sbatch", *options, "--wrap", shlex.join(driver))[0]
+
+    mapping = tmp_path / "hold-map"
+    mapping.touch()
+    driver = held_driver(tmp_path, Cluster(slurm=Slurm()), setup="slurm.Walltime.ASK_EVERY_SECONDS = 0.5")
+    job = submit()
+    eventually(lambda: jobs_that_reached(mapping) and (tmp_path / "read").exists())
+    slurm("scontrol", "update", f"JobId={job}", "EndTime=now+17")
+    eventually(lambda: job not in queue())
+    assert state_of(job) == "FAILED"  # Its own exit, not SLURM's TIMEOUT.
+    assert "submit the same command again" in (tmp_path / "log").read_text()
+
+    mapping.unlink()
+    job = submit()
+    eventually(lambda: job not in queue())
+    assert state_of(job) == "COMPLETED"
+    assert pd.read_parquet(tmp_path / "out/texts").values.tolist() == PAGES
+    read = (tmp_path / "read").read_text().split()
+    assert read.count(read[0]) == 1
+
+
+def test_inside_a_job_workers_get_its_nodes_cores_and_memory(tmp_path):
+    source = """
+        import os
+        from ibex.engine.cluster import Cluster, Slurm, connect
+        from tests.engine.cluster.support import all_workers, eventually
+        for cluster in Cluster(), Cluster(slurm=Slurm()):
+            with connect(cluster, ".") as session:
+                all_workers(session)[0].parent().kill()
+                before = set(session.client.nthreads())
+                eventually(lambda: set(session.client.nthreads()) - before, session)
+                all_workers(session)
+                limits = session.client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit >> 20)
+                nodes = session.client.run(os.getenv, "SLURMD_NODENAME")
+                print(len(limits), len(set(nodes.values())), *set(limits.values()))
+    """
+    nodes = len(set(slurm("sinfo", "--noheader", "--Node", "--format=%N")))
+    options = ["--wait", f"--nodes={nodes}", "--cpus-per-task=1", "--mem=1000", "--output=log"]
+    run(["sbatch", *options, "--wrap", shlex.join(script(tmp_path, source))], cwd=tmp_path)
+    assert (tmp_path / "log").read_text() == f"1 1 800\n{nodes} {nodes} 800\n"
+
+
+def test_work_starts_with_the_first_job_and_the_key_stays_private(tmp_path):
+    nodes = len(set(slurm("sinfo", "--noheader", "--Node", "--format=%N")))
+    more_than_fit = Slurm(jobs=nodes + 1, cores=1, memory="1GB", directives=["--exclusive"])
+    with connect(Cluster(slurm=more_than_fit), str(tmp_path)) as session:
+        assert result_of(session, abs, -1) == 1
+        eventually(lambda: "1 job queued: Resources" in session.note(), session)
+        key = session.client.security.tls_client_key.splitlines()[1]
+        [holder] = [path for path in tmp_path.rglob("*") if path.is_file() and key in path.read_text()]
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (holder, holder.parent)] == [0o600, 0o700]
+        job = result_of(session, os.getenv, "SLURM_JOB_ID")
+        worker = psutil.Process(result_of(session, os.getpid))
+        batch = slurm("scontrol", "write", "batch_script", job, "-")
+        assert key not in str([batch, worker.cmdline(), worker.environ()])
+    assert not holder.exists()
+
+
+@pytest.mark.parametrize("with_watchdog", [False, True], ids=["driver", "driver-and-watchdog"])
+def test_no_job_outlives_a_killed_driver(tmp_path, start, with_watchdog):
+    before = set(queue())
+    source = """
+        import os, time
+        from ibex.engine.cluster import Cluster, Slurm, connect
+        with connect(Cluster(slurm=Slurm(jobs=4, cores=1, memory="1GB", directives=["--exclusive"])), ".") as s:
+            print(s.client.submit(os.getpid).result(), flush=True)
+            time.sleep(600)
+    """
+    driver = start(script(tmp_path, source), stdout=subprocess.PIPE, cwd=tmp_path)
+    worker = psutil.Process(int(driver.stdout.readline()))
+    assert queue("--states=PENDING")
+    [watchdog] = psutil.Process(driver.pid).children()
+    if with_watchdog:
+        watchdog.kill()
+    driver.send_signal(signal.SIGKILL)
+    eventually(lambda: set(queue()) <= before and is_gone(worker) and is_gone(watchdog))
+    assert with_watchdog or not [*tmp_path.rglob("plan.json"), *tmp_path.glob(".ibex-marker*")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        pytest.param({"partition": "absent"}, "refused the job: .*nvalid partition", id="partition"),
+        pytest.param({"memory": "900GB"}, "refused the job: .*Memory specification", id="memory"),
+        pytest.param({"walltime": "soon"}, "refused the job: .*Invalid --time", id="walltime"),
+        pytest.param({"cores": 64, "memory": "16GB"}, "refused the job|will never start", id="cores"),
+    ],
+)
+def test_a_job_that_slurm_will_not_run_ends_the_run(tmp_path, settings, message):
+    with (
+        pytest.raises(IbexError, match=message),
+        connect(Cluster(slurm=Slurm(**ONE_JOB | settings)), str(tmp_path)) as session,
+    ):
+        result_of(session, abs, -1)
+
+
+@pytest.mark.parametrize(
+    ("prologue", "cause"),
+    [
+        pytest.param("echo no such module >&2; exit 3", "no such module", id="dies"),
+        pytest.param("rm {out}/.ibex-marker-*", "cannot reach --out", id="out"),
+        # Port 0 is never open.
+        pytest.param(
+            """sed -i 's/"port": [0-9]*/"port": 0/' {out}/state/ibex/*/plan.json""",
+            "cannot reach the scheduler",
+            id="scheduler",
+        ),
+    ],
+)
+def test_workers_that_cannot_start_end_the_run_with_their_log(tmp_path, prologue, cause):
+    with (
+        dask.config.set({"jobqueue.slurm.job-script-prologue": [prologue.replace("{out}", str(tmp_path))]}),
+        pytest.raises(IbexError, match=rf"job \d+ ended as FAILED .*{cause}") as raised,
+        connect(Cluster(slurm=Slurm(**ONE_JOB)), str(tmp_path)) as session,
+    ):
+        all_workers(session)
+    assert cause in Path(re.search("Log: (.*)", str(raised.value))[1]).read_text()
