@@ -1,0 +1,59 @@
+"""`ibex stats`"""
+
+import sys
+from typing import Literal
+
+import click
+
+from ibex.stats import REPORTS
+from ibex_cli.pipes import standard_output
+
+
+@click.command()
+@click.argument("directory", metavar="DIR")
+@click.argument("reports", nargs=-1, type=click.Choice(list(REPORTS)), metavar="[REPORT]...")
+@click.option("--type", "id_type", metavar="T", help="Count only this type of identifier.")
+@click.option("--top", type=click.IntRange(0), default=20, show_default=True, help="Rows a ranking; 0: all.")
+@click.option("--by", type=click.Choice(["domain", "host"]), default="domain", help="How to group sources.")
+@click.option("--format", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+@click.option("--html", metavar="FILE", help="Write every report as one page that works offline.")
+def stats(
+    directory: str,
+    reports: tuple[str, ...],
+    id_type: str | None,
+    top: int,
+    by: Literal["domain", "host"],
+    format: str,
+    html: str | None,
+) -> None:
+    """Show what a harvest holds.
+
+    \b
+    Reports:
+      overview       entities, pages, confidence and sites by type (the default)
+      domains        the richest sources of each type
+      email-domains  addresses by mail domain
+      names          the most common names of people
+      countries      products by GS1 country, books by ISBN group
+      companies      products by company prefix, documents by DOI prefix
+      trade          products by GS1 country and selling country
+
+    \b
+    Examples:
+      ibex stats ids/
+      ibex stats ids/ domains --type isbn --format csv
+      ibex stats ids/ --html report.html
+    """
+    from ibex.stats import tables, write_tables
+
+    if html is not None:
+        from ibex.stats import write_html
+
+        write_html(directory, html, type=id_type, top=top, by=by)
+        click.echo(f"Wrote {html}", err=True)
+    if reports or html is None:
+        found = tables(directory, reports or ["overview"], type=id_type, top=top, by=by)
+        with standard_output() as stdout:
+            write_tables(found, format, stdout, notes=sys.stderr)
+    if not reports and html is None and format == "table":
+        click.echo(f"\nMore reports: {', '.join(list(REPORTS)[1:])}; or --html FILE.", err=True)

@@ -1,0 +1,64 @@
+"""Stream a harvest's entities as CSV or JSON Lines."""
+
+from collections.abc import Iterator
+from typing import Literal, TextIO
+
+from ibex.display import json_text
+from ibex.errors import UsageError
+from ibex.stats.entity import COLUMNS, Entity, entities
+from ibex.stats.harvest import Harvest, open_harvest
+from ibex.stats.output import output
+from ibex.stats.votes import own_values
+from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
+from ibex.userfiles import FilePath
+
+_OUR_STARTS = (",".join(COLUMNS), '{"type":"')
+
+
+def export(
+    directory: FilePath,
+    out: FilePath | TextIO | None = None,
+    *,
+    format: Literal["csv", "jsonl"] | None = None,
+    type: str | None = None,
+    min_confidence: float = 0,
+) -> int:
+    """Write the entities to a path, an open file or standard output, and return how many there were.
+
+    A `min_confidence` above 0 also leaves out the entities that have no name. Without a `format`, a path
+    that ends in .jsonl or .ndjson gets JSON Lines, and anything else gets CSV.
+    """
+    format = format or ("jsonl" if str(out).endswith((".jsonl", ".ndjson")) else "csv")
+    if format not in ("csv", "jsonl"):
+        raise UsageError(f"format must be 'csv' or 'jsonl', not {format!r}")
+    if not 0 <= min_confidence <= 1:
+        raise UsageError(f"the least confidence must be between 0 and 1, not {min_confidence}")
+    wanted = f"confidence >= '{float(min_confidence)}'::DOUBLE" if min_confidence else "true"
+    with open_harvest(directory, type) as harvest, output(out, _OUR_STARTS) as file:
+        found = (entity for id_type in harvest.types for entity in entities(harvest, id_type, wanted=wanted))
+        return (_as_csv if format == "csv" else _as_json_lines)(harvest, found, file)
+
+
+def _as_csv(harvest: Harvest, found: Iterator[Entity], file: TextIO) -> int:
+    names: list[str] = []
+    if harvest.attributes:
+        values = " UNION ALL FROM ".join(own_values(harvest, id_type, "true") for id_type in harvest.types)
+        names = [
+            name for (name,) in harvest.rows(f"SELECT DISTINCT attribute FROM (FROM {values}) ORDER BY 1")
+        ]
+    rows = (
+        (e.type, e.id, e.name, e.confidence, e.pages, e.domains, e.url, *attribute_cells(e.attributes, names))
+        for e in found
+    )
+    return write_csv(file, [*COLUMNS, *attribute_columns(names)], rows)
+
+
+def _as_json_lines(harvest: Harvest, found: Iterator[Entity], file: TextIO) -> int:
+    count = 0
+    for entity in found:
+        record = vars(entity)
+        if not harvest.attributes:
+            del record["attributes"]
+        file.write(json_text(record) + "\n")
+        count += 1
+    return count

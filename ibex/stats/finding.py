@@ -1,0 +1,118 @@
+"""Find entities by an identifier in any spelling, or by part of a name."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ibex.display import printable
+from ibex.errors import UsageError
+from ibex.ids import IdType, load_types, readings
+from ibex.stats.entity import Entity, entities
+from ibex.stats.harvest import Harvest, open_harvest, quoted
+from ibex.stats.table import DEFAULT_TOP, Scope
+from ibex.userfiles import FilePath
+
+MAX_NAME_SEARCHES = 100
+MAX_NAME_WORDS = 50
+_Key = tuple[str, str]
+
+
+@dataclass
+class Match(Entity):
+    """`sources` are some of its pages, the one that shows the name first. `query` is what found it."""
+
+    sources: list[str]
+    query: str
+
+
+def lookup(
+    directory: FilePath,
+    queries: str | Iterable[str],
+    *,
+    type: str | None = None,
+    top: int = DEFAULT_TOP,
+    sources: int = 5,
+) -> list[Match]:
+    """The matches of each query, in the order asked. A name gives at most `top` of them (0: all).
+
+    Each name search reads every name. More than 100 queries that are no identifiers are taken to be the
+    faulty rows of a list of identifiers, and match nothing.
+    """
+    asked = list(dict.fromkeys([queries] if isinstance(queries, str) else queries))
+    limit = Scope(top).limit
+    if sources < 0:
+        raise UsageError(f"sources must be 0 or more, not {sources}")
+    with open_harvest(directory, type) as harvest:
+        id_types = _installed_types(harvest)
+        keys = {query: list(readings(printable(query).strip(), id_types)) for query in asked}
+        names = [query for query in asked if not keys[query]]
+        if len(names) <= MAX_NAME_SEARCHES:
+            keys |= {name: _by_name(harvest, printable(name), limit) for name in names}
+        for id_type in set(harvest.types) - set(id_types):
+            keys = {query: [(id_type, printable(query).strip()), *keys[query]] for query in asked}
+        found = _fetch(harvest, {key for each in keys.values() for key in each}, sources)
+    return [
+        Match(**vars(found[key][0]), sources=found[key][1], query=query)
+        for query in asked
+        for key in dict.fromkeys(keys[query])
+        if key in found
+    ]
+
+
+def _installed_types(harvest: Harvest) -> dict[str, IdType]:
+    """A user's own type may be missing on this machine. Its IDs are then found in their stored form only."""
+    id_types: dict[str, IdType] = {}
+    for spec in harvest.result.settings["type_specs"]:
+        with suppress(UsageError):
+            id_types |= load_types([spec])
+    return id_types
+
+
+def _by_name(harvest: Harvest, text: str, limit: int) -> list[_Key]:
+    """Names that hold every word, whatever the case and accents: exact ones first, then the best known."""
+    words = text.split()[:MAX_NAME_WORDS]
+    if not words:
+        return []
+    holds_all = " AND ".join(f"contains({_folded('name')}, {_folded(quoted(word))})" for word in words)
+    hits = " UNION ALL ".join(
+        f"SELECT {quoted(id_type)} AS type, * FROM {harvest.entities(id_type)} WHERE {holds_all}"
+        for id_type in harvest.types
+    )
+    return harvest.rows(
+        f"""SELECT type, id FROM ({hits})
+            ORDER BY {_folded("name")} <> {_folded(quoted(" ".join(words)))},
+                     domains DESC, length(name), type, id
+            LIMIT {limit}"""
+    )
+
+
+def _folded(expression: str) -> str:
+    return f"replace(strip_accents(lower({expression})), '’', '''')"
+
+
+def _fetch(harvest: Harvest, keys: set[_Key], sources: int) -> dict[_Key, tuple[Entity, list[str]]]:
+    found = {}
+    for id_type in harvest.types:
+        if ids := {entity_id for key_type, entity_id in keys if key_type == id_type}:
+            condition = f"id IN {harvest.among(ids)}"
+            pages = _pages(harvest, id_type, condition, sources)
+            for entity in entities(harvest, id_type, condition):
+                urls = dict.fromkeys(filter(None, [entity.url, *pages[entity.id]]))
+                found[id_type, entity.id] = entity, list(urls)[:sources]
+    return found
+
+
+def _pages(harvest: Harvest, id_type: str, condition: str, count: int) -> defaultdict[str, list[str]]:
+    """Each site gets a turn, and pages about the entity come before pages that list it."""
+    pages = defaultdict(list)
+    for entity_id, url in harvest.stream(
+        f"""SELECT id, url FROM (
+                SELECT id, url, bool_or(own) AS about,
+                       row_number() OVER (PARTITION BY id, domain ORDER BY bool_or(own) DESC, url) AS turn
+                FROM {harvest.mentions(id_type)} WHERE {condition} GROUP BY id, domain, url)
+            QUALIFY row_number() OVER (PARTITION BY id ORDER BY turn, about DESC, url) <= {count}
+            ORDER BY turn, about DESC, url"""
+    ):
+        pages[entity_id].append(url)
+    return pages

@@ -1,0 +1,158 @@
+"""A harvest's tables, opened for SQL. DuckDB keeps to a memory limit, and goes on on disk past it."""
+
+import glob
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+from urllib.parse import quote
+
+import duckdb
+from duckdb.func import ARROW
+
+from ibex.engine import Result, open_result
+from ibex.errors import IbexError, UsageError
+from ibex.stats.table import Row, Scope
+from ibex.userfiles import FilePath
+
+MEMORY_LIMIT = "1GB"
+# Each thread needs its share of the memory limit.
+MAX_THREADS = 4
+_BATCH_ROWS = 8192
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The most frequent keys, of `length` different ones in `total` rows."""
+
+    counts: dict[str, int]
+    length: int
+    total: int
+
+    def rows(self) -> Iterator[tuple[str, int, float]]:
+        return ((key, count, count / self.total) for key, count in self.counts.items())
+
+
+class Harvest:
+    """Methods that name a table return SQL for it."""
+
+    def __init__(self, result: Result, types: list[str], connection: duckdb.DuckDBPyConnection) -> None:
+        self.result = result
+        self.types = types
+        self._connection = connection
+        self._files = cache(result.files)
+
+    def count(self, id_type: str) -> int:
+        return self.result.record["rows"]["entities"][id_type]
+
+    def entities(self, id_type: str) -> str:
+        return self._of_type("entities", id_type)
+
+    def mentions(self, id_type: str) -> str:
+        return self._of_type("mentions", id_type)
+
+    @cached_property
+    def attributes(self) -> str | None:
+        """The table that `ibex attributes extract` put in the same folder, if it did."""
+        if not (self.result.store / "attributes").exists():
+            return None
+        try:
+            result = open_result(str(self.result.store), "attributes")
+        except UsageError:  # The folder of that name is the user's own.
+            return None
+        return self._parquet(result.files("attributes"))
+
+    def _of_type(self, table: str, id_type: str) -> str:
+        folder = f"{self.result.path(table)}/type={quote(id_type, safe='')}/"
+        return self._parquet(path for path in self._files(table) if path.startswith(folder))
+
+    def _parquet(self, paths: Iterable[str]) -> str:
+        scheme = "" if self.result.store.is_local else "s3://"
+        listed = ", ".join(quoted(scheme + glob.escape(path)) for path in paths)
+        return f"read_parquet([{listed}], hive_partitioning = false)"
+
+    @staticmethod
+    def among(values: Iterable[str]) -> str:
+        """SQL to follow IN. One JSON text loads far faster than a list of as many literals."""
+        return f"""(SELECT unnest(from_json({quoted(json.dumps(list(values)))}, '["VARCHAR"]')))"""
+
+    @staticmethod
+    def pairs(numbers: Mapping[str, int]) -> str:
+        """SQL for a table with the columns `key` and `value`."""
+        text = quoted(json.dumps([{"key": key, "value": value} for key, value in numbers.items()]))
+        shape = '[{"key": "VARCHAR", "value": "INT"}]'
+        return f"(SELECT unnest(from_json({text}, '{shape}'), recursive := true))"
+
+    def rows(self, query: str) -> list[Row]:
+        return self._connection.execute(query).fetchall()
+
+    def mapping(self, query: str) -> dict[str, Any]:
+        """Two columns as a dict. Of rows with one key, the last wins."""
+        return {row[0]: row[1] for row in self.rows(query)}
+
+    def stream(self, query: str) -> Iterator[Row]:
+        with self._connection.cursor() as cursor:
+            cursor.execute(query)
+            while batch := cursor.fetchmany(_BATCH_ROWS):
+                yield from batch
+
+    def ranking(self, keys: str, scope: Scope) -> Ranking:
+        """Count the rows of a query by their `key`. Equal counts go in alphabetical order."""
+        self.rows(
+            f"CREATE OR REPLACE TEMP TABLE counts AS SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"
+        )
+        head = self.mapping(f"FROM counts ORDER BY n DESC, key LIMIT {scope.limit}")
+        [(length, total)] = self.rows("SELECT count(*), coalesce(sum(n), 0) FROM counts")
+        self.rows("DROP TABLE counts")
+        return Ranking(head, length, total)
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Make a function from one Arrow array of text to another callable from SQL."""
+        text = duckdb.string_type()
+        self._connection.create_function(name, function, [text], text, type=ARROW)
+
+
+@contextmanager
+def open_harvest(directory: FilePath, id_type: str | None = None) -> Iterator[Harvest]:
+    """Open a finished harvest that holds something, or only one type of it."""
+    result = open_result(directory, "harvest")
+    types = _chosen_types(result, id_type)
+    with tempfile.TemporaryDirectory(prefix="ibex-") as scratch:
+        config: dict[str, Any] = {
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": scratch,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+        try:
+            with duckdb.connect(config=config) as connection:
+                connection.execute("SET enable_progress_bar = false")
+                connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
+                if not result.store.is_local:
+                    connection.register_filesystem(result.filesystem)
+                yield Harvest(result, types, connection)
+        except duckdb.Error as error:  # A damaged Parquet page raises the base class itself.
+            raise IbexError(f"cannot read {directory}: {str(error).splitlines()[0]}") from error
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps a Ctrl-C.
+                raise error.__cause__ from None
+            raise
+
+
+def _chosen_types(result: Result, id_type: str | None) -> list[str]:
+    types = list(result.settings["types"])
+    if id_type is not None and id_type.lower() not in types:
+        raise UsageError(f"{result.store} has no type {id_type!r}; it was harvested for {', '.join(types)}")
+    if not any(result.record["rows"]["entities"].values()):
+        raise IbexError(
+            f"the harvest in {result.store} is empty: no identifiers ({', '.join(types)}) were found "
+            f"(pages read: {result.record['pages']:,})"
+        )
+    return types if id_type is None else [id_type.lower()]

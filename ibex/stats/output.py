@@ -1,0 +1,53 @@
+"""Where an export or a page goes: a stream, or a file that appears whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ibex.errors import UsageError
+from ibex.userfiles import FilePath
+
+
+@contextmanager
+def output(out: FilePath | TextIO | None, our_starts: tuple[str, ...]) -> Iterator[TextIO]:
+    """An existing file is replaced only if it is empty or starts as one of ours does."""
+    if not isinstance(out, str | os.PathLike):
+        yield out or sys.stdout
+        return
+    path = Path(out)
+    try:
+        if (
+            path.exists() and not path.is_file()
+        ):  # A pipe or a device; for a folder, open() says what is wrong.
+            with path.open("w", encoding="utf-8", newline="") as file:
+                yield file
+        else:
+            _refuse_foreign(path, our_starts)
+            with _replacing(path.resolve()) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write {out}: {error.strerror}") from error
+
+
+def _refuse_foreign(path: Path, our_starts: tuple[str, ...]) -> None:
+    if path.exists():
+        with path.open(encoding="utf-8", errors="replace") as file:
+            start = file.read(200)
+        if start and not start.startswith(our_starts):
+            raise UsageError(f"{path} exists and ibex did not write it; remove it or choose another name")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[TextIO]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,115 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import ibex
+from benchmarks.invented_harvest import invent
+from tests.stats.known import ENTITIES, HOSTILE, MENTIONS, TOWERS, save
+
+IBEX = Path(sys.executable).with_name("ibex")
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("0-261-10236-2", TOWERS),
+        ("ISBN 978 0 261 10236 1", TOWERS),
+        ("https://doi.org/10.1000%2FXYZ", "10.1000/xyz"),
+        ("036000000009", "00036000000009"),
+        ("000050-00-0", "50-00-0"),
+        ("mailto:Ann@UNI.example", "ann@uni.example"),
+        ("towers TWO", TOWERS),
+        ("cafe society's", "10.1000/xyz"),
+    ],
+)
+def test_any_spelling_or_part_of_a_name(harvest, query, found):
+    assert [match.id for match in ibex.lookup(harvest, query)] == [found]
+
+
+def test_exact_names_come_first_and_wildcards_are_text(harvest):
+    names = [match.name for match in ibex.lookup(harvest, "towers", top=4)]
+    assert names == ["Towers", "Towers", "Towers", "The Two Towers"]
+    assert ibex.lookup(harvest, ["T%s", "' OR true --", " ", "\0\udc80", "x@y.example"]) == []
+
+
+def test_a_match_shows_its_name_confidence_and_pages(cli, harvest):
+    confidence = ENTITIES.set_index("id").confidence[TOWERS]
+    assert cli("lookup", harvest, TOWERS, "--sources", 2).stdout.splitlines() == [
+        f"isbn {TOWERS}",
+        "  name        The Two Towers",
+        f"  confidence  {confidence:.2f}",
+        "  seen on     10 pages of 10 sites",
+        "              https://books9.example/towers",
+        "              https://books0.example/towers",
+        "              and 8 more",
+    ]
+
+
+def test_many_ids_on_standard_input_keep_their_order(cli, harvest):
+    ids = [key for key in ENTITIES.id[::-1] if "/a@" not in key]
+    listing = "\r\n".join([*ids, "", "9780306406157"]).encode("utf-16")
+    result = cli("lookup", harvest, "--format", "json", "--sources", 99, input=listing)
+    pages = MENTIONS.groupby("id").url.agg(lambda urls: sorted(set(urls)))
+    assert [(m["id"], sorted(m["sources"])) for m in json.loads(result.stdout)] == [
+        (i, pages[i]) for i in ids
+    ]
+    assert (result.stderr, result.exit_code) == ("No match: 9780306406157\n", 0)
+    assert cli("lookup", harvest, "9780306406157").exit_code == 1
+
+
+def test_a_type_that_is_not_installed_is_found_as_stored(tmp_path):
+    entities, mentions = (
+        rows[rows.id == TOWERS].assign(type="own", id="K-1") for rows in (ENTITIES, MENTIONS)
+    )
+    save(tmp_path, types=["own"], entities=entities, mentions=mentions)
+    assert [match.name for match in ibex.lookup(tmp_path, "K-1")] == ["The Two Towers"]
+
+
+def test_json_lines_lose_nothing(harvest, tmp_path):
+    assert ibex.export(harvest, tmp_path / "all.jsonl") == len(ENTITIES)
+    rows = pd.DataFrame(map(json.loads, (tmp_path / "all.jsonl").read_text().splitlines()))
+    assert rows.sort_values("id", ignore_index=True).equals(ENTITIES.sort_values("id", ignore_index=True))
+
+
+def test_filters(cli, harvest):
+    result = cli("export", harvest, "--format", "csv", "--type", "gtin", "--min-confidence", 0.9)
+    wanted = ENTITIES.query("type == 'gtin' and confidence >= 0.9").sort_values("id", ignore_index=True)
+    assert pd.read_csv(io.StringIO(result.stdout), dtype={"id": str}).equals(wanted)
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "json", "export-csv", "export-jsonl"])
+def test_crawled_text_stays_text(cli, harvest, format):
+    command = ["export", harvest, "--type", "cas"] if "-" in format else ["lookup", harvest, *HOSTILE]
+    text = cli(*command, "--format", format.split("-")[-1]).stdout
+    assert "Caffeine" in text
+    assert text.replace("\n", "").isprintable()
+    if "csv" in format:
+        assert next(csv.DictReader(io.StringIO(text)))["name"] == "'" + HOSTILE["50-00-0"]
+
+
+def test_only_our_own_files_are_replaced(cli, harvest, tmp_path):
+    ours, theirs = tmp_path / "ours.csv", tmp_path / "theirs.csv"
+    theirs.write_text("my work")
+    assert [cli("export", harvest, "--out", ours).exit_code for _ in range(2)] == [0, 0]
+    for command, flag in (("export", "--out"), ("stats", "--html")):
+        assert "ibex did not write it" in cli(command, harvest, flag, theirs).stderr
+        assert "No such file" in cli(command, harvest, flag, tmp_path / "no" / "file").stderr
+        assert "Is a directory" in cli(command, harvest, flag, tmp_path).stderr
+    assert theirs.read_text() == "my work"
+    assert sorted(tmp_path.iterdir()) == [ours, theirs]
+
+
+def test_a_closed_pipe_is_no_error(tmp_path):
+    invent(tmp_path, 5000)
+    with subprocess.Popen(
+        [IBEX, "export", tmp_path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as export:
+        assert export.stdout.readline().startswith(b"type,id,")
+        export.stdout.close()
+        assert (export.stderr.read(), export.wait()) == (b"", 0)

@@ -1,0 +1,142 @@
+import io
+import json
+from collections import Counter
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from biip.gs1_prefixes import GS1Prefix
+from stdnum import isbn
+
+import ibex
+from ibex.stats import REPORTS, report
+from ibex.stats.companies import brand_of
+from ibex.stats.places import gs1_place, isbn_group
+from tests.stats.known import COMPANIES, ENTITIES, MENTIONS, PRODUCTS, SITES, TYPES
+
+
+def counts(frame, keys, column):
+    assert not frame.duplicated(keys).any()
+    return frame.set_index(keys)[column].to_dict()
+
+
+def test_overview(harvest):
+    rows = ibex.stats.report(harvest).set_index("type")
+    assert list(rows.index) == TYPES
+    for kind, found in ENTITIES.groupby("type"):
+        seen = MENTIONS[MENTIONS.type == kind]
+        confidence = pd.cut(found.confidence, [0, 0.5, 0.7, 0.9, 2], right=False).value_counts(sort=False)
+        sites = pd.cut(found.domains, [0, 1, 2, 9, 99]).value_counts(sort=False)
+        named = found.name.notna()
+        totals = [len(found), named.sum(), named.mean(), seen.url.nunique(), seen.domain.nunique()]
+        assert list(rows.loc[kind]) == [*totals, *confidence[::-1], *sites[::-1]]
+
+
+@pytest.mark.parametrize("by", ["domain", "host"])
+def test_domains(harvest, by):
+    sources = MENTIONS.assign(host=[urlsplit(url).hostname for url in MENTIONS.url]).groupby(["type", by])
+    rows = report(harvest, "domains", by=by, top=0)
+    assert counts(rows, ["type", by], "entities") == sources.id.nunique().to_dict()
+    assert counts(rows, ["type", by], "pages") == sources.url.nunique().to_dict()
+    assert list(rows.share) == list(rows.entities / rows.type.map(ENTITIES.type.value_counts()))
+
+
+def test_top_keeps_the_head_of_each_ranking_and_says_so(harvest):
+    whole = report(harvest, "domains", type="gtin", top=0)
+    head = report(harvest, "domains", type="gtin", top=2)
+    assert whole.entities.is_monotonic_decreasing
+    assert head.equals(whole.head(2))
+    assert head.attrs["notes"] == ["Top 2 of 8 domains for gtin."]
+
+
+def test_email_domains(harvest):
+    rows = report(harvest, "email-domains")
+    assert rows.values.tolist() == [["uni.example", 5, 5 / 9], ["lab.example", 4, 4 / 9]]
+
+
+def test_names(harvest):
+    rows = counts(report(harvest, "names"), ["part", "name"], "addresses")
+    assert {key: count for key, count in rows.items() if key[0] != "full"} == {
+        ("first", "Ann"): 3,
+        ("first", "Émile"): 1,
+        ("last", "Lee"): 4,
+        ("last", "van der Berg"): 1,
+    }
+    assert [count for (part, _), count in rows.items() if part == "full"] == [2, 1, 1, 1, 1]
+    assert rows["full", "Ann Lee"] == 2
+
+
+def test_countries(harvest):
+    products = report(harvest, "countries", type="gtin")
+    assert counts(products, "country", "entities") == Counter(country for _, country in PRODUCTS.values())
+    assert report(harvest, "countries", type="isbn")[["code", "country", "entities"]].values.tolist() == [
+        ["978-0 978-1", "English language", 10],
+        ["978-3", "German language", 6],
+        ["979-10", "France", 2],
+        ["978-99937", "Macau", 1],
+    ]
+
+
+def test_companies(harvest):
+    products = report(harvest, "companies", type="gtin")
+    assert counts(products, "prefix", "entities") == Counter(p for p, _ in PRODUCTS.values() if p)
+    assert counts(products.dropna(), "prefix", "brand") == {p: brand for p, (brand, _) in COMPANIES.items()}
+    documents = report(harvest, "companies", type="doi")
+    assert counts(documents, "prefix", "entities") == {"10.1000": 5, "10.1001": 3, "10.1002": 3}
+
+
+def test_trade(harvest):
+    offers = MENTIONS[MENTIONS.type == "gtin"]
+    sold = {(gtin, SITES[url.split("/")[2]]) for gtin, url in zip(offers.id, offers.url, strict=True)}
+    rows = counts(report(harvest, "trade", top=0), ["product_country", "site_country"], "products")
+    assert rows == Counter((PRODUCTS[gtin][1], market) for gtin, market in sold)
+
+
+@pytest.mark.parametrize(
+    ("names", "brand"),
+    [
+        (["Acme Widget red", "ACME Widget blue", "Acme® Widget green"], "Acme"),
+        ([f"Faber Castell {n}" for n in range(10)], "Faber Castell"),
+        (["The North Face cap", "The North Face tent"] * 5, "The North Face"),
+        (["The lamp", "The chair"], None),
+        (["Tea 500 g", "Rice 500 g", "500 g salt"], None),
+        (["Acme pen"], None),
+    ],
+)
+def test_brands(names, brand):
+    assert brand_of(names) == brand
+
+
+def test_every_gs1_member_has_a_country():
+    homeless = {GS1Prefix.extract(d) for d in map("{:04}1".format, range(10_000)) if not gs1_place(d).code}
+    members = {prefix.usage for prefix in homeless if prefix and prefix.usage.startswith("GS1")}
+    assert {usage for usage in members if "Global Office" not in usage and "coupon" not in usage} == set()
+
+
+def test_isbn_groups_agree_with_another_library():
+    for start in (*range(97800, 97895), *range(978950, 978990), 9798, 97910, 97911, 97912):
+        digits = str(start).ljust(13, "1")
+        prefix, group, *_ = isbn.split(digits)
+        if group and start not in range(97860, 97870):  # Groups there are still being handed out.
+            assert isbn_group(digits[:8])[0] == f"{prefix}-{group}"
+    assert isbn_group("97990000") == (None, "unknown")
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_every_format_holds_the_same_rows_and_no_address(cli, harvest, name):
+    expected = report(harvest, name)
+    text, as_csv, as_json = (cli("stats", harvest, name, "--format", f) for f in ("table", "csv", "json"))
+    assert pd.DataFrame(json.loads(as_json.stdout)).equals(expected)
+    from_csv = pd.read_csv(io.StringIO(as_csv.stdout), dtype=expected.dtypes.to_dict())
+    pd.testing.assert_frame_equal(from_csv, expected)
+    assert expected.iloc[0, 0] in text.stdout
+    for result in (text, as_csv, as_json):
+        assert "@" not in result.output and "%40" not in result.output
+        assert ("not where the product was made" in result.output) == (name in ("countries", "trade"))
+
+
+def test_reports_without_their_type_are_empty_but_keep_their_columns(cli, harvest):
+    several = json.loads(cli("stats", harvest, "names", "trade", "--type", "cas", "--format", "json").stdout)
+    assert several == {"names": [], "trade": []}
+    assert list(report(harvest, "names", type="cas")) == ["part", "name", "addresses", "share"]
+    assert "Nothing to count" in cli("stats", harvest, "names", "--type", "cas").stdout

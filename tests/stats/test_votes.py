@@ -1,0 +1,68 @@
+import csv
+import io
+import json
+
+import pytest
+
+import ibex
+from ibex.web import registrable_domain
+from tests.stats.known import ENTITIES, TOWERS, frame, save
+
+OTHER = "50-00-0"
+# page -> (attribute, value, confidence)
+PAGES = {
+    **{f"https://s{n}.big.example/": [("publisher", "Wrong", 1.0)] for n in range(5)},
+    "https://odd.big.example/": [("price", "7.00", 0.1)],
+    "https://a.example/": [
+        ("publisher", "Harper Collins", 0.6),
+        ("author", "Ann", 0.9),
+        ("author", "Bo", 0.8),
+    ],
+    "https://b.example/": [
+        ("publisher", "HARPER  COLLINS.", 0.5),
+        ("author", "Ann", 0.9),
+        ("price", "9.99", 0.9),
+    ],
+    "https://c.example/": [("author", "Zed", 1.0), ("price", "99.9", 0.5)],
+    "https://d.example/1": [("format", "Hardback", 1.0), ("note", "=1+1", 0.5)],
+    "https://d.example/2": [("format", "Paperback", 0.5)],
+    "https://d.example/3": [("format", "Paperback", 0.5)],
+    "https://review.example/": [("reviewer", "Cy", 1.0)],
+}
+VOTED = {
+    "author": ["Ann", "Bo"],
+    "format": ["Paperback"],
+    "note": ["=1+1"],
+    "price": ["9.99"],
+    "publisher": ["Harper Collins"],
+}
+
+
+@pytest.fixture(scope="module")
+def joined(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("joined")
+    mentions = [("isbn", TOWERS, url, registrable_domain(url), "review" not in url) for url in PAGES]
+    mentions.append(("cas", OTHER, "https://a.example/", "a.example", False))
+    save(folder, entities=ENTITIES, mentions=frame("mentions", mentions * 2))
+    values = [(url, *value) for url, of_page in PAGES.items() for value in of_page]
+    return save(folder, "attributes", attributes=frame("attributes", values))
+
+
+def test_a_site_has_one_voice_and_only_through_its_own_pages(cli, joined):
+    assert [match.attributes for match in ibex.lookup(joined, [TOWERS, OTHER])] == [VOTED, {}]
+    assert "  author      Ann | Bo\n" in cli("lookup", joined, TOWERS).stdout
+
+
+def test_export_gives_attributes_to_the_right_entity(cli, joined):
+    records = map(json.loads, cli("export", joined, "--format", "jsonl").stdout.splitlines())
+    assert {record["id"]: record["attributes"] for record in records if record["attributes"]} == {
+        TOWERS: VOTED
+    }
+
+
+@pytest.mark.parametrize("command", [["export"], ["lookup", TOWERS]])
+def test_csv_has_a_column_for_each_attribute(cli, joined, command):
+    rows = csv.DictReader(io.StringIO(cli(command[0], joined, *command[1:], "--format", "csv").stdout))
+    [row] = [row for row in rows if row["id"] == TOWERS]
+    assert [column for column in row if "." in column] == [f"attributes.{name}" for name in VOTED]
+    assert (row["attributes.author"], row["attributes.note"]) == ("Ann | Bo", "'=1+1")
