@@ -20,9 +20,10 @@ def allocated_nodes(slurm: Slurm) -> dict[str, int]:
     """The cores that this job has on each of its nodes."""
     for name in ("cores", "memory", "partition", "account", "walltime", "directives"):
         if getattr(slurm, name):
+            flag = "--directive" if name == "directives" else f"--{name}"
             raise UsageError(
-                f"Without --jobs, --slurm uses the job that it runs in, so --{name.replace('directives', 'directive')} "
-                "has no effect. Give it to sbatch, or add --jobs to submit new jobs."
+                f"Without --jobs, --slurm uses the job that it runs in, so {flag} has no effect. "
+                "Give it to sbatch, or add --jobs to submit new jobs."
             )
     if not (names := os.environ.get("SLURM_JOB_NODELIST")):
         raise UsageError("This shell lacks its job's list of nodes. Start ibex with sbatch or salloc.")

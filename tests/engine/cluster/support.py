@@ -63,7 +63,7 @@ def run(command, **options):
 
 
 def held_job(gates):
-    """Its last page waits while `gates/hold-map` exists, and its reduction while `gates/hold-reduce` does."""
+    """After two pages it waits while `gates/hold-map` exists. `gates/hold-reduce` holds its reduction."""
     return Job("texts", partial(_extract, gates), {"rows": ROWS}, partial(_reduce, gates))
 
 
@@ -80,11 +80,11 @@ def jobs_that_reached(gate):
 
 
 def _extract(gates, page, counts):
-    if page.url.endswith("/last"):
-        _wait_at(gates / "hold-map")
     with (gates / "read").open("a") as note:
+        if len((gates / "read").read_text().split()) >= 2:
+            _wait_at(gates / "hold-map")
         print(page.url, file=note)
-    yield "rows", (page.url, page.text)
+    yield "rows", (page.url, page.text.strip())
 
 
 def _pass_gate(frame, gate):

@@ -42,7 +42,7 @@ def has_throwaway_slurm():
 
 pytestmark = pytest.mark.skipif(not has_throwaway_slurm(), reason="needs a SLURM on loopback: see .ci/slurm")
 ONE_JOB = {"jobs": 1, "cores": 1, "memory": "1GB"}
-PAGES = [[f"https://site{n}.example/{name}", f"text {n}"] for n, name in enumerate(["a", "b", "c", "last"])]
+PAGES = [[f"https://site{n}.example/", f"text {n}"] for n in range(4)]
 
 
 def queue(*filters):
@@ -51,6 +51,20 @@ def queue(*filters):
 
 def state_of(job):
     return slurm("squeue", "--noheader", "--states=all", f"--jobs={job}", "--format=%T")[0]
+
+
+def submit(folder, *arguments):
+    options = ["--parsable", f"--chdir={folder}", "--output=log"]
+    return run(["sbatch", *options, *arguments], check=True).stdout.strip()
+
+
+def final_state(job):
+    eventually(lambda: job not in queue())
+    return state_of(job)
+
+
+def node_count():
+    return len(set(slurm("sinfo", "--noheader", "--Node", "--format=%N")))
 
 
 @pytest.fixture(autouse=True)
@@ -83,8 +97,9 @@ def tables(out):
 
 
 def held_driver(folder, cluster, setup=""):
-    for number, page in enumerate(PAGES):
-        write_warc(folder / f"crawl/{number}.warc.gz", [page])
+    for number, (url, text) in enumerate(PAGES):
+        # Large enough to be a task of its own.
+        write_warc(folder / f"crawl/{number}.warc", [(url, text.ljust(1_500_000))])
     source = f"""
         from pathlib import Path
         from ibex.engine import RunOptions, map_shards
@@ -109,9 +124,9 @@ def test_worker_jobs_give_the_tables_of_a_local_run(harvested, tmp_path):
 def test_one_allocation_gives_the_tables_of_a_local_run(harvested, tmp_path, monkeypatch):
     crawl, expected = harvested
     monkeypatch.setenv("PATH", str(Path(IBEX).parent), prepend=os.pathsep)
-    sbatch = ["sbatch", "--wait", "--nodes=1-2", "--cpus-per-task=1", ROOT / "scripts/harvest.sbatch"]
-    done = run([*sbatch, crawl, "--out", "ids"], cwd=tmp_path)
-    assert done.returncode == 0, next(tmp_path.glob("*.log")).read_text()
+    size = ["--nodes=1-2", "--cpus-per-task=1"]
+    job = submit(tmp_path, *size, ROOT / "scripts/harvest.sbatch", crawl, "--out", "ids")
+    assert final_state(job) == "COMPLETED", (tmp_path / "log").read_text()
     assert tables(tmp_path / "ids") == expected
 
 
@@ -136,24 +151,18 @@ def test_jobs_that_time_out_or_are_cancelled_midway_are_replaced(tmp_path, start
 
 
 def test_an_allocation_stops_before_its_walltime_and_then_continues(tmp_path):
-    def submit():
-        options = ["--parsable", "--nodes=1-2", "--time=5", f"--output={tmp_path}/log"]
-        return slurm("sbatch", *options, "--wrap", shlex.join(driver))[0]
-
     mapping = tmp_path / "hold-map"
     mapping.touch()
     driver = held_driver(tmp_path, Cluster(slurm=Slurm()), setup="slurm.Walltime.ASK_EVERY_SECONDS = 0.5")
-    job = submit()
-    eventually(lambda: jobs_that_reached(mapping) and (tmp_path / "read").exists())
+    arguments = ["--time=5", "--wrap", shlex.join(driver)]
+    job = submit(tmp_path, *arguments)
+    eventually(lambda: jobs_that_reached(mapping))
     slurm("scontrol", "update", f"JobId={job}", "EndTime=now+17")
-    eventually(lambda: job not in queue())
-    assert state_of(job) == "FAILED"  # Its own exit, not SLURM's TIMEOUT.
+    assert final_state(job) == "FAILED"  # Its own exit, not SLURM's TIMEOUT.
     assert "submit the same command again" in (tmp_path / "log").read_text()
 
     mapping.unlink()
-    job = submit()
-    eventually(lambda: job not in queue())
-    assert state_of(job) == "COMPLETED"
+    assert final_state(submit(tmp_path, *arguments)) == "COMPLETED"
     assert pd.read_parquet(tmp_path / "out/texts").values.tolist() == PAGES
     read = (tmp_path / "read").read_text().split()
     assert read.count(read[0]) == 1
@@ -166,23 +175,23 @@ def test_inside_a_job_workers_get_its_nodes_cores_and_memory(tmp_path):
         from tests.engine.cluster.support import all_workers, eventually
         for cluster in Cluster(), Cluster(slurm=Slurm()):
             with connect(cluster, ".") as session:
-                all_workers(session)[0].parent().kill()
+                launcher = all_workers(session)[0].parent()
                 before = set(session.client.nthreads())
+                launcher.kill()
                 eventually(lambda: set(session.client.nthreads()) - before, session)
                 all_workers(session)
                 limits = session.client.run(lambda dask_worker: dask_worker.memory_manager.memory_limit >> 20)
                 nodes = session.client.run(os.getenv, "SLURMD_NODENAME")
                 print(len(limits), len(set(nodes.values())), *set(limits.values()))
     """
-    nodes = len(set(slurm("sinfo", "--noheader", "--Node", "--format=%N")))
-    options = ["--wait", f"--nodes={nodes}", "--cpus-per-task=1", "--mem=1000", "--output=log"]
-    run(["sbatch", *options, "--wrap", shlex.join(script(tmp_path, source))], cwd=tmp_path)
+    nodes = node_count()
+    size = [f"--nodes={nodes}", "--cpus-per-task=1", "--mem=1000"]
+    final_state(submit(tmp_path, *size, "--wrap", shlex.join(script(tmp_path, source))))
     assert (tmp_path / "log").read_text() == f"1 1 800\n{nodes} {nodes} 800\n"
 
 
 def test_work_starts_with_the_first_job_and_the_key_stays_private(tmp_path):
-    nodes = len(set(slurm("sinfo", "--noheader", "--Node", "--format=%N")))
-    more_than_fit = Slurm(jobs=nodes + 1, cores=1, memory="1GB", directives=["--exclusive"])
+    more_than_fit = Slurm(jobs=node_count() + 1, cores=1, memory="1GB", directives=["--exclusive"])
     with connect(Cluster(slurm=more_than_fit), str(tmp_path)) as session:
         assert result_of(session, abs, -1) == 1
         eventually(lambda: "1 job queued: Resources" in session.note(), session)
@@ -202,8 +211,9 @@ def test_no_job_outlives_a_killed_driver(tmp_path, start, with_watchdog):
     source = """
         import os, time
         from ibex.engine.cluster import Cluster, Slurm, connect
-        with connect(Cluster(slurm=Slurm(jobs=4, cores=1, memory="1GB", directives=["--exclusive"])), ".") as s:
-            print(s.client.submit(os.getpid).result(), flush=True)
+        more_than_fit = Slurm(jobs=4, cores=1, memory="1GB", directives=["--exclusive"])
+        with connect(Cluster(slurm=more_than_fit), ".") as session:
+            print(session.client.submit(os.getpid).result(), flush=True)
             time.sleep(600)
     """
     driver = start(script(tmp_path, source), stdout=subprocess.PIPE, cwd=tmp_path)
@@ -223,15 +233,26 @@ def test_no_job_outlives_a_killed_driver(tmp_path, start, with_watchdog):
         pytest.param({"partition": "absent"}, "refused the job: .*nvalid partition", id="partition"),
         pytest.param({"memory": "900GB"}, "refused the job: .*Memory specification", id="memory"),
         pytest.param({"walltime": "soon"}, "refused the job: .*Invalid --time", id="walltime"),
-        pytest.param({"cores": 64, "memory": "16GB"}, "refused the job|will never start", id="cores"),
     ],
 )
-def test_a_job_that_slurm_will_not_run_ends_the_run(tmp_path, settings, message):
+def test_a_refused_job_ends_the_run(tmp_path, settings, message):
     with (
         pytest.raises(IbexError, match=message),
         connect(Cluster(slurm=Slurm(**ONE_JOB | settings)), str(tmp_path)) as session,
     ):
         result_of(session, abs, -1)
+
+
+def test_a_job_that_would_wait_for_ever_ends_the_run(tmp_path):
+    slurm("scontrol", "create", "PartitionName=brief", "Nodes=ALL", "MaxTime=5")
+    try:
+        with (
+            pytest.raises(IbexError, match=r"will never start job \d+: PartitionTimeLimit"),
+            connect(Cluster(slurm=Slurm(**ONE_JOB, partition="brief")), str(tmp_path)) as session,
+        ):
+            result_of(session, abs, -1)
+    finally:
+        slurm("scontrol", "delete", "PartitionName=brief")
 
 
 @pytest.mark.parametrize(
