@@ -1,0 +1,14 @@
+"""Label one site, and extract the same attributes from every site of its kind."""
+
+from typing import TYPE_CHECKING
+
+from ibex.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from ibex.attributes.extraction import evaluate as evaluate
+    from ibex.attributes.extraction import extract as extract
+    from ibex.attributes.learning import learn as learn
+
+_HOMES = {"evaluate": ".extraction", "extract": ".extraction", "learn": ".learning"}
+__all__ = list(_HOMES)
+__getattr__ = lazy_names(__name__, _HOMES)

@@ -1,0 +1,117 @@
+"""What a field's values are like, as vectors: their words, shape, length, magnitude and kind."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from ibex.attributes.values import KINDS
+from ibex.attributes.words import row_of, unit, vectors_at
+
+_READ = 80  # Characters of a value. Its start says enough about a long one.
+_SHAPES = 512
+_WORD_OR_END = re.compile(r"[^\W\d_]+|\n")
+_NUMBER = re.compile(r"\d+(?:,\d{3})*")
+_YEARS = re.compile(r"(?:(?:1[89]|20)\d\d\n?)+")
+_DATE, _PHONE = map(list(KINDS).index, ("date", "phone"))
+_END, _LOWER, _UPPER, _FIGURE, _SPACE, _OTHER = range(6)
+
+
+@cache
+def _character_classes() -> np.ndarray:
+    """For each code point below 0x3000. ASCII punctuation is a class of its own; the rest count as letters."""
+
+    def class_of(character: str) -> int:
+        if character.isalpha():
+            return _UPPER if character.isupper() else _LOWER
+        if character.isdigit():
+            return _FIGURE
+        if character in "$€£¥₹":
+            return ord("$")
+        return {"\n": _END, " ": _SPACE}.get(
+            character, ord(character) if " " < character < "\x7f" else _OTHER
+        )
+
+    return np.array([*(class_of(chr(code)) for code in range(0x3000)), _LOWER])
+
+
+class Content:
+    """Row i of each array describes `groups[i]`, a list of values that is not empty."""
+
+    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
+        groups = [list(dict.fromkeys(group)) for group in groups]
+        count, sizes = len(groups), np.array(list(map(len, groups)))
+        starts, owner = np.cumsum(sizes) - sizes, np.repeat(np.arange(count), sizes)
+        values = list(chain.from_iterable(groups))
+        text = "\n".join([value[:_READ] for value in values]) + "\n"
+
+        def histogram(owners: np.ndarray, keys: np.ndarray, width: int) -> np.ndarray:
+            return (
+                np.bincount(owners * width + keys, minlength=count * width)
+                .reshape(count, width)
+                .astype(np.float32)
+            )
+
+        lengths = np.log(np.fromiter(map(len, values), float) + 1)
+        self.length = np.add.reduceat(lengths, starts) / sizes
+        self.length_spread = np.add.reduceat(np.abs(lengths - self.length[owner]), starts) / sizes
+
+        classes = _character_classes()[np.minimum(np.frombuffer(text.encode("utf-32-le"), "<u4"), 0x3000)]
+        ends = classes == _END
+        owners = owner[np.cumsum(ends) - ends]
+        mix = histogram(owners, np.minimum(classes, _OTHER), _OTHER + 1)[:, 1:]
+        self.mix = np.sqrt(mix / mix.sum(axis=1, keepdims=True))
+
+        # A shape is the sequence of runs of one class. The length of a run of digits counts.
+        runs = np.flatnonzero(np.diff(classes, prepend=-1))
+        run = classes[runs]
+        figures = np.where(run == _FIGURE, 128 + np.minimum(np.diff(runs, append=len(classes)), 14), run)
+        pairs = np.roll(figures, 1) * 149 + figures
+        triples = (np.roll(run, 2) * 149 + np.roll(run, 1)) * 149 + run + 1_000_003
+        triples = np.where(np.roll(run, 1) == _END, run + 999_983, triples)
+        grams = (np.concatenate([pairs, triples]) * 2654435761 >> 11) % _SHAPES
+        self.shape = unit(np.sqrt(histogram(np.tile(owners[runs], 2), grams, _SHAPES)))
+
+        rows = np.fromiter(map(row_of, _WORD_OR_END.findall(text.lower())), np.int64)
+        ends = rows == row_of("\n")
+        self.has_words = np.zeros(count, bool)
+        self.meaning = np.zeros((count, vectors_at([0]).shape[1]), np.float32)
+        owners = owner[np.minimum(np.cumsum(ends), len(owner) - 1)][~ends]
+        rows = rows[~ends]
+        if len(rows):
+            firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+            self.has_words[owners[firsts]] = True
+            self.meaning[owners[firsts]] = unit(np.add.reduceat(vectors_at(rows), firsts))
+        self.word_owners, self.word_rows, self.sizes = owners, rows, sizes
+
+        self.magnitude = np.full(count, np.nan)
+        self.kinds = np.zeros((count, len(KINDS)))
+        for index, group in enumerate(groups):
+            if self.length[index] < 4.2:
+                self._read_figures(index, group[:3], mix[index, _FIGURE - 1] > 0)
+
+    def _read_figures(self, index: int, values: Sequence[str], has_digits: bool) -> None:
+        text = "\n".join(values)
+        if has_digits:
+            numbers = sorted(
+                float(match[0][:20].replace(",", "")) for match in map(_NUMBER.search, values) if match
+            )
+            if numbers:
+                self.magnitude[index] = np.log1p(numbers[len(numbers) // 2])
+        for column, (kind, pattern) in enumerate(KINDS.items()):
+            if "." in text if kind == "address" else has_digits:
+                matched = sum(len(match[0]) for match in pattern.finditer(text))
+                self.kinds[index, column] = matched / (len(text) - len(values) + 1)
+        if _YEARS.fullmatch(text):
+            self.kinds[index, _DATE] = 0.8
+        if self.kinds[index, _DATE] > 0.5 or self.kinds[index, _PHONE] > 0.5:
+            self.magnitude[index] = np.nan
+
+    def word_shares(self, rows: np.ndarray) -> np.ndarray:
+        """For each group and each of the sorted `rows`, about what share of its values hold that word."""
+        shares = np.zeros((len(self.sizes), len(rows)), np.float32)
+        known = np.isin(self.word_rows, rows)
+        np.add.at(shares, (self.word_owners[known], np.searchsorted(rows, self.word_rows[known])), 1)
+        return np.minimum(shares / self.sizes[:, None], 1)

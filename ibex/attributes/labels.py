@@ -1,0 +1,57 @@
+"""The user's labels: `url, attribute, value` rows, or one row a page with a column for each attribute."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ibex.attributes.model import MAX_ATTRIBUTES
+from ibex.errors import UsageError
+from ibex.userfiles import FilePath, read_table
+from ibex.web import squeeze
+
+_COLUMNS = {"url": ["page url", "uri", "urls"], "attribute": ["attributes"], "value": ["values"]}
+_SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+
+
+class Label(NamedTuple):
+    url: str
+    attribute: str
+    value: str
+    line: int
+
+
+def read_labels(path: FilePath) -> list[Label]:
+    table = read_table(path, _COLUMNS, ["url"])
+    long = "attribute" in table.columns
+    if long and "value" not in table.columns:
+        raise UsageError(f"{path}: found a column named 'attribute', but none named 'value'")
+    labels: list[Label] = []
+    spellings: dict[str, str] = {}
+    for row, line in zip(table.rows, table.lines, strict=True):
+        url = row.pop("url")
+        for name, cell in [(row["attribute"], row["value"])] if long else row.items():
+            if cell and not (url and name):
+                raise UsageError(
+                    f"{path}, line {line}: the value {cell[:40]!r} has no {'attribute' if url else 'url'}"
+                )
+            if _ROUNDED.fullmatch(cell):
+                raise UsageError(
+                    f"{path}, line {line}: a spreadsheet has rounded a number to {cell}; "
+                    "format the column as text and enter it again"
+                )
+            name = spellings.setdefault(squeeze(name).casefold(), squeeze(name))
+            labels += [Label(url, name, squeeze(value), line) for value in cell.split("\n") if value.strip()]
+    if not labels:
+        raise UsageError(
+            f"{path}: no labels; give url, attribute and value, or url and a column an attribute"
+        )
+    if len(spellings) > MAX_ATTRIBUTES:
+        raise UsageError(f"{path}: {len(spellings):,} attributes, and the limit is {MAX_ATTRIBUTES}")
+    return labels
+
+
+def address_key(url: str) -> str:
+    """Equal for an address in the archive and the same one copied from a browser."""
+    host, _, path = _SCHEME.sub("", url.partition("#")[0]).partition("/")
+    return f"{host.lower()}/{unquote(path)}".rstrip("/")

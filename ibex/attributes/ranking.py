@@ -1,0 +1,125 @@
+"""Score every field of a template for every attribute, then re-rank the best by how they lie together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+
+import numpy as np
+import orjson
+
+from ibex.attributes.columns import Grid
+from ibex.attributes.fields import Field, Layout, fields_of, shared
+from ibex.attributes.likeness import Knowledge, hint_of, likeness
+from ibex.errors import IbexError
+
+FORMAT = 1
+SHORTLIST = 10
+_DEEPEST = 6  # Further nodes of one key are items of a list, not fields.
+
+# The best of a bad lot wins too. These tell it from a field that is really the attribute.
+_TELLING = ("label is of something else", "label is unrelated", "one of many", "coverage")
+
+Weights = Mapping[str, Mapping[str, float]]  # For "likeness", "together" and "confidence": by feature.
+
+
+@cache
+def shipped_weights() -> Weights:
+    stored = orjson.loads((files(__package__) / "weights.json").read_bytes())
+    if stored["format"] != FORMAT:
+        raise IbexError(f"weights.json has format {stored['format']}, not {FORMAT}; install ibex again")
+    return stored["weights"]
+
+
+def weigh(features: Mapping[str, np.ndarray], weights: Mapping[str, float]) -> np.ndarray:
+    return sum((weights[name] * feature for name, feature in features.items()), np.zeros(1))
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=0))
+    return odds / odds.sum(axis=0)
+
+
+class Candidates:
+    """The fields of some pages of one template."""
+
+    def __init__(self, grid: Grid, known: Knowledge) -> None:
+        self.grid, self.known = grid, known
+        least = min(len(grid.pages), max(2, len(grid.pages) // 8))
+        self.fields = fields_of(grid, grid.columns(least, _DEEPEST, known.familiar), known.kinds, known.joins)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.grid, self.fields)
+
+    @cached_property
+    def features(self) -> dict[str, np.ndarray]:
+        hints = [hint_of(self.grid.neighbourhood(field.nodes[0])) for field in self.fields]
+        return likeness(self.known, self.fields, hints, self.layout)
+
+
+class Shortlist:
+    """The fields that are among the best for any attribute. Arrays are (these fields, attributes)."""
+
+    def __init__(self, candidates: Candidates, scores: np.ndarray) -> None:
+        self._features = candidates.features
+        self.known, layout = candidates.known, candidates.layout
+        self.indexes = np.unique(np.argsort(-scores, axis=0, kind="stable")[:SHORTLIST])
+        self.fields = [candidates.fields[index] for index in self.indexes]
+        self.scores = scores[self.indexes]
+        self.pages = len(candidates.grid.pages)
+        self.distances = layout.distances(self.indexes, self.indexes)
+        self.same_value = shared(layout.values[self.indexes])
+        self.same_node = shared(layout.nodes[self.indexes] + 1)
+
+    def together(self) -> dict[str, np.ndarray]:
+        """Features of each field given where the other attributes probably are."""
+        chance = softmax(self.scores)
+        others = 1 - np.eye(chance.shape[1])
+        count = max(chance.shape[1] - 1, 1)
+        near = np.exp(-self.distances / 2.5) * (1 - self.same_node) @ chance
+        near_on_seed = np.exp(-self.known.distances / 2.5) * others
+        rivals = others * ~self.known.twins
+        # Of two attributes that want one value, the one that it fits better has the claim.
+        claim = 1 / (1 + np.exp(np.clip(self.scores[:, :, None] - self.scores[:, None, :], -30, 30) / 2))
+        return {
+            "likeness": self.scores,
+            "near the others": near @ others / count,
+            "near its neighbours": near @ near_on_seed.T / (near_on_seed.sum(axis=1) + 0.3),
+            "taken": -(claim * rivals * (self.same_value @ chance)[:, None, :]).sum(axis=2),
+            "said elsewhere": np.sqrt((self.same_value * (1 - self.same_node)) @ chance),
+        }
+
+    def certainty(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        """Features of the chance that a field's values are right, from its final scores."""
+        chance = np.clip(self.same_value @ softmax(scores), 1e-3, 0.99)
+        best = self.scores.max(axis=0)
+        return {
+            "base": np.ones_like(scores),
+            "score": scores,
+            "odds": np.log(chance / (1 - chance)),
+            "fit of the template": np.full_like(scores, best.mean()),
+            "few pages": np.full_like(scores, 1 / self.pages),
+            **{name: np.broadcast_to(self._features[name][self.indexes], scores.shape) for name in _TELLING},
+        }
+
+
+@dataclass
+class Ranking:
+    shortlist: Shortlist
+    scores: np.ndarray
+    scores_if_complete: np.ndarray  # As if each field were on every page.
+    confidence: np.ndarray
+
+    def fields_for(self, attribute: int) -> Sequence[tuple[int, Field]]:
+        order = np.argsort(-self.scores[:, attribute], kind="stable")[:SHORTLIST].tolist()
+        return [(index, self.shortlist.fields[index]) for index in order]
+
+
+def rank(candidates: Candidates, weights: Weights) -> Ranking:
+    shortlist = Shortlist(candidates, weigh(candidates.features, weights["likeness"]))
+    scores = weigh(shortlist.together(), weights["together"])
+    odds = weigh(shortlist.certainty(scores), weights["confidence"])
+    for_gaps = candidates.features["coverage"][shortlist.indexes] * weights["likeness"]["coverage"]
+    complete = scores - for_gaps * weights["together"]["likeness"]
+    return Ranking(shortlist, scores, complete, 1 / (1 + np.exp(-np.clip(odds, -30, 30))))

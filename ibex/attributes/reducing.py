@@ -1,0 +1,107 @@
+"""Bring each site's pages together, in batches of bounded size, and read them."""
+
+import pickle
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
+import dask.dataframe as dd
+import orjson
+import pandas as pd
+import pyarrow as pa
+
+from ibex.attributes.model import Model
+from ibex.attributes.ranking import shipped_weights
+from ibex.attributes.sites import read_site
+from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teachers_among
+from ibex.attributes.templates import Found
+from ibex.engine import Parts, Table
+
+ATTRIBUTES = pa.schema(
+    [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]
+)
+BATCH_BYTES = 8 << 20  # Of outlines: some hundreds of pages.
+STATED_CONFIDENCE = 0.95
+_LATER_VALUE = 0.99  # Each further item of a list is a little less sure, which also keeps the page's order.
+_TEACHERS = pd.DataFrame({"teacher": pd.Series(dtype=object)})
+
+
+def attribute_table(parts: Parts, model: Model | None, bootstrap: bool) -> Table:
+    pages = _by_site(parts)
+    teachers = []
+    if model is None or bootstrap:
+        pages = parts.keep(pages)
+        found = pages.map_partitions(partial(_find_teachers, model), meta=_TEACHERS).repartition(
+            npartitions=1
+        )
+        teachers = [parts.keep(found.map_partitions(_best_of, meta=_TEACHERS))]
+    meta = ATTRIBUTES.empty_table().to_pandas()
+    rows = dd.map_partitions(partial(_read_partition, model), pages, *teachers, meta=meta)
+    return Table(rows, ATTRIBUTES, sort_by=("url", "attribute"))
+
+
+def _by_site(parts: Parts) -> dd.DataFrame:
+    """Pages with a `batch` column. All pages of one site and batch are in one partition."""
+    pages = parts.read("pages")
+    if pages.npartitions == 1:
+        return pages.map_partitions(_number_batches, None, meta=pages._meta.assign(batch=0))
+    sizes = parts.read("pages", ["site", "size"]).groupby("site").sum(split_out=1 + pages.npartitions // 64)
+    large = parts.keep(sizes[sizes["size"] > BATCH_BYTES].reset_index().repartition(npartitions=1))
+    return dd.map_partitions(_number_batches, pages, large, meta=pages._meta.assign(batch=0)).shuffle(
+        ["site", "batch"]
+    )
+
+
+def _number_batches(pages: pd.DataFrame, sizes: pd.DataFrame | None) -> pd.DataFrame:
+    totals = (pages if sizes is None else sizes).groupby("site")["size"].sum()
+    batches = pages["site"].map(totals).fillna(0).astype("int64") // (BATCH_BYTES + 1) + 1
+    return pages.assign(batch=pages["order"] % batches)
+
+
+def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]:
+    """Each batch with the latest capture of each page, in an order that no partitioning changes."""
+    columns = ["site", "batch", "order", "date", *StoredPage._fields]
+    rows = sorted(zip(*(pages[column].tolist() for column in columns), strict=True))
+    for (site, batch), group in groupby(rows, key=lambda row: row[:2]):
+        yield site, batch, list({row[4]: StoredPage(*row[4:]) for row in group}.values())
+
+
+def _find_teachers(model: Model | None, pages: pd.DataFrame) -> pd.DataFrame:
+    sites = [(site, stored) for site, batch, stored in _batches(pages) if batch == 0]
+    return pd.DataFrame(
+        {"teacher": [pickle.dumps(teacher) for teacher in teachers_among(sites, model)]}, dtype=object
+    )
+
+
+def _best_of(teachers: pd.DataFrame) -> pd.DataFrame:
+    best = best_teachers(list(map(pickle.loads, teachers["teacher"])))
+    return pd.DataFrame({"teacher": list(map(pickle.dumps, best))}, dtype=object)
+
+
+def _read_partition(
+    model: Model | None, pages: pd.DataFrame, teachers: pd.DataFrame = _TEACHERS
+) -> pd.DataFrame:
+    verticals = Verticals(model, list(map(pickle.loads, teachers["teacher"])))
+    rows = []
+    for site, _, stored in _batches(pages):
+        readings: list[tuple[str, Found]] = [
+            (
+                page.url,
+                {name: (values, STATED_CONFIDENCE) for name, values in orjson.loads(page.stated).items()},
+            )
+            for page in stored
+            if page.stated
+        ]
+        if known := verticals.of(site):
+            outlines = [page.unpack() for page in stored if not page.stated]
+            readings += [
+                (page.url, found) for page, found in read_site(site, outlines, known, shipped_weights())
+            ]
+        rows += [
+            (url, name, value, round(confidence * _LATER_VALUE**rank, 4))
+            for url, found in readings
+            for name, (values, confidence) in found.items()
+            for rank, value in enumerate(values)
+        ]
+    columns = list(zip(*rows, strict=True)) or [()] * len(ATTRIBUTES)
+    return pa.table(list(map(list, columns)), schema=ATTRIBUTES).to_pandas()

@@ -1,0 +1,84 @@
+"""From a ranking of a template's fields to the rules that read its pages."""
+
+from ibex.attributes.columns import Grid
+from ibex.attributes.fields import Field
+from ibex.attributes.model import Rule
+from ibex.attributes.ranking import Ranking, Shortlist
+from ibex.attributes.templates import run_after
+from ibex.attributes.values import kind_of, split_list
+
+LEAST_CONFIDENCE = 0.2
+_SECOND_CONFIDENCE = 0.4
+_LIST_MARGIN = 3.5
+_STAND_IN_MARGIN = 5  # How far behind the best field's score another may be, and still fill its gaps.
+_STAND_IN_CONFIDENCE = 0.85
+_JOINERS = frozenset({",", "&", "|", "/", ";"})
+
+
+def is_about_one_thing(ranking: Ranking) -> bool:
+    """Any page has a headline, so that alone is not enough; and on a list, most attributes recur."""
+    best = ranking.scores.argmax(axis=0).tolist()
+    confidences = sorted(ranking.confidence[best, range(len(best))], reverse=True)
+    recurring = sum(_recurs(ranking.shortlist, index, attribute) for attribute, index in enumerate(best))
+    return 2 * recurring < len(best) and (len(best) < 3 or confidences[1] >= _SECOND_CONFIDENCE)
+
+
+def _recurs(shortlist: Shortlist, best: int, attribute: int) -> bool:
+    """Whether other nodes of the same key hold other values that fit the attribute about as well."""
+    key = shortlist.fields[best].column.locator[:2]
+    rivals = {
+        field.column.locator.nth
+        for index, field in enumerate(shortlist.fields)
+        if field.column.locator[:2] == key
+        and shortlist.same_value[best, index] < 0.5
+        and shortlist.scores[best, attribute] - shortlist.scores[index, attribute] < _LIST_MARGIN
+    }
+    return len(rivals) >= 2
+
+
+def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
+    known, rules = ranking.shortlist.known, {}
+    for attribute, name in enumerate(known.attributes):
+        ranked = ranking.fields_for(attribute)
+        best = ranked[0][0]
+        confidence = float(ranking.confidence[best, attribute])
+        if confidence < LEAST_CONFIDENCE:
+            continue
+        chosen: list[Rule] = []
+        covered: set[int] = set()
+        for index, field in ranked:
+            pages = set(grid.page_of[field.column.nodes].tolist())
+            # A further field may fill gaps if it says the same as the best, or takes its place on other pages.
+            agrees = ranking.shortlist.same_value[best, index] >= 0.8
+            behind = (
+                ranking.scores_if_complete[best, attribute] - ranking.scores_if_complete[index, attribute]
+            )
+            if pages - covered and (agrees or (not pages & covered and behind < _STAND_IN_MARGIN)):
+                sureness = confidence * (_STAND_IN_CONFIDENCE if chosen else 1)
+                chosen.append(
+                    Rule(
+                        field.column.locator,
+                        field.cut,
+                        sureness,
+                        *_listing(grid, field, known.several[attribute]),
+                    )
+                )
+                covered |= pages
+        rules[name] = chosen
+    return rules
+
+
+def _listing(grid: Grid, field: Field, several_on_seed: bool) -> tuple[bool, bool]:
+    """Whether values go on in the following nodes, and whether one node lists several."""
+    runs = []
+    for node in [] if field.cut.join or field.is_part else field.column.nodes:
+        number = grid.page_of[node]
+        page = grid.pages[number]
+        runs.append([page.gaps[other].strip() for other in run_after(page, node - int(grid.starts[number]))])
+    # A list has different lengths on different pages; "Boston, MA" in two links does not.
+    uneven = len(set(map(len, runs))) > 1
+    joined = all(gap in _JOINERS for run in runs for gap in run)
+    several = (uneven or joined) if several_on_seed else (uneven and joined)
+    lengths = {len(split_list(value)) for value in field.values}
+    split = several_on_seed and not any(runs) and (len(lengths) > 1 or len(field.values) < 3)
+    return several and not field.is_part, split and not kind_of(field.values)

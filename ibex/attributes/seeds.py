@@ -1,0 +1,117 @@
+"""Learn a seed from pages whose values are known: rules for its own site, and profiles for all others."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ibex.attributes.columns import Column, Grid
+from ibex.attributes.fields import Field, Layout, fields_of, shared
+from ibex.attributes.likeness import hint_of, kinds_named
+from ibex.attributes.model import LAYOUT_MEASURES, Profile, Rule, Seed, Template
+from ibex.attributes.outline import Outline
+from ibex.attributes.sightings import Sighting, sightings_of
+from ibex.attributes.templates import group_by_template
+from ibex.attributes.values import Cut, kind_of
+from ibex.web import letters
+
+Labelled = tuple[Outline, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.
+
+MAX_PAGES = 60  # Of one site. More add time and nothing else.
+_DEEPEST = 200
+_MAX_RULES = 5
+_MAX_VALUES = 60
+_MAX_OTHER_LABELS = 80
+
+
+def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
+    """None when no value is found on its page."""
+    labels = {page.url: values for page, values in labelled}
+    seed = Seed(site, {}, [])
+    for pages, landmarks in group_by_template([page for page, _ in labelled[:MAX_PAGES]]):
+        grid = Grid(pages)
+        columns = grid.columns(1, _DEEPEST, None)
+        sightings = sightings_of(grid, columns, [labels[page.url] for page in pages])
+        if not sightings:
+            continue
+        rules = {name: _rules(found) for name, found in sightings.items()}
+        seed.templates.append(Template(landmarks, rules))
+        best = {
+            name: [s for s in found if s.worth >= 0.6 * found[0].worth][:8]
+            for name, found in sightings.items()
+        }
+        others = _other_fields(grid, columns)
+        seed.profiles = _profiles(grid, best, others) | seed.profiles
+        taken = {letters(label) for profile in seed.profiles.values() for label in profile.labels}
+        names = (field.label for field in others if field.firmness > 0.5 and field.column.repeats < 2)
+        unused = (label for label in (*seed.other_labels, *names) if letters(label) not in taken)
+        seed.other_labels = list(dict.fromkeys(unused))[:_MAX_OTHER_LABELS]
+    return seed if seed.profiles else None
+
+
+def _rules(sightings: Sequence[Sighting]) -> list[Rule]:
+    """The best sighting, those as good as it (they vote), and those that explain pages which it misses."""
+    first = sightings[0]
+    chosen = [sighting for sighting in sightings if sighting.worth >= first.worth][:_MAX_RULES]
+    explained = set(first.right)
+    for sighting in sightings:
+        if sighting.right - explained and sighting.wrong <= len(sighting.right) // 3:
+            explained |= sighting.right
+            chosen.append(sighting)
+    return [sighting.rule for sighting in chosen]
+
+
+def _other_fields(grid: Grid, columns: Sequence[Column]) -> list[Field]:
+    usual = [
+        column for column in columns if 2 * len(column.nodes) >= len(grid.pages) and column.locator.nth < 3
+    ]
+    varied = [
+        column
+        for column in usual
+        if len(grid.pages) == 1 or grid.spread[column.nodes[0]] < len(grid.pages) or column.firmness == 1
+    ]
+    return fields_of(grid, varied, (), joins=False)
+
+
+def _profiles(
+    grid: Grid, best: Mapping[str, Sequence[Sighting]], others: Sequence[Field]
+) -> dict[str, Profile]:
+    fields = [sighting.field for sightings in best.values() for sighting in sightings]
+    layout = Layout(grid, [*fields, *others])
+    ends = np.cumsum([len(sightings) for sightings in best.values()])
+    spans = {name: np.arange(end - len(best[name]), end) for name, end in zip(best, ends, strict=True)}
+    same_value = shared(layout.values[: len(fields)])
+    from_headline = layout.measures["from_headline"]
+    profiles = {}
+    for name, span in spans.items():
+        first = best[name][0]
+        measures = {measure: layout.measures[measure][span].max() for measure in LAYOUT_MEASURES}
+        measures |= {measure: layout.measures[measure][span[0]] for measure in ("variety", "link", "joined")}
+        measures |= {"from_headline": from_headline[span].min(), "headline": from_headline[span].min() < 0.1}
+        seen = [fields[index] for index in span]
+        rest = [other for other in spans if other != name]
+        profiles[name] = Profile(
+            values=list(dict.fromkeys(first.values))[:_MAX_VALUES],
+            labels=sorted({field.label for field in seen if field.firmness > 0.5}),
+            hints=sorted({hint_of(grid.neighbourhood(field.nodes[0])) for field in seen} - {""}),
+            layout={measure: round(float(value), 3) for measure, value in measures.items()},
+            distances={other: round(float(layout.distances(span, spans[other]).min()), 3) for other in rest},
+            twins=[other for other in rest if same_value[span[0], spans[other][0]] > 0.5],
+            several=first.rule.several or first.rule.split,
+        )
+    _narrow(profiles)
+    return profiles
+
+
+def _narrow(profiles: Mapping[str, Profile]) -> None:
+    """Where labels hold more than their attribute, as "Vintage (June 2009)" does for a date, keep its part."""
+    for name, profile in profiles.items():
+        for kind in kinds_named(name):
+            parts = [part for value in profile.values if (part := Cut(kind=kind).apply(value))]
+            if len(parts) < 0.8 * len(profile.values) or kind_of(profile.values):
+                continue
+            profile.values = parts
+            for twin in (profiles[other] for other in profile.twins if not kinds_named(other)):
+                twin.values = [Cut(piece=0).apply(value) or value for value in twin.values]
+                twin.twins = []
+                profile.labels = []
+            profile.twins = []

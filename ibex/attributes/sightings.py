@@ -1,0 +1,164 @@
+"""Find known values on their pages, and the rules that would have read them."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from os.path import commonprefix
+
+from ibex.attributes import outline
+from ibex.attributes.columns import Column, Grid, line_from
+from ibex.attributes.fields import Field, field_of
+from ibex.attributes.model import Rule
+from ibex.attributes.outline import Outline
+from ibex.attributes.templates import run_after
+from ibex.attributes.values import KINDS, WHOLE, Cut, finer_cuts, plain_cut, split_list
+from ibex.web import letters
+
+_MAX_HITS = 40  # Of one value on one page.
+_MAX_COLUMNS = 40
+
+
+class PageIndex:
+    """A page's letters end to end, so that a value is found whatever its spacing and however tags divide it."""
+
+    def __init__(self, page: Outline) -> None:
+        self.page = page
+        self.letters = [letters(text) for text in page.texts]
+        self._all = "".join(self.letters)
+        self._starts = [0, *accumulate(map(len, self.letters))]
+
+    def find(self, value: str) -> list[tuple[int, int]]:
+        """Where the value is, or else the first item of a list: a node, and how many more it runs over."""
+        return self._find(value) or self._find((split_list(value) or [""])[0])
+
+    def _find(self, value: str) -> list[tuple[int, int]]:
+        key = letters(value)
+        hits = [(node, 0) for node, text in enumerate(self.letters) if text == key][:_MAX_HITS] if key else []
+        at = self._all.find(key) if key else -1
+        while at >= 0 and len(hits) < _MAX_HITS:
+            first, last = (bisect_right(self._starts, end) - 1 for end in (at, at + len(key) - 1))
+            if first == last or self._starts[last + 1] == at + len(key) or self._starts[first] == at:
+                hits.append((first, last - first))
+            at = self._all.find(key, max(at + 1, self._starts[first + 1]))
+        return list(dict.fromkeys(hits))
+
+
+@dataclass
+class Sighting:
+    field: Field
+    rule: Rule
+    values: list[str]
+    right: set[int]  # Pages.
+    wrong: int
+    worth: float
+
+
+def sightings_of(
+    grid: Grid, columns: Sequence[Column], labels: Sequence[Mapping[str, Sequence[str]]]
+) -> dict[str, list[Sighting]]:
+    """For each attribute, the fields that hold its values, best first. `labels` go with the grid's pages."""
+    indexes = [PageIndex(page) for page in grid.pages]
+    columns_at = defaultdict(list)
+    for number, column in enumerate(columns):
+        for node in column.nodes:
+            columns_at[node].append(number)
+    found = {}
+    for name in dict.fromkeys(name for values in labels for name in values):
+        wanted = [values.get(name, ()) for values in labels]
+        hits: dict[int, dict[int, tuple[str, int]]] = defaultdict(dict)
+        for start, index, values in zip(grid.starts.tolist(), indexes, wanted, strict=False):
+            for value in values:
+                for node, join in index.find(value):
+                    for number in columns_at[start + node]:
+                        hits[number].setdefault(start + node, (value, join))
+        likely = sorted(hits, key=lambda number: -len(hits[number]))[:_MAX_COLUMNS]
+        sightings = [
+            max((_try(grid, columns[n], cut, wanted) for cut in _cuts(grid, columns[n], hits[n])), key=_worth)
+            for n in likely
+        ]
+        sightings = sorted((s for s in sightings if s.right), key=lambda sighting: _order(grid, sighting))
+        if sightings:
+            found[name] = _one_for_each_node(sightings)
+    return found
+
+
+def _worth(sighting: Sighting) -> float:
+    return sighting.worth
+
+
+def _order(grid: Grid, sighting: Sighting) -> tuple[float, ...]:
+    """Of equally good fields, one with a label or in the headline is likeliest to hold on other pages."""
+    field = sighting.field
+    flags = grid.flags[field.nodes[0]]
+    sturdy = max(field.firmness, 0.9 * bool(flags & outline.H1))
+    in_title = bool(flags & outline.TITLE)
+    return -sighting.worth, in_title, field.is_part, -sturdy, field.column.repeats, field.column.locator.nth
+
+
+def _one_for_each_node(sightings: Sequence[Sighting]) -> list[Sighting]:
+    kept: list[Sighting] = []
+    for sighting in sightings:
+        if not any(set(sighting.field.column.nodes) <= set(other.field.column.nodes) for other in kept):
+            kept.append(sighting)
+    return kept
+
+
+def _cuts(grid: Grid, column: Column, hits: Mapping[int, tuple[str, int]]) -> Iterator[Cut]:
+    """Cuts that might give the labelled values, simplest first."""
+    joins = {join for _, join in hits.values()}
+    for join in [0] if joins == {0} else dict.fromkeys([0, -1, max(joins)]):
+        texts = [line_from(grid.texts, grid.gaps, node, join) for node in column.nodes]
+        plain = Cut(after=column.locator.key) if column.locator.by == "prefix" else plain_cut(texts)
+        if len(texts) == 1 and column.locator.by != "prefix":
+            plain = WHOLE  # One text cannot show what is template and what is value.
+        cuts = [plain, WHOLE, *finer_cuts(texts, plain, KINDS)]
+        fronts, backs = [], []
+        for node, (value, _) in hits.items():
+            text = line_from(grid.texts, grid.gaps, node, join)
+            if (at := text.lower().find(value.lower())) >= 0:
+                fronts.append(text[:at])
+                backs.append(text[at + len(value) :])
+        if fronts:
+            after = commonprefix([front[::-1] for front in fronts])[::-1][-30:]
+            endings = [
+                commonprefix([*filter(None, backs)])[:30],
+                *(back[:2] for back, _ in Counter(backs).most_common(3)),
+            ]
+            cuts += [Cut(after=after, before=before) for before in endings]
+            cuts += [Cut(after=after, piece=piece) for piece in (0, -1)]
+        yield from (cut._replace(join=join) for cut in dict.fromkeys(cuts))
+
+
+def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) -> Sighting:
+    field = field_of(grid, column, cut, most=None)
+    right, wrong, unlabelled, values = set(), 0, 0, []
+    further = splits = extra = 0
+    for node, value in zip(field.nodes, field.values, strict=True):
+        page = int(grid.page_of[node])
+        keys = {letters(label) for label in wanted[page]}
+        if not cut.before and cut.piece is None and not cut.kind and letters(grid.texts[node]) in keys:
+            keys.add(letters(value))  # The label was copied with its caption, as in "ISBN: 123".
+        listed = {letters(part) for label in wanted[page] for part in split_list(label)}
+        start = int(grid.starts[page])
+        run = [grid.texts[start + other] for other in run_after(grid.pages[page], node - start)]
+        goes_on = [text for text in run if letters(text) != letters(value) and letters(text) in keys | listed]
+        parts = split_list(value)
+        if letters(value) in keys or (letters(value) in listed and goes_on):
+            values += (value, *goes_on)
+            further += bool(goes_on)
+        elif len(parts) > 1 and sum(letters(part) in keys for part in parts) > 1:
+            values += parts
+            splits += 1
+        else:
+            wrong += bool(keys)
+            unlabelled += not keys
+            continue
+        right.add(page)
+        extra += len(run) > len(goes_on)
+    worth = len(right) - wrong / 2 - unlabelled / 4
+    confidence = (len(right) + 0.9) / (len(right) + wrong + 1)
+    rule = Rule(column.locator, cut, round(confidence, 3), several=further > 0, split=splits > 0)
+    field.is_part = cut != WHOLE and cut.piece is not None
+    return Sighting(field, rule, values, right, wrong, worth)

@@ -1,0 +1,46 @@
+"""A label as its page spells it. Spreadsheets and markup write dates and amounts in their own way."""
+
+import re
+from collections.abc import Callable, Set
+from datetime import datetime
+
+from dateutil import parser
+
+from ibex.attributes.sightings import PageIndex
+from ibex.attributes.values import KINDS
+from ibex.web import letters
+
+_AMOUNT = re.compile(r"\D{0,4}?(\d[\d., ]*?)(?:[.,](\d\d?))?\D{0,4}")
+_DATE = re.compile(rf"(?:{KINDS['date'].pattern}|(?:\d\d?-)?[a-z]{{3}}-\d\d)(?:[T ]\d\d?:.*)?", re.IGNORECASE)
+_TIME = re.compile(r"[T ]\d\d?:.*")
+
+
+def as_shown(value: str, index: PageIndex) -> str:
+    """ "$129.00" for 129, or "June 23, 2009" for 2009-06-23, if the page has that and not the value itself."""
+    if letters(value) in index.letters:
+        return value
+    readings: dict[str, Callable[[str], Set[object]]] = {"date": _dates, "money": _amounts}
+    kind = "date" if _DATE.fullmatch(value) else "money"
+    if meant := readings[kind](value):
+        for match in KINDS[kind].finditer("\n".join(index.page.texts)):
+            if readings[kind](match[0]) & meant:
+                return match[0]
+    return value
+
+
+def _dates(text: str) -> Set[object]:
+    """Every day that the text may mean: the page decides between 1 February and 2 January."""
+    text = re.sub(r"^([A-Za-z]{3})-(\d\d)$", r"\1 '\2", _TIME.sub("", text))
+    orders = (False,) if text[:4].isdigit() else (False, True)
+    try:
+        return {
+            parser.parse(text, default=datetime(2000, 1, 1), dayfirst=order, ignoretz=True)
+            for order in orders
+        }
+    except (ValueError, OverflowError):
+        return set()
+
+
+def _amounts(text: str) -> Set[object]:
+    match = _AMOUNT.fullmatch(text) if len(text) < 30 else None
+    return {(letters(match[1]).lstrip("0"), (match[2] or "").rstrip("0"))} if match else set()

@@ -1,0 +1,103 @@
+"""Sort a site's pages by template, and read a page by a template's rules."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from ibex.attributes.columns import is_label, line_from
+from ibex.attributes.model import Rule, Template
+from ibex.attributes.outline import LINK, NEW_LINE, Outline
+from ibex.attributes.values import is_placeholder, split_list, tidy
+
+Found = dict[str, tuple[list[str], float]]  # By attribute: the values, and the chance that they are right.
+
+_SAME_TEMPLATE = 0.45
+_MAX_VALUES = 50
+_AND = frozenset({"and", "und", "et", "y", "with", ", and"})
+
+
+def group_by_template(pages: Sequence[Outline]) -> list[tuple[list[Outline], list[str]]]:
+    """Groups of pages, largest first, each with its landmarks.
+
+    Menus and footers are the same on every template, so only the places of a page's own text count.
+    """
+    spread = Counter(chain.from_iterable(set(page.texts) for page in pages))
+    boilerplate = {text for text, count in spread.items() if count >= max(2, 0.6 * len(pages))}
+    groups: list[tuple[list[Outline], Counter[str]]] = []
+    for page in pages:
+        places = {
+            place for text, place in zip(page.texts, page.place_of, strict=True) if text not in boilerplate
+        }
+        own = {page.neighbourhoods[place] for place in places}
+        likeness = [
+            sum(map(seen.__getitem__, own)) / (len(members) * len(own) * seen.total() + 1e-9) ** 0.5
+            for members, seen in groups
+        ]
+        if max(likeness, default=0) >= _SAME_TEMPLATE:
+            members, seen = groups[likeness.index(max(likeness))]
+            members.append(page)
+            seen.update(own)
+        else:
+            groups.append(([page], Counter(own)))
+    groups.sort(key=lambda group: -len(group[0]))
+    return [
+        (members, sorted(key for key, count in seen.items() if count >= 0.7 * len(members)))
+        for members, seen in groups
+    ]
+
+
+def fit(template: Template, page: Outline) -> float:
+    """The share of the template's landmarks that the page has."""
+    if not template.landmarks:
+        return 1.0
+    return len(set(page.neighbourhoods).intersection(template.landmarks)) / len(template.landmarks)
+
+
+def read(template: Template, page: Outline, vote: bool = False) -> Found:
+    """Each attribute by its first rule that finds a value, or with `vote`, by most of its rules."""
+    found: Found = {}
+    for attribute, rules in template.rules.items():
+        readings = ((values, rule.confidence) for rule in rules if (values := apply(rule, page)))
+        if vote:
+            backers = defaultdict(list)
+            for reading in readings:
+                backers[reading[0][0]].append(reading)
+            readings = (reading for reading in max(backers.values(), key=len, default=[]))
+        if first := next(readings, None):
+            found[attribute] = first
+    return found
+
+
+def apply(rule: Rule, page: Outline) -> list[str]:
+    node = rule.locator.find(page)
+    if node is None or is_label(page.texts[node]):
+        return []
+    value = rule.cut.apply(line_from(page.texts, page.gaps, node, rule.cut.join))
+    if is_placeholder(value):
+        return []
+    values = (
+        [value, *(tidy(page.texts[other]) for other in run_after(page, node))] if rule.several else [value]
+    )
+    if rule.split and len(values) == 1:
+        values = split_list(value)
+    return list(dict.fromkeys(filter(None, values)))[:_MAX_VALUES]
+
+
+def run_after(page: Outline, node: int) -> Iterator[int]:
+    """The further items of a list that starts at the node: nodes at its place, with only joining words between."""
+    place = page.place_of[node]
+    linked = page.flags(node) & LINK
+    between = 0
+    for other in range(node + 1, min(len(page.texts), node + 3 * _MAX_VALUES)):
+        text = page.texts[other]
+        if text in _AND or text[:1] == "(":  # As in "Ann Lee (Author) and Bo Wu".
+            between += 1
+        elif page.place_of[other] != place or ":" in text or between > 2 or (
+            page.gaps[other] == NEW_LINE
+            and not linked
+            and not page.neighbourhoods[place].endswith((" li", " dd"))
+        ):
+            return
+        else:
+            between = 0
+            yield other

@@ -1,0 +1,136 @@
+"""From the text of a node to a clean value."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_AMOUNT = r"\d{1,9}(?:[., ]\d{3}){0,4}(?:[.,]\d\d?)?"
+# Kinds of value that look alike in every vertical, and unlike each other, however a site spells them.
+KINDS = {
+    "date": re.compile(
+        rf"\b(?:(?:{_DAY}[ -])?{_MONTH}(?: {_DAY})?,?[ -]\d{{4}}"
+        r"|\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d))(?![\d-])",
+        re.IGNORECASE,
+    ),
+    "money": re.compile(rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?{_AMOUNT}|\b{_AMOUNT} ?(?:[€£]|USD|EUR|GBP)"),
+    "phone": re.compile(
+        r"(?<![\d-])(?:(?:\+?1[ .-])?\(?\d{3}(?:\) ?-?|[ ./-] ?)\d{3}[ .-]\d{4}|\+\d[\d ().-]{7,16}\d)(?![\d-])"
+    ),
+    "address": re.compile(
+        r"(?:https?://|\bwww\.)\S+|\b[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov)\b(?:/\S*)?"
+    ),
+}
+_PIECES = re.compile(r" [|•·–—/»>-]+ |[;|•·()\[\]]")
+# Looks ahead, so that "Big Press List price:" yields each of the labels that might end there.
+_INLINE_LABEL = re.compile(
+    r"(?<![\w-])(?=((?:[A-Z][\w.]{0,20} (?:[\w.]{1,20} )?)?[^\W\d_][\w#/.-]{0,20} ?[:：])(?!//))"
+)
+_LEAD_IN = re.compile(r"(?:[^:：]{1,40}[:：](?!//)|(?:\w+ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )")
+_TRAILER = re.compile(r" [|•·–—:-]+ .*")
+_LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
+_EDGES = " :：,;|•·–—/»>*\u200b\u200e\u200f\ufeff"
+_MAX_CUT_LENGTH = 200  # Longer text is prose, whose punctuation says nothing about a template.
+_NO_VALUE = frozenset({"", "n/a", "not available", "not specified", "not reported"})
+
+
+class Cut(NamedTuple):
+    """Which part of a node's text is the value. The steps apply in this order."""
+
+    join: int = 0  # Take in up to so many following nodes; -1 is the rest of the line.
+    after: str = ""
+    before: str = ""
+    piece: int | None = None  # Among the parts between separators such as " | " and brackets.
+    kind: str = ""
+
+    def apply(self, text: str) -> str:
+        if self.after:
+            _, found, rest = text.partition(self.after)
+            # A lead-in such as "by " may be missing on some pages; a label or separator may not.
+            text = rest if found else text if self.after[-2:-1].isalpha() and self.after[-1] == " " else ""
+        if self.before:
+            text = text.partition(self.before)[0]
+        if self.piece is not None:
+            pieces = _pieces(text)
+            text = pieces[self.piece] if -len(pieces) <= self.piece < len(pieces) else ""
+        if self.kind:
+            match = KINDS[self.kind].search(text)
+            text = match[0] if match else ""
+        return tidy(text)
+
+
+WHOLE = Cut()
+
+
+def tidy(text: str) -> str:
+    """Drop the punctuation that joined a value to its neighbours."""
+    text = text.strip(_EDGES).removeprefix("- ").removesuffix(" -")
+    if text[:1] == "(" and text.find(")") in (-1, len(text) - 1):
+        text = text[1:].removesuffix(")")
+    elif text[-1:] == "(" or (text[-1:] == ")" and "(" not in text):
+        text = text[:-1].rstrip(_EDGES)
+    return text
+
+
+def is_placeholder(value: str) -> bool:
+    return len(value) < 16 and value.lower() in _NO_VALUE
+
+
+def kind_of(values: Sequence[str]) -> str:
+    """The kind that nearly all of the values wholly are, or ""."""
+    for kind, pattern in KINDS.items():
+        if sum(bool(pattern.fullmatch(value)) for value in values) >= 0.8 * len(values):
+            return kind
+    return ""
+
+
+def split_list(value: str) -> list[str]:
+    return [part for part in map(tidy, _LIST_SEPARATOR.split(value)) if part]
+
+
+def plain_cut(texts: Sequence[str]) -> Cut:
+    """The cut that leaves out only the label in front and the trailer behind, where all texts share them."""
+    lead_in = _LEAD_IN.match(commonprefix(texts))
+    after = lead_in[0] if lead_in else ""
+    before = ""
+    if texts[0][-1:] == texts[-1][-1:] and texts[0] != texts[-1]:
+        trailer = _TRAILER.search(commonprefix([text[::-1] for text in texts])[::-1])
+        before = trailer[0] if trailer and len(trailer[0]) > 3 else ""
+    return Cut(after=after, before=before) if after or before else WHOLE
+
+
+def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iterator[Cut]:
+    """Cuts for nodes that hold more than one thing, as in "Vintage (June 2009)" or "Age: 3 Size: L"."""
+    if max(map(len, texts)) > _MAX_CUT_LENGTH:
+        return
+    most = 0.75 * len(texts)
+    values = texts if plain is WHOLE else [plain.apply(text) for text in texts]
+    joined = "\n".join(values)
+    if joined.count(":") >= most:
+        seen = Counter(label for value in values for label in dict.fromkeys(_INLINE_LABEL.findall(value)))
+        labels = [label for label, count in seen.items() if count >= most]
+        labels = [label for label in labels if not any(other.endswith(f" {label}") for other in labels)]
+        if labels:
+            for after, before in zip([plain.after, *labels], [*labels, plain.before], strict=True):
+                yield Cut(after=after, before=before)
+            return
+    if len(_PIECES.findall(joined)) >= most:
+        counts = sorted(len(_pieces(value)) for value in values)
+        usual = counts[len(counts) // 4]
+        if usual > 1:
+            steady = usual == counts[-1 - len(counts) // 4]
+            yield from (plain._replace(piece=at) for at in (range(min(usual, 6)) if steady else (0, -1)))
+    for kind in kinds:
+        if KINDS[kind].search(values[0]) or KINDS[kind].search(values[-1]):
+            yield plain._replace(kind=kind)
+    if plain is WHOLE and len(set(texts)) > 2:
+        first_words = commonprefix(texts).rpartition(" ")[0]
+        if first_words[:1].isalpha() and first_words.count(" ") < 3:
+            yield Cut(after=first_words + " ")
+
+
+def _pieces(text: str) -> list[str]:
+    return [piece for piece in _PIECES.split(text) if piece.strip()]

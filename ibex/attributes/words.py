@@ -1,0 +1,80 @@
+"""How near in meaning words are, so that "Brand" can stand for "Manufacturer", and "Thai" for "Mexican"."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import chain
+
+import numpy as np
+
+from ibex.errors import IbexError
+
+FORMAT = 1
+_STRANGER_ROWS = 8192
+_NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
+_FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
+_UNRELATED = 0.4  # Words with a lower cosine than this have nothing in common.
+
+
+@cache
+def _table() -> tuple[dict[str, int], np.ndarray]:
+    with (files(__package__) / "words.npz").open("rb") as file, np.load(file) as stored:
+        if stored["format"] != FORMAT:
+            raise IbexError(f"words.npz has format {stored['format']}, not {FORMAT}; install ibex again")
+        words, known = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
+    # An unknown word gets a random direction, and so matches only itself.
+    strangers = np.random.RandomState(0).randint(-8, 9, (_STRANGER_ROWS, known.shape[1])).astype(np.float32)
+    return dict(zip(words, range(len(words)), strict=True)), unit(np.concatenate([known, strangers]))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
+
+
+def vectors_at(rows: np.ndarray | Sequence[int]) -> np.ndarray:
+    return _table()[1][rows]
+
+
+@lru_cache(maxsize=1 << 16)
+def row_of(word: str) -> int:
+    rows = _table()[0]
+    return rows.get(word) or len(rows) + zlib.crc32(word.encode()) % _STRANGER_ROWS
+
+
+@lru_cache(maxsize=1 << 14)
+def phrase(name: str) -> tuple[int, ...]:
+    """The rows of the words in a label or class name: "Job Title:", "job_title" and "jobtitle" are the same."""
+    words = chain.from_iterable(_split_compound(word.lower()) for word in _NAME_WORD.findall(name))
+    return tuple(dict.fromkeys(row_of(word) for word in words if word not in _FILLERS))
+
+
+def _split_compound(word: str) -> tuple[str, ...]:
+    rows = _table()[0]
+    if len(word) > 4 and word[-1] == "s" and word[-2] != "s" and word[:-1] in rows:
+        return (word[:-1],)
+    if word not in rows:
+        for at in range(len(word) - 3, 2, -1):
+            if word[:at] in rows and word[at:] in rows:
+                return word[:at], word[at:]
+    return (word,)
+
+
+class Phrases:
+    """Short texts, ready to be compared word by word with others."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        phrases = [phrase(name) for name in names]
+        self.present = np.array([bool(rows) for rows in phrases], bool)
+        self.sizes = np.array([len(rows) or 1 for rows in phrases], np.int64)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.vectors = vectors_at(list(chain.from_iterable(rows or (0,) for rows in phrases)))
+        self.vectors[self.starts[~self.present]] = 0
+
+    def overlap(self, other: "Phrases") -> tuple[np.ndarray, np.ndarray]:
+        """For each pair: the share of our words that the other has, in meaning, and the share of its words."""
+        near = np.maximum(self.vectors @ other.vectors.T - _UNRELATED, 0) / (1 - _UNRELATED)
+        ours = np.add.reduceat(np.maximum.reduceat(near, other.starts, axis=1), self.starts)
+        theirs = np.add.reduceat(np.maximum.reduceat(near, self.starts), other.starts, axis=1)
+        return ours / self.sizes[:, None], theirs / other.sizes

@@ -1,0 +1,184 @@
+"""Fit ibex/attributes/weights.json on the verticals set aside for tuning, from SWDE (Hao et al., 2011).
+
+    python -m scripts.train_attributes --shared PATH
+
+No weight belongs to a vertical or an attribute: each says how much one kind of likeness to the seed counts.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks.quality.attributes import TUNED_ON, Site, load_sites
+from ibex.attributes.columns import Grid
+from ibex.attributes.fields import field_of
+from ibex.attributes.likeness import Knowledge
+from ibex.attributes.model import Model, Seed
+from ibex.attributes.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
+from ibex.attributes.scoring import is_right, is_whole
+
+TARGET = Path(__file__).parents[1] / "ibex" / "attributes" / "weights.json"
+# Ten sites cannot settle fifty weights, so each is drawn towards 1, or towards the figure here.
+PRIOR = {
+    **dict.fromkeys(("meaning", "shape", "characters", "coverage", "taken", "one of many"), 2.5),
+    **dict.fromkeys(("known values", "same kind", "struck out", "near its neighbours", "magnitude"), 2.0),
+    **dict.fromkeys(("joined alike", "label and values match", "class holds the name"), 2.0),
+    **dict.fromkeys(("bold", "link alike", "copies", "has a label", "in the title", "not the first"), 0.4),
+}
+PRIOR["label is of something else"] = 4.0
+CONFIDENCE_PRIOR = {
+    "label is of something else": 2.5,
+    "label is unrelated": 0.8,
+    "one of many": 1.5,
+    "coverage": 1.0,
+}
+PULL = 0.01
+
+
+@dataclass
+class Case:
+    """One model on some pages of one site."""
+
+    vertical: str
+    candidates: Candidates
+    features: Mapping[str, np.ndarray]
+    right: np.ndarray  # (fields, attributes): the share of a field's values that are right.
+    worth: np.ndarray  # The share of pages that it gets right, with less for a part of a label.
+    weight: float
+
+
+def case_of(
+    vertical: str, seeds: list[Seed], names: Sequence[str], site: Site, pages: slice, weight: float
+) -> Case:
+    grid = Grid(site.pages[pages])
+    candidates = Candidates(grid, Knowledge(Model(seeds)))
+    right = np.zeros((len(candidates.fields), len(names)))
+    worth = right.copy()
+    for row, shown in enumerate(candidates.fields):
+        field = field_of(grid, shown.column, shown.cut, most=None)
+        for node, value in zip(field.nodes, field.values, strict=True):
+            labels = site.labels[grid.pages[grid.page_of[node]].url]
+            for column, name in enumerate(names):
+                if is_right(value, labels.get(name, ())):
+                    right[row, column] += 1 / len(field.nodes)
+                    worth[row, column] += (1 if is_whole(value, labels[name]) else 0.7) / len(grid.pages)
+    return Case(vertical, candidates, candidates.features, right, worth, weight)
+
+
+def disguised(seed: Seed, without_labels: bool) -> Seed:
+    """The seed with attribute names that mean nothing, as a user's may, and perhaps with no labels on its pages."""
+    alias = {name: f"zq{'x' * number}" for number, name in enumerate(seed.profiles)}
+    profiles = {
+        alias[name]: replace(
+            profile,
+            labels=[] if without_labels else profile.labels,
+            distances={alias[other]: distance for other, distance in profile.distances.items()},
+            twins=[alias[other] for other in profile.twins],
+        )
+        for name, profile in seed.profiles.items()
+    }
+    return replace(seed, profiles=profiles)
+
+
+def cases_of(sites: Mapping[str, Sequence[Site]]) -> Iterator[Case]:
+    for vertical, group in sites.items():
+        share = 1 / len(group) / (len(group) - 1)
+        for source in group:
+            seed = source.seed(10)
+            names = list(seed.profiles)
+            for site in group:
+                if site is not source:
+                    yield case_of(vertical, [seed], names, site, slice(12), share)
+                    yield case_of(vertical, [seed], names, site, slice(3, 4), share / 5)
+                    yield case_of(vertical, [disguised(seed, False)], names, site, slice(4, 8), share / 3)
+                    yield case_of(vertical, [disguised(seed, True)], names, site, slice(12), share / 5)
+            for other, strangers in sites.items():
+                if other != vertical:  # A site of another kind has none of the attributes.
+                    stranger = strangers[len(source.name) % len(strangers)]
+                    yield case_of(vertical, [seed], [""] * len(names), stranger, slice(10), share / 3)
+
+
+def fit_ranking(problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, float]]) -> dict[str, float]:
+    """Weights, none negative, that make the softmax over fields put its mass on the right ones."""
+    names = list(problems[0][0])
+    prior = np.array([PRIOR.get(name, 1.0) for name in names])
+    stacked = []
+    for features, worth, weight in problems:
+        known = worth.max(axis=0) > 0.3
+        table = np.stack([np.broadcast_to(features[name], worth.shape)[:, known] for name in names], axis=2)
+        stacked.append((table, worth[:, known] ** 2 + 1e-6, weight / max(known.sum(), 1)))
+    total = sum(weight * table.shape[1] for table, _, weight in stacked)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = PULL * ((weights - prior) ** 2).sum(), 2 * PULL * (weights - prior)
+        for table, worth, weight in stacked:
+            chance = softmax(table @ weights)
+            expected = (chance * worth).sum(axis=0)
+            value -= weight / total * np.log(expected).sum()
+            slope -= weight / total * np.tensordot(chance * worth / expected - chance, table, 2)
+        return value, slope
+
+    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(names), tol=1e-5).x
+    return dict(zip(names, fitted.round(3).tolist(), strict=True))
+
+
+def fit_stages(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
+    likeness = fit_ranking([(case.features, case.worth, case.weight) for case in cases])
+    lists = [(Shortlist(case.candidates, weigh(case.features, likeness)), case) for case in cases]
+    together = fit_ranking(
+        [(short.together(), case.worth[short.indexes], case.weight) for short, case in lists]
+    )
+    return {"likeness": likeness, "together": together}
+
+
+def fit_confidence(cases: Sequence[Case], unseen: Mapping[str, Weights]) -> dict[str, float]:
+    """Logistic regression on each winner, ranked by weights that never saw its vertical."""
+    rows, outcomes, weights = [], [], []
+    for case in cases:
+        stages = unseen[case.vertical]
+        likeness = weigh(case.features, stages["likeness"])
+        count = likeness.shape[1]
+        # Hiding an attribute's right fields shows what a site that lacks it looks like.
+        trials = [(likeness, range(count), case.weight)]
+        for hidden in np.flatnonzero(case.right.max(axis=0) > 0.5):
+            trials.append((likeness - 50 * (case.right[:, [hidden]] > 0.2), [hidden], case.weight / 6))
+        for scores, attributes, weight in trials:
+            short = Shortlist(case.candidates, scores)
+            final = weigh(short.together(), stages["together"])
+            features = short.certainty(final)
+            for attribute in attributes:
+                best = final[:, attribute].argmax()
+                rows.append([feature[best, attribute] for feature in features.values()])
+                outcomes.append(case.right[short.indexes[best], attribute])
+                weights.append(weight / count)
+    prior = np.array([CONFIDENCE_PRIOR.get(name, 0) for name in features])
+    table, shares = np.array(rows), np.array(weights) / sum(weights)
+
+    def loss(fitted: np.ndarray) -> float:
+        odds = table @ fitted
+        return shares @ (np.logaddexp(0, odds) - odds * outcomes) + PULL * ((fitted - prior)[1:] ** 2).sum()
+
+    return dict(zip(features, minimize(loss, np.zeros(len(features))).x.round(3).tolist(), strict=True))
+
+
+def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
+    """The weights to ship, and for each vertical those fitted without it."""
+    unseen = {name: fit_stages([case for case in cases if case.vertical != name]) for name in TUNED_ON}
+    confidence = {"confidence": fit_confidence(cases, unseen)}
+    return fit_stages(cases) | confidence, {name: stages | confidence for name, stages in unseen.items()}
+
+
+@click.command()
+@click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
+def main(shared: Path) -> None:
+    weights, _ = train(list(cases_of({vertical: load_sites(shared, vertical) for vertical in TUNED_ON})))
+    TARGET.write_text(json.dumps({"format": FORMAT, "weights": weights}, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
