@@ -1,5 +1,7 @@
 """The arguments and the ending that all commands with a page job share."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NoReturn, Protocol
@@ -37,6 +39,9 @@ def out_options(command: Command) -> Command:
 
             click.echo(batch_script(cluster, str(Store.at(out))))
             return
+        # Looking for cycles among Dask's and pandas's objects, at import and at exit, only costs time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             command(out=out, options={**options, "progress": True}, **given)
         except KeyboardInterrupt:

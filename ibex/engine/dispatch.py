@@ -7,6 +7,7 @@ import queue
 import time
 import uuid
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -17,13 +18,10 @@ from ibex.engine.journal import Done
 from ibex.engine.mapping import Mapper
 from ibex.engine.plan import Piece
 from ibex.engine.tracker import Tracker
+from ibex.engine.waiting import fetch, first_done
 
 if TYPE_CHECKING:
-    from distributed import Future
-
     from ibex.engine.cluster import Session
-
-TICK_SECONDS = 0.25
 
 
 def map_here(mapper: Mapper, pieces: list[Piece], tracker: Tracker) -> None:
@@ -46,8 +44,8 @@ class Dispatcher:
         self._host_connections = host_connections
         self._payload = cloudpickle.dumps(mapper)
         self._topic = f"ibex-{uuid.uuid4().hex}"
-        self._running: dict[str, tuple[Future, list[Piece]]] = {}
-        self._finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self._running: dict[Future[tuple[list[Done], float]], tuple[str, list[Piece]]] = {}
+        self._is_capped = False
         self._reports: queue.SimpleQueue[tuple[float, list]] = queue.SimpleQueue()
 
     def run(self, pieces: list[Piece], meanwhile: Callable[[], object]) -> None:
@@ -55,7 +53,9 @@ class Dispatcher:
         self._session.client.subscribe_topic(self._topic, self._reports.put)
         suspects = self._round(pieces, meanwhile=meanwhile)
         # Dask blames every task that was on a dead worker, so only one that ran alone is known to be guilty.
-        if len(suspects) > 2 * self._session.slots:
+        before = float("inf")
+        while 1 < len(suspects) < before / 2:
+            before = len(suspects)
             suspects = self._round(suspects, singly=True)
         for piece in suspects:
             if self._round([piece]):
@@ -72,46 +72,40 @@ class Dispatcher:
         tasks = TaskQueue(pieces, max(self._session.slots, 1), self._host_connections)
         suspects: list[Piece] = []
         while tasks or self._running:
-            # One more than a worker can run, so that it never waits for the driver.
-            while len(self._running) < 2 * max(self._session.slots, 1) and (
-                task := tasks.take(singly=singly)
-            ):
+            # Each worker has its next task at hand, so that it never waits for the driver.
+            room = max(self._session.slots, 1) * (1 if singly else 2)
+            while len(self._running) < room and (task := tasks.take(singly=singly)):
                 self._submit(task)
+            self._is_capped = bool(tasks) and len(self._running) < self._session.slots
             if meanwhile:
                 meanwhile()
                 meanwhile = None
-            future = self._wait()
-            _, task = self._running.pop(future.key)
-            try:
-                entries, seconds = future.result()
-            except KilledWorker:
-                entries, seconds = [], 0.0
-                suspects += task
-            tasks.finish(task, entries, seconds)
-            self._tracker.finish(future.key, task if entries else [], entries)
+            for future in first_done(self._running, self._watch):
+                key, task = self._running.pop(future)
+                try:
+                    entries, seconds = future.result()
+                except KilledWorker:
+                    entries, seconds = [], 0.0
+                    suspects += task
+                tasks.finish(task, entries, seconds)
+                self._tracker.finish(key, task if entries else [], entries)
         return suspects
 
     def _submit(self, task: list[Piece]) -> None:
         key = f"map-{uuid.uuid4().hex}"
         # As bytes, or Dask would search every piece for references to other tasks.
-        future = self._session.client.submit(
-            _map_task, self._payload, pickle.dumps(task), self._topic, key, key=key
-        )
-        self._running[key] = future, task
-        future.add_done_callback(self._finished.put)
+        arguments = self._payload, pickle.dumps(task), self._topic, key.encode()
+        self._tracker.live[key] = 0, 0
+        self._running[fetch(self._session.client.submit(_map_task, *arguments, key=key))] = key, task
 
-    def _wait(self) -> Future:
-        while True:
-            while not self._reports.empty():
-                _, (key, bytes_read, pages) = self._reports.get()
-                if key in self._running:
-                    self._tracker.live[key] = bytes_read, pages
-            self._session.check()
-            self._tracker.tick(self._session.note())
-            try:
-                return self._finished.get(timeout=TICK_SECONDS)
-            except queue.Empty:
-                continue
+    def _watch(self) -> None:
+        while not self._reports.empty():
+            _, (key, bytes_read, pages) = self._reports.get()
+            if key in self._tracker.live:
+                self._tracker.live[key] = bytes_read, pages
+        self._session.check()
+        capped = "some workers idle at the cap of --host-connections" if self._is_capped else ""
+        self._tracker.tick(self._session.note() or capped)
 
 
 @lru_cache(maxsize=1)
@@ -120,10 +114,10 @@ def _load_mapper(payload: bytes) -> Mapper:
     return pickle.loads(payload)
 
 
-def _map_task(payload: bytes, pieces: bytes, topic: str, key: str) -> tuple[list[Done], float]:
+def _map_task(payload: bytes, pieces: bytes, topic: str, key: bytes) -> tuple[list[Done], float]:
     from distributed import get_worker
 
     worker, mapper = get_worker(), _load_mapper(payload)
     started = time.monotonic()
-    entries = mapper.run(pickle.loads(pieces), lambda *read: worker.log_event(topic, [key, *read]))
+    entries = mapper.run(pickle.loads(pieces), lambda *read: worker.log_event(topic, [key.decode(), *read]))
     return entries, time.monotonic() - started

@@ -1,15 +1,14 @@
 """A digest of everything that decides what a job makes of a shard."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-import orjson
-
 from ibex.engine.job import Job
 
-READERS = ("ibex.web", "ibex.archive")
+READERS = ("ibex.web", "ibex.archive", "ibex.engine.mapping")
 
 
 def fingerprint(job: Job) -> str:
@@ -24,7 +23,7 @@ def fingerprint(job: Job) -> str:
 
 
 def digest(content: object) -> str:
-    return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def _files_of(source: str) -> Iterator[Path]:

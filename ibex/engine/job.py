@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -38,7 +38,7 @@ class Job:
     settings: Mapping[str, Any] = field(default_factory=dict)  # JSON. Work is reused only under equal ones.
     code: Sequence[str] = ()  # Packages, modules or files. Work is reused only while they are unchanged.
     covers: Sequence[str] = ()  # A rerun that would drop one of these needs `replace`.
-    kinds: Collection[Kind] = ("html",)
+    kinds: Sequence[Kind] = ("html",)
     tables: Sequence[str] = ()  # The keys that `reduce` returns. Default: the job's name.
 
     @property

@@ -23,7 +23,7 @@ class Span(NamedTuple):
     memory: int  # About how many bytes the rows take once read.
 
 
-@dataclass(slots=True)
+@dataclass
 class Done:
     """What came of reading one piece of a shard."""
 

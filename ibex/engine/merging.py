@@ -47,7 +47,7 @@ def merge_runs(
                         _copy(source.parts / span.file, run.folder.parts / span.file)
                         present[span.file] = span.file_size
                         tracker.tick()
-            return run.conclude(tracker)
+            return run.conclude(tracker, shards_read=len(chosen))
 
 
 def _stored_work(job: Job, wanted: str, location: Location) -> tuple[JobFolder, list[Done]]:

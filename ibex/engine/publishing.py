@@ -13,7 +13,7 @@ from ibex.errors import UsageError
 
 def standing_files(folder: JobFolder, tables: Iterable[str]) -> dict[str, int]:
     """The sizes of all files in the places that the job writes to, by their path in the output folder."""
-    found = {}
+    found: dict[str, int] = {}
     for name in (*tables, folder.problems):
         place = folder.out / name
         found |= {f"{name}/{path}".rstrip("/"): size for path, size in place.files().items()}

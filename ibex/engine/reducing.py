@@ -15,6 +15,7 @@ from ibex.engine.parts import Parts
 from ibex.engine.store import Store
 from ibex.engine.tables import write_tables
 from ibex.engine.tracker import Tracker
+from ibex.engine.waiting import fetch, first_done
 from ibex.errors import IbexError
 
 if TYPE_CHECKING:
@@ -46,19 +47,15 @@ def _compute_here(tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any
 
 
 def _compute_on_cluster(session: Session, tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any]]:
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
-    futures = session.client.compute(frames)
-    while True:
+    def watch() -> None:
         session.check()
         tracker.tick(session.note())
-        try:
-            wait(futures, timeout=0.5)
-            break
-        except TimeoutError:
-            continue
+
+    futures = [fetch(task) for task in session.client.compute(frames)]
     try:
-        return [values_of(future.result()) for future in futures]
+        return [values_of(first_done([future], watch).pop().result()) for future in futures]
     except KilledWorker as error:
         raise IbexError(
             "workers kept dying while the tables were built, probably for lack of memory. "

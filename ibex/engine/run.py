@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import uuid
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from ibex.engine import publishing
@@ -94,13 +94,14 @@ class Run:
                 yield tracker
         except BaseException as error:
             with_cause = isinstance(error, IbexError | OSError)
-            self.folder.scratch.remove_all()
+            with suppress(Exception):  # First, since on a full disk it makes room for the journal.
+                self.folder.scratch.remove_all()
             tracker.abandon(str(error) if with_cause else "interrupted")
             raise
         tracker.close()
         self.folder.scratch.remove_all()
 
-    def conclude(self, tracker: Tracker) -> RunSummary:
+    def conclude(self, tracker: Tracker, shards_read: int) -> RunSummary:
         entries = tracker.entries
         entries.sort(key=lambda entry: entry.position)
         signature = digest([self.fingerprint, [_outcome(entry) for entry in entries]])
@@ -112,7 +113,7 @@ class Run:
         else:
             record = self._build(tracker, signature)
         seconds = time.monotonic() - self._started
-        return RunSummary.of(str(self.folder.out), record, len(tracker.read_now), seconds)
+        return RunSummary.of(str(self.folder.out), record, shards_read, seconds)
 
     def _is_current(self, record: Record, signature: str) -> bool:
         if not record["complete"] or record["signature"] != signature:

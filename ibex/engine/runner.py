@@ -36,11 +36,11 @@ def map_shards(
             if plan.unread:
                 _read(run, plan, tracker)
             _refuse_if_unreadable(tracker.entries)
-            return run.conclude(tracker)
+            return run.conclude(tracker, len({shard.uri for shard in plan.unread}))
 
 
 def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
-    session = None if _stays_here(run.options.cluster, plan.unread) else run.connect(["ibex.engine.dispatch"])
+    session = None if _stays_here(run.options.cluster, plan.unread) else run.connect(_modules_of(run.job))
     from ibex.engine.dispatch import Dispatcher, map_here
     from ibex.engine.mapping import Mapper
 
@@ -53,6 +53,12 @@ def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
     else:
         dispatcher = Dispatcher(session, mapper, tracker, run.options.host_connections)
         dispatcher.run(pieces, meanwhile=lambda: import_module("ibex.engine.reducing"))
+
+
+def _modules_of(job: Job) -> list[str]:
+    """What every worker would import for itself. pyarrow loads pandas when it first makes an array."""
+    home = getattr(job.extract, "func", job.extract).__module__
+    return ["ibex.engine.dispatch", "pandas", *([home] if home.startswith("ibex.") else [])]
 
 
 def _stays_here(cluster: Cluster, unread: list[Shard]) -> bool:

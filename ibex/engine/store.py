@@ -1,5 +1,6 @@
 """A folder on a disk or in S3, behind the few operations that the runner needs."""
 
+import json
 import os
 import posixpath
 import uuid
@@ -8,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
-import orjson
 from fsspec import AbstractFileSystem, filesystem
 from fsspec.implementations.local import LocalFileSystem
 
@@ -75,13 +75,15 @@ class Store:
     def read_json(self) -> Any:
         """The file's content, or None if there is no such file. Raises ValueError if it is not JSON."""
         try:
-            return orjson.loads(self.fs.cat_file(self.root))
+            return json.loads(self.fs.cat_file(self.root))
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def write_json(self, content: Any, scratch: "Store", *, durable: bool = False) -> None:
+    def write_json(self, content: dict[str, Any], scratch: "Store", *, durable: bool = False) -> None:
         """Replace the file in one step, by way of a temporary file in `scratch`."""
-        data = orjson.dumps(content, default=list, option=orjson.OPT_INDENT_2 if durable else 0)
+        # A line for each field. Not orjson, which refuses file names that are not UTF-8.
+        fields = (f'  "{name}": {json.dumps(value, default=vars)}' for name, value in content.items())
+        data = ("{\n" + ",\n".join(fields) + "\n}\n").encode()
         if not self.is_local:
             self.fs.pipe_file(self.root, data)
             return

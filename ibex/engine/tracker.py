@@ -18,7 +18,6 @@ class Tracker:
     def __init__(self, folder: JobFolder, entries: list[Done], shard_count: int, shown: bool) -> None:
         self.entries = list(entries)
         self.live: dict[str, tuple[int, int]] = {}  # Bytes and pages of the tasks that are running.
-        self.read_now: set[tuple[str, str]] = set()
         self._folder, self._shard_count, self._shown = folder, shard_count, shown
         self._journal = Journal(folder)
         self._tally = Tally()
@@ -58,7 +57,6 @@ class Tracker:
         self._journal.add(entries)
         self.entries += entries
         for piece, entry in zip(task, entries, strict=True):
-            self.read_now.add((entry.uri, entry.version))
             self._count(entry, piece.shard.size or entry.bytes_read)
 
     def _count(self, entry: Done, size: int) -> None:

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.dataset as ds
 
 from ibex.engine import Job, Table
 from ibex.errors import PageRefused
@@ -61,6 +60,8 @@ def crawl(folder, shards=3, pages=4):
 
 def tables(out):
     """Every row, in the order of the files."""
+    import pyarrow.dataset as ds  # It loads pandas.
+
     return {name: ds.dataset(out / name, partitioning="hive").to_table().to_pylist() for name in JOB.tables}
 
 

@@ -1,0 +1,36 @@
+from ibex.archive import Shard
+from ibex.engine.batching import TaskQueue
+from ibex.engine.plan import MB, Piece
+
+
+def drain(tasks, bytes_read):
+    taken = []
+    while task := tasks.take():
+        entries = [piece.entry("") for piece in task]
+        for entry in entries:
+            entry.bytes_read = bytes_read
+        tasks.finish(task, entries, seconds=len(task) * max(bytes_read / (100 * MB), 0.001))
+        taken.append(task)
+    return taken
+
+
+def test_tasks_shrink_towards_the_end_and_hold_each_piece_once():
+    pieces = [Piece(Shard(f"{number}", size=4 * MB)) for number in range(500)]
+    taken = drain(TaskQueue(pieces, workers=2, host_connections=1), 4 * MB)
+    assert [piece for task in taken for piece in task] == pieces
+    assert max(map(len, taken)) > 10
+    assert [len(task) for task in taken[-8:]] == [1] * 8
+
+
+def test_shards_of_unknown_size_are_batched_once_they_prove_small():
+    pieces = [Piece(Shard(f"{number}", host="a.example")) for number in range(20_000)]
+    assert len(drain(TaskQueue(pieces, workers=2, host_connections=4), 1000)) < 300
+    assert len(drain(TaskQueue(pieces[:50], workers=2, host_connections=4), 1000 * MB)) == 50
+
+
+def test_a_busy_host_does_not_hold_up_the_others():
+    hosts = ["a.example"] * 5 + ["b.example"] + [None] * 3
+    pieces = [Piece(Shard(f"{number}", size=900 * MB, host=host)) for number, host in enumerate(hosts)]
+    tasks = TaskQueue(pieces, workers=100, host_connections=2)
+    started = [str(task[0].shard.host) for task in iter(tasks.take, [])]
+    assert sorted(started) == ["None"] * 3 + ["a.example"] * 2 + ["b.example"]
