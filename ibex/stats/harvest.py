@@ -4,7 +4,7 @@ import glob
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -98,7 +98,7 @@ class Harvest:
         return {row[0]: row[1] for row in self.rows(query)}
 
     def stream(self, query: str) -> Iterator[Row]:
-        with self._connection.cursor() as cursor:
+        with _stopping(self._connection.cursor()) as cursor:
             cursor.execute(query)
             while batch := cursor.fetchmany(_BATCH_ROWS):
                 yield from batch
@@ -132,18 +132,32 @@ def open_harvest(directory: FilePath, id_type: str | None = None) -> Iterator[Ha
             "autoload_known_extensions": False,
         }
         try:
-            with duckdb.connect(config=config) as connection:
+            with _stopping(duckdb.connect(config=config)) as connection:
                 connection.execute("SET enable_progress_bar = false")
                 connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
                 if not result.store.is_local:
                     connection.register_filesystem(result.filesystem)
                 yield Harvest(result, types, connection)
-        except duckdb.Error as error:  # A damaged Parquet page raises the base class itself.
-            raise IbexError(f"cannot read {directory}: {str(error).splitlines()[0]}") from error
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps a Ctrl-C.
-                raise error.__cause__ from None
-            raise
+        except (duckdb.Error, RuntimeError) as error:
+            cause = str(error).partition("\n")[0]
+            # DuckDB hands a Ctrl-C back as text, in one way from a query and in another from our functions.
+            if cause == "Query interrupted" or "KeyboardInterrupt" in cause:
+                raise KeyboardInterrupt from None
+            if isinstance(error, RuntimeError):
+                raise
+            raise IbexError(f"cannot read {result.store}: {cause}") from error
+
+
+@contextmanager
+def _stopping(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Closing alone would wait for the threads of an abandoned query."""
+    with connection:
+        try:
+            yield connection
+        finally:
+            # A cursor's parent may have closed it already.
+            with suppress(duckdb.ConnectionException):
+                connection.interrupt()
 
 
 def _chosen_types(result: Result, id_type: str | None) -> list[str]:
