@@ -1,8 +1,20 @@
 """From inputs to pages: WARC, ARC, WET, WACZ and saved pages, local or remote."""
 
-from ibex.archive.listing import list_shards
+from ibex.archive.addresses import public_uri
+from ibex.archive.codings import MAX_PAGE_BYTES
+from ibex.archive.inputs import list_shards
 from ibex.archive.log import Problem, ReadLog
 from ibex.archive.pages import read_pages
-from ibex.archive.shard import Shard, split_shard
+from ibex.archive.pieces import split_shard
+from ibex.archive.shard import Shard
 
-__all__ = ["Problem", "ReadLog", "Shard", "list_shards", "read_pages", "split_shard"]
+__all__ = [
+    "MAX_PAGE_BYTES",
+    "Problem",
+    "ReadLog",
+    "Shard",
+    "list_shards",
+    "public_uri",
+    "read_pages",
+    "split_shard",
+]

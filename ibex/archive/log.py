@@ -22,3 +22,20 @@ class ReadLog:
     problems: list[Problem] = field(default_factory=list)
     bytes_read: int = 0  # Of the stored file, for progress.
     status: Status = "ok"
+
+    def damaged(self, uri: str, offset: int | None, url: str | None, cause: str) -> None:
+        self.problems.append(Problem(uri, offset, url, "damaged", cause))
+        if self.status == "ok":
+            self.status = "damaged"
+
+
+class Unreadable(Exception):
+    """The bytes are there, but are not what they should be. The message is the cause."""
+
+    kind = "unreadable"
+
+
+class Unreachable(Exception):
+    """The bytes cannot be had. The message is the cause, and holds no credentials."""
+
+    kind = "unreachable"

@@ -1,28 +1,161 @@
-from collections.abc import Iterator
+"""The pages of a shard, with an account of everything else in it."""
 
-from warcio import ArchiveIterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import chain
 
-from ibex.archive.log import Problem, ReadLog
+from ibex.archive.addresses import public_uri
+from ibex.archive.documents import is_wanted, page_of
+from ibex.archive.fields import url_text
+from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
+from ibex.archive.integrity import find_flaw
+from ibex.archive.log import Problem, ReadLog, Unreachable, Unreadable
+from ibex.archive.pieces import first_anchor, is_anchor
+from ibex.archive.records import Damage, Record, Stop, read_records
+from ibex.archive.saved import read_saved_page
 from ibex.archive.shard import Shard
-from ibex.web import Kind, Page
+from ibex.archive.source import Source, open_source
+from ibex.errors import PageRefused
+from ibex.web import Page
 
-_KINDS: dict[str, Kind] = {"html": "html", "json": "json", "xml": "xml", "text/plain": "text"}
+Event = Record | Damage | Stop
+_END = Stop(-1)  # Of a run of records.
+_MAX_ZIP_NESTING = 2  # A multi-WACZ holds WACZ files.
 
 
 def read_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
+    """Never raises for bad input: what could not be read is in `log`."""
+    if shard.saved_pages:
+        yield from _saved_pages(shard, log)
+        return
     try:
-        with open(shard.uri, "rb") as file:
-            records = ArchiveIterator(file)
-            for record in records:
-                log.bytes_read = file.tell()
-                if record.rec_type != "response" or not record.http_headers:
-                    continue
-                media = record.http_headers.get_header("Content-Type", "text/html")
-                kind = next((kind for word, kind in _KINDS.items() if word in media), None)
-                if kind and record.http_headers.get_statuscode() == "200":
-                    url, date = map(record.rec_headers.get_header, ("WARC-Target-URI", "WARC-Date"))
-                    body = record.content_stream().read()
-                    yield Page(url, body, media, kind, date, shard.uri, records.get_record_offset())
-    except Exception as error:
-        log.status = "damaged"
-        log.problems.append(Problem(shard.uri, None, None, "damaged", str(error)))
+        with closing(open_source(shard.address or shard.uri, shard.etag)) as source:
+            if source.read(0, 4) == ZIP_MAGIC:
+                events = _zip_events(source, 0, shard)
+            else:
+                events = _events(open_archive(source), shard.start, shard.end, exact=not shard.host)
+            yield from _pages(events, source, shard, log)
+            log.bytes_read = shard.size or source.size or source.reached
+    except (OSError, Unreachable, Unreadable) as error:
+        # Each piece finds the same fault in the content, and one message is enough.
+        if not (isinstance(error, Unreadable) and shard.start):
+            log.problems.append(_problem(error, shard.uri))
+        log.status = "failed"
+
+
+def _pages(events: Iterator[Event], source: Source, shard: Shard, log: ReadLog) -> Iterator[Page]:
+    uri, counters, reached = shard.uri, log.counters, 0
+    damage: Damage | None = None  # All damage between two whole records is one problem.
+    for event in chain(events, [_END]):
+        if isinstance(event, Damage):
+            if damage is None or (event.in_compression and not damage.in_compression):
+                damage = event._replace(url=event.url or (damage and damage.url))
+            continue
+        if damage:
+            _report(damage, "" if event is _END else f"; reading went on at byte {event.offset:,}", uri, log)
+            damage = None
+        if isinstance(event, Stop):
+            continue
+        if source.reached > reached:
+            reached = source.reached
+            log.bytes_read = max(0, min(reached - shard.start, shard.size or reached))
+        if not event.checksummed and (flaw := find_flaw(event)):
+            _report(Damage(event.offset, event.header.url, flaw), "", uri, log)
+        try:
+            page = page_of(event, uri, counters)
+        except (PageRefused, Unreadable) as error:
+            _lose_page(_problem(error, uri, event.offset, url_text(event.header.url or b"") or None), log)
+            continue
+        if isinstance(page, str):
+            counters[page] += 1
+        else:
+            yield page
+
+
+def _events(archive: Archive, start: int, end: int | None, exact: bool) -> Iterator[Event]:
+    """The events of one piece. `exact`: a plain file was cut at records, so it needs no anchors."""
+    exact = exact and not archive.codec
+    first = archive.start if start <= archive.start else start if exact else first_anchor(archive, start, end)
+    if first is None:
+        return iter(())
+    stop: Callable[[int], bool] | None = None
+    if end is not None:
+        stop = lambda offset: offset >= end and (exact or is_anchor(archive, offset))  # noqa: E731
+    events = read_records(archive.source, archive.codec, first, is_wanted, stop)
+    return events if exact or archive.codec or end is None else _with_border_check(events, archive, end)
+
+
+def _with_border_check(events: Iterator[Event], archive: Archive, end: int) -> Iterator[Event]:
+    """An anchor in a remote plain file is only very likely. The piece before it knows for sure."""
+    stopped_at = None
+    for event in events:
+        yield event
+        if isinstance(event, Stop):
+            stopped_at = event.offset
+    if (false_anchor := first_anchor(archive, end, stopped_at)) is not None:
+        cause = "a record holds a long plain WARC, whose pages were read too; use a local copy of this file"
+        yield Damage(false_anchor, None, cause)
+
+
+def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Iterator[Event]:
+    from ibex.archive.wacz import ZIP_ERRORS, list_members
+
+    def is_own(offset: int) -> bool:
+        return shard.start <= offset and (shard.end is None or offset < shard.end)
+
+    members, damage = list_members(source, start)
+    if damage and is_own(start):
+        yield from (Damage(start, None, damage), _END)
+    for name, offset, content, content_start in members:
+        in_place = offset == content_start
+        is_met = in_place and offset < shard.start < (content.size or 0)
+        if not (is_own(offset) or is_met):
+            continue
+        try:
+            if in_place and depth < _MAX_ZIP_NESTING and content.read(offset, 4) == ZIP_MAGIC:
+                yield from _zip_events(content, offset, shard, depth + 1)
+                continue
+            archive = open_archive(content, content_start)
+            if in_place and archive.codec:
+                yield from _events(archive, shard.start, shard.end, exact=False)
+            elif is_own(offset):
+                for event in _events(archive, 0, None, exact=False):
+                    yield event._replace(offset=event.offset + offset - content_start)
+        except (Unreadable, *ZIP_ERRORS) as error:
+            if is_own(offset):
+                yield Damage(
+                    offset, None, f"{name!r} in it cannot be read: {str(error) or 'it is cut short'}"
+                )
+        yield _END
+
+
+def _saved_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
+    for saved in shard.saved_pages:
+        try:
+            page, size = read_saved_page(saved)
+        except (OSError, Unreachable, Unreadable, PageRefused) as error:
+            _lose_page(_problem(error, public_uri(saved.address)), log)
+            if isinstance(error, OSError | Unreachable):
+                log.status = "failed"
+            continue
+        log.bytes_read += size
+        if page.body:
+            yield page
+        else:
+            log.counters["skipped_empty"] += 1
+
+
+def _report(damage: Damage, sequel: str, uri: str, log: ReadLog) -> None:
+    log.damaged(uri, damage.offset, url_text(damage.url) if damage.url else None, damage.cause + sequel)
+
+
+def _lose_page(problem: Problem, log: ReadLog) -> None:
+    log.problems.append(problem)
+    log.counters[f"pages_{problem.kind}"] += 1
+
+
+def _problem(error: Exception, uri: str, offset: int | None = None, url: str | None = None) -> Problem:
+    if isinstance(error, OSError):
+        return Problem(uri, offset, url, Unreachable.kind, (error.strerror or str(error)).lower())
+    kind = error.kind if isinstance(error, Unreachable | Unreadable) else "refused"
+    return Problem(uri, offset, url, kind, str(error))

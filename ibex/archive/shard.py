@@ -1,17 +1,24 @@
 """The unit of work: a file, a piece of a large file, or a batch of saved pages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
+class SavedPage(NamedTuple):
+    address: str
+    site_path: str  # From the input folder's name on. A mirror keeps the page's URL in it.
+
+
+@dataclass(frozen=True, slots=True)
 class Shard:
     uri: str  # Safe to log and store.
     size: int | None = None  # Stored bytes; for a piece, those of the piece.
     version: str = ""
     host: str | None = None
     start: int = 0
-    end: int | None = None
-
-
-def split_shard(shard: Shard, piece_bytes: int) -> list[Shard]:
-    return [shard]
+    end: int | None = None  # None: to the end of the file.
+    # Where to read, if that is not `uri`. It may hold credentials.
+    address: str | None = field(default=None, repr=False)
+    # What a remote file's content was when it was split, so that all pieces read the same one.
+    etag: str | None = field(default=None, repr=False)
+    saved_pages: tuple[SavedPage, ...] = field(default=(), repr=False)

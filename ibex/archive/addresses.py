@@ -1,0 +1,59 @@
+"""Paths and URLs of inputs, and the form of them that may be shown."""
+
+import os
+import re
+from hashlib import sha256
+from urllib.parse import unquote
+
+from ibex.web import host_of
+
+_REMOTE = re.compile(r"(https?|s3)://", re.I)
+_URL = re.compile(r"([^:]*://)(?:([^/?#]*)@)?([^?#]*)\??([^#]*)")
+# These change each time that a URL is signed, while the file stays the same.
+_SIGNING = re.compile(
+    r"(x-amz-.*|x-goog-.*|.*signature|.*token|.*accesskeyid|googleaccessid|expires|policy|key-pair-id"
+    r"|sig|s[eiprtv]|spr|srt|ss|sk[a-z]+)(=|$)",
+    re.I,
+)
+
+
+def is_remote(address: str) -> bool:
+    return _REMOTE.match(address) is not None
+
+
+def is_s3(address: str) -> bool:
+    return address[:5].lower() == "s3://"
+
+
+def remote_host(address: str) -> str | None:
+    return host_of(address) if is_remote(address) else None
+
+
+def split_url(url: str) -> tuple[str, str, str]:
+    """The URL up to its query and without its login; the login; and the query."""
+    match = _URL.match(url)
+    assert match
+    return match[1].lower() + match[3], match[2] or "", match[4]
+
+
+def public_uri(address: str) -> str:
+    """The address without login or query. A query that may choose the file leaves a short digest."""
+    if is_s3(address):
+        return re.sub(r"^[^/]*//(?:[^/]*@)?", "s3://", address)
+    if "://" not in address or os.path.isabs(address):
+        return os.fsencode(address).decode(errors="backslashreplace")
+    bare, _, query = split_url(address)
+    choosing = "&".join(sorted(part for part in query.split("&") if not _SIGNING.match(part)))
+    return f"{bare}#query-{sha256(choosing.encode()).hexdigest()[:12]}" if choosing else bare
+
+
+def file_name(address: str) -> str:
+    if is_remote(address) and not is_s3(address):
+        return unquote(split_url(address)[0].rpartition("/")[2])
+    return os.path.basename(address)
+
+
+def below(base: str, path: str) -> str:
+    """`path` under a folder or a base URL. The base's query, which may be a signature, is kept."""
+    base, mark, query = base.partition("?") if is_remote(base) else (base, "", "")
+    return f"{base.rstrip('/')}/{path.removeprefix('./').lstrip('/')}{mark}{query}"

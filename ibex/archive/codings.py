@@ -1,0 +1,120 @@
+"""Undo an HTTP body's transfer and content codings.
+
+Headers are only a hint: some crawlers store a decoded body under the headers that it came with.
+"""
+
+import re
+import zlib
+from collections.abc import Callable, Generator
+from functools import partial
+
+import brotli
+
+from ibex.archive.compression import ERRORS, GZIP, GZIP_MAGIC, ZSTD_MAGIC, Decoder, drain, zstd
+from ibex.archive.log import Unreadable
+from ibex.archive.media import is_text
+from ibex.errors import PageRefused
+
+MAX_PAGE_BYTES = 64 * 2**20
+TOO_LARGE = f"the page is larger than the limit of {MAX_PAGE_BYTES // 2**20} MiB"
+_MAX_CODINGS = 4
+_ERRORS: tuple[type[Exception], ...] = (*ERRORS, zlib.error, brotli.error)
+_CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;.{0,1000})?\r?\n")
+_CHUNK_END = re.compile(rb"\r?\n")
+_LAST_CHUNK_REST = re.compile(rb"(?:[\w-]+:.*\n)*\s*\Z")
+
+# Yields the decoded bytes, and returns whether the coded data came to its proper end.
+Decoding = Generator[bytes, None, bool]
+
+
+def unchunk(body: bytes) -> tuple[bytes, bool]:
+    """The content, and whether it is whole. A body that is not in chunks comes back as it is."""
+    content, view, at = bytearray(), memoryview(body), 0
+    while line := _CHUNK_SIZE.match(body, at):
+        start, end = line.end(), line.end() + int(line[1], 16)
+        if start == end:
+            return (bytes(content) if at or _LAST_CHUNK_REST.match(body, end) else body), True
+        closing = _CHUNK_END.match(body, end) if end < len(body) else None
+        if not closing and end < len(body) - 1:
+            break
+        if not closing and not at and not line[0].endswith(b"\r\n"):
+            break  # Text that opens with a number on a line of its own.
+        content += view[start:end]
+        at = closing.end() if closing else len(body)
+    return (bytes(content + view[at:]), False) if at else (body, True)
+
+
+def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:
+    """The content, and whether it is whole. `codings` lists them as a header does."""
+    names, whole = re.findall(rb"[a-z0-9-]+", codings.lower()), True
+    names = [name for name in names if name not in (b"chunked", b"identity")]
+    for _ in range(_MAX_CODINGS):
+        name = names.pop().decode() if names else None
+        if body.startswith((GZIP_MAGIC, ZSTD_MAGIC)):
+            name = "gzip" if body.startswith(GZIP_MAGIC) else "zstd"
+        elif name is None:
+            break
+        elif name not in ("br", "deflate"):
+            if names or is_text(body) or b"<html" in body[:1024].lower():
+                continue
+            raise Unreadable(f"the body is not text, and cannot be decoded as {name[:20]}")
+        content, ended, failed = _collect(_DECODINGS[name](body))
+        if not ended and is_text(body):
+            continue
+        if failed or not (ended or content):
+            raise Unreadable(f"the body's {name} coding is {'corrupt' if failed else 'cut short'}")
+        body, whole = content, whole and ended
+    return body, whole
+
+
+def _collect(decoding: Decoding) -> tuple[bytes, bool, bool]:
+    parts, size = [], 0
+    try:
+        while size <= MAX_PAGE_BYTES:
+            parts.append(next(decoding))
+            size += len(parts[-1])
+    except StopIteration as stop:
+        return b"".join(parts), stop.value, False
+    except _ERRORS:
+        return b"", False, True
+    raise PageRefused(f"{TOO_LARGE}, after decompression")
+
+
+def _members(new_decoder: Callable[[], Decoder], magic: bytes, body: bytes) -> Decoding:
+    view, at = memoryview(body), 0
+    while body.startswith(magic, at):
+        decoder = new_decoder()
+        while not decoder.eof:
+            if not (feed := view[at : at + 2**16]):
+                return False
+            at += len(feed)
+            yield from drain(decoder, feed)
+        at -= len(decoder.unused_data)
+    return True
+
+
+def _deflate(body: bytes) -> Decoding:
+    # The standard asks for a zlib wrapper, and many servers leave it out.
+    wrapped = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+    decoder = zlib.decompressobj(15 if wrapped else -15)
+    yield decoder.decompress(body, MAX_PAGE_BYTES + 1)
+    # Text can happen to open like a short, complete stream.
+    return decoder.eof and (wrapped or not decoder.unused_data.strip())
+
+
+def _brotli(body: bytes) -> Decoding:
+    decoder = brotli.Decompressor()
+    while (data := decoder.process(body, output_buffer_limit=2**20)) or not decoder.can_accept_more_data():
+        yield data
+        body = b""
+        if decoder.is_finished():
+            break
+    return decoder.is_finished()
+
+
+_DECODINGS: dict[str, Callable[[bytes], Decoding]] = {
+    "gzip": partial(_members, GZIP.decoder, GZIP_MAGIC),
+    "zstd": partial(_members, zstd.ZstdDecompressor, ZSTD_MAGIC),
+    "deflate": _deflate,
+    "br": _brotli,
+}

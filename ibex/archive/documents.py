@@ -1,0 +1,109 @@
+"""From a record to a page, or to the name of the counter that it is skipped under."""
+
+import re
+from collections import Counter
+
+from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE, decompress, unchunk
+from ibex.archive.compression import GZIP_MAGIC, ZSTD_MAGIC
+from ibex.archive.fields import date_text, url_text
+from ibex.archive.headers import MAX_HEADER_BYTES
+from ibex.archive.log import Unreadable
+from ibex.archive.media import OTHER_MEDIA_STARTS, declared, is_text, sniff
+from ibex.archive.records import Record
+from ibex.errors import PageRefused
+from ibex.web import Page
+
+# ClueWeb09 has no status lines. Like the WARC header's, this expression never backtracks over lines.
+_HTTP_HEAD = re.compile(
+    rb"(?:[\r\n]{0,4}(?i:HTTP|ICY)\S* +(\d{3}).*(?:\n|\Z)|(?=[A-Za-z][\w-]{0,60}: ))"
+    rb"(?i:content-(?:type *:(.*(?:\n[ \t].*)*)|encoding *:(.*)|range *:(.*))\n|transfer-encoding *:(.*)\n"
+    rb"|[^\r\n<].*(?:\n|\Z))*(?:\r*\n)?"
+)
+_SKIPPED_TYPES = {
+    b"request": "skipped_requests",
+    b"warcinfo": "skipped_metadata",
+    b"metadata": "skipped_metadata",
+    b"revisit": "skipped_revisits",
+    b"continuation": "skipped_continuations",
+}
+# Crawlers file their own logs, look-ups and screenshots under these.
+_OWN_SCHEMES = ("dns:", "metadata:", "urn:", "whois:", "screenshot:", "thumbnail:")
+_COMPRESSED = (GZIP_MAGIC, ZSTD_MAGIC)
+
+
+def is_wanted(first_part: Record) -> bool:
+    """Whether a long record is worth holding in memory."""
+    if first_part.header.length > MAX_PAGE_BYTES + MAX_HEADER_BYTES:
+        return False
+    try:
+        page_of(first_part, "", Counter())
+    except (PageRefused, Unreadable):
+        return True  # It is not skipped, and the first part is too little to make a page of.
+    return False
+
+
+def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
+    """Raises PageRefused or Unreadable for a page that cannot be had."""
+    offset, header, data, start, end, held, _, _ = record
+    _, record_type, url, date, _, truncated, media_type, _, _ = header
+    record_type = record_type.strip().lower() if record_type else b""
+    if record_type not in (b"response", b"resource", b"conversion"):
+        return _SKIPPED_TYPES.get(record_type, "skipped_other_records")
+    if not (address := url_text(url or b"")):
+        raise Unreadable("the record has no WARC-Target-URI")
+    if address.startswith(_OWN_SCHEMES):
+        return "skipped_metadata"
+
+    content_coding = transfer_coding = None
+    wraps_http = media_type is not None and b"application/http" in media_type
+    if wraps_http or (record_type == b"response" and address[:4].lower() == "http"):
+        head = _HTTP_HEAD.match(data, start, end)
+        # An interim answer, such as 100 Continue, comes before the real one.
+        while (
+            head and head[1] and head[1] < b"200" and (following := _HTTP_HEAD.match(data, head.end(), end))
+        ):
+            if not following[1]:
+                break
+            head = following
+        if head and (head[1] or wraps_http):
+            status, media_type, content_coding, content_range, transfer_coding = head.groups()
+            if status != b"200" and status and (skipped := _skipped_status(status, content_range)):
+                return skipped
+            start = head.end()
+        elif wraps_http:
+            media_type = None
+
+    content_type, is_known, kind = declared(media_type)
+    if is_known and not kind:
+        return "skipped_other_media"
+    body, whole = data[start:end], True
+    if transfer_coding and b"chunked" in transfer_coding.lower():
+        body, whole = unchunk(body)
+    if content_coding or transfer_coding or body.startswith(_COMPRESSED):
+        body, ended = decompress(body, b"%b,%b" % (content_coding or b"", transfer_coding or b""))
+        whole = whole and ended
+    if not body:
+        return "skipped_empty"
+    kind = kind or sniff(body)
+    if (
+        not kind
+        or body.startswith(OTHER_MEDIA_STARTS)
+        or (kind == "text" and not _is_plain_text(body, content_type))
+    ):
+        return "skipped_other_media"
+    if not held or len(body) > MAX_PAGE_BYTES:
+        raise PageRefused(TOO_LARGE)
+    if truncated or not whole:
+        counters["truncated"] += 1
+    return Page(address, body, content_type, kind, date_text(date) if date else None, shard, offset)
+
+
+def _skipped_status(status: bytes, content_range: bytes | None) -> str | None:
+    if status == b"206":
+        return None if re.match(rb"\s*bytes[ =]0-", content_range or b"") else "skipped_partial"
+    return {b"2": None, b"3": "skipped_redirects"}.get(status[:1], "skipped_errors")
+
+
+def _is_plain_text(body: bytes, content_type: str | None) -> bool:
+    """text/plain is what some servers call any file that they do not know."""
+    return b"\0" not in body[:1024] or is_text(body) or "utf-16" in (content_type or "").lower()

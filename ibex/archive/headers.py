@@ -1,0 +1,75 @@
+"""The header of a WARC or ARC record. One regular expression reads it, since this runs for every record."""
+
+import re
+from typing import NamedTuple
+
+MAX_HEADER_BYTES = 2**18
+
+_VERSION_LINE = rb"WARC/([01]\.\d{1,2}) *\r*\n"
+# It cannot fail after the version line, so it never backtracks. A blank line before further WARC fields,
+# and a line that is no field, come from ClueWeb09's URLs with line breaks in them.
+_WARC = re.compile(
+    _VERSION_LINE + rb"(?i:warc-(?:type:(.*)|target-uri:(.*)|date:(.*)|block-digest:(.*)"
+    rb"|(truncated|segment-number):.*|.*)\n|content-(?:type:(.*)|length:(.*))\n"
+    rb"|(?!warc/)[^\r\n].*\n|(?(8)(?!)|\r*\n(?=warc-))){0,1000}(\r*\n)?"
+)
+# URL, address, date, media type (and more in version 2), length.
+_ARC_LINE = (
+    rb"([a-z][a-z0-9+.-]{1,15}:.{0,8000}?) [\w.:-]{1,64} (\d{12,18}|null) (?:(.{0,2000}) )?(\d{1,15})\r?\n"
+)
+_ARC = re.compile(_ARC_LINE)
+VERSION_LINE = re.compile(_VERSION_LINE)
+# A WARC record can follow one that was cut in mid-line.
+RECORD_START = re.compile(_VERSION_LINE + rb"|(?m:^)" + _ARC_LINE)
+LINE_ENDS = re.compile(rb"[\r\n]*")
+
+
+class Header(NamedTuple):
+    """Values are as they were stored, with the white space around them."""
+
+    version: bytes  # b"ARC" for an ARC record.
+    type: bytes | None
+    url: bytes | None
+    date: bytes | None
+    digest: bytes | None
+    truncated: bytes | None
+    media_type: bytes | None
+    length: int
+    size: int  # Of the header itself.
+
+
+def parse_header(data: bytes, at: int) -> Header | None:
+    """None unless a whole header starts at `at`."""
+    if match := _WARC.match(data, at, at + MAX_HEADER_BYTES):
+        version, kind, url, date, digest, truncated, media_type, length, blank_line = match.groups()
+        if not (blank_line and length and (length := length.strip()).isdigit() and len(length) < 19):
+            return None
+        return Header(version, kind, url, date, digest, truncated, media_type, int(length), match.end() - at)
+    if match := _ARC.match(data, at):
+        url, date, media_type, length = match.groups()
+        kind = b"warcinfo" if url.startswith(b"filedesc:") else b"response"
+        media_type = media_type and media_type.split(b" ")[0]
+        return Header(b"ARC", kind, url, date, None, None, media_type, int(length), match.end() - at)
+    return None
+
+
+def starts_record(data: bytes, at: int = 0) -> bool:
+    return bool(VERSION_LINE.match(data, at) or _ARC.match(data, at))
+
+
+def find_header(data: bytes, start: int, end: int) -> int | None:
+    """Where the first whole header starts, from `start` to before `end`."""
+    for match in RECORD_START.finditer(data, start, end + 2**14):
+        if match.start() >= end:
+            break
+        if parse_header(data, match.start()):
+            return match.start()
+    return None
+
+
+def spliced_at(data: bytes, at: int, header: Header) -> int | None:
+    """Where a second header starts in this one: a crawler died in mid-header, and then appended."""
+    inner = VERSION_LINE.search(data, at + 1, at + header.size)
+    second = inner and parse_header(data, inner.start())
+    # A URL may end like a version line, but then the rest lacks some of the fields.
+    return inner.start() if inner and second and second[1:-1] == header[1:-1] else None

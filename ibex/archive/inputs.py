@@ -1,0 +1,227 @@
+"""From what the user names to shards."""
+
+import glob
+import os
+import re
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ibex.archive.addresses import file_name, is_remote, is_s3, public_uri, remote_host
+from ibex.archive.compression import GZIP, GZIP_MAGIC, ZSTD_DICTIONARY_MAGIC, ZSTD_MAGIC
+from ibex.archive.formats import HEAD_BYTES, decompressed_start
+from ibex.archive.headers import starts_record
+from ibex.archive.listings import read_listing
+from ibex.archive.log import Unreachable
+from ibex.archive.media import sniff
+from ibex.archive.names import is_archive_name, is_listing_name, is_page_name, is_side_file_name
+from ibex.archive.saved import FoundPage, batch_pages
+from ibex.archive.shard import SavedPage, Shard
+from ibex.errors import UsageError
+
+Input = str | os.PathLike[str]
+_CRAWL_STATE = "../state/crawl.sqlite"  # From the archives of an `ibex crawl`.
+_GLOB = re.compile(r"[*?\[]")
+
+
+class _File(NamedTuple):
+    address: str
+    is_page: bool
+    size: int | None = None
+    version: str = ""
+    folder: str = ""  # The input that a saved page was found under.
+    site_path: str = ""
+
+
+def list_shards(
+    inputs: Input | Iterable[Input], *, base_url: str | None = None, limit: int | None = None
+) -> list[Shard]:
+    """The shards of files, folders, globs, URLs and listings: sorted, and each once."""
+    names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+    if limit is not None and limit < 1:
+        raise UsageError("--limit must be at least 1")
+    files: dict[str, _File] = {}
+    for name in names:
+        try:
+            for file in _expand(name, base_url):
+                uri = public_uri(file.address)
+                # Of two ways to one file, the choice must not depend on the order of the inputs.
+                files[uri] = max(
+                    files.get(uri, file), file, key=lambda each: (each.version, len(each.site_path))
+                )
+        except OSError as error:
+            raise UsageError(f"{public_uri(error.filename or name)}: {error.strerror}") from None
+        except Unreachable as error:
+            raise UsageError(f"{public_uri(name)}: {error}") from None
+    if not files:
+        shown = ", ".join(map(public_uri, names[:3])) + (", ..." if len(names) > 3 else "")
+        raise UsageError(f"{shown}: no web archive or saved page found" if names else "no input was given")
+    return sorted(_shards(files), key=lambda shard: shard.uri)[:limit]
+
+
+def _shards(files: dict[str, _File]) -> Iterator[Shard]:
+    folders = defaultdict(list)
+    for uri, (address, is_page, size, version, folder, site_path) in files.items():
+        if not is_page:
+            yield Shard(uri, size, version, remote_host(uri), address=None if address == uri else address)
+        elif folder:
+            folders[folder].append(FoundPage(SavedPage(address, site_path), size, version))
+        else:
+            site_path = "/".join(address.split(os.sep)[-2:])
+            yield Shard(uri, size, version, remote_host(uri), saved_pages=(SavedPage(address, site_path),))
+    for folder, pages in folders.items():
+        yield from batch_pages(folder, pages)
+
+
+def _expand(name: str, base_url: str | None, listed: bool = False) -> Iterator[_File]:
+    """`listed`: the name is from a listing, where a missing file costs only that file."""
+    if is_remote(name):
+        yield from _remote(name, base_url, listed)
+        return
+    if name.startswith("file://"):
+        from urllib.request import url2pathname
+
+        name = url2pathname(name.removeprefix("file://"))
+    elif re.match(r"[a-zA-Z][\w+]+://", name):
+        raise UsageError(f"{public_uri(name)}: only http://, https:// and s3:// URLs can be read")
+    path = os.path.expanduser(name)
+    if os.path.isdir(path):
+        yield from _walk(path, path, set())
+    elif os.path.isfile(path):
+        yield from _named_file(path, base_url, listed)
+    elif os.path.exists(path):
+        raise UsageError(f"{name}: a pipe or device cannot be read twice; save it to a file first")
+    elif (wildcard := _GLOB.search(path)) and (matches := glob.glob(path, recursive=True)):
+        root = os.path.dirname(path[: wildcard.start()]) or "."
+        visited: set[str] = set()
+        for match in sorted(matches):
+            if os.path.isdir(match):
+                yield from _walk(match, root, visited)
+            elif is_listing_name(match) and is_listing_name(path) and not listed:
+                yield from _named_file(match, base_url, listed)
+            else:
+                yield from _found_file(match, root)
+    elif listed:
+        yield _local(path, is_page_name(path))
+    else:
+        raise UsageError(f"{public_uri(name)}: {'no file matches' if wildcard else 'no such file or folder'}")
+
+
+def _remote(url: str, base_url: str | None, listed: bool) -> Iterator[_File]:
+    name = file_name(url)
+    if is_s3(url):
+        from ibex.archive import s3
+
+        s3.require_library()
+        if _GLOB.search(url) or not (is_archive_name(name) or is_page_name(name) or is_listing_name(name)):
+            yield from _s3_files(public_uri(url))
+            return
+    if is_listing_name(name) and not listed:
+        yield from _listed(url, base_url)
+    else:
+        yield _File(url, is_page_name(name))
+
+
+def _s3_files(url: str) -> Iterator[_File]:
+    from ibex.archive.s3 import list_objects
+
+    prefix = _GLOB.split(url)[0]
+    folder = prefix.rpartition("/")[0] if prefix != url else url.rstrip("/")
+    pattern, found = url.rstrip("/").split("/"), False
+    for address, size, etag in list_objects(prefix):
+        name = file_name(address)
+        is_readable = (is_archive_name(name) or is_page_name(name)) and not name.startswith(".")
+        if (address == url and name) or (is_readable and _matches(address.split("/"), pattern)):
+            site_path = address[folder.rindex("/") + 1 :]
+            yield _File(address, is_page_name(name), size, etag, folder, site_path)
+            found = True
+    if not found:
+        raise UsageError(f"{url}: no web archive or saved page found")
+
+
+def _matches(parts: list[str], pattern: list[str]) -> bool:
+    """Whether a path, or a folder above it, matches a glob."""
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+
+
+def _listed(listing: str, base_url: str | None) -> Iterator[_File]:
+    for address in read_listing(listing, base_url):
+        yield from _expand(address, None, listed=True)
+
+
+def _walk(top: str, root: str, visited: set[str]) -> Iterator[_File]:
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        if (real := os.path.realpath(folder)) in visited:
+            continue  # A link leads here a second time.
+        visited.add(real)
+        with os.scandir(folder) as scan:
+            entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
+        for name, entry in sorted(entries.items()):
+            if entry.is_dir():
+                if name != "lost+found":
+                    folders.append(entry.path)
+            # An `ibex crawl` is still writing this one, or will finish it when it is run again.
+            elif not (name.endswith(".open") and os.path.exists(os.path.join(folder, _CRAWL_STATE))):
+                yield from _found_file(
+                    entry.path, root, None if entry.is_symlink() else os.path.join(real, name)
+                )
+
+
+def _found_file(path: str, root: str, real: str | None = None) -> Iterator[_File]:
+    """A file in a folder. What is neither an archive nor a page is passed over."""
+    name = os.path.basename(path)
+    if is_archive_name(name) or is_page_name(name):
+        content: str | None = "archive" if is_archive_name(name) else "html"
+    elif is_side_file_name(name) or not os.path.isfile(path):
+        return
+    else:
+        content = _content_of(path)
+    if content == "archive":
+        yield _local(path, False, real)
+    elif content == "html":
+        folder = os.path.abspath(root)
+        site_path = os.path.relpath(path, os.path.dirname(folder)).replace(os.sep, "/")
+        yield _local(path, True, real)._replace(folder=folder, site_path=site_path)
+
+
+def _named_file(path: str, base_url: str | None, listed: bool) -> Iterator[_File]:
+    name = os.path.basename(path)
+    if is_archive_name(name) or is_page_name(name):
+        yield _local(path, not is_archive_name(name))
+    elif is_side_file_name(name):
+        return  # A shell's `crawl/*` names these too.
+    elif (content := _content_of(path)) == "text" and not listed:
+        yield from _listed(path, base_url)
+    else:
+        yield _local(path, content == "html")
+
+
+def _content_of(path: str) -> str | None:
+    with open(path, "rb") as file:
+        head = file.read(HEAD_BYTES)
+    if head.startswith((ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC)):
+        return "archive" if "warc" in os.path.basename(path).lower() else None
+    if head.startswith(GZIP_MAGIC):
+        head = decompressed_start(GZIP, head)
+    return "archive" if starts_record(head) else sniff(head) if head else None
+
+
+def _local(path: str, is_page: bool, real: str | None = None) -> _File:
+    real = real or os.path.realpath(path)
+    try:
+        about = os.stat(real)
+    except OSError:
+        return _File(real, is_page, 0, "missing")  # Reading it will name the cause.
+    if not stat.S_ISREG(about.st_mode):
+        raise UsageError(
+            f"{public_uri(path)}: a pipe or device cannot be read twice; save it to a file first"
+        )
+    return _File(real, is_page, about.st_size, f"{about.st_size}-{about.st_mtime_ns}")

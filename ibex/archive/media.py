@@ -1,0 +1,69 @@
+"""Which documents are pages, and of what kind."""
+
+import re
+from functools import lru_cache
+
+from ibex.web import Kind
+
+_KINDS: dict[str, Kind] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "application/vnd.wap.xhtml+xml": "html",
+    "application/json": "json",
+    "application/x-json": "json",
+    "text/json": "json",
+    "text/x-json": "json",
+    "application/xml": "xml",
+    "text/xml": "xml",
+    "text/plain": "text",
+    "text/csv": "text",
+    "text/markdown": "text",
+    "text/tab-separated-values": "text",
+}
+_MEDIA_TYPE = re.compile(r"""[\s"']*([\w.+-]+/[\w.+-]+)""")
+_UNKNOWN = {"unknown/unknown", "application/unknown"}
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# From the WHATWG MIME Sniffing standard: bytes that text does not hold, and tags that open HTML.
+_BINARY = re.compile(rb"[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_HTML = re.compile(
+    rb"(?:<\?xml[^>]*>\s*(?:<!--.*?-->\s*)?<(?:!doctype html|html)|<!--"
+    rb"|<(?:!doctype html|html|head|meta|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])",
+    re.I | re.S,
+)
+# Servers send these as text/html often enough.
+OTHER_MEDIA_STARTS = (b"%PDF-", b"\xff\xd8\xff", b"\x89PNG\r\n", b"GIF87a", b"GIF89a", b"PK\x03\x04")
+
+
+@lru_cache(maxsize=1024)
+def declared(content_type: bytes | None) -> tuple[str | None, bool, Kind | None]:
+    """The header as text, whether it names a media type, and the kind of page that this is."""
+    text = " ".join(content_type.decode("latin-1").split()) if content_type else None
+    match = _MEDIA_TYPE.match(text or "")
+    if not match or (media_type := match[1].lower()) in _UNKNOWN:
+        return text or None, False, None
+    if media_type in _KINDS or not media_type.startswith(("application/", "text/")):
+        return text, True, _KINDS.get(media_type)
+    return (
+        text,
+        True,
+        "json" if media_type.endswith("+json") else "xml" if media_type.endswith("+xml") else None,
+    )
+
+
+def is_text(data: bytes) -> bool:
+    return data.startswith(_UTF16_MARKS) or not _BINARY.search(data, 0, 512)
+
+
+def sniff(data: bytes) -> Kind | None:
+    """The kind of a document that declares none."""
+    start = data[:1024]
+    if start.startswith(_UTF16_MARKS):
+        start = start.decode("utf-16", "ignore").encode()
+    start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if _HTML.match(start):
+        return "html"
+    if start.startswith(b"<?xml"):
+        return "xml"
+    if not is_text(start) or start.startswith(OTHER_MEDIA_STARTS):
+        return None
+    return "json" if re.match(rb'\[?\s*\{\s*"', start) else "text"

@@ -1,0 +1,30 @@
+"""What a file's name says that it is."""
+
+import re
+
+_ARCHIVE = re.compile(r"\.(?:warc|arc|wet|wacz)(?:\.(?:gz|gzip|zst|zstd|bz2|xz|lz4))?(?:\.open)?$", re.I)
+# wget names a page after its whole URL, query included.
+_PAGE = re.compile(r"\.(?:html?|xhtml|shtml)(?:\.gz|[?@].*)?$", re.I)
+_LISTING = re.compile(r"(?:\.(?:txt|lst|list)|paths)(?:\.gz)?$", re.I)
+_SIDE_FILE = re.compile(
+    r"(?:\.(?:cdxj?|idx|wat|log|md5|sha\d*|\w*sums?|crc|sig|asc|json|jsonl|ya?ml|toml|md|parquet|sqlite|db"
+    r"|torrent|part|tmp|crdownload|aria2|css|js|png|jpe?g|gif|webp|svg|ico|woff2?|ttf|mp[34]|webm)"
+    r"|^\w*sums?(?:\.txt)?|^(?:readme|licen[cs]e|manifest)[\w-]*(?:\.txt)?)(?:\.gz|\.zst)?$",
+    re.I,
+)
+
+
+def is_archive_name(name: str) -> bool:
+    return _ARCHIVE.search(name) is not None
+
+
+def is_page_name(name: str) -> bool:
+    return _PAGE.search(name) is not None
+
+
+def is_listing_name(name: str) -> bool:
+    return _LISTING.search(name) is not None
+
+
+def is_side_file_name(name: str) -> bool:
+    return _SIDE_FILE.search(name) is not None

@@ -1,0 +1,111 @@
+"""Objects in S3, with the user's AWS settings, or anonymously where there are no credentials."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from ibex.archive.addresses import public_uri
+from ibex.archive.log import Unreachable
+from ibex.archive.remote import TIMEOUT_SECONDS, Interrupted, Reply, refusal
+
+
+class StoredObject(NamedTuple):
+    address: str
+    size: int
+    etag: str
+
+
+def require_library() -> None:
+    if not find_spec("botocore"):
+        raise Unreachable("s3:// needs an extra: pip install 'ibex-harvest[s3]'")
+
+
+def request(address: str, offset: int) -> Reply:
+    bucket, key = _bucket_and_key(address)
+    # RemoteSource does the retrying.
+    answer = _call("get_object", tries=1, Bucket=bucket, Key=key, Range=f"bytes={offset}-")
+    if "Body" not in answer:
+        return _reply(answer)
+    body, reply = answer["Body"], _reply(answer)
+    return Reply(reply.status, reply.headers, lambda size: _guarded(lambda: body.read(size)), body.close)
+
+
+def list_objects(prefix: str) -> Iterator[StoredObject]:
+    bucket, key = _bucket_and_key(prefix)
+    position: dict[str, str] = {}
+    try:
+        while True:
+            answer = _call("list_objects_v2", tries=4, Bucket=bucket, Prefix=key, **position)
+            if "Error" in answer:
+                raise refusal(_reply(answer))
+            for entry in answer.get("Contents", ()):
+                yield StoredObject(f"s3://{bucket}/{entry['Key']}", entry["Size"], entry["ETag"].strip('"'))
+            if not answer.get("IsTruncated"):
+                return
+            position = {"ContinuationToken": answer["NextContinuationToken"]}
+    except Interrupted as error:
+        raise Unreachable(str(error)) from None
+
+
+def _bucket_and_key(address: str) -> tuple[str, str]:
+    bucket, _, key = public_uri(address).removeprefix("s3://").partition("/")
+    return bucket, key
+
+
+def _reply(answer: dict[str, Any]) -> Reply:
+    about = answer["ResponseMetadata"]
+    return Reply(
+        about["HTTPStatusCode"], about["HTTPHeaders"], explanation=answer.get("Error", {}).get("Code", "")
+    )
+
+
+def _call(operation: str, tries: int, **arguments: str) -> dict[str, Any]:
+    require_library()
+    from botocore.exceptions import ClientError
+
+    settings = tuple(item for item in os.environ.items() if item[0].startswith("AWS_"))
+
+    def ask(anonymous: bool) -> dict[str, Any]:
+        try:
+            return getattr(_client(anonymous, tries, settings), operation)(**arguments)
+        except ClientError as error:
+            return error.response
+
+    answer = _guarded(lambda: ask(anonymous=False))
+    if _reply(answer).status in (400, 403):
+        # Stale credentials, or those of another provider, must not stand in the way of a public bucket.
+        public = _guarded(lambda: ask(anonymous=True))
+        return answer if _reply(public).status in (400, 403) else public
+    return answer
+
+
+def _guarded(action: Callable[[], Any]) -> Any:
+    from botocore import exceptions
+    from urllib3.exceptions import HTTPError
+
+    try:
+        return action()
+    except (
+        exceptions.ConnectionError,
+        exceptions.HTTPClientError,
+        exceptions.IncompleteReadError,
+        HTTPError,
+    ) as error:
+        raise Interrupted(f"the connection to S3 failed ({type(error).__name__})") from None
+    except (exceptions.BotoCoreError, ValueError) as error:
+        raise Unreachable(" ".join(str(error).split())) from None
+
+
+@lru_cache(maxsize=8)
+def _client(anonymous: bool, tries: int, settings: object) -> Any:
+    """`settings` is only a key: a client is made anew when the environment has changed."""
+    import botocore.session
+    from botocore.config import Config
+
+    session = botocore.session.get_session()
+    config = Config(read_timeout=TIMEOUT_SECONDS, retries={"mode": "standard", "total_max_attempts": tries})
+    if anonymous or session.get_credentials() is None:
+        config = config.merge(Config(signature_version=botocore.UNSIGNED))
+    return session.create_client("s3", config=config)

@@ -1,0 +1,84 @@
+"""Stored bytes, read at any offset."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import IO, Protocol
+
+from ibex.archive.addresses import is_remote, is_s3
+
+READ_BYTES = 2**20
+
+
+class Source(Protocol):
+    size: int | None  # A remote file's is known after the first read, if the server tells it.
+    etag: str | None
+    seekable: bool
+    reached: int  # Where the last read ended.
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Fewer than `size` bytes only at the end of the file."""
+
+    def close(self) -> None: ...
+
+
+class FileSource:
+    etag: str | None = None
+    seekable = True
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self._file, self._size = file, size
+        self.size: int | None = size
+        self.reached = 0
+
+    def read(self, offset: int, size: int) -> bytes:
+        if offset >= self._size:
+            return b""
+        self._file.seek(offset)
+        data = self._file.read(min(size, self._size - offset))
+        self.reached = offset + len(data)
+        return data
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class Prefix:
+    """A source that ends early. Offsets stay those of the whole."""
+
+    def __init__(self, whole: Source, end: int) -> None:
+        self._whole, self._end = whole, end
+        self.size: int | None = end
+        self.etag, self.seekable, self.reached = whole.etag, whole.seekable, 0
+
+    def read(self, offset: int, size: int) -> bytes:
+        return self._whole.read(offset, min(size, self._end - offset)) if offset < self._end else b""
+
+    def close(self) -> None:
+        """The whole is closed by whoever opened it."""
+
+
+def open_source(address: str, etag: str | None = None) -> Source:
+    if not is_remote(address):
+        file = open(address, "rb", buffering=4096)  # noqa: SIM115
+        return FileSource(file, os.fstat(file.fileno()).st_size)
+    from ibex.archive import http, remote, s3
+
+    return remote.RemoteSource(address, s3.request if is_s3(address) else http.request, etag)
+
+
+def find_all(source: Source, pattern: re.Pattern[bytes], start: int, end: int | None = None) -> Iterator[int]:
+    """The offsets from `start` to before `end` at which a pattern of under 16 KiB matches."""
+    overlap, step = 2**14, 2**16
+    while end is None or start < end:
+        # One byte of context, so that the start of a read is not taken for the start of a line.
+        context = min(start, 1)
+        data = source.read(start - context, context + step + overlap)
+        for match in pattern.finditer(data, context):
+            offset = start + match.start() - context
+            if offset >= start + step or (end is not None and offset >= end):
+                break
+            yield offset
+        if len(data) <= context + step:
+            return
+        start, step = start + step, min(2 * step, READ_BYTES)
