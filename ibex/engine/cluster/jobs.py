@@ -18,11 +18,13 @@ from ibex.errors import IbexError, UsageError
 HOPELESS = re.compile(
     r"Partition(Config|NodeLimit|TimeLimit)|BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed"
     r"|DependencyNeverSatisfied|(QOS|Assoc)(Max\w*Per(Job|Node)\w*|Min\w+)|MaxMemPerLimit"
+    r"|launch.failed.requeued.held"
 )
 # SLURM can give such a reason for a moment, before it has weighed every partition.
 HOPELESS_SECONDS = 3
 NOT_THE_JOBS_FAULT = {"CANCELLED", "PREEMPTED", "NODE_FAIL", "BOOT_FAIL"}
 FAILURES_ALLOWED = 3
+FALSE_STARTS_PER_JOB = 5
 JOIN_SECONDS = 600
 SILENCE_SECONDS = 600
 # The controller serves everyone, so it is asked less often while nothing changes.
@@ -37,7 +39,7 @@ class JobPool:
         self._queue = queue
         self._wanted = wanted
         self._jobs: dict[str, Job] = {}
-        self._failures = 0
+        self._failures = self._false_starts = 0
         self._workers = 0
         self._pause = FASTEST_POLL
         self._polled = self._answered = self._hopeful = time.monotonic()
@@ -92,8 +94,13 @@ class JobPool:
             if job.ended:
                 del self._jobs[job.id]
                 if joined:
-                    self._failures, self._trouble = 0, ""
-                elif job.state not in NOT_THE_JOBS_FAULT:
+                    self._failures, self._false_starts, self._trouble = 0, 0, ""
+                elif (
+                    job.state in NOT_THE_JOBS_FAULT
+                    and self._false_starts < FALSE_STARTS_PER_JOB * self._wanted
+                ):
+                    self._false_starts += 1
+                else:
                     self._job_failed(job, f"ended as {job.state} ({job.reason}) before a worker joined")
             elif job.state == "RUNNING" and not joined and job.seconds > JOIN_SECONDS:
                 self._queue.cancel(job)
@@ -134,7 +141,7 @@ def job_pool(slurm: Slurm, dashboard: int | None, out: str, preload: Sequence[st
         raise UsageError(f"Outside a SLURM job, --slurm needs --jobs, as in: {EXAMPLE}")
     with open_site(slurm, dashboard, out) as site:
         script = WorkerJob(slurm, site.folder, preload).job_script()
-        plan = site.plan(size.cores, worker_memory=size.memory // size.cores, job_name=site.folder.name)
+        plan = site.plan(size.cores, shared_memory=size.memory, job_name=site.folder.name)
         plan_file = site.folder / PLAN_FILE
         with own_queue(script, site.folder, leftovers=[str(plan_file), site.marker]) as queue:
             plan_file.touch(mode=0o600)

@@ -12,7 +12,6 @@ import signal
 import socket
 import sys
 import tempfile
-from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import wait
 from typing import NoReturn
@@ -23,7 +22,7 @@ from ibex.errors import IbexError
 CONNECT_SECONDS = 20
 FAILED_STARTS_ALLOWED = 3
 WATCH_SECONDS = 0.25
-# Stop a worker just short of its limit, before the system or SLURM stops the whole job.
+# Stop the largest worker just short of the limit, before the system or SLURM stops the whole job.
 FATAL_MEMORY_SHARE = 0.95
 
 
@@ -32,7 +31,6 @@ class WorkerProcess:
         from ibex.engine.cluster.worker import serve
 
         host = _own_address(plan)
-        self.memory = memory
         self.folder = tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True)
         forking = multiprocessing.get_context("fork")
         self.joined, tell_joined = forking.Pipe(duplex=False)
@@ -40,24 +38,31 @@ class WorkerProcess:
         self.process.start()
         self._tell_joined = tell_joined  # Kept open, so that only a message makes the pipe readable.
 
-    def enforce_memory_limit(self) -> None:
+    def memory_used(self) -> int:
         import psutil
 
-        with suppress(psutil.Error):
-            if psutil.Process(self.process.pid).memory_info().rss > FATAL_MEMORY_SHARE * self.memory:
-                print(f"A worker was stopped at its memory limit of {self.memory // 10**6}MB.", flush=True)
-                self.process.kill()
+        try:
+            return psutil.Process(self.process.pid).memory_info().rss
+        except psutil.Error:
+            return 0
 
     def clear_away(self) -> None:
         self.process.join()
         self.folder.cleanup()
 
 
+def enforce_memory_limit(sharers: list[WorkerProcess], limit: int) -> None:
+    used = {worker: worker.memory_used() for worker in sharers}
+    if sum(used.values()) > FATAL_MEMORY_SHARE * limit:
+        print(f"A worker was stopped at the memory limit of {limit // 10**6}MB.", flush=True)
+        max(sharers, key=used.__getitem__).process.kill()
+
+
 def supervise(plan: Plan) -> None:
     """Keep the workers running until the driver ends."""
     from ibex.engine.cluster.resources import memory_for_workers
 
-    memory = plan.worker_memory or memory_for_workers() // plan.workers
+    memory = plan.worker_memory or (plan.shared_memory or memory_for_workers()) // plan.workers
     scratch = os.path.expandvars(os.path.expanduser(plan.scratch or tempfile.gettempdir()))
     os.makedirs(scratch, exist_ok=True)
     driver = [] if plan.job_name else [sys.stdin.fileno()]
@@ -70,10 +75,9 @@ def supervise(plan: Plan) -> None:
             ready = wait([*driver, *(worker.process.sentinel for worker in workers)], WATCH_SECONDS)
             if driver and driver[0] in ready:
                 return
-            for worker in list(workers):
-                if worker.process.sentinel not in ready:
-                    worker.enforce_memory_limit()
-                    continue
+            for sharers in [[worker] for worker in workers] if plan.worker_memory else [workers]:
+                enforce_memory_limit(sharers, memory * len(sharers))
+            for worker in [worker for worker in workers if worker.process.sentinel in ready]:
                 worker.clear_away()
                 workers.remove(worker)
                 failed_starts = 0 if worker.joined.poll() else failed_starts + 1
@@ -117,7 +121,7 @@ def main() -> None:
         import_module(module)
     gc.freeze()
     gc.enable()
-    if not (line := sys.stdin.readline()):
+    if not (line := sys.stdin.readline().strip()):
         return
     signal.signal(signal.SIGTERM, _exit_on_signal)
     try:

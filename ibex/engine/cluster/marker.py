@@ -15,7 +15,7 @@ from ibex.errors import IbexError
 def marker_in(out: str) -> Iterator[str]:
     """A file that only this run knows. A folder of the same name on a node's own disk lacks it."""
     marker = f"{out.rstrip('/')}/.ibex-marker-{secrets.token_hex(8)}"
-    filesystem, path = fsspec.url_to_fs(marker)
+    filesystem, path = _locate(marker)
     try:
         filesystem.pipe_file(path, b"")
     except OSError as error:
@@ -27,10 +27,15 @@ def marker_in(out: str) -> Iterator[str]:
             filesystem.rm_file(path)
 
 
+def _locate(marker: str) -> tuple[fsspec.AbstractFileSystem, str]:
+    # fsspec would read "::" in a folder's name as a chain of URLs.
+    return fsspec.url_to_fs(marker) if "://" in marker else (fsspec.filesystem("file"), marker)
+
+
 def require_marker(marker: str) -> None:
     out = marker.rpartition("/")[0]
     try:
-        filesystem, path = fsspec.url_to_fs(marker)
+        filesystem, path = _locate(marker)
         filesystem.cat_file(path)
     except Exception as error:  # Each store has its own errors for missing credentials.
         raise IbexError(

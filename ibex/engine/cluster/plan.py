@@ -18,8 +18,9 @@ class Plan:
     port: int
     keys: Keys = field(repr=False)
     workers: int
-    # Bytes for each worker. None is an equal share of what the launcher may use.
+    # Bytes for each worker, or for all together. With neither, they share what the launcher may use.
     worker_memory: int | None = None
+    shared_memory: int | None = None
     scratch: str | None = None
     interface: str | None = None
     # The start of the workers' names, by which the driver knows them. None is the SLURM job's number.
@@ -56,5 +57,7 @@ def worker_environment() -> dict[str, str]:
 def _added_import_paths() -> list[str]:
     """Where the caller's own modules are, such as the folder of a script or notebook."""
     libraries = [Path(prefix, name) for prefix in (sys.prefix, sys.base_prefix) for name in ("lib", "lib64")]
-    paths = dict.fromkeys(Path(entry).absolute() for entry in sys.path)
-    return [str(path) for path in paths if path.exists() and not any(map(path.is_relative_to, libraries))]
+    paths = [Path(entry).absolute() for entry in sys.path]
+    added = [str(path) for path in paths if path.exists() and not any(map(path.is_relative_to, libraries))]
+    inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return list(dict.fromkeys([*added, *inherited]))

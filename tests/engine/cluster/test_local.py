@@ -78,6 +78,22 @@ def test_a_task_past_the_memory_limit_costs_only_that_task(tmp_path):
         assert result_of(session, abs, -1) == 1
 
 
+def test_a_worker_may_use_memory_that_the_others_leave(tmp_path, monkeypatch):
+    def hold(megabytes):
+        held = b"x" * (megabytes << 20)
+        time.sleep(1 if megabytes < 500 else 60)
+        return len(held) >> 20
+
+    monkeypatch.setenv("SLURM_MEM_PER_NODE", "750")  # 300 MiB for each worker.
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        connect(Cluster(workers=2), str(tmp_path)) as session,
+    ):
+        assert result_of(session, hold, 300) == 300
+        with pytest.raises(KilledWorker):
+            result_of(session, hold, 600)
+
+
 def test_workers_that_cannot_start_end_the_run_with_the_cause(tmp_path):
     with (
         pytest.raises(IbexError, match=r"could not start: .*No module named 'absent_module'"),

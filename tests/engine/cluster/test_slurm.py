@@ -243,6 +243,17 @@ def test_a_refused_job_ends_the_run(tmp_path, settings, message):
         result_of(session, abs, -1)
 
 
+def test_a_job_that_is_cancelled_in_the_queue_is_replaced(tmp_path):
+    before = set(queue())
+    with connect(Cluster(slurm=Slurm(**ONE_JOB, directives=["--hold"])), str(tmp_path)) as session:
+        eventually(lambda: "1 job queued: JobHeld" in session.note(), session)
+        [first] = set(queue()) - before
+        slurm("scancel", first)
+        [second] = eventually(lambda: set(queue()) - before - {first}, session)
+        slurm("scontrol", "release", second)
+        assert result_of(session, os.getenv, "SLURM_JOB_ID") == second
+
+
 def test_a_job_that_would_wait_for_ever_ends_the_run(tmp_path):
     slurm("scontrol", "create", "PartitionName=brief", "Nodes=ALL", "MaxTime=5")
     try:
