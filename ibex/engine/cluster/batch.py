@@ -63,7 +63,7 @@ class WorkerJob(SLURMJob):
                 ],
                 job_script_prologue=[*exports, *_lines("job-script-prologue")],
             )
-        if untracked := UNTRACKABLE.search(self.job_header):
+        if untracked := UNTRACKABLE.search(str(self.job_header)):
             raise UsageError(
                 f"ibex cannot keep track of jobs that are submitted with {untracked[1]}. "
                 "Use --jobs for more jobs, and SLURM_CLUSTERS in the environment for another cluster."

@@ -4,8 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
+from typing import Any
 
-from distributed import Client
+import distributed
+from distributed.utils import LoopRunner
 
 from ibex.engine.cluster.marker import marker_in, require_marker
 from ibex.engine.cluster.tuning import quiet_dask
@@ -13,6 +15,16 @@ from ibex.errors import IbexError, UsageError
 
 CONNECT_SECONDS = 10
 LOOK_EVERY_SECONDS = 2
+
+
+class Client(distributed.Client):
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except Exception:
+            # Left to the garbage collector, closing can deadlock with the start of the next client.
+            self.close()
+            raise
 
 
 class JoinedPool:
@@ -75,8 +87,11 @@ def _require_same_version(who: str, theirs: str) -> None:
 def joined_pool(address: str, out: str) -> Iterator[JoinedPool]:
     with ExitStack() as stack:
         stack.enter_context(quiet_dask())
+        thread = LoopRunner()
+        thread.start()
+        stack.callback(thread.stop)
         try:
-            client = Client(address, timeout=CONNECT_SECONDS)
+            client = Client(address, loop=thread.loop, timeout=CONNECT_SECONDS)
         except ValueError as error:
             raise UsageError(
                 f"--scheduler {address} is not an address like tcp://host:8786: {error}"

@@ -2,6 +2,7 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 
 import pandas as pd
 import pytest
@@ -84,8 +85,10 @@ def test_an_address_where_nothing_listens(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("address", ["", "127.0.0.1", "http://127.0.0.1:1", "tcp://127.0.0.1:port"])
 def test_what_is_no_address(tmp_path, address):
+    threads = set(threading.enumerate())
     with (
         pytest.raises(UsageError, match="not an address"),
         connect(Cluster(scheduler=address), str(tmp_path)),
     ):
         pass
+    assert not [thread for thread in set(threading.enumerate()) - threads if thread.name == "IO loop"]
