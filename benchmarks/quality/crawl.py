@@ -23,7 +23,7 @@ from tests.crawl.servers import REAL_SITE, Site, html_urls, nginx, page
 
 LANES = 8
 QUICK = ["--delay", "0", "--per-host", str(LANES), "--max-pages", "5000"]
-FORBIDDEN = ("/genindex", "/py-modindex", "/copyright", "/library/")
+FORBIDDEN = ("/bugs", "/genindex", "/py-modindex", "/copyright", "/library/")
 
 
 def none(name: str, count: int) -> Check:

@@ -21,6 +21,12 @@ NO_DELAY = ("--delay", 0, "--concurrency", CONCURRENCY, "--per-host", CONCURRENC
 # Each page names its own address, so that no crawler can skip it as a duplicate.
 DISTINCT_PAGES = "sub_filter '<head>' '<head><!-- $server_addr$request_uri -->';"
 COPIES = f"{DISTINCT_PAGES} rewrite ^/copy-[a-z]+(/.*) $1;"
+# The worst case for a frontier on disk: pages that cost nothing to read, with links that land anywhere in it.
+SCATTERED = (
+    "location ~ ^/[0-9a-f]+$ { default_type text/html; "
+    + "".join(f'if ($request_id ~ "^.{{{n}}}(.{{6}})") {{ set $link{n} $1; }}' for n in range(20))
+    + f"return 200 '$request_id{''.join(f'<a href=/$link{n}>link</a>' for n in range(20))}'; }}"
+)
 # Scrapy stores nothing here, while ibex writes archives, its state and the link graph.
 SPIDER = f"""
 import sys
@@ -86,15 +92,24 @@ def copied_urls(hosts: list[str], count: int) -> Iterable[str]:
         yield f"{hosts[copy % len(hosts)]}/copy-{name}/{paths[place]}"
 
 
-def large_frontier(scratch: Path, size: int, pages: int, repeats: int) -> Iterator[Check]:
+def spread_urls(hosts: list[str], count: int) -> Iterable[str]:
+    each = count // len(hosts)
+    return (f"{host}/{number * 16**6 // each:06x}" for host in hosts for number in range(each))
+
+
+def large_frontier(scratch: Path, kind: str, size: int, pages: int, repeats: int) -> Iterator[Check]:
+    directives, urls, target = {
+        "Real pages": (COPIES, copied_urls, 0.8),
+        "Worst case": (SCATTERED, spread_urls, None),
+    }[kind]
     sizes = {"small": 2 * pages * repeats, "large": size}
     rates: dict[str, list[float]] = {name: [] for name in sizes}
     peaks = []
-    with nginx(REAL_SITE, 20, COPIES) as server:
+    with nginx(REAL_SITE, 20, directives) as server:
         for name, count in sizes.items():
             seeds = scratch / f"{name}.txt"
             with seeds.open("w") as file:
-                file.writelines(f"{url}\n" for url in copied_urls(server.urls, count))
+                file.writelines(f"{url}\n" for url in urls(server.urls, count))
             loading, counters = crawl(scratch / name, "--seeds", seeds, "--max-pages", 1)
             peaks.append(loading.peak_mb)
         for repeat in range(1, repeats + 1):
@@ -103,13 +118,13 @@ def large_frontier(scratch: Path, size: int, pages: int, repeats: int) -> Iterat
                 rates[name].append(pages / measured.seconds)
                 peaks.append(measured.peak_mb)
     small, large = (statistics.median(rates[name]) for name in sizes)
-    yield Check("URLs in the large frontier", counters["waiting"])
-    yield Check("Seconds to load it", loading.seconds)
-    yield Check("Its state on disk, MB", (scratch / "large/state/crawl.sqlite").stat().st_size / 1e6)
-    yield Check("Peak memory, MB", max(peaks), 500, at_least=False)
-    yield Check("Small frontier, pages a second", small)
-    yield Check("Large frontier, pages a second", large)
-    yield Check("Share of the small one's speed", large / small, 0.8)
+    yield Check(f"{kind}: URLs in the large frontier", counters["waiting"])
+    yield Check(f"{kind}: seconds to load it", loading.seconds)
+    yield Check(f"{kind}: state on disk, MB", (scratch / "large/state/crawl.sqlite").stat().st_size / 1e6)
+    yield Check(f"{kind}: peak memory, MB", max(peaks), 500, at_least=False)
+    yield Check(f"{kind}: pages a second, small frontier", small)
+    yield Check(f"{kind}: pages a second, large frontier", large)
+    yield Check(f"{kind}: share of the small one's speed", large / small, target)
 
 
 @click.command()
@@ -120,11 +135,12 @@ def large_frontier(scratch: Path, size: int, pages: int, repeats: int) -> Iterat
 def main(sites: int, frontier: int, pages: int, repeats: int) -> None:
     """Time whole `ibex crawl` processes."""
     checks: list[Check] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        if sites:
+    if sites:
+        with tempfile.TemporaryDirectory() as scratch:
             checks += against_scrapy(Path(scratch), sites, repeats)
-        if frontier:
-            checks += large_frontier(Path(scratch), frontier, pages, repeats)
+    for kind in ("Real pages", "Worst case") if frontier else ():
+        with tempfile.TemporaryDirectory() as scratch:
+            checks += large_frontier(Path(scratch), kind, frontier, pages, repeats)
     report(checks)
 
 

@@ -12,6 +12,7 @@ import aiohttp
 from multidict import CIMultiDictProxy
 from yarl import URL
 
+from ibex.crawl.codings import BadCoding, decoded
 from ibex.crawl.guard import Guard
 from ibex.crawl.settings import Settings
 from ibex.crawl.urls import origin_of
@@ -119,7 +120,12 @@ class Client:
             connector=aiohttp.TCPConnector(
                 resolver=guard, limit=0, ttl_dns_cache=300, keepalive_timeout=_IDLE_SECONDS
             ),
-            headers={"User-Agent": settings.user_agent, "Accept": "text/html,*/*;q=0.8"},
+            headers={
+                "User-Agent": settings.user_agent,
+                "Accept": "text/html,*/*;q=0.8",
+                "Accept-Encoding": "gzip",
+            },
+            auto_decompress=False,
             proxy=proxy_url(settings.proxy),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=settings.timeout, connect=_CONNECT_SECONDS),
@@ -144,6 +150,9 @@ class Client:
                 while size <= max_bytes and (chunk := await answer.content.readany()):
                     chunks.append(chunk)
                     size += len(chunk)
+            body = decoded(b"".join(chunks), answer.headers.get("Content-Encoding", ""), max_bytes + 1)
+        except BadCoding:
+            raise FetchError("the body was wrongly compressed") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             raise self._explain(error) from None
         request, version = answer.request_info, answer.version or aiohttp.HttpVersion11
@@ -156,8 +165,8 @@ class Client:
             status=answer.status,
             reason=answer.reason or "",
             headers=answer.headers,
-            body=b"".join(chunks)[:max_bytes],
-            cut_short=size > max_bytes,
+            body=body[:max_bytes],
+            cut_short=max(size, len(body)) > max_bytes,
         )
 
     async def _send_once(
@@ -204,7 +213,7 @@ class Client:
             case aiohttp.ServerDisconnectedError():
                 return FetchError("the server closed the connection without an answer")
             case aiohttp.ClientPayloadError():
-                return FetchError("the body was cut short or wrongly compressed")
+                return FetchError("the body was cut short")
             case ValueError():
                 return FetchError("not a valid address", lasting=True)
         return FetchError("the answer was not valid HTTP")

@@ -60,7 +60,7 @@ class Crawler:
             self._ledger.forget(self._archives.forget_lost_records())
         self._archives.finish()
         with state.transaction():
-            self._prepare(seeds, interrupted)
+            self._prepare(self._counted(seeds, progress), interrupted)
 
         client = Client(settings, self._guard)
         hosts = Hosts(state.db, settings, interrupted)
@@ -72,6 +72,7 @@ class Crawler:
         finally:
             await client.close()
             self._archives.finish()
+        state.db.set_progress_handler(self._stop.is_set, 10_000)  # The tables of a large crawl take minutes.
         write_tables(state.db, self._out)
         summary = self._summary()
         summary.save(state, complete=True)
@@ -111,11 +112,18 @@ class Crawler:
             (Stage.OUT_OF_SCOPE,),
         )
 
+    def _counted(self, seeds: Iterable[str | BadSeed], show_progress: bool) -> Iterator[str | BadSeed]:
+        with Progress("Reading seeds", enabled=show_progress) as progress:
+            for count, seed in enumerate(seeds):
+                if count % 1000 == 0:
+                    progress.update(0, note=f"{count:,} so far")
+                    if self._stop.is_set():
+                        raise Stopped
+                yield seed
+
     def _seed_entries(self, seeds: Iterable[str | BadSeed]) -> Iterator[Entry]:
         last_origin = None
         for seed in seeds:
-            if self._stop.is_set():
-                raise Stopped
             if isinstance(seed, BadSeed):
                 self._state.report(seed.args[0], "seed", seed.args[1], is_seed=True)
             elif self._scope.is_ours(seed):

@@ -52,9 +52,8 @@ class Frontier:
         while batch := list(islice(entries, _BATCH)):
             while batch:
                 batch = self._merge(batch)
-        for host in self._changed_hosts.values():
-            self._rank_host(host)
-        self._changed_hosts.clear()
+            self._db.executemany(f"{_RANK_HOSTS} WHERE id = ?", zip(self._changed_hosts.values()))
+            self._changed_hosts.clear()
 
     def settle(self) -> None:
         """Pass on the cash of the pages fetched since the last call. Batches spare the disk."""
@@ -71,9 +70,9 @@ class Frontier:
     def best(
         self, count: int, allowance: Callable[[str], int], taken: Container[str], by: float
     ) -> list[Entry]:
-        """The richest URLs not `taken`, of hosts that are ready `by` then, each within its allowance."""
+        """The richest URLs not `taken`, from hosts that are ready `by` then, within allowances."""
         hosts = self._db.execute(
-            "SELECT id, name FROM hosts WHERE best_cash IS NOT NULL AND ready_at <= ? ORDER BY best_cash DESC",
+            "SELECT id, name FROM hosts WHERE best_cash NOTNULL AND ready_at <= ? ORDER BY best_cash DESC",
             (by,),
         )
         allowed = ((host, limit) for host, name in hosts if (limit := allowance(name)))
@@ -86,10 +85,9 @@ class Frontier:
         return self._db.execute(query, (after,))
 
     def finish(self, url: str, stage: Stage) -> None:
-        query = "UPDATE urls SET state = ?, tries = 0 WHERE url = ? AND state = 0 RETURNING host"
-        for (host,) in self._db.execute(query, (stage, url)).fetchall():
-            self._state.counters["waiting"] -= 1
-            self._rank_host(host)
+        self._db.execute("UPDATE urls SET state = ?, tries = 0 WHERE url = ?", (stage, url))
+        self._db.execute(f"{_RANK_HOSTS} WHERE name = ?", (host_of(url),))
+        self._state.counters["waiting"] -= 1
 
     def count_try(self, url: str) -> None:
         self._db.execute("UPDATE urls SET tries = tries + 1 WHERE url = ?", (url,))
@@ -176,18 +174,11 @@ class Frontier:
         authority = url.split("/", 3)[2]
         if authority not in self._changed_hosts:
             name = (host_of(url),)
-            row = self._db.execute("SELECT id FROM hosts WHERE name = ?", name).fetchone()
-            [row] = (
-                [row] if row else self._db.execute("INSERT INTO hosts (name) VALUES (?) RETURNING id", name)
+            self._db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", name)
+            [(self._changed_hosts[authority],)] = self._db.execute(
+                "SELECT id FROM hosts WHERE name = ?", name
             )
-            self._changed_hosts[authority] = row[0]
         return self._changed_hosts[authority]
-
-    def _rank_host(self, host: int) -> None:
-        self._db.execute(
-            f"{_RANK_HOSTS} WHERE id = ?",
-            (host,),
-        )
 
     def _waiting(self, host: int, taken: Container[str]) -> Iterator[Entry]:
         query = f"SELECT {_ENTRY} FROM urls WHERE host = ? AND state = 0 ORDER BY cash DESC"

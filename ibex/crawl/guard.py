@@ -4,6 +4,7 @@ import ipaddress
 import socket
 import sqlite3
 from contextlib import suppress
+from functools import lru_cache
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
@@ -18,7 +19,8 @@ class PrivateAddress(Exception):
         super().__init__("leads to a private or loopback address; give it as a seed if you mean it")
 
 
-def is_public(address: str) -> bool:
+@lru_cache(maxsize=4096)
+def _is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         # These forms carry an IPv4 address, which is where the packets end up.
@@ -41,8 +43,10 @@ class Guard(AbstractResolver):
         self._db = db
         self._resolver = resolver
         self._proxy_host = proxy_host
+        self._is_seed_host = lru_cache(maxsize=16384)(self._look_up_seed_host)
 
     def add_seed(self, url: str) -> None:
+        """Call before the first request."""
         self._db.execute("INSERT OR IGNORE INTO seed_hosts VALUES (?, ?, NULL)", (host_of(url), site_of(url)))
 
     async def check(self, url: str) -> None:
@@ -58,9 +62,13 @@ class Guard(AbstractResolver):
     async def may_lead(self, source: str, target: str) -> bool:
         """False for a link or redirect from a public site to a private seed's host."""
         source_host, target_host = host_of(source), host_of(target)
-        if source_host == target_host or not await self._is_private_seed(target_host):
+        if source_host == target_host or not self._is_seed_host(target_host):
             return True
-        return await self._is_private_seed(source_host)
+        private = await self._is_private_seed(target_host)
+        # A seed whose name does not resolve yet may still prove private.
+        if private or (private is None and not self._proxy_host):
+            return bool(await self._is_private_seed(source_host))
+        return True
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
@@ -79,7 +87,7 @@ class Guard(AbstractResolver):
             answers = [ResolveResult(hostname=host, host=literal, port=port, family=family, proto=0, flags=0)]
         else:
             answers = await self._resolver.resolve(host, port, family)
-        public = [answer for answer in answers if is_public(answer["host"])]
+        public = [answer for answer in answers if _is_public(answer["host"])]
         host = host.rstrip(".")
         self._db.execute(
             "UPDATE seed_hosts SET private = ? WHERE host = ? AND private IS NULL", (not public, host)
@@ -90,16 +98,19 @@ class Guard(AbstractResolver):
             raise PrivateAddress
         return public
 
-    async def _is_private_seed(self, host: str) -> bool:
-        if self._known_privacy(host) is None and self._is_seed_host(host):
+    async def _is_private_seed(self, host: str) -> int | None:
+        """None while that is not known."""
+        if not self._is_seed_host(host):
+            return False
+        if self._known_privacy(host) is None:
             with suppress(OSError, UnicodeError, PrivateAddress):
                 await self._allowed_addresses(host)
-        return bool(self._known_privacy(host))
+        return self._known_privacy(host)
 
     def _known_privacy(self, host: str) -> int | None:
         return self._db.execute("SELECT max(private) FROM seed_hosts WHERE host = ?", (host,)).fetchone()[0]
 
-    def _is_seed_host(self, host: str) -> bool:
+    def _look_up_seed_host(self, host: str) -> bool:
         return self._db.execute("SELECT 1 FROM seed_hosts WHERE host = ?", (host,)).fetchone() is not None
 
     def _is_seed_site(self, url: str) -> bool:

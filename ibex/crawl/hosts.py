@@ -78,7 +78,8 @@ class Hosts:
 
     def save(self, host: Host, not_before: float = 0) -> None:
         self._db.execute(
-            "INSERT INTO hosts (name, ready_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET ready_at = ?2",
+            "INSERT INTO hosts (name, ready_at) VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET ready_at = excluded.ready_at",
             (host.name, max(host.ready_at, not_before)),
         )
 

@@ -12,7 +12,7 @@ from ibex.crawl.urls import Entry, Kind
 from ibex.crawl.warc import Archives, Original, Place, digest_of
 from ibex.web import registrable_domain
 
-PAGE_OUTCOMES = ("stored", "duplicate", "unchanged", "noindex")
+WITH_BODY = ("stored", "duplicate", "unchanged")  # The outcomes whose body is in an archive.
 
 
 class Ledger:
@@ -27,7 +27,7 @@ class Ledger:
 
     def conditions(self, url: str) -> dict[str, str]:
         """The headers that spare the body of a page that has not changed."""
-        query = "SELECT etag, modified FROM visits JOIN contents USING (digest) WHERE visits.url = ?"
+        query = f"SELECT etag, modified FROM visits WHERE url = ? AND outcome IN {WITH_BODY}"
         values = self._db.execute(query, (url,)).fetchone() or ("", "")
         headers = zip(("If-None-Match", "If-Modified-Since"), values, strict=True)
         return {name: value for name, value in headers if value}
@@ -48,7 +48,7 @@ class Ledger:
             "SELECT digest, media_type, etag, modified, links FROM visits WHERE url = ?", (entry.url,)
         ).fetchone()
         outcome = reading.outcome
-        if outcome == "unchanged" and not (earlier and self._original(earlier[0])):
+        if outcome == "unchanged" and not self.conditions(entry.url):
             outcome = "error"  # A 304 that was not asked for.
         if outcome == "unchanged":
             digest, media_type, etag, modified, links = earlier
@@ -88,14 +88,14 @@ class Ledger:
     def forget(self, urls: list[str]) -> None:
         """Undo the visits whose records were lost."""
         for url in urls:
-            [(outcome,)] = self._db.execute("DELETE FROM visits WHERE url = ? RETURNING outcome", (url,))
+            [(outcome,)] = self._db.execute("SELECT outcome FROM visits WHERE url = ?", (url,))
+            self._db.execute("DELETE FROM visits WHERE url = ?", (url,))
             self._count(outcome, -1)
         self._frontier.requeue("url IN (SELECT value FROM json_each(?))", orjson.dumps(urls).decode())
 
     def _count(self, outcome: str, change: int) -> None:
-        self._state.counters[outcome] += change
-        if outcome in PAGE_OUTCOMES:
-            self._state.counters["pages"] += change
+        if outcome in WITH_BODY or outcome == "noindex":
+            self._state.counters.update({outcome: change, "pages": change})
 
     def _move_seed(self, seed: str, target: str, is_permanent: bool) -> None:
         # A passing redirect to another domain often ends at a login service, which nobody means to crawl.

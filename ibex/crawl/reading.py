@@ -54,7 +54,7 @@ def _read_page(entry: Entry, response: Response, product: str) -> Reading:
         reading.links = [
             (url, text, int(follows and not no)) for url, text, no in links_of(tree, response.url)
         ]
-        reading.groups = list(traps.groups_of(entry.url, tree))
+        reading.groups = list(traps.groups_of(entry.url, tree, (link[0] for link in reading.links)))
     return reading
 
 

@@ -24,23 +24,21 @@ class Scope:
         self._settings = settings
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
-        self._sites = {site for (site,) in db.execute("SELECT site FROM sites")}
-        self._domains = {domain for (domain,) in db.execute("SELECT domain FROM sites")}
+        [(self._site_count,)] = db.execute("SELECT count(*) FROM sites")
+        self._is_home = lru_cache(maxsize=4096)(self._look_up_home)
 
     @property
     def fingerprint(self) -> str:
         """Changes whenever `admits` may answer differently."""
         chosen = ("depth", "scope", "include", "exclude", "part", "sitemaps")
-        return json.dumps([len(self._sites), *(getattr(self._settings, name) for name in chosen)])
+        return json.dumps([self._site_count, *(getattr(self._settings, name) for name in chosen)])
 
     def add_site(self, url: str) -> None:
         """Take in the site of a seed, or the one to which a seed redirects."""
-        site = site_of(url)
-        if site not in self._sites:
-            domain = registrable_domain(url)
-            self._sites.add(site)
-            self._domains.add(domain)
-            self._db.execute("INSERT INTO sites VALUES (?, ?)", (site, domain))
+        row = (site_of(url), _domain_of(origin_of(url)))
+        if self._db.execute("INSERT OR IGNORE INTO sites VALUES (?, ?)", row).rowcount:
+            self._site_count += 1
+            self._is_home.cache_clear()
 
     def is_ours(self, url: str) -> bool:
         """Whether the URL falls to this part of a divided crawl. A domain is never divided."""
@@ -68,6 +66,10 @@ class Scope:
 
     def is_home(self, url: str) -> bool:
         """Whether the URL is on a seed's site or, if the scope is that wide, in its domain."""
-        if site_of(url) in self._sites:
-            return True
-        return self._settings.scope != "site" and _domain_of(origin_of(url)) in self._domains
+        return self._is_home(origin_of(url))
+
+    def _look_up_home(self, origin: str) -> bool:
+        column, value = (
+            ("site", site_of(origin)) if self._settings.scope == "site" else ("domain", _domain_of(origin))
+        )
+        return self._db.execute(f"SELECT 1 FROM sites WHERE {column} = ?", (value,)).fetchone() is not None

@@ -24,6 +24,8 @@ def read_seeds(given: Iterable[str], path: str | os.PathLike[str] | None) -> Ite
     for texts, place in ((given, ""), (iter_lines(path) if path else (), f" (in {path})")):
         for number, text in enumerate(texts):
             try:
+                if not place and os.path.isfile(text):
+                    raise BadSeed(text, "a file; give a list of URLs with --seeds")
                 yield seed_url(text)
             except BadSeed as error:
                 is_filler = place and (not text.strip(',;"') or (number == 0 and _HEADER.fullmatch(text)))
@@ -40,7 +42,8 @@ def seed_url(text: str) -> str:
         address = ("http://" if _LOCAL_HOST.match(address) else "https://") + address
     url = normalize_url(address)
     if url is None or re.search(r"[,;]", url.split("/", 3)[2]):
-        raise BadSeed(text[:200].encode(errors="replace").decode(), "not an http or https address")
+        shown = re.sub(r"//.*@", "//***@", text)[:200].encode(errors="replace").decode()
+        raise BadSeed(shown, "not an http or https address")
     if re.search(r"[\s,;]https?://", address):
         raise BadSeed(url, "several addresses in one seed; give one a line")
     return url

@@ -2,25 +2,31 @@
 
 import io
 import re
-import zlib
 from collections.abc import Iterator
 
 from lxml import etree
 
+from ibex.crawl.codings import BadCoding, decoded
 from ibex.errors import PageRefused
 
 MAX_BYTES = 52_428_800  # The protocol's own limit.
 MAX_URLS = 250_000  # Five times the protocol's.
-_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+_ROOT = re.compile(rb"[^<\w]*+(?:<\?[^>]*>|(?s:<!--.*?-->)|\s)*+<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 
 
 def looks_like_sitemap(body: bytes) -> bool:
-    return _ROOT.search(_unzipped(body, 2048)) is not None
+    try:
+        return _ROOT.match(_unzipped(body, 2048)) is not None
+    except BadCoding:
+        return False
 
 
 def addresses_in(body: bytes) -> Iterator[tuple[str, bool]]:
     """Yield each address, and whether it is another sitemap. Raises PageRefused past the limits."""
-    body = _unzipped(body, MAX_BYTES + 1)
+    try:
+        body = _unzipped(body, MAX_BYTES + 1)
+    except BadCoding:
+        raise PageRefused("the sitemap is wrongly compressed") from None
     if len(body) > MAX_BYTES:
         raise PageRefused(f"the sitemap is larger than {MAX_BYTES // 2**20} MB")
     body = body.lstrip(b"\xef\xbb\xbf \t\r\n")
@@ -31,12 +37,7 @@ def addresses_in(body: bytes) -> Iterator[tuple[str, bool]]:
 
 
 def _unzipped(body: bytes, limit: int) -> bytes:
-    if not body.startswith(b"\x1f\x8b"):
-        return body[:limit]
-    try:
-        return zlib.decompressobj(wbits=31).decompress(body, limit)
-    except zlib.error:
-        return b""
+    return decoded(body, "gzip" if body.startswith(b"\x1f\x8b") else "", limit)
 
 
 def _in_text(body: bytes) -> Iterator[tuple[str, bool]]:

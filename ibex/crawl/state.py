@@ -18,6 +18,7 @@ BEGIN;
 CREATE TABLE facts (facts BLOB);
 INSERT INTO facts VALUES ('{{"counters": {{}}}}');
 CREATE TABLE sites (site TEXT PRIMARY KEY, domain TEXT) WITHOUT ROWID;
+CREATE INDEX domains ON sites (domain);
 CREATE TABLE seed_hosts (host TEXT, site TEXT, private INT, PRIMARY KEY (host, site)) WITHOUT ROWID;
 
 -- Every URL ever seen. In the order of their text, the links of one page lie close together.
@@ -56,8 +57,9 @@ class State:
             self.db.close()
             raise IbexError(f"{path} has format {version}, and this ibex reads format {FORMAT}; upgrade ibex")
         self.db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384;"
+            # Small pages, as links that scatter over a large frontier each rewrite one.
+            "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 32768;"
         )
         if version == 0:
             self.db.executescript(_SCHEMA)

@@ -77,8 +77,10 @@ class CrawlSummary:
     def __str__(self) -> str:
         places = [
             f"Archives: {self.out / 'archives'}",
-            f"Tables: {self.out / 'pages'}, {self.out / 'links'}, {self.out / 'problems'}",
+            f"Tables: {self.out / 'pages'}, {self.out / 'links'}",
         ]
+        if self.problem_counts:
+            places.append(f"Each URL left out, with its cause: {self.out / 'problems' / 'crawl.jsonl'}")
         return "\n".join([*self.lines(), f"Time: {self.seconds:.1f} s", *places])
 
     def save(self, state: State, complete: bool) -> None:

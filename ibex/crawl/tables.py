@@ -1,4 +1,4 @@
-"""The Parquet tables of a crawl: pages with their OPIC scores, links with their text, and problems."""
+"""The tables of a crawl: pages with their OPIC scores, links with their text, and problems."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ibex.crawl.frontier import Follow
+from ibex.crawl.ledger import WITH_BODY
 from ibex.engine import write_table
 from ibex.opic import Edges, opic
 
@@ -36,8 +37,6 @@ _PAGES = pa.schema(
 _LINKS = pa.schema(
     {"source": _TEXT, "target": _TEXT, "text": _TEXT, "nofollow": pa.bool_(), "redirect": pa.bool_()}
 )
-_PROBLEMS = pa.schema({"url": _TEXT, "kind": _TEXT, "cause": _TEXT, "is_seed": pa.bool_()})
-_WITH_BODY = ("stored", "duplicate", "unchanged")
 _PAGE_VISITS = "visits JOIN urls USING (url) WHERE kind <= 1 AND outcome != 'sitemap'"
 
 
@@ -47,8 +46,18 @@ def write_tables(db: sqlite3.Connection, out: Path) -> None:
     edges: list[Edges] = []
     write_table(out / "links", _links(db, hashes, edges), _LINKS)
     write_table(out / "pages", _pages(db, hashes, opic(len(hashes), edges)), _PAGES)
-    problems = ((*row[:3], bool(row[3])) for row in db.execute("SELECT * FROM problems"))
-    write_table(out / "problems", _batches(problems), _PROBLEMS)
+    _write_problems(db, out / "problems" / "crawl.jsonl")
+
+
+def _write_problems(db: sqlite3.Connection, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    unfinished = path.with_name(f".{path.name}")
+    with unfinished.open("wb") as file:
+        for url, kind, cause, is_seed in db.execute("SELECT * FROM problems"):
+            file.write(
+                orjson.dumps({"url": url, "kind": kind, "cause": cause, "is_seed": bool(is_seed)}) + b"\n"
+            )
+    unfinished.replace(path)
 
 
 def _links(db: sqlite3.Connection, hashes: NDArray[np.int64], edges: list[Edges]) -> Iterator[list[Any]]:
@@ -84,7 +93,7 @@ def _pages(
 ) -> Iterator[list[Any]]:
     rows = db.execute(
         "SELECT url, status, outcome, date, media_type, depth, digest, "
-        f"(SELECT url FROM contents WHERE digest = visits.digest AND outcome IN {_WITH_BODY}), "
+        f"(SELECT url FROM contents WHERE digest = visits.digest AND outcome IN {WITH_BODY}), "
         f"archive, offset FROM {_PAGE_VISITS} ORDER BY url"
     )
     for batch in _batches(rows):

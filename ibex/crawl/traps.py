@@ -9,11 +9,12 @@ import hashlib
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lxml import etree
 
+from ibex.crawl.urls import origin_of
 from ibex.web import Element
 
 _MAX_SEGMENT_REPEATS = 3
@@ -44,7 +45,7 @@ def repeats_itself(url: str) -> bool:
     """Whether a URL looks grown by a wrong relative link, which adds to it at every step."""
     path, _, query = url.partition("?")
     if path.count("/") > 2 + _MAX_SEGMENT_REPEATS:
-        segments = Counter(segment for segment in path.split("/")[3:] if len(segment) != 1 or len(path) > 200)
+        segments = Counter(name for name in path.split("/")[3:] if not name.isdigit() or len(path) > 200)
         if max(segments.values(), default=0) > _MAX_SEGMENT_REPEATS:
             return True
     if query.count("&") < _MAX_SEGMENT_REPEATS:
@@ -53,19 +54,30 @@ def repeats_itself(url: str) -> bool:
     return max(parameters.values()) > _MAX_SEGMENT_REPEATS or len(parameters) > _MAX_PARAMETERS
 
 
-def groups_of(url: str, tree: Element) -> Iterator[Group]:
+def groups_of(url: str, tree: Element, links: Iterable[str]) -> Iterator[Group]:
     """The groups to which a page belongs. Removes the scripts and styles from `tree`."""
     tail = _tail(url)
-    if not _VARIABLE.search(tail) and not _NUMBER.search(tail):
+    path = tail.partition("?")[0]
+    folder = origin_of(url) + path.rpartition("/")[0] + "/"
+    leads_down = any(link.startswith(folder) and "/" in link[len(folder) :] for link in links)
+    varies = _VARIABLE.search(tail) or _NUMBER.search(tail)
+    if not leads_down and not varies:
         return
     etree.strip_elements(tree, "script", "style", with_tail=False)
     text = etree.tostring(tree, method="text", encoding="utf-8")
-    masked = url.removesuffix(tail) + _VARIABLE.sub("*", tail)
+    if leads_down:
+        # A server that answers every address with one page turns its relative links into a tree without end.
+        deeper = re.compile(f"^(?:/[^/?]*){{{path.count('/') + 1}}}")
+        key = _key(origin_of(url), text.replace(path.encode(), b""))
+        yield Group(key, 100, deeper, "the same page in ever deeper folders")
+    if not varies:
+        return
+    masked = origin_of(url) + _VARIABLE.sub("*", tail)
     if masked != url:
         text = _TOKEN_IN_TEXT.sub(b"", text)
         pictures = [image.get("src", "").partition("?")[0] for image in tree.iter("img")]
         yield Group(_key(masked, text, *pictures), 5, _VARIABLE, "the same page under ever new addresses")
-    shape = _NUMBER.sub("0", masked) + url.split("/", 3)[2]
+    shape = origin_of(url) + _NUMBER.sub("0", _tail(masked))
     wording = text.translate(None, b"0123456789")
     if _DATED.search(tail):
         words = set(_DATE_WORD.sub(b"", wording.lower()).split())
@@ -76,10 +88,12 @@ def groups_of(url: str, tree: Element) -> Iterator[Group]:
 
 def join(db: sqlite3.Connection, group: Group, depth: int, is_new: bool) -> bool:
     """Count a page into its group, unless it was counted before, and say whether the group overflows."""
-    [(pages, first_depth)] = db.execute(
-        "INSERT INTO lookalikes VALUES (?, 1, ?) "
-        "ON CONFLICT DO UPDATE SET pages = pages + ? RETURNING pages, first_depth",
+    db.execute(
+        "INSERT INTO lookalikes VALUES (?, 1, ?) ON CONFLICT (key) DO UPDATE SET pages = pages + ?",
         (group.key, depth, is_new),
+    )
+    [(pages, first_depth)] = db.execute(
+        "SELECT pages, first_depth FROM lookalikes WHERE key = ?", (group.key,)
     )
     return bool(pages > group.limit or depth - first_depth > _MAX_CHAIN)
 
@@ -89,7 +103,7 @@ def prolongs(group: Group, url: str) -> bool:
 
 
 def _tail(url: str) -> str:
-    return "/" + url.split("/", 3)[3]
+    return url[len(origin_of(url)) :]
 
 
 def _key(*parts: str | bytes) -> bytes:

@@ -69,7 +69,7 @@ class Visitor:
         host.failed_in_a_row = 0
         with self.state.transaction():
             if response.cut_short:
-                cause = f"larger than the limit of {len(response.body) / 1e6:g} MB"
+                cause = f"larger than the limit of {self._max_bytes(entry) / 1e6:g} MB"
                 self.ledger.give_up(entry, Stage.FAILED, "limit", cause)
             else:
                 self.ledger.record(entry, response, reading)
@@ -77,11 +77,12 @@ class Visitor:
                 self.hosts.save(host)
         return True
 
+    def _max_bytes(self, entry: Entry) -> int:
+        return int(self.settings.max_size * 1e6) if entry.is_page else sitemaps.MAX_BYTES
+
     async def _fetch(self, entry: Entry, host: Host) -> Response:
         rules = await self._rules(entry, host)
-        url, max_bytes = entry.url, int(self.settings.max_size * 1e6)
-        if not entry.is_page:
-            max_bytes = sitemaps.MAX_BYTES
+        url, max_bytes = entry.url, self._max_bytes(entry)
         asked = [url]
         while True:
             if not rules.allows(url):
@@ -99,7 +100,7 @@ class Visitor:
         host = self.hosts.get(host_of(url))
         async with self.hosts.turn(host, midway):
             response = await self.client.get(url, max_bytes, conditions)
-        if "Retry-After" in response.headers:
+        if not response.ok and "Retry-After" in response.headers:
             host.rest(response.retry_after)
             self.hosts.save(host)
         if response.is_busy or response.status == 407:

@@ -24,7 +24,7 @@ from ibex.crawl.settings import Settings
 from ibex.crawl.state import FORMAT, State
 
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
-_UNDONE_CODINGS = ("gzip", "deflate", "br", "zstd")  # Those that aiohttp decodes.
+_CODING_HEADERS = ("content-encoding", "transfer-encoding")
 
 
 class Original(NamedTuple):
@@ -77,8 +77,8 @@ class Archives:
         place = Place(self._name, self._size, record_id)
         self._append(file, [record, request])
         self._db.execute(
-            "INSERT INTO archives VALUES (?1, ?2, ?3) "
-            "ON CONFLICT DO UPDATE SET size = ?2, pages = pages + ?3",
+            "INSERT INTO archives VALUES (?, ?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET size = excluded.size, pages = pages + excluded.pages",
             (self._name, self._size, is_page and original is None),
         )
         return place
@@ -184,13 +184,8 @@ def _stored_headers(response: Response) -> StatusAndHeaders:
     length = str(len(response.body))
     headers = []
     for name, value in response.headers.items():
-        match name.lower():
-            case "transfer-encoding":
-                outdated = True
-            case "content-encoding":
-                outdated = value.lower() in _UNDONE_CODINGS
-            case other:
-                outdated = other == "content-length" and value != length
+        key = name.lower()
+        outdated = key in _CODING_HEADERS or (key == "content-length" and value != length)
         headers.append((f"X-Crawler-{name}" if outdated else name, value))
     if response.status != 304 and response.headers.get("Content-Length") != length:
         headers.append(("Content-Length", length))

@@ -3,15 +3,18 @@
 import re
 import string
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from ada_url import join_url
 
+from ibex.errors import PageRefused
 from ibex.web.text import squeeze, text_of
 from ibex.web.tree import Element
 
 MAX_URL_LENGTH = 4096
 MAX_ANCHOR_LENGTH = 200
+MAX_LINKS = 250_000
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|%")
@@ -26,7 +29,7 @@ _NOISE_PARAMETER = re.compile(
     r"|(?:sid|sess|sessid|session|session[_-]?id)=[\w-]{16,}$",
     re.I,
 )
-_REFRESH = re.compile(r"\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_REFRESH = re.compile(r"\s*+[\d.]*+\s*+[;,]\s*+(?:url\s*+=\s*+)?['\"]?([^'\"]+)", re.I)
 # The other relations of <link> name style sheets, icons and the like.
 _PAGE_RELATIONS = frozenset(
     """alternate author canonical chapter contents copyright first glossary help index last license next prev
@@ -85,18 +88,21 @@ def links_of(tree: Element, url: str) -> list[Link]:
     """The distinct links to other pages, normalised, in document order.
 
     They come from anchors, image maps, frames, `<link>` navigation and `<meta>` refreshes.
+    Raises PageRefused past MAX_LINKS.
     """
     found: dict[tuple[str, str, str | None], None] = {}
     declared_base = None
     for element in tree.iter("a", "area", "link", "frame", "iframe", "meta", "base"):
         tag = element.tag
         address = element.get("href") if tag == "a" else _address_in(element)
-        if not address or address[0] == "#":
+        if not address or address[0] == "#" or len(address) > 2 * MAX_URL_LENGTH:
             continue
         if tag == "base":
             declared_base = declared_base or address
         else:
             found[address.partition("#")[0], _anchor_text(element), element.get("rel")] = None
+            if len(found) > MAX_LINKS:
+                raise PageRefused(f"more than {MAX_LINKS:,} links")
 
     base = (declared_base and absolute_url(declared_base, url)) or url
     folder = base.partition("?")[0].rpartition("/")[0] + "/" if base.count("/") > 2 else base
@@ -124,8 +130,14 @@ def _address_in(element: Element) -> str | None:
 
 
 def _anchor_text(element: Element) -> str:
-    text = text_of(element) if element.tag == "a" else ""
+    if element.tag != "a":
+        text = ""
+    elif len(element) and next(element.iterdescendants("a"), None) is not None:
+        text = squeeze(element.text or "")  # It was never closed, and holds the rest of the page.
+    else:
+        text = text_of(element)
     if not text:
-        labels = (node.get("alt") or node.get("aria-label") or node.get("title") for node in element.iter())
+        nodes = islice(element.iter(), 10)
+        labels = (node.get("alt") or node.get("aria-label") or node.get("title") for node in nodes)
         text = squeeze(next(filter(None, labels), ""))
     return text[:MAX_ANCHOR_LENGTH]

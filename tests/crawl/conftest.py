@@ -88,6 +88,8 @@ class Crawl:
         return sorted(urlsplit(url)._replace(scheme="", netloc="").geturl() for url in html_urls(self.out))
 
     def table(self, name):
+        if name == "problems":
+            return pd.read_json(self.out / "problems" / "crawl.jsonl", lines=True)
         return pd.read_parquet(self.out / name)
 
     def problems(self):

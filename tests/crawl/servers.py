@@ -81,10 +81,12 @@ class Site(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, routes, address="127.0.0.1"):
+    def __init__(self, routes, address="127.0.0.1", tls=None):
         super().__init__((address, 0), Handler)
         self.routes, self.log = routes, []
-        self.url = f"http://{address}:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://{address}:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):

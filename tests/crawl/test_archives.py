@@ -1,15 +1,21 @@
 import gzip
+import os
+import shutil
+import ssl
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import brotli
 import pytest
 
+from ibex import UsageError
 from ibex.archive import ReadLog, list_shards, read_pages
-from tests.crawl.servers import Answer, page, records, redirect
+from tests.crawl.servers import Answer, Site, page, records, redirect
 
 GZIP = {"Content-Encoding": "gzip"}
+BROTLI = {"Content-Encoding": "br"}
 
 
 def raw(data):
@@ -35,7 +41,7 @@ def untidy_site(serve):
         {
             "/": page("home", "/zipped", "/chunked", "/latin", "/copy", "/missing", "/moved"),
             "/zipped": Answer(gzip.compress(b"<p>zipped"), headers=GZIP),
-            "/copy": "<p>zipped",
+            "/copy": Answer(brotli.compress(b"<p>zipped"), headers=BROTLI),
             "/chunked": raw(chunked),
             "/latin": Answer(b'<a href="/\xe9">caf\xe9</a>', headers=latin),
             "/%C3%A9": "<p>accent",
@@ -127,8 +133,25 @@ def test_refresh_asks_conditionally_and_writes_revisits(serve, crawl):
     assert len(crawl.table("links")) == 4
 
 
+def test_an_error_page_with_the_text_of_a_stored_one_is_not_refreshed_as_unchanged(serve, crawl):
+    shell = page("app", "/gone")
+    gone = Answer(shell, 404, {"ETag": '"v1"'})
+    site = serve(
+        {
+            "/": shell,
+            "/gone": lambda request: Answer(status=304) if request.headers["If-None-Match"] else gone,
+        }
+    )
+    crawl(site.url)
+    assert crawl(refresh=True).pages == 1
+
+
 BAD = {
     "bomb": (Answer(gzip.compress(b"0" * 50_000_000, 1), headers=GZIP), "larger than the limit of 20 MB"),
+    "br-bomb": (
+        Answer(brotli.compress(b"0" * 50_000_000, quality=1), headers=BROTLI),
+        "larger than the limit",
+    ),
     "cut": (raw(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nshort"), "cut short"),
     "false-gzip": (Answer("plain", headers=GZIP), "wrongly compressed"),
     "half-gzip": (Answer(gzip.compress(bytes(range(256)) * 9)[:150], headers=GZIP), "wrongly compressed"),
@@ -169,3 +192,18 @@ def test_a_page_past_the_size_limit_is_fetched_once_the_limit_is_raised(serve, c
     assert crawl(site.url, max_size=0.001).exit_code == 3
     assert crawl(site.url).exit_code == 0
     assert crawl.stored() == ["/", "/big"]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_https_needs_a_trusted_certificate(crawl, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with Site({"/": "home"}, tls=tls) as site:
+        with pytest.raises(UsageError, match=r"invalid TLS certificate: self.signed"):
+            crawl(site.url)
+        command = [Path(sys.executable).with_name("ibex"), "crawl", "--out", crawl.out, "--delay", "0"]
+        subprocess.run(command, env=os.environ | {"SSL_CERT_FILE": str(certificate)}, check=True)
+    assert crawl.stored() == ["/"]

@@ -73,6 +73,15 @@ def test_a_private_seed_is_allowed_but_opens_nothing_else(web, crawl):
     assert inside == ["/robots.txt", "/", "/a"]
 
 
+def test_a_public_page_cannot_lead_to_a_seed_that_resolves_late(web, dns, crawl):
+    web.sites["site.example"] = {"/": page("public", "http://late.example/admin")}
+    web.sites["late.example"] = {"/": page("inside")}
+    crawl("http://site.example/", "http://late.example/")
+    dns["late.example"] = ["10.9.9.9"]
+    assert crawl().pages == 2
+    assert "/admin" not in [visit.path for visit in web.log]
+
+
 def test_a_proxy_is_not_sent_private_addresses_and_its_password_is_not_kept(web, dns, crawl, capsys):
     dns["proxy.example"] = ["10.0.0.2"]
     home = page(

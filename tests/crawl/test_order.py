@@ -1,3 +1,4 @@
+import fastparquet
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,14 +71,14 @@ def test_depth_zero_fetches_the_seeds_alone(serve, crawl):
     assert site.paths == ["/robots.txt", "/"]
 
 
-@pytest.mark.parametrize("engine", ["pyarrow", "fastparquet"])
-def test_tables_hold_the_graph_and_the_scores(serve, crawl, engine):
+@pytest.mark.parametrize(
+    "read", [pd.read_parquet, lambda path: fastparquet.ParquetFile(str(path)).to_pandas()]
+)
+def test_tables_hold_the_graph_and_the_scores(serve, crawl, read):
     home = '<a href="/old">The hub</a><a href="/a">A</a><a href="/ad" rel=nofollow>Ad</a>'
     site = serve({"/": home, "/old": redirect("/hub"), "/a": page("a", "/hub"), "/hub": page("hub")})
     crawl(site.url)
-    pages, links, problems = (
-        pd.read_parquet(crawl.out / n, engine=engine) for n in ("pages", "links", "problems")
-    )
+    pages, links = (read(crawl.out / name) for name in ("pages", "links"))
     assert {(s.removeprefix(site.url), t.removeprefix(site.url), *rest) for s, t, *rest in links.values} == {
         ("/", "/old", "The hub", False, False),
         ("/", "/a", "A", False, False),
@@ -88,4 +89,3 @@ def test_tables_hold_the_graph_and_the_scores(serve, crawl, engine):
     assert list(pages.outcome) == ["stored", "stored", "stored", "redirect"]
     histories = np.array([1, 1.425, 1 + 2 * 0.85 * 1.425, 1.425])
     assert list(pages.opic) == pytest.approx(histories / histories.sum())
-    assert problems.empty

@@ -153,6 +153,18 @@ def test_traps_end_soon_and_are_reported(serve, crawl, trap):
     assert set(crawl.table("problems").kind) == {"trap"}
 
 
+def test_a_page_that_answers_every_address_does_not_branch_without_end(serve, crawl):
+    site = serve(endless(lambda path, _: page(f"No {path} here", "a/", "news/", "shop/", "help/", "jobs/")))
+    crawl(site.url)
+    assert len(site.log) < 600
+    assert set(crawl.table("problems").kind) == {"trap"}
+
+
+def test_a_page_about_sitemaps_is_a_page(serve, crawl):
+    crawl(serve({"/": "<p>Start with <urlset > and go on"}).url)
+    assert crawl.stored() == ["/"]
+
+
 def test_an_endless_counter_ends_at_the_limit_on_chains(serve, crawl, monkeypatch):
     monkeypatch.setattr("ibex.crawl.traps._MAX_CHAIN", 50)
     assert crawl(serve(endless(lambda path, number: page(path, f"/n/{number + 1}"))).url).pages == 53
