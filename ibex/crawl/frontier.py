@@ -107,7 +107,7 @@ class Frontier:
         """Sort the unfetched URLs anew if the scope has changed, and say whether it had."""
         if self._state.facts.get("scope") == self._scope.fingerprint:
             return False
-        self.requeue("state <= 1 AND state = admits(url, kind, depth)")
+        self.requeue("state <= 1 AND kind != ? AND state = admits(url, kind, depth)", Kind.SEED)
         self._state.facts["scope"] = self._scope.fingerprint
         return True
 

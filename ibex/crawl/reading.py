@@ -40,10 +40,11 @@ def read(entry: Entry, response: Response, product: str) -> Reading:
 
 
 def _read_page(entry: Entry, response: Response, product: str) -> Reading:
-    reading, tree = Reading("page"), None
+    reading, tree, links = Reading("page"), None, []
     if response.is_html:
         try:
             tree = Page(response.url, response.body, response.ascii_header("Content-Type")).tree
+            links = links_of(tree, response.url)
         except PageRefused as error:
             reading.refusal = f"its links were not read: {error}"
     directives = page_directives(response, tree, product)
@@ -51,9 +52,7 @@ def _read_page(entry: Entry, response: Response, product: str) -> Reading:
         reading.outcome = "noindex"
     if tree is not None:
         follows = "nofollow" not in directives
-        reading.links = [
-            (url, text, int(follows and not no)) for url, text, no in links_of(tree, response.url)
-        ]
+        reading.links = [(url, text, int(follows and not no)) for url, text, no in links]
         reading.groups = list(traps.groups_of(entry.url, tree, (link[0] for link in reading.links)))
     return reading
 

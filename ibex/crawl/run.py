@@ -39,7 +39,7 @@ def fetch(
     if "://" in str(out):
         raise UsageError("--out must be a local folder for a crawl; copy its archives elsewhere afterwards")
     folder = Path(out).expanduser()
-    urls = _checked(read_seeds([seeds] if isinstance(seeds, str) else seeds, seeds_file), folder)
+    urls = _checked(read_seeds([seeds] if isinstance(seeds, str) else seeds, seeds_file), folder, seeds_file)
     stop = threading.Event()
 
     async def crawl() -> CrawlSummary:
@@ -60,8 +60,10 @@ def fetch(
     return summary
 
 
-def _checked(seeds: Iterator[str | BadSeed], folder: Path) -> Iterator[str | BadSeed]:
+def _checked(seeds: Iterator[str | BadSeed], folder: Path, seeds_file: object) -> Iterator[str | BadSeed]:
     first = list(islice(seeds, _SEEDS_TRIED))
+    if not first and seeds_file:
+        raise UsageError(f"{seeds_file}: holds no address")
     if not first and not state_path(folder).exists():
         raise UsageError("no seeds; give a URL, or a file of them with --seeds")
     bad = [seed for seed in first if isinstance(seed, BadSeed)]

@@ -179,6 +179,17 @@ def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
     assert summary.problems[0].cause == "no complete answer within 2 s"
 
 
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("<div>" * 3000, "nested more than"), (page("", *"abcd"), "more than 3 links")],
+    ids=["deep", "wide"],
+)
+def test_a_page_whose_links_cannot_be_read_is_stored_and_reported(serve, crawl, monkeypatch, body, cause):
+    monkeypatch.setattr("ibex.web.links.MAX_LINKS", 3)
+    assert cause in crawl(serve({"/": body}).url).problems[0].cause
+    assert crawl.stored() == ["/"]
+
+
 def test_endless_redirects_end(serve, crawl):
     site = serve(
         {"/": page("home", "/r"), "/robots.txt": "", "*": lambda request: redirect(request.path + "r")}

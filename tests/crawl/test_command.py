@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pandas as pd
 import pytest
@@ -65,6 +66,7 @@ def test_seeds_as_typed(typed, url):
         (["ftp://site.example"], "not an http or https address"),
         ([__file__], "a file; give a list of URLs with --seeds"),
         (["http://me:hunter2/x@site.example"], "not an http or https address"),
+        (["--seeds", os.devnull], "holds no address"),
         (["--seeds", "missing.txt"], "missing.txt: No such file"),
         (["site.example", "--include", "*.html"], "not a regular expression"),
         (["site.example", "--delay", "nan"], "--delay must be at least 0"),

@@ -60,6 +60,11 @@ def test_a_link_resolves_against_its_own_page_whatever_is_cached(address):
         } == expected
 
 
+def test_an_unclosed_anchor_does_not_take_the_text_of_later_ones():
+    html = "<a href=/1>One<table><tr><td>More <a href=/2>Two</a></table>"
+    assert [link.text for link in links(html)] == ["One", "Two"]
+
+
 def test_finds_links_to_pages_with_their_text():
     html = """<head><base href="/docs/"><link rel=stylesheet href=s.css><link rel=next href=2 title="Part 2">
         <meta http-equiv=Refresh content="0; URL='moved'"></head>
