@@ -1,10 +1,12 @@
+import random
+
 import fastparquet
 import numpy as np
 import pandas as pd
 import pytest
 
 from ibex.opic import opic
-from tests.crawl.servers import page, redirect
+from tests.crawl.servers import Answer, html_urls, in_turn, page, redirect
 
 
 def test_opic_equals_pagerank_with_dead_ends_and_batches():
@@ -89,3 +91,29 @@ def test_tables_hold_the_graph_and_the_scores(serve, crawl, read):
     assert list(pages.outcome) == ["stored", "stored", "stored", "redirect"]
     histories = np.array([1, 1.425, 1 + 2 * 0.85 * 1.425, 1.425])
     assert list(pages.opic) == pytest.approx(histories / histories.sum())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_schedule_reaches_exactly_the_pages_within_the_depth(serve, crawl, monkeypatch, seed):
+    monkeypatch.setattr("ibex.crawl.hosts._MAX_BACKOFF", 0.02)
+    chance = random.Random(seed)
+    sites = [serve({}, f"127.0.0.{number}") for number in (1, 2, 3)]
+    places = {f"{site.url}/{number}": (site, f"/{number}") for site in sites for number in range(40)}
+    links = {url: chance.sample(list(places), 2) for url in places}
+    for url, (site, path) in places.items():
+        ways = [target + chance.choice(["", "", "-old"]) for target in links[url]]
+        site.routes[path] = in_turn(*[Answer(status=503)] * (chance.random() < 0.1), page(url, *ways))
+        site.routes[f"{path}-old"] = redirect(url)
+    seeds = [f"{site.url}/0" for site in sites]
+    reached = set(seeds)
+    for _ in range(5):
+        reached |= {target for url in reached for target in links[url]}
+    settings = {
+        "depth": 5,
+        "top": chance.choice([None, 3]),
+        "per_host": chance.choice([1, 4]),
+        "concurrency": 2,
+    }
+    crawl(*seeds, max_pages=20, **settings)
+    crawl(*seeds, delay=chance.choice([0, 0.002]), **settings)
+    assert html_urls(crawl.out) == sorted(reached)
