@@ -1,0 +1,15 @@
+"""The body, title, authors, date and keywords of pages whose subject is the article itself."""
+
+from typing import TYPE_CHECKING
+
+from ibex.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from ibex.articles.extractor import Extractor as Extractor
+    from ibex.articles.job import extract as extract
+    from ibex.articles.saved import article_text as article_text
+    from ibex.articles.saved import read_article as read_article
+
+_HOMES = {"Extractor": ".extractor", "extract": ".job", "article_text": ".saved", "read_article": ".saved"}
+__all__ = list(_HOMES)
+__getattr__ = lazy_names(__name__, _HOMES)

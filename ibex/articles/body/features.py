@@ -1,0 +1,186 @@
+"""Evidence about each block: its own text, its neighbours, and the boxes round it."""
+
+from collections.abc import Hashable, Iterable
+from itertools import count, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ibex.articles.body.cues import CUE_NAMES, cues_of
+from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures
+from ibex.articles.forest import Floats, Ints
+from ibex.articles.hints import HINT, HINT_NAMES
+from ibex.articles.layout import ITALIC
+
+_TAG_KINDS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "p": 5, "li": 6, "dd": 6, "dt": 6}
+_TAG_KINDS |= {"td": 7, "th": 7, "pre": 8, "blockquote": 8}
+_PARAGRAPH = _TAG_KINDS["p"]
+_FOREIGN = sum(
+    HINT[name] for name in ("comment", "consent", "related", "popup", "invisible", "<footer>", "<aside>")
+)
+_FOREIGN_WORTH = 0.05
+_MAX_CUED = 200
+
+
+class Evidence:
+    """`table` is [feature, block]. `headline` is the block that shows the page's title, or None."""
+
+    def __init__(self, page: Measures, headline: int | None) -> None:
+        self.page, self.headline = page, headline
+        self.box_kind = np.fromiter(map(_TAG_KINDS.get, page.box_tags, repeat(0)), np.intp)
+        self.kind = self.box_kind[page.box]
+        self.is_heading = (self.kind > 0) & (self.kind < _PARAGRAPH)
+        self.heading = np.maximum.accumulate(page.place * self.is_heading)
+        self.foreign = self._foreign()
+        # Unlinked text past the length of a label: what articles have and menus lack. A share of the page's.
+        prose = np.maximum(page.size * (1 - page.linked) - 40, 0.01) * np.where(
+            self.foreign, _FOREIGN_WORTH, 1
+        )
+        self.total_prose = prose.sum()
+        self.prose = prose / self.total_prose
+        self.passed = running(self.prose)
+        self.box_prose = page.in_boxes(self.passed)
+        looks = _first_alike(zip(page.box_tags, page.box_classes, strict=True))
+        # Blocks that look alike, in parents that look alike, mostly share a fate.
+        self.style = _first_alike((looks[page.box] * len(looks) + looks[page.groups[0]]).tolist())
+        self.style_count = np.bincount(self.style)[self.style]
+        inline = np.array(page.inline_hints, "<u8")
+        self.hints = self._hints(inline)
+        columns = [*self._own(inline), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
+        parts = [self.hints, np.array(columns, np.float32), *self._cues()]
+        self.table: Floats = np.concatenate(parts, dtype=np.float32)
+
+    def _foreign(self) -> NDArray[np.bool_]:
+        """Blocks in comments, notices and the like, which may hold more prose than a short article does."""
+        page, foreign = self.page, np.zeros(self.page.count, bool)
+        for box in np.flatnonzero(page.box_masks & _FOREIGN).tolist():
+            first, end = page.box_first[box], page.box_end[box]
+            if not (first <= self.headline < end if self.headline is not None else end - first == page.count):
+                foreign[first:end] = True
+        return foreign
+
+    def _hints(self, inline: NDArray[np.uint64]) -> Floats:
+        """For each hint, the share of the page's prose in the nearest box that has it; -1 with no such box.
+
+        A "sidebar" that holds nearly all of the prose is only a wrapper.
+        """
+        page = self.page
+        table = np.full((len(HINT_NAMES), page.count), -1, np.float32)
+        hinted = np.flatnonzero(page.box_masks * (page.span > 0))
+        places, hints = _bits(page.box_masks[hinted], len(HINT_NAMES)).nonzero()
+        boxes, cells = hinted[places], table.ravel()
+        starts = hints * page.count + page.box_first[boxes]
+        spans = (starts.tolist(), (starts + page.span[boxes]).tolist(), self.box_prose[boxes].tolist())
+        for start, end, share in zip(*spans, strict=True):
+            cells[start:end] = share
+        np.copyto(table, self.prose, where=_bits(inline, len(HINT_NAMES)).T, casting="same_kind")
+        return table
+
+    def _cues(self) -> list[NDArray]:
+        page = self.page
+        cued = np.flatnonzero(
+            (page.size < _MAX_CUED) & ((page.linked < 0.9) | self.is_heading) & ~self.foreign
+        )
+        masks = np.zeros(page.count, "<u8")
+        masks[cued] = [cues_of(page.texts[place]) for place in cued.tolist()]
+        cues = _bits(masks, len(CUE_NAMES))
+        return [cues.T, cues[self.heading].T]
+
+    def _own(self, inline: NDArray[np.uint64]) -> list[NDArray]:
+        page = self.page
+        original = _first_alike(page.texts)
+        return [
+            page.size,
+            page.linked,
+            page.bold,
+            inline & ITALIC > 0,
+            self.prose,
+            self.foreign,
+            *(page.kind_counts[[CAPITAL, DIGIT, STOP, COMMA]] / page.size),
+            page.last_kind == STOP,
+            page.trails_off,
+            page.first_kind,
+            self.kind,
+            np.bincount(original)[original],
+            np.fromiter(map(bool, page.box_classes), bool)[page.box],
+            page.span[page.box],
+            self.style_count,
+            np.bincount(self.style, self.prose)[self.style],
+            np.bincount(self.style, page.linked)[self.style] / self.style_count,
+        ]
+
+    def _nearby(self) -> list[NDArray]:
+        page, passed, heading = self.page, self.passed, self.heading
+        columns = [passed[:-1], page.place / page.count, np.full(page.count, self.total_prose)]
+        for neighbour in (page.place - 1, page.place + 1):
+            columns += [values.take(neighbour, mode="clip") for values in (page.size, page.linked, self.kind)]
+        for totals, reach in ((passed, 3), (passed, 12), (running(page.linked), 5)):
+            columns.append(totals[:-1] - totals.take(page.place - reach, mode="clip"))
+            columns.append(totals.take(page.place + (reach + 1), mode="clip") - totals[1:])
+        section_size = np.bincount(heading, page.size)[heading]
+        section_links = np.bincount(heading, page.size * page.linked)[heading]
+        columns += [page.place - heading, page.linked[heading], self.kind[heading]]
+        return [*columns, section_size, section_links / section_size]
+
+    def _enclosing(self, looks: Ints) -> list[NDArray]:
+        page, groups = self.page, self.page.groups
+        size = page.in_boxes(running(page.size)) + 1
+        linked = page.in_boxes(running(page.size * page.linked)) / size
+        # A box earns the prose of its children, and half that of its grandchildren. The richest is the core.
+        earned = (
+            np.bincount(groups[0], self.prose, len(size)) + np.bincount(groups[1], self.prose, len(size)) / 2
+        )
+        core = int(earned.argmax())
+        twins = np.bincount(looks)[looks]
+        of_boxes = np.array(
+            [self.box_prose, linked, size / (page.span + 1), page.span, earned / earned[core], twins]
+        )
+        first, end = page.box_first[core], page.box_end[core]
+        levels_below = (page.span[groups] < page.span[core]).sum(axis=0)
+        levels_below[:first] = levels_below[end:] = len(groups) + 1
+        return [
+            *of_boxes.take(groups[:3].ravel(), axis=1).reshape(-1, page.count),
+            self.box_prose[groups[3]],
+            page.place - page.box_first[groups[0]],
+            page.box_end[groups[0]] - page.place,
+            page.place - first,
+            page.place - end,
+            levels_below,
+        ]
+
+    def _from_headline(self) -> list[NDArray]:
+        """The distance from it, in blocks and in prose, and the smallest box that holds both."""
+        page, headline = self.page, self.headline
+        if headline is None:
+            return [np.full(page.count, -1e6)] * 4
+        ancestors = np.flatnonzero((page.box_first <= headline) & (page.box_end > headline))
+        shared = np.minimum(
+            page.box_first[ancestors].searchsorted(page.place, side="right"),
+            (-page.box_end[ancestors]).searchsorted(-page.place),
+        )
+        return [
+            page.place - headline,
+            self.passed[:-1] - self.passed[headline],
+            self.box_prose[ancestors[shared - 1]],
+            len(ancestors) - shared,
+        ]
+
+
+def running(values: NDArray) -> NDArray[np.float64]:
+    """The sum of the values before each place, and last of them all."""
+    totals = np.zeros(len(values) + 1)
+    np.add.accumulate(values, out=totals[1:])
+    return totals
+
+
+def _first_alike(keys: Iterable[Hashable]) -> Ints:
+    """For each key, the place of the first that equals it."""
+    places: dict[Hashable, int] = {}
+    return np.fromiter(map(places.setdefault, keys, count()), np.intp)
+
+
+def _bits(masks: NDArray[np.uint64], width: int) -> NDArray[np.bool_]:
+    """[mask, bit]"""
+    return np.unpackbits(masks.view(np.uint8).reshape(-1, 8), axis=1, count=width, bitorder="little").view(
+        bool
+    )

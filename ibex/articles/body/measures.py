@@ -1,0 +1,70 @@
+"""A layout as arrays, with sizes that compare between scripts."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ibex.articles.forest import Ints
+from ibex.articles.layout import Layout
+
+_KINDS = OTHER, WIDE, CAPITAL, DIGIT, STOP, COMMA, ELLIPSIS = range(7)
+_PUNCTUATION = {STOP: ".!?。！？।॥؟۔։።។။．", COMMA: ",;，、；،؛", ELLIPSIS: "…→"}
+_LEVELS = 4
+
+
+@cache
+def _character_kinds() -> NDArray[np.uint8]:
+    kinds = np.zeros(1 << 16, np.uint8)
+    by_category = {"Lu": CAPITAL, "Nd": DIGIT}
+    kinds[:0x2000] = [by_category.get(unicodedata.category(chr(code)), OTHER) for code in range(0x2000)]
+    kinds[0x3040:0xD7B0] = WIDE  # Kana, Han and Hangul.
+    kinds[0xFF10:0xFF1A] = DIGIT
+    for kind, characters in _PUNCTUATION.items():
+        kinds[[ord(character) for character in characters]] = kind
+    return kinds
+
+
+class Measures:
+    """Arrays with one entry a block, unless named `box_` or `span`. The layout has at least one block."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.texts, box, linked, bold, self.inline_hints = zip(*layout.blocks, strict=True)
+        parents, self.box_tags, self.box_hints, firsts, self.box_classes = zip(*layout.boxes, strict=True)
+        self.count = len(self.texts)
+        self.place = np.arange(self.count)
+        self.box = np.array(box)
+        self.box_parent, self.box_first, self.box_end = np.array([parents, firsts, layout.ends])
+        self.box_masks = np.array(self.box_hints, "<u8")
+        self.span = self.box_end - self.box_first
+        self.groups = self._groups()
+
+        length = np.fromiter(map(len, self.texts), np.intp, self.count)
+        codes = np.frombuffer("".join(self.texts).encode("utf-32-le"), np.uint32)
+        kinds = _character_kinds().take(codes, mode="clip")
+        cells = np.repeat(self.place * len(_KINDS), length) + kinds
+        self.kind_counts = np.bincount(cells, minlength=self.count * len(_KINDS)).reshape(self.count, -1).T
+        ends = length.cumsum()
+        self.first_kind, self.last_kind = kinds[ends - length], kinds[ends - 1]
+        last_but_one = kinds[ends - 2]
+        self.trails_off = (last_but_one == ELLIPSIS) | (self.last_kind == ELLIPSIS)
+        self.trails_off |= (last_but_one == STOP) & (kinds.take(ends - 3, mode="clip") == STOP)
+        # A Chinese, Japanese or Korean character says about as much as three Latin ones.
+        self.size = length + 2.0 * self.kind_counts[WIDE]
+        self.linked, self.bold = np.minimum(np.array([linked, bold]) / length, 1)
+
+    def in_boxes(self, running_totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        return running_totals[self.box_end] - running_totals[self.box_first]
+
+    def _groups(self) -> Ints:
+        """[level, block]: the ever larger boxes round each block, without wrappers that add no block."""
+        span = self.span
+        outermost = np.where(span[self.box_parent] == span, self.box_parent, np.arange(len(span)))
+        for _ in range(len(span).bit_length()):
+            outermost = outermost[outermost]
+        larger = self.box_parent[outermost]
+        groups = [np.where(span[self.box] > 1, self.box, larger[self.box])]
+        while len(groups) < _LEVELS:
+            groups.append(larger[groups[-1]])
+        return np.array(groups)

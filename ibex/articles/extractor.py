@@ -1,0 +1,95 @@
+"""From one page to its article."""
+
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from os import PathLike
+from typing import Any
+
+from ibex.articles.body.text import body_blocks, text_of_blocks
+from ibex.articles.fields.authors import author_choices, pick_authors
+from ibex.articles.fields.keywords import keywords_of
+from ibex.articles.fields.published import date_choices, pick_date
+from ibex.articles.fields.title import pick_title, title_choices
+from ibex.articles.kind import kind_of
+from ibex.articles.models import Models, load_models
+from ibex.articles.reading import Located, Reading
+from ibex.errors import UsageError
+from ibex.web import Page
+
+Fields = Mapping[str, Any] | None
+AUTHOR_THRESHOLD = 0.15
+
+
+class Extractor:
+    """Finds the body, title, authors, date and keywords of pages.
+
+    Authors are given when the chance that the likeliest is right reaches `author_prob_threshold`.
+    The `meta_postprocess` callbacks get the HTML; then the `postprocess` callbacks get the HTML and the
+    result so far. Each returns fields to add. They run in order, and fill only fields that are still empty.
+    `model` is a file from `scripts/train-articles`.
+    """
+
+    def __init__(
+        self,
+        author_prob_threshold: float = AUTHOR_THRESHOLD,
+        meta_postprocess: Sequence[Callable[[str], Fields]] = (),
+        postprocess: Sequence[Callable[[str, dict[str, Any]], Fields]] = (),
+        model: str | PathLike[str] | Models | None = None,
+    ) -> None:
+        if not 0 <= author_prob_threshold <= 1:
+            raise UsageError(f"author_prob_threshold must be from 0 to 1, not {author_prob_threshold}")
+        self.author_prob_threshold = author_prob_threshold
+        self.meta_postprocess, self.postprocess = list(meta_postprocess), list(postprocess)
+        self.models = model if isinstance(model, Models) else load_models(model)
+
+    def extract(self, html: str | bytes, url: str | None = None) -> dict[str, Any]:
+        """The columns of the articles table, and what the callbacks add. Bytes are decoded as in a browser."""
+        if not isinstance(html, str | bytes):
+            raise TypeError(f"html must be text or bytes, not {type(html).__name__}")
+        return self.extract_page(
+            Page.from_text(html, url or "") if isinstance(html, str) else Page(url or "", html)
+        )
+
+    def extract_page(self, page: Page) -> dict[str, Any]:
+        result = self._fields(page)
+        for from_html in self.meta_postprocess:
+            _fill(result, from_html(page.text))
+        for from_result in self.postprocess:
+            _fill(result, from_result(page.text, deepcopy(result)))
+        return result
+
+    def _fields(self, page: Page) -> dict[str, Any]:
+        reading = Reading(page)
+        located = Located(reading, self.models.body.chances(reading.evidence.table))
+        body = body_blocks(located)
+        kind = kind_of(located, body)
+        title = pick_title(title_choices(located).ranked(self.models.title))
+        authors, confidence, date = list[str](), None, None
+        if kind not in ("listing", "error"):  # Their names and dates are those of other pages.
+            ranked = author_choices(located).ranked(self.models.authors)
+            authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
+            date = pick_date(date_choices(located).ranked(self.models.date))
+        return {
+            "url": page.url or reading.declared.url or None,
+            "title": title and _tidy(title),
+            "authors": [_tidy(name) for name in authors],
+            "author_confidence": confidence,
+            "date": date,
+            "keywords": [_tidy(keyword) for keyword in keywords_of(located)],
+            "content": _tidy(text_of_blocks(reading.layout, body)),
+            "is_article": kind == "article",
+            "kind": kind,
+        }
+
+
+def _tidy(text: str) -> str:
+    """One spelling for each word: composed accents, and no soft hyphens."""
+    return unicodedata.normalize("NFC", text.replace("\xad", ""))
+
+
+def _fill(result: dict[str, Any], fields: Fields) -> None:
+    for name, value in (fields or {}).items():
+        earlier = result.get(name)
+        if earlier is None or (isinstance(earlier, str | list) and not earlier):
+            result[name] = value

@@ -1,0 +1,105 @@
+"""Candidates for the authors, one for each name in a byline or in the markup, and the choice among them."""
+
+import re
+from collections.abc import Iterable
+
+from ibex.articles.fields.bylines import (
+    Byline,
+    bare_bylines,
+    declared_bylines,
+    labelled_bylines,
+    marked_bylines,
+)
+from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
+from ibex.articles.fields.names import MAX_BYLINE, names_in
+from ibex.articles.reading import Located
+from ibex.web import letters
+from ibex.web.people import clean_person
+
+_AS_AUTHOR = ("label", "author", "byline", "profile")
+_SIGNS = (
+    *_AS_AUTHOR,
+    *("late label", "other role", "name", "bare", "dated", "signed"),
+    *("item", "page", "meta", "other meta", "script", "later in list"),
+)
+_TEAM = re.compile(r"team|staff|reda[kc]|rédac|editor|desk|news|press|media")
+_OPENING_BLOCKS = 15
+
+
+def author_choices(page: Located) -> Choices:
+    declared, texts = page.reading.declared, page.reading.measures.texts
+    found = Candidates(page, _SIGNS)
+    read: dict[str, list[tuple[str, str]]] = {}
+
+    def add(bylines: Iterable[Byline]) -> None:
+        for byline, signs, block in bylines:
+            if byline not in read:
+                read[byline] = [(letters(name), name) for name in names_in(byline)]
+            for place, (key, name) in enumerate(read[byline]):
+                found.add(key, name, [*signs, "later in list"] if place else signs, block)
+                if len(read[byline]) > 1 and key in found.by_key:
+                    found.by_key[key].lists.add(byline)
+
+    add((*declared_bylines(page), *marked_bylines(page), *labelled_bylines(page)))
+    if not any(each.has(_AS_AUTHOR) and _at_head(page, each) and clean_person(each.value) for each in found):
+        add(bare_bylines(page))
+
+    margin = {place: texts[place][:MAX_BYLINE].lower() for place in page.margins} if found.by_key else {}
+    for candidate in found:
+        name = candidate.value.lower()
+        candidate.blocks.update([place for place, text in margin.items() if name in text])
+    title = declared.title.lower()
+    opening = " ".join(texts[page.span[0] : page.span[0] + _OPENING_BLOCKS])[:5000]
+
+    def describe(key: str, candidate: Candidate) -> list[float]:
+        name, lower = candidate.value, candidate.value.lower()
+        words = name.split()
+        return [
+            len(words),
+            sum([word[0].islower() for word in words]) / len(words),
+            clean_person(name) is not None,
+            name.isupper(),
+            _TEAM.search(lower) is not None,
+            declared.likeness_to_site(key),
+            lower in title,
+            opening.count(name),
+            # Words that the article also writes in lower case are seldom names.
+            sum([word in opening for word in lower.split() if len(word) > 3]) / len(words),
+            sum([key in other for other in found.by_key]),
+            sum([other in key for other in found.by_key]),
+        ]
+
+    return found.choices(describe)
+
+
+def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[str], float | None]:
+    """The likeliest name and its co-authors, in the page's order, and the chance that it is right."""
+    if not ranked:
+        return [], None
+    if not any(block in page.margins for block in ranked[0][1].blocks):
+        bylined = [(chance, each) for chance, each in ranked if _in_byline(page, each)]
+        if bylined:
+            # A byline beats a name that readers do not see by the article. It was that rival that made the
+            # byline look doubtful, so it takes over the rival's chance.
+            ranked = [(ranked[0][0], bylined[0][1]), *bylined[1:]]
+    confidence, best = ranked[0]
+    if confidence < threshold:
+        return [], None
+    chosen, words = [best], set(best.value.lower().split())
+    for chance, other in ranked[1:]:
+        own = set(other.value.lower().split())
+        needed = 0.15 * confidence if other.lists & best.lists else max(0.4, 0.6 * confidence)
+        if chance >= needed and not (own <= words or words <= own):
+            chosen.append(other)
+            words |= own
+    return [each.value for each in sorted(chosen, key=lambda each: each.order)], round(confidence, 3)
+
+
+def _at_head(page: Located, candidate: Candidate) -> bool:
+    return any(page.top - 3 <= block <= max(page.top + 3, page.span[0]) for block in candidate.blocks)
+
+
+def _in_byline(page: Located, candidate: Candidate) -> bool:
+    """Whether a person's name stands, labelled as the author, at the head of the article."""
+    labelled = candidate.has(("label", "byline")) and "other role" not in candidate.signs
+    return labelled and _at_head(page, candidate) and clean_person(candidate.value) is not None

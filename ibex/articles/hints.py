@@ -1,0 +1,113 @@
+"""What the names in `class`, `id` and `role` say about an element. The models learn how far to trust each."""
+
+import re
+from string import ascii_letters
+
+from ibex.articles.stems import Memo, Stems
+
+_STEMS = {
+    "article": "article entry ^post$ story artikel beitrag blogpost noticia materia$",
+    "content": "content inhalt contenu conteni conteudo",
+    "prose": "body prose rich ^rte$ wysiwyg markdown paragraph ^copy$ editor$ texte$ texto$",
+    "text": "text",
+    "main": "main primary single",
+    "lead": "^lead intro ^dek$ ^deck$ standfirst subtitle subhead subline chapo chapeau vorspann abstract",
+    "summary": "summary excerpt descr takeaway",
+    "title": "title headline heading titel titre titulo",
+    "header": "header masthead hero topbar",
+    "footer": "foot colophon contentinfo bottom copyright",
+    "menu": "nav menu dropdown toolbar ^skip",
+    "trail": "crumb pagina pager ^prev ^next$",
+    "side": "sidebar side$ ^rail$ complementary secondary",
+    "widget": "widget module ^box$ panel",
+    "comment": "comment kommentar comentari disqus reply replies respond discussion",
+    "related": "related relacion recomm similar popular trending ^more$ readmore latest recent outbrain taboola"
+    " yarpp recirc suggest",
+    "teaser": "teaser ^card$ ^cards$ ^tile thumb carousel slide swiper ^posts$ ^articles$ ^loop ^feed$",
+    "share": "share sharing shariff social facebook ^like$ ^likes$ follow ^print whatsapp",
+    "advert": "^ad$ ^ads$ advert sponsor promo banner ^cta$ werb anzeige affiliate publicid",
+    "signup": "newsletter subscri signup signin login paywall regist optin donat ^abo$ ^form$ search",
+    "consent": "cookie consent gdpr privacy ^cmplz onetrust",
+    "popup": "modal popup overlay dialog tooltip lightbox drawer offcanvas",
+    "hidden": "hidden ^hide$ ^sr$ reader invisible",
+    "caption": "caption credit figure legend bildunter",
+    "media": "image ^img photo foto galler video media player picture",
+    "quote": "quote tweet twitter instagram embed",
+    "meta": "meta info detail byline",
+    "author": "author autor auteur writer creator contributor verfasser redakteur signature firma$",
+    "byline": "byline ^by$ postedby writtenby",
+    "name": "name ^fn$ vcard ^user person profile",
+    "bio": "^bio about avatar",
+    "date": "date datum ^time timestamp fecha pubdate",
+    "published": "publish publicat posted pubdate created submitted",
+    "updated": "updat modif edited lastmod revis review aktualis",
+    "tags": "^tag$ ^tags$ taglist tagcloud keyword topic schlagw categor ^label$ ^labels$",
+    "outline": "^toc$ tableofcontent ^contents$ ^jump anchor",
+    "notes": "footnote referenc citation ^source$ ^sources$ biblio",
+    "notice": "disclaim disclos notice legal alert ^note$",
+    "faq": "faq accordion question answer toggle",
+    "button": "button ^btn",
+    "product": "product price recipe wprm rating",
+}
+_LOOK_ALIKES = (
+    "commentary authoriz authorit validate candidate ^timeline publisher navy unavail history domain"
+)
+# Elements that say the same as a name does, and those whose presence round a text is evidence of its own.
+_TAG_HINTS = {
+    "nav": "menu",
+    "figcaption": "caption",
+    "button": "button",
+    "dialog": "popup",
+    "time": "date",
+    "address": "author",
+}
+_OWN_TAGS = (
+    "article",
+    "main",
+    "aside",
+    "header",
+    "footer",
+    "form",
+    "figure",
+    "blockquote",
+    "table",
+    "noscript",
+)
+
+HINT_NAMES = (*_STEMS, *(f"<{tag}>" for tag in _OWN_TAGS), "invisible", "articlebody")
+HINT = {name: 1 << place for place, name in enumerate(HINT_NAMES)}
+TAG_HINTS = {tag: HINT[name] for tag, name in _TAG_HINTS.items()} | {
+    tag: HINT[f"<{tag}>"] for tag in _OWN_TAGS
+}
+
+_NAMED = (1 << len(_STEMS)) - 1
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_BODY = HINT["content"] | HINT["prose"] | HINT["text"]
+_ONLY_LETTERS = bytes(code if chr(code) in ascii_letters else ord(" ") for code in range(256))
+_stems = Stems([*_STEMS.values(), _LOOK_ALIKES])
+_of_word = Memo(lambda word: _stems.bits(word if word.islower() else _CAMEL_HUMP.sub("$^", word)) & _NAMED)
+
+
+def _name_hints(name: str) -> int:
+    # Blog engines list a post's own tags and state among its classes: "tag-cookies" is no cookie notice.
+    if name.startswith(("tag-", "category-", "has-", "no-", "with-")) and not name.endswith(
+        ("links", "list")
+    ):
+        return 0
+    hints = 0
+    for word in name.encode(errors="replace").translate(_ONLY_LETTERS).decode().split():
+        hints |= _of_word[word]
+    return hints | HINT["articlebody"] if hints & HINT["article"] and hints & _BODY else hints
+
+
+_of_name = Memo(_name_hints)
+
+
+def _value_hints(names: str) -> int:
+    hints = 0
+    for name in names[:1000].split():
+        hints |= _of_name[name]
+    return hints
+
+
+HINTS_OF = Memo(_value_hints)  # By an attribute's whole value.

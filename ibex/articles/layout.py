@@ -1,0 +1,144 @@
+"""A page as a run of text blocks inside nested boxes, made in one walk of its tree."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+
+from ibex.articles.hints import HINT, HINT_NAMES, HINTS_OF, TAG_HINTS
+from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element
+
+# Plain tuples, as named ones take three times as long to make.
+# A block-level element: its parent, tag, hints, first block and classes. Box 0 is the root.
+Box = tuple[int, str, int, int, str]
+# Text that runs on with no break: the text, its box, its characters in links and in emphasis, and the
+# hints of the inline elements that it starts in.
+Block = tuple[str, int, int, int, int]
+
+LINK = 1 << len(HINT_NAMES)
+ITALIC, _BOLD = LINK << 1, LINK << 2
+_EMPHASIS, _INVISIBLE, _MENU = ITALIC | _BOLD, HINT["invisible"], HINT["menu"]
+_MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
+_TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "href", "style", "hidden"})
+
+_PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
+_PLAIN = (_INLINE, 0)
+_NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
+_TAGS: dict[Any, tuple[int, int]] = {
+    **{tag: (_BOX, TAG_HINTS.get(tag, 0)) for tag in BLOCK_TAGS | {"noscript"}},
+    **dict.fromkeys((HIDDEN_TAGS - {"head"}) | set(_NO_TEXT.split()), (_UNREAD, 0)),
+    **dict.fromkeys(("b", "strong"), (_INLINE, _BOLD)),
+    **dict.fromkeys(("i", "em", "small"), (_INLINE, ITALIC)),
+    **dict.fromkeys(("br", "hr"), (_BREAK, 0)),
+    "time": (_INLINE, TAG_HINTS["time"]),
+    "pre": (_PRE, 0),
+}
+# Menus are a third of a page's elements. Passing over the plain ones saves that share of the work.
+_is_only_links = etree.XPath(
+    "count(descendant::a) > 3 and not(descendant::h1 or descendant::time or descendant::p[string-length() > 200])"
+    " and string-length(normalize-space()) < 60 * count(descendant::a)"
+)
+_MAX_MENU_TESTS = 60  # Each reads a whole subtree.
+
+
+@dataclass
+class Layout:
+    blocks: list[Block] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)  # For each box, one past its last block.
+    # Elements that may hold a name, a date or a tag: each with its hints and the block where it starts.
+    marks: list[tuple[Element, int, int]] = field(default_factory=list)
+    links: list[tuple[str, Element, int]] = field(default_factory=list)  # Address, element, block.
+
+
+def lay_out(tree: Element) -> Layout:
+    """This loop sees every element, so it is kept flat: calls would double its time."""
+    layout = Layout(boxes=[(0, "html", 0, 0, "")], ends=[0])
+    blocks, boxes, ends, marks, links = layout.blocks, layout.boxes, layout.ends, layout.marks, layout.links
+    parts: list[str] = []
+    box = in_pre = linked = bold = opening = 0
+    inline = 0  # The hints of the open inline elements.
+    menu_tests = _MAX_MENU_TESTS
+    opened: list[int] = []  # For each open element: its kind, or for an inline one the hints outside it.
+    walk = etree.iterwalk(tree, events=("start", "end"))
+    for event, node in walk:
+        if event == "end":
+            kind = opened.pop()
+        else:
+            tag = node.tag
+            kind, hints = _TAGS.get(tag, _PLAIN)
+        if parts and kind <= _BREAK and not (in_pre and kind == _BREAK):
+            whole = "".join(parts)
+            if in_pre:
+                whole = whole.strip("\r\n").rstrip()
+            elif whole.isprintable() and "  " not in whole:
+                whole = whole.strip()
+            else:
+                whole = " ".join(whole.split())
+            if whole:
+                blocks.append((whole, box, linked, bold, opening))
+            parts = []
+            linked = bold = 0
+        if event == "end":
+            if kind >= 0:
+                inline = kind
+            elif kind <= _BOX:
+                ends[box] = len(blocks)
+                box = boxes[box][0]
+                in_pre -= kind == _PRE
+            text = node.tail
+        elif kind == _UNREAD or kind == _BREAK:
+            walk.skip_subtree()
+            opened.append(_UNREAD)
+            if in_pre and kind == _BREAK:
+                parts.append("\n")
+            continue
+        else:
+            classes, text = "", node.text
+            # Icons and spacers are many, and what they call themselves says nothing about any text.
+            for name, value in node.items() if text or len(node) or tag == "time" else ():
+                if name == "class":
+                    classes = value
+                    hints |= HINTS_OF[value]
+                elif name not in _TELLING:
+                    continue
+                elif name == "href":
+                    hints |= LINK
+                    links.append((value, node, len(blocks)))
+                elif name == "style":
+                    if "display:none" in value or "display: none" in value:
+                        hints |= _INVISIBLE
+                else:
+                    hints |= _INVISIBLE if name == "hidden" else HINTS_OF[value]
+            if kind == _INLINE:
+                opened.append(inline)
+                inline |= hints
+            else:
+                if tag == "body" or tag == "html":
+                    hints = 0  # Their classes describe the whole site.
+                elif hints & _MENU and menu_tests and len(node):
+                    menu_tests -= 1
+                    if _is_only_links(node):
+                        walk.skip_subtree()
+                        opened.append(_UNREAD)
+                        continue
+                opened.append(kind)
+                boxes.append((box, tag, hints | inline, len(blocks), classes))
+                box = len(ends)
+                ends.append(0)
+                in_pre += kind == _PRE
+            if hints & _MARKED:
+                marks.append((node, hints, len(blocks)))
+        if not text:
+            continue
+        if not parts:
+            if not in_pre and text.isspace():
+                continue
+            opening = inline
+        parts.append(text)
+        if inline & LINK:
+            linked += len(text.strip())
+        if inline & _EMPHASIS:
+            bold += len(text)
+    ends[0] = len(blocks)
+    return layout

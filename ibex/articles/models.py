@@ -1,0 +1,80 @@
+"""The four models, and their file: plain arrays, so that loading one never runs code."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from ibex.articles.forest import LEAVES, Forest
+from ibex.errors import UsageError
+
+FORMAT = 1  # Raise it whenever a feature is added, dropped or changes its meaning.
+SHIPPED = Path(__file__).with_name("models.npz")
+MAX_BYTES = 20_000_000  # Unpacked: over a hundred times the shipped file.
+_TYPES = {"features": np.intp, "thresholds": np.float32, "left_leaves": np.uint16, "values": np.float32}
+
+
+@dataclass(frozen=True)
+class Models:
+    body: Forest
+    title: Forest
+    date: Forest
+    authors: Forest
+
+    def save(self, path: str | PathLike[str]) -> None:
+        arrays = {
+            f"{model.name}.{part}": getattr(getattr(self, model.name), part)
+            for model in fields(self)
+            for part in _TYPES
+        }
+        packed = io.BytesIO()
+        np.savez_compressed(packed, format=FORMAT, **arrays)
+        Path(path).write_bytes(packed.getvalue())
+
+
+def load_models(path: str | PathLike[str] | None = None) -> Models:
+    """From a file that `scripts/train-articles` wrote, or else those that come with ibex."""
+    return _shipped() if path is None else _read(Path(path))
+
+
+def is_model_file(path: Path) -> bool:
+    """Of any format."""
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return "body.values.npy" in archive.namelist()
+
+
+@cache
+def _shipped() -> Models:
+    return _read(SHIPPED)
+
+
+def _read(path: Path) -> Models:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                raise UsageError(f"{path}: a model may hold at most {MAX_BYTES:,} bytes")
+        with np.load(path, allow_pickle=False) as arrays:
+            if arrays["format"] != FORMAT:
+                raise UsageError(
+                    f"{path}: the model has format {arrays['format']}, and this ibex reads {FORMAT}. Train it again"
+                )
+            return Models(*(_forest(arrays, model.name) for model in fields(Models)))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror or error}") from error
+    except (KeyError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise UsageError(f"{path}: not an article model, or a damaged one") from error
+
+
+def _forest(arrays: np.lib.npyio.NpzFile, name: str) -> Forest:
+    *splits, values = (arrays[f"{name}.{part}"].astype(kind) for part, kind in _TYPES.items())
+    trees = len(values)
+    if values.shape != (trees, LEAVES) or any(part.shape != (LEAVES - 1, trees) for part in splits):
+        raise ValueError(name)
+    return Forest(*splits, values)  # type: ignore[call-arg]

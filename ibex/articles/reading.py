@@ -1,0 +1,125 @@
+"""A page, read once into all that the models look at."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ibex.articles.body.features import Evidence
+from ibex.articles.body.measures import Measures
+from ibex.articles.declared import Declared
+from ibex.articles.forest import Floats
+from ibex.articles.hints import HINT, HINT_NAMES
+from ibex.articles.layout import lay_out
+from ibex.web import Page, letters
+
+_HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
+_CERTAIN = 7.5  # An h1 that is nearly all of a declared title.
+_MAX_KEYS = 20
+_SURROUNDINGS = [
+    HINT_NAMES.index(name)
+    for name in """title header footer menu side comment related teaser caption meta author byline bio date
+    published updated tags hidden <article> <header> <footer> <aside>""".split()  # noqa: SIM905
+]
+
+
+class Reading:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.declared = Declared(page.tree, page.url)
+        self.layout = lay_out(page.tree)
+        if not self.layout.blocks:
+            # A page that a script fills may still declare a title, so it is read as one empty block.
+            self.layout.blocks.append((" ", 0, 0, 0, 0))
+            self.layout.ends[0] = 1
+        self.measures = Measures(self.layout)
+        self.headline = self._find_headline()
+        self.evidence = Evidence(self.measures, self.headline)
+
+    def in_scripts(self, key: str, rest: re.Pattern[str]) -> str | None:
+        """The first value of a key in the data that scripts carry. `rest` matches from the key's end."""
+        for script in self.page.tree.iter("script"):
+            text = script.text or ""
+            for piece in text.split(key, _MAX_KEYS)[1:]:
+                if match := rest.match(piece):
+                    return match[1]
+        return None
+
+    def is_within(self, block: int, hint: str) -> bool:
+        """Whether a box with this hint holds the block, and is no mere wrapper of the page."""
+        return bool(
+            0 <= self.evidence.hints[HINT_NAMES.index(hint), min(block, self.measures.count - 1)] < 0.7
+        )
+
+    def _find_headline(self) -> int | None:
+        """The block that best looks like a headline and agrees with the declared titles."""
+        declared = self.declared
+        titles = [
+            declared.title,
+            *declared.in_meta("og:title"),
+            *declared.in_items(declared.articles, "headline"),
+        ]
+        keys = {letters(title) for title in titles}
+        best, best_score = None, 2.0
+        tags, box_hints, titled = self.measures.box_tags, self.measures.box_hints, HINT["title"]
+        for place, (text, box, linked, _, hints) in enumerate(self.layout.blocks):
+            if best_score > _CERTAIN:
+                break
+            score = _HEADINGS.get(tags[box], 0.1 if (box_hints[box] | hints) & titled else 0)
+            if score and len(text) < 300:
+                key = letters(text)
+                score += 5 * max(
+                    (len(key) / len(title) for title in keys if key in title and title), default=0
+                )
+                score += min(len(key), 40) / 40 - 0.5 * bool(linked) - place / self.measures.count
+                if score > best_score:
+                    best, best_score = place, score
+        return best
+
+
+@dataclass
+class Located:
+    """A reading whose body is known. The other fields are judged by where they stand against it."""
+
+    reading: Reading
+    chances: Floats  # That each block is part of the body.
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        """The body's first and last block."""
+        kept = np.flatnonzero(self.chances >= min(0.5, self.chances.max()))
+        return int(kept[0]), int(kept[-1])
+
+    @cached_property
+    def top(self) -> int:
+        """Where the article starts."""
+        return self.span[0] if self.reading.headline is None else self.reading.headline
+
+    @cached_property
+    def margins(self) -> dict[int, None]:
+        """The blocks round the article's start and end, where bylines and dates stand: a set in order."""
+        first, last = self.span
+        places = {
+            *range(self.top - 8, self.top + 16),
+            *range(first - 10, first + 4),
+            *range(last - 2, last + 10),
+        }
+        return dict.fromkeys(sorted(place for place in places if 0 <= place < len(self.chances)))
+
+    @cached_property
+    def surroundings(self) -> Floats:
+        """[feature, block], and a last column for what no block shows."""
+        measures, evidence = self.reading.measures, self.reading.evidence
+        own = [
+            self.chances,
+            measures.size,
+            measures.linked,
+            evidence.kind,
+            evidence.style_count,
+            evidence.foreign,
+        ]
+        table = np.full((len(own) + len(_SURROUNDINGS), measures.count + 1), -2, np.float32)
+        table[: len(own), :-1] = own
+        table[len(own) :, :-1] = evidence.hints[_SURROUNDINGS]
+        return table

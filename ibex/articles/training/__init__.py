@@ -1,0 +1,1 @@
+"""Fit the models to labelled pages. Needs the `train` extra."""
