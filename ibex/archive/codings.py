@@ -20,6 +20,7 @@ TOO_LARGE = f"the page is larger than the limit of {MAX_PAGE_BYTES // 2**20} MiB
 _MAX_CODINGS = 4
 _ERRORS: tuple[type[Exception], ...] = (*ERRORS, zlib.error, brotli.error)
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;.{0,1000})?\r?\n")
+_CUT_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}(?:;.{0,1000})?\r?\Z")
 _CHUNK_END = re.compile(rb"\r?\n")
 _LAST_CHUNK_REST = re.compile(rb"(?:[\w-]+:.*\n)*\s*\Z")
 
@@ -41,7 +42,9 @@ def unchunk(body: bytes) -> tuple[bytes, bool]:
             break  # Text that opens with a number on a line of its own.
         content += view[start:end]
         at = closing.end() if closing else len(body)
-    return (bytes(content + view[at:]), False) if at else (body, True)
+    if not at:
+        return body, True
+    return bytes(content if _CUT_CHUNK_SIZE.match(body, at) else content + view[at:]), False
 
 
 def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:

@@ -25,7 +25,7 @@ def date_text(stored: bytes) -> str | None:
     text = stored.decode("latin-1").strip()
     try:
         moment = _moment(text)
-        if len(text) == 20 and text[10::3] == "T::Z":
+        if len(text) == 20 and text[10::3] == "T::Z" and moment.day == int(text[8:10]):
             return text
         moment = moment.astimezone(UTC) if moment.tzinfo else moment
     except (ValueError, OverflowError):

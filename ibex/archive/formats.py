@@ -15,7 +15,8 @@ from ibex.archive.compression import (
 )
 from ibex.archive.headers import RECORD_START, parse_header, starts_record
 from ibex.archive.log import Unreadable
-from ibex.archive.media import is_text, sniff
+from ibex.archive.media import sniff
+from ibex.archive.records import Damage, read_records
 from ibex.archive.source import Source, find_all
 
 HEAD_BYTES = 2**14
@@ -51,17 +52,17 @@ def open_archive(source: Source, start: int = 0) -> Archive:
     if not head:
         raise Unreadable("the file is empty")
     if codec := _codec_of(source, start, head):
-        content = decompressed_start(codec, head)
-        if content and not starts_record(content):
-            if content.startswith((GZIP_MAGIC, ZSTD_MAGIC, ZIP_MAGIC)):
-                raise Unreadable("it is compressed twice; unpack it once")
-            # Corrupt data can look like text, so only a document that is clearly another is refused.
-            if other := _other_format(content) or (_is_markup(content) and _document(content)):
-                raise Unreadable(f"inside its {codec.name} compression, it is {other}")
-        return Archive(source, codec, start)
+        archive, content = Archive(source, codec, start), decompressed_start(codec, head)
+        if starts_record(content):
+            return archive
+        if content.startswith((GZIP_MAGIC, ZSTD_MAGIC, ZIP_MAGIC)):
+            raise Unreadable("it is compressed twice; unpack it once")
+        if other := _other_format(content) or _other_content(archive, content):
+            raise Unreadable(f"inside its {codec.name} compression, it is {other}")
+        return archive
     if starts_record(head.lstrip()):
         return Archive(source, None, start)
-    if other := _other_format(head) or (_is_markup(head) and _document(head)):
+    if other := _other_format(head):
         raise Unreadable(f"it is {other}")
     return _damaged_at_start(source, start, head)
 
@@ -78,8 +79,12 @@ def _codec_of(source: Source, start: int, head: bytes) -> Codec | None:
     return GZIP if head.startswith(GZIP_MAGIC) else None
 
 
-def _is_markup(content: bytes) -> bool:
-    return sniff(content) in ("html", "xml", "json")
+def _other_content(archive: Archive, content: bytes) -> str | None:
+    """Corrupt data can look like anything. It is something else only if it is sound, and holds no record."""
+    for event in read_records(archive.source, archive.codec, archive.start):
+        if not isinstance(event, Damage) or event.in_compression:
+            return None
+    return _document(content)
 
 
 def _damaged_at_start(source: Source, start: int, head: bytes) -> Archive:
@@ -93,9 +98,7 @@ def _damaged_at_start(source: Source, start: int, head: bytes) -> Archive:
         raise Unreadable("the file is cut short: it ends before its first record")
     if not head.strip(b"\0"):
         raise Unreadable("it holds zero bytes and no record, as an unfinished download does")
-    raise Unreadable(
-        f"it is {_document(head)}" if is_text(head) else "it is not a web archive: it holds no record"
-    )
+    raise Unreadable(f"it is {_document(head)}")
 
 
 def _other_format(head: bytes) -> str | None:
@@ -103,7 +106,13 @@ def _other_format(head: bytes) -> str | None:
 
 
 def _document(head: bytes) -> str:
-    kind, gist = sniff(head) or "text", _GIST.search(head)
+    kind, gist = sniff(head), _GIST.search(head)
+    if not head.strip():
+        return "empty"
+    if kind is None:
+        return "not a web archive: it holds no record"
+    if kind == "text" and head.lstrip().startswith(b"<"):
+        kind = "xml"
     words = " ".join(gist[1].decode(errors="replace").split()) if gist else ""
     name = f"{_DOCUMENTS[kind]} ({words!r})" if words and "@" not in words else _DOCUMENTS[kind]
     return f"{name}, not a web archive" + (

@@ -69,7 +69,7 @@ def _shards(files: dict[str, _File]) -> Iterator[Shard]:
         elif folder:
             folders[folder].append(FoundPage(SavedPage(address, site_path), size, version))
         else:
-            site_path = "/".join(address.split(os.sep)[-2:])
+            site_path = site_path or "/".join(address.split("/")[-2:])
             yield Shard(uri, size, version, remote_host(uri), saved_pages=(SavedPage(address, site_path),))
     for folder, pages in folders.items():
         yield from batch_pages(folder, pages)
@@ -195,13 +195,21 @@ def _found_file(path: str, root: str, real: str | None = None) -> Iterator[_File
 def _named_file(path: str, base_url: str | None, listed: bool) -> Iterator[_File]:
     name = os.path.basename(path)
     if is_archive_name(name) or is_page_name(name):
-        yield _local(path, not is_archive_name(name))
+        yield _page_or_archive(path, not is_archive_name(name))
     elif is_side_file_name(name):
         return  # A shell's `crawl/*` names these too.
-    elif (content := _content_of(path)) == "text" and not listed:
+    elif not listed and (is_listing_name(name) or _content_of(path) == "text"):
         yield from _listed(path, base_url)
     else:
-        yield _local(path, content == "html")
+        yield _page_or_archive(path, _content_of(path) == "html")
+
+
+def _page_or_archive(path: str, is_page: bool) -> _File:
+    # Folders that the user did not type, such as a home folder, say nothing about a page's site.
+    parts = os.path.abspath(path).split(os.sep)[
+        -2 if os.path.isabs(path) else -max(2, path.count(os.sep) + 1) :
+    ]
+    return _local(path, is_page)._replace(site_path="/".join(parts))
 
 
 def _content_of(path: str) -> str | None:

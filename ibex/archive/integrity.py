@@ -18,7 +18,8 @@ def find_flaw(record: Record) -> str | None:
     if kind in _WITHOUT_PAGES:
         return None
     if kind not in _WITH_PAGES:
-        return "a record has no known WARC-Type" if header.url else None
+        may_be_page = header.url or b"http" in (header.media_type or b"")
+        return "a record has no known WARC-Type" if may_be_page else None
     if not header.version.startswith(b"1."):
         return None  # ClueWeb09's lengths and URLs are wrong as published, and ARC has no digests.
     if record.held and record.end - record.start != header.length:

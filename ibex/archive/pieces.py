@@ -3,7 +3,7 @@
 A piece starts at the first anchor in its range, and reads on to the first anchor past its range. An anchor
 is a place where a record of the file surely starts. Looks are not enough, since a payload can be an archive
 itself. But compression keeps a payload's bytes intact only for the length of one block, so a run of sound
-members that is longer than a block cannot be in a payload.
+members that is longer than a block, or that reaches the end of the file, is not in a payload.
 
 A plain file has no such bound. A local one is therefore cut at records that are found by following the
 lengths from its start. A remote one would need a request for each record, so it asks for a long, tidy run.
@@ -12,6 +12,7 @@ lengths from its start. A remote one would need a request for each record, so it
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 
 from ibex.archive.compression import Fault, read_members
 from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
@@ -72,12 +73,16 @@ def first_anchor(archive: Archive, start: int, end: int | None) -> int | None:
 def is_anchor(archive: Archive, offset: int) -> bool:
     codec = archive.codec
     far = offset + (codec.verbatim_bytes + 1 if codec else _PLAIN_RUN_BYTES)
-    for number, event in enumerate(read_records(archive.source, codec, offset, stop=lambda at: at >= far)):
-        if not isinstance(event, Record):
-            return isinstance(event, Stop) and number > 0
-        if (number == 0 and event.offset != offset) or not (codec or event.tidy):
-            break
-    return False
+    events = read_records(archive.source, codec, offset, stop=lambda at: at >= far)
+    first = next(events, None)
+    return (
+        isinstance(first, Record)
+        and first.offset == offset
+        and all(
+            isinstance(event, Stop) or (isinstance(event, Record) and (codec or event.tidy))
+            for event in chain([first], events)
+        )
+    )
 
 
 def _is_one_member(archive: Archive, limit: int) -> bool:

@@ -63,10 +63,9 @@ def read_records(
     """`stop` is asked at each offset from which reading could start afresh."""
     window = Window(source, codec, offset)
     while window.next_segment():
-        segment = window.base
         while _to_next_record(window):
             offset = window.base + window.at
-            if stop and (not codec or offset == segment) and stop(offset):
+            if stop and (not codec or offset == window.segment) and stop(offset):
                 yield Stop(offset)
                 return
             event = _read_record(window, codec, wanted)
@@ -118,8 +117,7 @@ def _read_record(window: Window, codec: Codec | None, wanted: Callable[[Record],
         if wanted(first_part):
             first_part = None
         else:
-            window.skip(length - _SLACK_BYTES)
-            length = _SLACK_BYTES
+            length = _SLACK_BYTES + window.skip(length - _SLACK_BYTES)
     end = _block_end(window, header, length, checksummed)
     if end is None:
         short = len(window.data) - window.at < length
@@ -161,24 +159,23 @@ def _block_end(window: Window, header: Header, length: int, checksummed: bool) -
 
 
 def _untidy_end(window: Window, header: Header, end: int, checksummed: bool) -> int | None:
+    """No record starts at the declared end. Either the length is wrong, or what follows is damaged."""
     data, start = window.data, window.at
     # ClueWeb09 (WARC 0.18) counts bytes that it left out. Elsewhere, missing bytes need a checksum's word.
     may_be_short = checksummed or header.version in (b"0.17", b"0.18")
-    following = find_header(data, max(start, end - _SLACK_BYTES), end + _SLACK_BYTES)
-    if following is not None and (following > end or may_be_short):
-        return _before_blank_line(data, start, following)
-    if find_header(data, start, min(end, len(data))) is not None:
-        return None
-    if end - len(data) > _SLACK_BYTES:
-        return None
+    if (inner := find_header(data, start, min(end, len(data)))) is not None:
+        overshot = find_header(data, max(inner, end - _SLACK_BYTES), end) if may_be_short else None
+        return overshot and _before_blank_line(data, start, overshot)
     if end > len(data):
-        whole = window.sealed if checksummed else may_be_short and data.endswith(b"\n\n")
-        return _before_blank_line(data, start, len(data)) if whole else None
+        ends_well = window.sealed if checksummed else may_be_short and data.endswith(b"\n\n")
+        is_whole = ends_well and end - len(data) <= _SLACK_BYTES
+        return _before_blank_line(data, start, len(data)) if is_whole else None
     if checksummed and window.sealed and find_header(data, end, len(data)) is None:
         return _before_blank_line(data, start, len(data))
-    # The record is whole, and the damage is in what follows.
-    closed = data.startswith(b"\n", end) if header.version == b"ARC" else _BLANK_LINE.match(data, end)
-    return end if closed else None
+    if data.startswith(b"\n", end) if header.version == b"ARC" else _BLANK_LINE.match(data, end):
+        return end
+    following = find_header(data, end, end + _SLACK_BYTES)
+    return following and _before_blank_line(data, start, following)
 
 
 def _after_line_ends(data: bytes, at: int) -> int:

@@ -2,12 +2,12 @@
 
 import random
 import re
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
+from time import sleep, time
 
 from ibex.archive.log import Unreachable
 from ibex.archive.source import READ_BYTES
@@ -82,7 +82,7 @@ class RemoteSource:
                     raise Unreachable(f"{error}, at byte {self.reached:,} ({tries} tries)") from None
                 pause = min(FIRST_PAUSE_SECONDS * 2 ** (tries - 1), LONGEST_PAUSE_SECONDS)
                 # The jitter keeps many workers from coming back together.
-                time.sleep(max(pause * random.uniform(0.5, 1), error.retry_after))
+                sleep(max(pause * random.uniform(0.5, 1), error.retry_after))
 
     def _receive(self, size: int) -> bytes:
         while self.size is None or self.reached < self.size:
@@ -147,7 +147,7 @@ def _seconds(retry_after: str) -> float:
         return (
             int(retry_after)
             if retry_after.isdecimal()
-            else parsedate_to_datetime(retry_after).timestamp() - time.time()
+            else parsedate_to_datetime(retry_after).timestamp() - time()
         )
     except ValueError:
         return 0

@@ -11,6 +11,9 @@ from ibex.archive.compression import Chunk, Codec, Fault, read_members
 from ibex.archive.headers import starts_record
 from ibex.archive.source import READ_BYTES, Source
 
+# Going back in compressed data means decompressing it again. The bound keeps time linear.
+_MAX_REPLAYS = 8
+
 
 class Window:
     def __init__(self, source: Source, codec: Codec | None, offset: int) -> None:
@@ -18,6 +21,8 @@ class Window:
         self._chunks = read_members(source, codec, offset) if codec else _read_plain(source, offset)
         self._waiting: Chunk | Fault | None = None  # The first of the next segment.
         self._ended = True
+        self._replays = 0
+        self.segment = offset
         self.data = b""
         self.at = 0  # Bytes before it are no longer needed.
         self.base = offset  # The offset of data[0]: the segment's, plus the decompressed bytes since.
@@ -34,6 +39,7 @@ class Window:
         else:
             offset, self.data, self.sealed = chunk
             self.base, self.fault, self._ended = offset or 0, None, False
+        self.segment, self._replays = self.base, 0
         return True
 
     def need(self, size: int) -> bool:
@@ -51,22 +57,30 @@ class Window:
             self.data, self.at = b"".join(parts), 0
         return held >= size
 
-    def skip(self, size: int) -> None:
-        """Pass over `size` bytes, or the rest of the segment, without holding them."""
+    def skip(self, size: int) -> int:
+        """Pass over `size` bytes without holding them. Returns how many of them the segment lacks."""
         target = self.base + self.at + size
         if not self._codec and size > len(self.data) - self.at:
             self.rewind(target)
         while self.base + len(self.data) < target and (data := self._pull()) is not None:
             self.base, self.data = self.base + len(self.data), data
         self.at = min(target - self.base, len(self.data))
+        return target - self.base - self.at
 
     def rewind(self, offset: int) -> None:
-        """Go to an offset. Compressed data can go back only as far as it is held."""
-        if self._codec or self.base <= offset <= self.base + len(self.data):
-            self.at = max(offset - self.base, 0)
-        else:
+        """Go to an offset in the segment. Damaged compression goes back only as far as it is held."""
+        is_held = self.base <= offset <= self.base + len(self.data)
+        if not is_held and not self._codec:
             self._chunks, self._ended = _read_plain(self._source, offset, first=False), False
             self.base, self.data, self.at = offset, b"", 0
+        elif not is_held and self._codec and not self.fault and self._replays < _MAX_REPLAYS:
+            replays = self._replays + 1
+            self._chunks, self._waiting = read_members(self._source, self._codec, self.segment), None
+            self.next_segment()
+            self._replays = replays
+            self.skip(offset - self.base)
+        else:
+            self.at = max(offset - self.base, 0)
 
     def _pull(self) -> bytes | None:
         if self._ended:

@@ -1,0 +1,157 @@
+import gzip
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from ibex.archive import list_shards
+from ibex.errors import UsageError
+from tests.archive.making import read, response
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def names(*arguments, **options):
+    return [os.path.basename(shard.uri) for shard in list_shards(*arguments, **options)]
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    archives = dict.fromkeys(
+        ["a.warc", "deep/b [1].WARC.GZ", "deep/unnamed", "deep/z.warc.open"], response(b"<p>")
+    )
+    sides = [
+        "a.cdx",
+        "a.cdx.gz",
+        "crawl.log",
+        "SHA256SUMS",
+        "README.md",
+        "a.warc.md5",
+        "run.json",
+        "._a.warc",
+    ]
+    sides += ["a.warc.wat.gz", ".git/c.warc"]
+    return write(tmp_path / "crawl", archives | dict.fromkeys(sides, b"0123  a.warc\n"))
+
+
+ALL = ["a.warc", "b [1].WARC.GZ", "unnamed", "z.warc.open"]
+
+
+def test_side_files_are_passed_over(crawl):
+    assert names([*crawl.glob("[!.]*")]) == ALL
+    write(crawl, {"seeds.txt": b"https://a.example/\n", "warc.paths": b"other.warc\n"})
+    assert names(crawl) == names(f"{crawl}/*") == names(f"{crawl}/**") == ALL
+
+
+def test_a_file_counts_once_however_it_is_reached(crawl, monkeypatch):
+    monkeypatch.chdir(crawl)
+    (crawl / "link.warc").symlink_to("a.warc")
+    (crawl / "deep/loop").symlink_to(crawl)
+    assert names(["deep/b [1].WARC.GZ", ".", "deep/../a.warc", "*.warc", (crawl / "a.warc").as_uri()]) == ALL
+    assert names(crawl, limit=2) == ALL[:2]
+
+
+def test_the_file_that_ibex_crawl_is_writing_is_passed_over(tmp_path):
+    write(
+        tmp_path, dict.fromkeys(["archives/0.warc.gz", "archives/1.warc.gz.open", "state/crawl.sqlite"], b"")
+    )
+    assert names(tmp_path) == ["0.warc.gz"]
+
+
+def test_the_version_follows_the_content(crawl):
+    (before,) = list_shards(crawl / "a.warc")
+    assert pickle.loads(pickle.dumps(before)) == list_shards(crawl / "a.warc")[0]
+    write(crawl, {"a.warc": response(b"<p>more")})
+    assert list_shards(crawl / "a.warc")[0].version != before.version
+
+
+@pytest.mark.parametrize(
+    "encode", [str.encode, lambda text: text.encode("utf-16"), lambda text: gzip.compress(text.encode())]
+)
+def test_a_listing_is_relative_to_itself_and_a_missing_entry_costs_only_itself(crawl, encode):
+    write(crawl, {"list": encode('# May\r\n"a.warc"\r\n\r\ngone.warc\r\ndeep/*.open\r\n')})
+    pages, log = read(crawl / "list")
+    assert len(pages) == 2
+    assert [(os.path.basename(each.uri), each.cause) for each in log.problems] == [
+        ("gone.warc", "no such file or directory")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("gone", "gone: no such file or folder"),
+        ("*.arc", "no file matches"),
+        ("a.cdx", "a.cdx: no web archive or saved page found"),
+        ("notes.txt", "notes.txt: it is neither"),
+        ("cut.paths.gz", "cut.paths.gz: the listing is cut short"),
+        ("error.paths.gz", "error.paths.gz: it is a web page or an error message"),
+        ("ftp://ann:secret@a.example/a.warc", "^ftp://a.example/a.warc: only http"),
+        ("pipe", "pipe: a pipe or device"),
+    ],
+)
+def test_wrong_input_gets_one_clear_line(crawl, monkeypatch, name, message):
+    monkeypatch.chdir(crawl)
+    cut = gzip.compress(b"a.warc\n" * 99)[:-4]
+    write(crawl, {"notes.txt": b"Call Ann.", "cut.paths.gz": cut, "error.paths.gz": b"<html>Not found"})
+    os.mkfifo("pipe")
+    with pytest.raises(UsageError, match=message):
+        list_shards(name)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8(tmp_path):
+    pages, _ = read(write(tmp_path, {"caf\udce9.warc": response(b"<p>"), "caf\udce9.html": b"<p>"}))
+    assert [page.shard.rpartition("/")[2] for page in pages] == ["caf\\xe9.html", "caf\\xe9.warc"]
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "url"),
+    [
+        ("shop.co.uk/books/a.html", b"<p>", "https://shop.co.uk/books/a.html"),
+        ("shop.example/index.html", b"<p>", "https://shop.example/"),
+        ("shop.example/item.php?id=1", b"<!doctype html>", "https://shop.example/item.php?id=1"),
+        ("a.html", b"<!-- saved from url=(0019)http://a.example/b -->", "http://a.example/b"),
+        ("a.htm", b"<!-- Mirrored from a.example/b by HTTrack Website Copier -->", "http://a.example/b"),
+        (
+            "a.html",
+            b'<link href="http://a.example/?a&amp;copy=1" rel=canonical>',
+            "http://a.example/?a&copy=1",
+        ),
+        (
+            "a.html.gz",
+            gzip.compress(b'<meta property="og:url" content="http://a.example/b">'),
+            "http://a.example/b",
+        ),
+        ("a.html", b'<link rel="canonical" href="http://a.example/">', "http://a.example/#a.html"),
+        ("pages.old/a.html", b"<p>", None),
+    ],
+)
+def test_a_saved_page_knows_where_it_came_from(tmp_path, monkeypatch, name, body, url):
+    (page,), _ = read(write(tmp_path, {name: body}))
+    assert (page.url, page.shard) == (url or (tmp_path / name).as_uri(), str(tmp_path / name))
+    monkeypatch.chdir(tmp_path)
+    assert read(name)[0] == [page]
+
+
+def test_saved_pages_are_batched_and_new_ones_rename_no_batch(tmp_path):
+    write(tmp_path, {f"{number}.html": b"<p>%d" % number for number in range(0, 4000, 2)})
+    before = {shard.uri: shard.version for shard in list_shards(tmp_path)}
+    assert 3 <= len(before) <= 20
+    write(tmp_path, {"1.html": b"<p>1"})
+    after = {shard.uri: shard.version for shard in list_shards(tmp_path)}
+    assert after.keys() == before.keys()
+    assert len(after.items() - before.items()) == 1
+    assert len({page.body for page in read([tmp_path, tmp_path / "1.html"])[0]}) == 2001
+
+
+def test_importing_loads_no_heavy_library():
+    code = "import sys, ibex.archive; print(*{'pandas', 'fsspec', 'botocore', 'ssl'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
