@@ -6,9 +6,11 @@ No weight belongs to a vertical or an attribute: each says how much one kind of 
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from zlib import crc32
 
 import click
 import numpy as np
@@ -17,8 +19,10 @@ from scipy.optimize import minimize
 from benchmarks.quality.attributes import TUNED_ON, Site, load_sites
 from ibex.attributes.columns import Grid
 from ibex.attributes.fields import field_of
-from ibex.attributes.likeness import Knowledge
+from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.locators import is_label
 from ibex.attributes.model import Model, Seed
+from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
 from ibex.attributes.scoring import is_right, is_whole
 
@@ -32,17 +36,26 @@ PRIOR = {
 }
 PRIOR["label is of something else"] = 4.0
 CONFIDENCE_PRIOR = {
-    "label is of something else": 2.5,
+    "label is of something else": 4.5,
+    "taken": 4.0,
+    "in a list of varying length": 2.5,
+    "never varies": 1.5,
+    "near its neighbours": 2.0,
     "label is unrelated": 0.8,
-    "one of many": 1.5,
+    "one of many": 3.0,
     "coverage": 1.0,
 }
+RELEVANCE_PRIOR = dict.fromkeys(("score", "meaning", "label"), 1.0)
 PULL = 0.01
+LACKING = 0.1  # How often a site is taken to lack an attribute.
+STRANGER_WEIGHT = 0.1  # Makes about one site in five of another kind.
+
+Example = tuple[Mapping[str, float], float, float]  # Features, outcome and weight.
 
 
 @dataclass
 class Case:
-    """One model on some pages of one site."""
+    """One seed on some pages of one site. For a site of another kind, `right` has no columns."""
 
     vertical: str
     candidates: Candidates
@@ -52,11 +65,9 @@ class Case:
     weight: float
 
 
-def case_of(
-    vertical: str, seeds: list[Seed], names: Sequence[str], site: Site, pages: slice, weight: float
-) -> Case:
+def case_of(vertical: str, seed: Seed, names: Sequence[str], site: Site, pages: slice, weight: float) -> Case:
     grid = Grid(site.pages[pages])
-    candidates = Candidates(grid, Knowledge(Model(seeds)))
+    candidates = Candidates(grid, Knowledge(Model([seed])))
     right = np.zeros((len(candidates.fields), len(names)))
     worth = right.copy()
     for row, shown in enumerate(candidates.fields):
@@ -85,6 +96,19 @@ def disguised(seed: Seed, without_labels: bool) -> Seed:
     return replace(seed, profiles=profiles)
 
 
+def stripped(site: Site) -> Site:
+    """The site without its labels, and with class names that mean nothing, as many sites are."""
+    pages = []
+    for page in site.pages[:12]:
+        kept = [node for node, text in enumerate(page.texts) if node == 0 or not is_label(text)]
+        texts, gaps, place_of = (
+            [nodes[at] for at in kept] for nodes in (page.texts, page.gaps, page.place_of)
+        )
+        places = [re.sub(r"\.[^ .]+", lambda name: f".{crc32(name[0].encode())}", x) for x in page.places]
+        pages.append(Outline(page.url, texts, gaps, place_of, places))
+    return replace(site, pages=pages)
+
+
 def cases_of(sites: Mapping[str, Sequence[Site]]) -> Iterator[Case]:
     for vertical, group in sites.items():
         share = 1 / len(group) / (len(group) - 1)
@@ -93,14 +117,16 @@ def cases_of(sites: Mapping[str, Sequence[Site]]) -> Iterator[Case]:
             names = list(seed.profiles)
             for site in group:
                 if site is not source:
-                    yield case_of(vertical, [seed], names, site, slice(12), share)
-                    yield case_of(vertical, [seed], names, site, slice(3, 4), share / 5)
-                    yield case_of(vertical, [disguised(seed, False)], names, site, slice(4, 8), share / 3)
-                    yield case_of(vertical, [disguised(seed, True)], names, site, slice(12), share / 5)
-            for other, strangers in sites.items():
-                if other != vertical:  # A site of another kind has none of the attributes.
-                    stranger = strangers[len(source.name) % len(strangers)]
-                    yield case_of(vertical, [seed], [""] * len(names), stranger, slice(10), share / 3)
+                    yield case_of(vertical, seed, names, site, slice(12), share)
+                    yield case_of(vertical, seed, names, site, slice(3, 4), share / 5)
+                    yield case_of(vertical, seed, names, stripped(site), slice(12), share / 2)
+                    yield case_of(vertical, disguised(seed, False), names, site, slice(4, 8), share / 3)
+                    yield case_of(vertical, disguised(seed, True), names, site, slice(12), share / 3)
+                    yield case_of(
+                        vertical, disguised(seed, True), names, stripped(site), slice(12), share / 5
+                    )
+            for site in (site for other in sites if other != vertical for site in sites[other]):
+                yield case_of(vertical, seed, [], site, slice(10), STRANGER_WEIGHT / len(group))
 
 
 def fit_ranking(problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, float]]) -> dict[str, float]:
@@ -131,46 +157,59 @@ def fit_stages(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
     likeness = fit_ranking([(case.features, case.worth, case.weight) for case in cases])
     lists = [(Shortlist(case.candidates, weigh(case.features, likeness)), case) for case in cases]
     together = fit_ranking(
-        [(short.together(), case.worth[short.indexes], case.weight) for short, case in lists]
+        [(short.together, case.worth[short.indexes], case.weight) for short, case in lists]
     )
     return {"likeness": likeness, "together": together}
 
 
-def fit_confidence(cases: Sequence[Case], unseen: Mapping[str, Weights]) -> dict[str, float]:
-    """Logistic regression on each winner, ranked by weights that never saw its vertical."""
-    rows, outcomes, weights = [], [], []
-    for case in cases:
-        stages = unseen[case.vertical]
-        likeness = weigh(case.features, stages["likeness"])
-        count = likeness.shape[1]
-        # Hiding an attribute's right fields shows what a site that lacks it looks like.
-        trials = [(likeness, range(count), case.weight)]
-        for hidden in np.flatnonzero(case.right.max(axis=0) > 0.5):
-            trials.append((likeness - 50 * (case.right[:, [hidden]] > 0.2), [hidden], case.weight / 6))
-        for scores, attributes, weight in trials:
-            short = Shortlist(case.candidates, scores)
-            final = weigh(short.together(), stages["together"])
-            features = short.certainty(final)
-            for attribute in attributes:
-                best = final[:, attribute].argmax()
-                rows.append([feature[best, attribute] for feature in features.values()])
-                outcomes.append(case.right[short.indexes[best], attribute])
-                weights.append(weight / count)
-    prior = np.array([CONFIDENCE_PRIOR.get(name, 0) for name in features])
-    table, shares = np.array(rows), np.array(weights) / sum(weights)
+def fit_chance(examples: Sequence[Example], priors: Mapping[str, float]) -> dict[str, float]:
+    """Logistic regression."""
+    rows, outcomes, weights = zip(*examples, strict=True)
+    names = list(rows[0])
+    prior = np.array([priors.get(name, 0) for name in names])
+    table, shares = np.array([list(row.values()) for row in rows]), np.array(weights) / sum(weights)
 
     def loss(fitted: np.ndarray) -> float:
         odds = table @ fitted
         return shares @ (np.logaddexp(0, odds) - odds * outcomes) + PULL * ((fitted - prior)[1:] ** 2).sum()
 
-    return dict(zip(features, minimize(loss, np.zeros(len(features))).x.round(3).tolist(), strict=True))
+    return dict(zip(names, minimize(loss, prior).x.round(3).tolist(), strict=True))
+
+
+def winners(case: Case, stages: Weights) -> Iterator[Example]:
+    """The best field for each attribute; also with the right ones hidden, as on a site that lacks it."""
+    likeness = weigh(case.features, stages["likeness"])
+    count = likeness.shape[1]
+    trials = [(likeness, range(count), case.weight)]
+    for hidden in np.flatnonzero(case.right.max(axis=0) > 0.5):
+        trials.append((likeness - 50 * (case.right[:, [hidden]] > 0.2), [hidden], case.weight * LACKING))
+    for scores, attributes, weight in trials:
+        short = Shortlist(case.candidates, scores)
+        final = weigh(short.together, stages["together"])
+        features = short.certainty(final)
+        for attribute in attributes:
+            best = final[:, attribute].argmax()
+            row = {name: feature[best, attribute] for name, feature in features.items()}
+            yield row, case.right[short.indexes[best], attribute], weight / count
+
+
+def kinship(case: Case, stages: Weights) -> Example:
+    short = Shortlist(case.candidates, weigh(case.features, stages["likeness"]))
+    features = short.relevance(weigh(short.together, stages["together"]))
+    return {name: feature.item() for name, feature in features.items()}, case.right.size > 0, case.weight
 
 
 def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
-    """The weights to ship, and for each vertical those fitted without it."""
-    unseen = {name: fit_stages([case for case in cases if case.vertical != name]) for name in TUNED_ON}
-    confidence = {"confidence": fit_confidence(cases, unseen)}
-    return fit_stages(cases) | confidence, {name: stages | confidence for name, stages in unseen.items()}
+    """The weights to ship, and for each vertical those fitted without it, on which chances are calibrated."""
+    kin = [case for case in cases if case.right.size]
+    unseen = {name: fit_stages([case for case in kin if case.vertical != name]) for name in TUNED_ON}
+    chances = {
+        "confidence": fit_chance(
+            [x for case in kin for x in winners(case, unseen[case.vertical])], CONFIDENCE_PRIOR
+        ),
+        "relevance": fit_chance([kinship(case, unseen[case.vertical]) for case in cases], RELEVANCE_PRIOR),
+    }
+    return fit_stages(kin) | chances, {name: stages | chances for name, stages in unseen.items()}
 
 
 @click.command()

@@ -14,6 +14,13 @@ _READ = 80  # Characters of a value. Its start says enough about a long one.
 _SHAPES = 512
 _WORD_OR_END = re.compile(r"[^\W\d_]+|\n")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")
+# A quick test for each kind, since its pattern is slow to fail.
+_SIGNS = {
+    "date": re.compile(r"\d\d(?:\d\d|[-/.]\d)|[-/.]\d\d"),
+    "money": re.compile(r"[$€£¥₹]|USD|EUR|GBP|Rs"),
+    "phone": re.compile(r"\d{3}[ .-]\d{4}|\+\d"),
+    "address": re.compile(r"\.(?:com|org|net|edu|gov)|://|www"),
+}
 _YEARS = re.compile(r"(?:(?:1[89]|20)\d\d\n?)+")
 _DATE, _PHONE = map(list(KINDS).index, ("date", "phone"))
 _END, _LOWER, _UPPER, _FIGURE, _SPACE, _OTHER = range(6)
@@ -100,8 +107,11 @@ class Content:
             )
             if numbers:
                 self.magnitude[index] = np.log1p(numbers[len(numbers) // 2])
+            figures = sum(map(str.isdigit, values[0]))
+            if figures > max(8, 0.7 * len(values[0])):  # A code, whose length says more than its value.
+                self.magnitude[index] = 3 * figures
         for column, (kind, pattern) in enumerate(KINDS.items()):
-            if "." in text if kind == "address" else has_digits:
+            if _SIGNS[kind].search(text):
                 matched = sum(len(match[0]) for match in pattern.finditer(text))
                 self.kinds[index, column] = matched / (len(text) - len(values) + 1)
         if _YEARS.fullmatch(text):

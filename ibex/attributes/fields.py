@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 
 from ibex.attributes import outline
-from ibex.attributes.columns import MAX_LABEL_LENGTH, Column, Grid, line_from
+from ibex.attributes.columns import Column, Grid
+from ibex.attributes.locators import MAX_LABEL_LENGTH, line_from
 from ibex.attributes.outline import NEW_LINE
 from ibex.attributes.values import Cut, finer_cuts, plain_cut
 
@@ -116,6 +117,7 @@ class Layout:
             "variety": np.where(sizes > 1, (distinct - 1) / np.maximum(sizes - 1, 1), 0.7),
             "coverage": np.array([len(field.column.nodes) for field in fields]) / len(grid.pages),
             "repeats": np.log([field.column.repeats for field in fields]),
+            "unevenness": np.array([field.column.unevenness for field in fields]),
             "later": np.array([field.column.locator.nth > 0 for field in fields], float),
             "part": np.array([field.is_part for field in fields], float),
             "joined": np.array([field.cut.join != 0 for field in fields], float),

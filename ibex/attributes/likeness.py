@@ -7,14 +7,10 @@ import numpy as np
 
 from ibex.attributes.content import Content
 from ibex.attributes.fields import Field, Layout
-from ibex.attributes.model import LAYOUT_MEASURES, Model
-from ibex.attributes.values import KINDS, kind_of
-from ibex.attributes.words import Phrases, unit
+from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.words import Phrases
 
-_KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}
 _TAG = re.compile(r"(?:^| )[^ .]*")
-_ABBREVIATION = re.compile(r"\b(?:([b-df-hj-np-tv-xz]{2,4})\b|([a-z]{2,5})\.)", re.IGNORECASE)
-_FAR = 5.0  # The distance between attributes that no seed shows together.
 
 
 def hint_of(neighbourhood: str) -> str:
@@ -22,93 +18,15 @@ def hint_of(neighbourhood: str) -> str:
     return _TAG.sub(" ", neighbourhood).strip()
 
 
-def kinds_named(attribute: str) -> list[str]:
-    """The kinds of value that an attribute's name suggests: "cost" suggests money."""
-    near = Phrases([attribute]).overlap(Phrases(list(_KIND_NAMES.values())))[1][0]
-    return [kind for kind, nearness in zip(_KIND_NAMES, near, strict=True) if nearness > 0.55]
-
-
-class Knowledge:
-    """A model's profiles as arrays, made once for all sites. Profiles of one attribute stand together."""
-
-    def __init__(self, model: Model) -> None:
-        self.model, self.attributes = model, model.attributes
-        groups = [
-            [seed.profiles[name] for seed in model.seeds if name in seed.profiles] for name in self.attributes
-        ]
-        profiles = [profile for group in groups for profile in group]
-        self.sizes = np.array(list(map(len, groups)))
-        self.starts = np.cumsum(self.sizes) - self.sizes
-        self.content = Content([profile.values for profile in profiles])
-        self.layout = {
-            name: np.array([profile.layout[name] for profile in profiles]) for name in LAYOUT_MEASURES
-        }
-        self.word_rows = np.unique(self.content.word_rows)
-        self.word_shares = self.content.word_shares(self.word_rows)
-        self.values = [{value.lower() for profile in group for value in profile.values} for group in groups]
-        self.names = Phrases(self.attributes)
-        self.name_meaning = unit(np.add.reduceat(self.names.vectors, self.names.starts))
-        self.labels, self.label_starts = _grouped(
-            [[label for p in group for label in p.labels] for group in groups]
-        )
-        self.hints, self.hint_starts = _grouped(
-            [[hint for p in group for hint in p.hints] for group in groups]
-        )
-        self.other_labels = Phrases(
-            [*dict.fromkeys(label for seed in model.seeds for label in seed.other_labels), ""]
-        )
-        self.named_kinds = np.array(
-            [[kind in kinds_named(name) for kind in KINDS] for name in self.attributes]
-        )
-        self.kinds = sorted(
-            ({kind_of(profile.values) for profile in profiles} - {""})
-            | {kind for kind, named in zip(KINDS, self.named_kinds.any(axis=0), strict=True) if named}
-        )
-        self.joins = bool(self.layout["joined"].any())
-        self.several = [any(profile.several for profile in group) for group in groups]
-        self.familiar = {text for profile in profiles for text in (*profile.values, *profile.labels)}
-        self.familiar |= {
-            spell(name.replace("_", " ")) for name in self.attributes for spell in (str.title, str.capitalize)
-        }
-        self._vocabulary = " ".join([*self.attributes, *(x for p in profiles for x in p.labels)]).replace(
-            "_", " "
-        )
-        self.distances = np.array(
-            [
-                [
-                    np.mean([p.distances[b] for p in group if b in p.distances] or _FAR)
-                    for b in self.attributes
-                ]
-                for group in groups
-            ]
-        )
-        self.twins = np.array(
-            [[any(b in p.twins for p in group) for b in self.attributes] for group in groups]
-        )
-
-    def spelt_out(self, label: str) -> str:
-        """The label with "Wt" or "Pub." replaced by the word of ours that it stands for."""
-
-        def expand(short: re.Match[str]) -> str:
-            pattern = r"\w*".join(short[1]) if short[1] else short[2]
-            word = re.search(rf"\b{pattern}\w*", self._vocabulary, re.IGNORECASE)
-            return word[0] if word else short[0]
-
-        return _ABBREVIATION.sub(expand, label) if len(label) < 16 else label
-
-    def pool(self, by_profile: np.ndarray) -> np.ndarray:
-        """One column an attribute: half the likeness to its nearest seed, and half to all of them."""
-        if len(self.sizes) == by_profile.shape[1]:
-            return by_profile
-        mean = np.add.reduceat(by_profile, self.starts, axis=1) / self.sizes
-        return (mean + np.maximum.reduceat(by_profile, self.starts, axis=1)) / 2
-
-
 def likeness(
-    known: Knowledge, fields: Sequence[Field], hints: Sequence[str], layout: Layout
+    known: Knowledge, fields: Sequence[Field], hints: Sequence[str], layout: Layout, content: Content
 ) -> dict[str, np.ndarray]:
     """Features that broadcast to (fields, attributes). Each is signed so that more is better."""
-    features = {**_context(known, fields, hints, layout), **_content(known, fields), **_layout(known, layout)}
+    features = {
+        **_context(known, fields, hints, layout),
+        **_content(known, fields, content),
+        **_layout(known, layout),
+    }
     # One word can label different things, so a label counts for more when the values fit too.
     fits = np.maximum(features["shape"] + features["meaning"] + features["length"] / 3, 0) / 2
     return features | {"label and values match": features["label matches"] * fits}
@@ -149,23 +67,28 @@ def _context(
     }
 
 
-def _content(known: Knowledge, fields: Sequence[Field]) -> dict[str, np.ndarray]:
-    ours, theirs = Content([field.values for field in fields]), known.content
+def _content(known: Knowledge, fields: Sequence[Field], ours: Content) -> dict[str, np.ndarray]:
+    theirs = known.content
     wordless = ~ours.has_words[:, None] & ~theirs.has_words
     numeric = theirs.mix[:, 2] > 0.45
     apart = np.nan_to_num(np.abs(ours.magnitude[:, None] - theirs.magnitude), nan=9)
     shares = ours.word_shares(known.word_rows)
-    common = np.sqrt(shares) @ np.sqrt(known.word_shares * (known.word_shares > 0.25)).T
+    common = np.sqrt(shares) @ np.sqrt(known.word_shares).T
     words = np.bincount(ours.word_owners, minlength=len(fields)) / ours.sizes
     length_gap = np.abs(ours.length[:, None] - theirs.length)
     same_kind = ours.kinds @ theirs.kinds.T
     magnitude = numeric * np.exp(-apart) * (ours.mix[:, [2]] > 0.4)
     # Dates, or weights, are alike however differently two sites spell them.
     excuse = np.maximum(same_kind, 0.7 * magnitude**2)
+    meaning, shape = ours.meaning @ theirs.meaning.T, ours.shape @ theirs.shape.T
+    as_other = (ours.meaning @ known.others.meaning.T * 2 + ours.shape @ known.others.shape.T).max(
+        axis=1, keepdims=True
+    )
     by_profile = {
-        "meaning": np.maximum(ours.meaning @ theirs.meaning.T, np.maximum(0.4 * wordless, 0.6 * excuse)),
-        "usual words": np.minimum(common / np.maximum(words, 1)[:, None], 1),
-        "shape": np.maximum(ours.shape @ theirs.shape.T, 0.8 * excuse),
+        "like another field of the seed": -np.maximum(as_other - 2 * meaning - shape - 0.3, 0) * (1 - excuse),
+        "meaning": np.maximum(meaning, np.maximum(0.4 * wordless, 0.6 * excuse)),
+        "usual words": np.minimum(common / np.sqrt(np.maximum(words, 1))[:, None], 1),
+        "shape": np.maximum(shape, 0.8 * excuse),
         "characters": -np.sqrt(np.maximum(2 - 2 * ours.mix @ theirs.mix.T, 0)) * (1 - excuse),
         "length": -np.minimum(length_gap, 3) * (1 - excuse),
         "evenness": -np.maximum(ours.length_spread[:, None] - theirs.length_spread, 0),
@@ -207,6 +130,7 @@ def _layout(known: Knowledge, layout: Layout) -> dict[str, np.ndarray]:
         "near the headline": -ours["from_headline"] / 4 * (1 - ours["markup"]) - ours["markup"] / 2,
         "coverage": np.log(ours["coverage"]),
         "one of many": -ours["repeats"] / 2,
+        "in a list of varying length": -ours["unevenness"] * 1.5,
         "not the first": -ours["later"],
         "part of a node": -ours["part"],
         "bold": ours["bold"],
@@ -218,8 +142,3 @@ def _layout(known: Knowledge, layout: Layout) -> dict[str, np.ndarray]:
 
 def _both(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
     return 2 * ours * theirs / (ours + theirs + 1e-6)
-
-
-def _grouped(groups: Sequence[Sequence[str]]) -> tuple[Phrases, np.ndarray]:
-    groups = [list(dict.fromkeys(group)) or [""] for group in groups]
-    return Phrases([text for group in groups for text in group]), np.cumsum([0, *map(len, groups)])[:-1]

@@ -7,7 +7,7 @@ from typing import Any, get_args, get_origin
 
 import orjson
 
-from ibex.attributes.columns import Locator
+from ibex.attributes.locators import Locator
 from ibex.attributes.values import KINDS, Cut
 from ibex.errors import IbexError, UsageError
 
@@ -63,6 +63,7 @@ class Seed:
     site: str
     profiles: dict[str, Profile]
     other_labels: list[str]  # Of fields that are none of the attributes.
+    other_values: list[list[str]]
     templates: list[Template] = field(default_factory=list)
 
 
@@ -140,14 +141,21 @@ def _build(kind: Any, data: Any, name: str) -> Any:
     raise ValueError(f"'{name}' is missing or of the wrong type")
 
 
+def _are_values(values: list[str]) -> bool:
+    return bool(values) and all(value and "\n" not in value for value in values)
+
+
 def _check(model: Model) -> None:
     if not model.seeds or not all(seed.profiles for seed in model.seeds):
         raise ValueError("a seed or its attributes are missing")
     for seed in model.seeds:
         for name, profile in seed.profiles.items():
-            plain = profile.values and all(value and "\n" not in value for value in profile.values)
-            if not plain or set(profile.layout) != set(LAYOUT_MEASURES):
+            if not _are_values(profile.values) or set(profile.layout) != set(LAYOUT_MEASURES):
                 raise ValueError(f"the description of '{name}' is incomplete")
+        if not all(map(_are_values, seed.other_values)):
+            raise ValueError("a list of values is empty")
+        if not all(rules for template in seed.templates for rules in template.rules.values()):
+            raise ValueError("an attribute has no rule")
         rules = (rule for template in seed.templates for rules in template.rules.values() for rule in rules)
-        if any(rule.cut.kind not in ("", *KINDS) for rule in rules):
-            raise ValueError("a rule names an unknown kind of value")
+        if any(rule.cut.kind not in ("", *KINDS) or rule.locator.nth < 0 for rule in rules):
+            raise ValueError("a rule cannot be applied")

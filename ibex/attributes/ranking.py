@@ -8,9 +8,11 @@ from importlib.resources import files
 import numpy as np
 import orjson
 
-from ibex.attributes.columns import Grid
+from ibex.attributes.columns import Column, Grid
+from ibex.attributes.content import Content
 from ibex.attributes.fields import Field, Layout, fields_of, shared
-from ibex.attributes.likeness import Knowledge, hint_of, likeness
+from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.likeness import hint_of, likeness
 from ibex.errors import IbexError
 
 FORMAT = 1
@@ -18,9 +20,16 @@ SHORTLIST = 10
 _DEEPEST = 6  # Further nodes of one key are items of a list, not fields.
 
 # The best of a bad lot wins too. These tell it from a field that is really the attribute.
-_TELLING = ("label is of something else", "label is unrelated", "one of many", "coverage")
+_TELLING = (
+    "label is of something else",
+    "label is unrelated",
+    "one of many",
+    "coverage",
+    "in a list of varying length",
+    "never varies",
+)
 
-Weights = Mapping[str, Mapping[str, float]]  # For "likeness", "together" and "confidence": by feature.
+Weights = Mapping[str, Mapping[str, float]]  # By step, then by feature.
 
 
 @cache
@@ -46,16 +55,30 @@ class Candidates:
     def __init__(self, grid: Grid, known: Knowledge) -> None:
         self.grid, self.known = grid, known
         least = min(len(grid.pages), max(2, len(grid.pages) // 8))
-        self.fields = fields_of(grid, grid.columns(least, _DEEPEST, known.familiar), known.kinds, known.joins)
+        columns = [
+            column for column in grid.columns(least, _DEEPEST, known.familiar) if self._may_win(column)
+        ]
+        self.fields = fields_of(grid, columns, known.kinds, known.joins)
+
+    def _may_win(self, column: Column) -> bool:
+        """Most columns are prose, or deep in a list. Leaving them out saves most of the time."""
+        by, _, nth = column.locator
+        if column.repeats > 3 and (by == "skeleton" or nth > 2):
+            return False
+        return min(len(self.grid.texts[column.nodes[at]]) for at in (0, -1)) <= self.known.longest
 
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.grid, self.fields)
 
     @cached_property
+    def content(self) -> Content:
+        return Content([field.values for field in self.fields])
+
+    @cached_property
     def features(self) -> dict[str, np.ndarray]:
         hints = [hint_of(self.grid.neighbourhood(field.nodes[0])) for field in self.fields]
-        return likeness(self.known, self.fields, hints, self.layout)
+        return likeness(self.known, self.fields, hints, self.layout, self.content)
 
 
 class Shortlist:
@@ -72,6 +95,7 @@ class Shortlist:
         self.same_value = shared(layout.values[self.indexes])
         self.same_node = shared(layout.nodes[self.indexes] + 1)
 
+    @cached_property
     def together(self) -> dict[str, np.ndarray]:
         """Features of each field given where the other attributes probably are."""
         chance = softmax(self.scores)
@@ -91,17 +115,33 @@ class Shortlist:
         }
 
     def certainty(self, scores: np.ndarray) -> dict[str, np.ndarray]:
-        """Features of the chance that a field's values are right, from its final scores."""
-        chance = np.clip(self.same_value @ softmax(scores), 1e-3, 0.99)
-        best = self.scores.max(axis=0)
+        """Features of the chance that a field's values are right, on pages about a thing of the right kind."""
+        chance = np.clip(self.same_value @ softmax(scores), 1e-3, 0.95)
         return {
             "base": np.ones_like(scores),
-            "score": scores,
-            "odds": np.log(chance / (1 - chance)),
-            "fit of the template": np.full_like(scores, best.mean()),
+            "score": np.clip(self.scores, -5, 15) / 5,
+            "odds": np.log(chance / (1 - chance)) / 2,
             "few pages": np.full_like(scores, 1 / self.pages),
-            **{name: np.broadcast_to(self._features[name][self.indexes], scores.shape) for name in _TELLING},
+            "taken": self.together["taken"],
+            "near its neighbours": self.together["near its neighbours"],
+            **{name: self._feature(name) for name in _TELLING},
         }
+
+    def relevance(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        """Features of the chance that the pages are about a thing of the seeds' kind."""
+        best = scores.argmax(axis=0), np.arange(scores.shape[1])
+        # Any page has a headline, so the best attribute is left out; and any site may lack the worst ones.
+        order = np.argsort(-self.scores[best], kind="stable")
+        middle = order[1:4] if len(order) > 2 else order
+        return {
+            "base": np.ones(1),
+            "score": np.clip(self.scores[best][middle], -5, 15).mean(keepdims=True) / 5,
+            "meaning": self._feature("meaning")[best][order[:4]].mean(keepdims=True) * 5,
+            "label": self._feature("label matches")[best][order[:4]].mean(keepdims=True) * 3,
+        }
+
+    def _feature(self, name: str) -> np.ndarray:
+        return np.broadcast_to(self._features[name][self.indexes], self.scores.shape)
 
 
 @dataclass
@@ -110,6 +150,7 @@ class Ranking:
     scores: np.ndarray
     scores_if_complete: np.ndarray  # As if each field were on every page.
     confidence: np.ndarray
+    relevance: float
 
     def fields_for(self, attribute: int) -> Sequence[tuple[int, Field]]:
         order = np.argsort(-self.scores[:, attribute], kind="stable")[:SHORTLIST].tolist()
@@ -118,8 +159,13 @@ class Ranking:
 
 def rank(candidates: Candidates, weights: Weights) -> Ranking:
     shortlist = Shortlist(candidates, weigh(candidates.features, weights["likeness"]))
-    scores = weigh(shortlist.together(), weights["together"])
-    odds = weigh(shortlist.certainty(scores), weights["confidence"])
+    scores = weigh(shortlist.together, weights["together"])
+    confidence = _chance(shortlist.certainty(scores), weights["confidence"])
+    relevance = _chance(shortlist.relevance(scores), weights["relevance"]).item()
     for_gaps = candidates.features["coverage"][shortlist.indexes] * weights["likeness"]["coverage"]
     complete = scores - for_gaps * weights["together"]["likeness"]
-    return Ranking(shortlist, scores, complete, 1 / (1 + np.exp(-np.clip(odds, -30, 30))))
+    return Ranking(shortlist, scores, complete, confidence, relevance)
+
+
+def _chance(features: Mapping[str, np.ndarray], weights: Mapping[str, float]) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(weigh(features, weights), -30, 30)))

@@ -7,20 +7,19 @@ from ibex.attributes.ranking import Ranking, Shortlist
 from ibex.attributes.templates import run_after
 from ibex.attributes.values import kind_of, split_list
 
-LEAST_CONFIDENCE = 0.2
-_SECOND_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.25
+_ADJACENT = 1.0  # As a distance. Neighbouring values are one attribute's list, not a list of things.
 _LIST_MARGIN = 3.5
 _STAND_IN_MARGIN = 5  # How far behind the best field's score another may be, and still fill its gaps.
 _STAND_IN_CONFIDENCE = 0.85
 _JOINERS = frozenset({",", "&", "|", "/", ";"})
 
 
-def is_about_one_thing(ranking: Ranking) -> bool:
-    """Any page has a headline, so that alone is not enough; and on a list, most attributes recur."""
+def is_list(ranking: Ranking) -> bool:
+    """Whether the pages list many things: then most attributes recur, all but the headline."""
     best = ranking.scores.argmax(axis=0).tolist()
-    confidences = sorted(ranking.confidence[best, range(len(best))], reverse=True)
     recurring = sum(_recurs(ranking.shortlist, index, attribute) for attribute, index in enumerate(best))
-    return 2 * recurring < len(best) and (len(best) < 3 or confidences[1] >= _SECOND_CONFIDENCE)
+    return recurring >= max(1, 0.7 * (len(best) - 1))
 
 
 def _recurs(shortlist: Shortlist, best: int, attribute: int) -> bool:
@@ -31,9 +30,10 @@ def _recurs(shortlist: Shortlist, best: int, attribute: int) -> bool:
         for index, field in enumerate(shortlist.fields)
         if field.column.locator[:2] == key
         and shortlist.same_value[best, index] < 0.5
+        and shortlist.distances[best, index] > _ADJACENT
         and shortlist.scores[best, attribute] - shortlist.scores[index, attribute] < _LIST_MARGIN
     }
-    return len(rivals) >= 2
+    return len(rivals) >= 2 and shortlist.fields[best].column.repeats >= 2.5
 
 
 def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
@@ -41,7 +41,7 @@ def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
     for attribute, name in enumerate(known.attributes):
         ranked = ranking.fields_for(attribute)
         best = ranked[0][0]
-        confidence = float(ranking.confidence[best, attribute])
+        confidence = float(ranking.confidence[best, attribute]) * ranking.relevance
         if confidence < LEAST_CONFIDENCE:
             continue
         chosen: list[Rule] = []

@@ -6,7 +6,8 @@ import numpy as np
 
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.fields import Field, Layout, fields_of, shared
-from ibex.attributes.likeness import hint_of, kinds_named
+from ibex.attributes.knowledge import kinds_named
+from ibex.attributes.likeness import hint_of
 from ibex.attributes.model import LAYOUT_MEASURES, Profile, Rule, Seed, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.sightings import Sighting, sightings_of
@@ -20,13 +21,13 @@ MAX_PAGES = 60  # Of one site. More add time and nothing else.
 _DEEPEST = 200
 _MAX_RULES = 5
 _MAX_VALUES = 60
-_MAX_OTHER_LABELS = 80
+_MAX_OTHERS = 80
 
 
 def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
     """None when no value is found on its page."""
     labels = {page.url: values for page, values in labelled}
-    seed = Seed(site, {}, [])
+    seed = Seed(site, {}, [], [])
     for pages, landmarks in group_by_template([page for page, _ in labelled[:MAX_PAGES]]):
         grid = Grid(pages)
         columns = grid.columns(1, _DEEPEST, None)
@@ -44,7 +45,8 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
         taken = {letters(label) for profile in seed.profiles.values() for label in profile.labels}
         names = (field.label for field in others if field.firmness > 0.5 and field.column.repeats < 2)
         unused = (label for label in (*seed.other_labels, *names) if letters(label) not in taken)
-        seed.other_labels = list(dict.fromkeys(unused))[:_MAX_OTHER_LABELS]
+        seed.other_labels = list(dict.fromkeys(unused))[:_MAX_OTHERS]
+        seed.other_values = seed.other_values or _other_values(others, [labels[page.url] for page in pages])
     return seed if seed.profiles else None
 
 
@@ -70,6 +72,17 @@ def _other_fields(grid: Grid, columns: Sequence[Column]) -> list[Field]:
         if len(grid.pages) == 1 or grid.spread[column.nodes[0]] < len(grid.pages) or column.firmness == 1
     ]
     return fields_of(grid, varied, (), joins=False)
+
+
+def _other_values(fields: Sequence[Field], labels: Sequence[Mapping[str, Sequence[str]]]) -> list[list[str]]:
+    """A few values of each field that is none of the attributes: what they are not, and what the topic is."""
+    wanted = {letters(value) for page in labels for values in page.values() for value in values}
+    groups = {
+        tuple(dict.fromkeys(value[:80] for value in field.values))[:5]: None
+        for field in sorted(fields, key=lambda field: (field.column.locator.nth, -field.firmness))
+        if not any(letters(value) in wanted for value in field.values)
+    }
+    return list(map(list, groups))[:_MAX_OTHERS]
 
 
 def _profiles(

@@ -8,8 +8,9 @@ from itertools import accumulate
 from os.path import commonprefix
 
 from ibex.attributes import outline
-from ibex.attributes.columns import Column, Grid, line_from
+from ibex.attributes.columns import Column, Grid
 from ibex.attributes.fields import Field, field_of
+from ibex.attributes.locators import line_from
 from ibex.attributes.model import Rule
 from ibex.attributes.outline import Outline
 from ibex.attributes.templates import run_after

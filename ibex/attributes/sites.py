@@ -3,78 +3,74 @@
 from collections.abc import Iterator, Sequence
 
 from ibex.attributes.columns import Grid
-from ibex.attributes.likeness import Knowledge
+from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
-from ibex.attributes.rules import is_about_one_thing, rules_of
-from ibex.attributes.templates import Found, fit, group_by_template, read
+from ibex.attributes.rules import is_list, rules_of
+from ibex.attributes.templates import SURE_FIT, Found, fit, group_by_template, read, read_by_best
 
-SAMPLE = 24  # Pages that are aligned at once.
+SAMPLE = 24  # Pages that are grouped and aligned at once.
 _ROUNDS = 4
 _MAX_TEMPLATES = 8
-_SAME = 0.85  # A page with this share of a template's landmarks is surely of it.
+_LEAST_RELEVANCE = 0.35
+_OF_THE_BEST = 0.7  # A template much less relevant than its site's best is about something else.
 
 
 def read_site(
     site: str, pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
 ) -> Iterator[tuple[Outline, Found]]:
     """The pages that give something. Each template is read as the vertical that it fits best."""
-    taught = [
-        t for known in verticals for seed in known.model.seeds if seed.site == site for t in seed.templates
-    ]
+    seeds = (seed for known in verticals for seed in known.model.seeds)
+    taught = [template for seed in seeds if seed.site == site for template in seed.templates]
     rest = []
     for page in pages:
-        if found := _read_best(taught, page, vote=True):
+        if found := read_by_best(taught, page, vote=True):
             yield page, found
         else:
             rest.append(page)
-    solved: list[Template] = []
-    tried = 0
+    templates, own = _templates_of(rest, verticals, weights, best=float(len(rest) < len(pages)))
+    for page in rest:
+        if found := read(own[page.url], page) if page.url in own else read_by_best(templates, page):
+            yield page, found
+
+
+def _templates_of(
+    pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights, best: float
+) -> tuple[list[Template], dict[str, Template]]:
+    """The site's templates, and by address that of each page which helped to work one out.
+
+    `best` is the relevance of what is known of the site already. Templates of no use are kept, with no
+    rules, so that their pages are not taken for another's.
+    """
+    solved: list[tuple[float, Template]] = []
+    own: dict[str, Template] = {}
     for _ in range(_ROUNDS):
-        sample, later = rest[:SAMPLE], rest[SAMPLE:]
-        groups = group_by_template(sample)
-        for members, landmarks in groups:
-            readings = [_read_best(solved, page) for page in members]
-            lone = len(members) == 1 and (taught or any(template.rules for template in solved) or later)
-            if sum(map(bool, readings)) <= len(members) / 2 and not lone and tried < _MAX_TEMPLATES:
-                tried += 1
-                template = Template(landmarks, solve(members, verticals, weights))
-                solved.append(template)
-                readings = [read(template, page) for page in members]
-            yield from ((page, found) for page, found in zip(members, readings, strict=True) if found)
-        rest = []
-        for page in later:
-            if found := _read_best(solved, page):
-                yield page, found
-            elif not any(fit(template, page) >= _SAME for template in solved):
-                rest.append(page)
-        if not rest:
-            return
+        sample, pages = pages[:SAMPLE], pages[SAMPLE:]
+        templates = [template for _, template in solved]
+        for members, landmarks in group_by_template(sample):
+            stray = len(members) == 1 and (best >= _LEAST_RELEVANCE or pages)
+            explained = len(members) < 4 and all(read_by_best(templates, page) for page in members)
+            if not stray and not explained and len(solved) < _MAX_TEMPLATES:
+                relevance, rules = _solve(members, verticals, weights)
+                templates.append(Template(landmarks, rules))
+                solved.append((relevance, templates[-1]))
+                own |= {page.url: templates[-1] for page in members}
+                best = max(best, relevance)
+        pages = [page for page in pages if not any(fit(template, page) >= SURE_FIT for template in templates)]
+    for relevance, template in solved:
+        if relevance < _OF_THE_BEST * best:
+            template.rules = {}
+    return [template for _, template in solved], own
 
 
-def _read_best(templates: Sequence[Template], page: Outline, vote: bool = False) -> Found:
-    """By the template that the page fits best. The looser the fit, the more attributes it must have."""
-    if not templates:
-        return {}
-    share, template = max(
-        ((fit(template, page), template) for template in templates), key=lambda pair: pair[0]
-    )
-    if share < 0.2:
-        return {}
-    found, count = read(template, page, vote), len(template.rules)
-    needed = 1 if share >= _SAME else max(2, count / 2) if share >= 0.6 else max(3, 0.75 * count)
-    return found if len(found) >= needed else {}
-
-
-def solve(
+def _solve(
     pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
-) -> dict[str, list[Rule]]:
-    """Rules for pages of one template, or none if they are lists, or about another kind of thing."""
+) -> tuple[float, dict[str, list[Rule]]]:
+    """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
     grid = Grid(pages)
-    solutions = []
-    for known in verticals:
-        candidates = Candidates(grid, known)
-        if candidates.fields and is_about_one_thing(ranking := rank(candidates, weights)):
-            solutions.append(rules_of(grid, ranking))
-    return max(solutions, key=lambda rules: sum(found[0].confidence for found in rules.values()), default={})
+    rankings = [rank(found, weights) for known in verticals if (found := Candidates(grid, known)).fields]
+    ranking = max(rankings, key=lambda ranking: ranking.relevance, default=None)
+    if ranking is None or ranking.relevance < _LEAST_RELEVANCE or is_list(ranking):
+        return 0.0, {}
+    return ranking.relevance, rules_of(grid, ranking)

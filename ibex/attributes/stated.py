@@ -38,9 +38,11 @@ _MAX_NESTING = 4
 
 def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
     """The type of the page's main item, and its values by attribute. A list of items has no main one."""
-    found = json_ld(page.tree) if b"ld+json" in page.utf8 else []
-    if any(sign in page.utf8 for sign in _SCOPE_SIGNS):
-        found += microdata(page.tree)
+    if b"schema" not in page.utf8:  # Far quicker than a search of the tree.
+        return "", {}
+    found = json_ld(page.tree) + (
+        microdata(page.tree) if any(sign in page.utf8 for sign in _SCOPE_SIGNS) else []
+    )
     if not found:
         return "", {}
     by_id = {str(item["@id"]): item for item in walk_items(found) if "@id" in item and len(item) > 2}

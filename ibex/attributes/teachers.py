@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from ibex.attributes.likeness import Knowledge
+from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.model import Model, Seed
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import shipped_weights

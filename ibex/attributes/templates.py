@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from operator import itemgetter
 
-from ibex.attributes.columns import is_label, line_from
+from ibex.attributes.locators import is_label, line_from
 from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import LINK, NEW_LINE, Outline
 from ibex.attributes.values import is_placeholder, split_list, tidy
 
 Found = dict[str, tuple[list[str], float]]  # By attribute: the values, and the chance that they are right.
 
+SURE_FIT = 0.85  # A page with this share of a template's landmarks is surely of it.
 _SAME_TEMPLATE = 0.45
 _MAX_VALUES = 50
 _AND = frozenset({"and", "und", "et", "y", "with", ", and"})
@@ -53,6 +55,26 @@ def fit(template: Template, page: Outline) -> float:
     return len(set(page.neighbourhoods).intersection(template.landmarks)) / len(template.landmarks)
 
 
+def read_by_best(templates: Sequence[Template], page: Outline, vote: bool = False) -> Found:
+    """By the template that the page fits best. The looser the fit, the more attributes the page must have."""
+    if not templates:
+        return {}
+    share, template = max(((fit(template, page), template) for template in templates), key=itemgetter(0))
+    if share >= SURE_FIT:
+        return read(template, page, vote)
+    if share < 0.2 or _lists_things(template, page):
+        return {}
+    found, count = read(template, page, vote), len(template.rules)
+    needed = max(min(count, 2), count / 2) if share >= 0.6 else max(3, 0.75 * count)
+    return found if len(found) >= needed else {}
+
+
+def _lists_things(template: Template, page: Outline) -> bool:
+    """Whether most of the template's labels come three times or more on the page."""
+    labels = [rule.locator for rule, *_ in template.rules.values() if rule.locator.by in ("label", "prefix")]
+    return 2 * sum(label._replace(nth=label.nth + 2).find(page) is not None for label in labels) > len(labels)
+
+
 def read(template: Template, page: Outline, vote: bool = False) -> Found:
     """Each attribute by its first rule that finds a value, or with `vote`, by most of its rules."""
     found: Found = {}
@@ -92,10 +114,15 @@ def run_after(page: Outline, node: int) -> Iterator[int]:
         text = page.texts[other]
         if text in _AND or text[:1] == "(":  # As in "Ann Lee (Author) and Bo Wu".
             between += 1
-        elif page.place_of[other] != place or ":" in text or between > 2 or (
-            page.gaps[other] == NEW_LINE
-            and not linked
-            and not page.neighbourhoods[place].endswith((" li", " dd"))
+        elif (
+            page.place_of[other] != place
+            or ":" in text
+            or between > 2
+            or (
+                page.gaps[other] == NEW_LINE
+                and not linked
+                and not page.neighbourhoods[place].endswith((" li", " dd"))
+            )
         ):
             return
         else:

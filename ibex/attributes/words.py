@@ -65,16 +65,25 @@ class Phrases:
     """Short texts, ready to be compared word by word with others."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        phrases = [phrase(name) for name in names]
-        self.present = np.array([bool(rows) for rows in phrases], bool)
-        self.sizes = np.array([len(rows) or 1 for rows in phrases], np.int64)
-        self.starts = np.cumsum(self.sizes) - self.sizes
-        self.vectors = vectors_at(list(chain.from_iterable(rows or (0,) for rows in phrases)))
-        self.vectors[self.starts[~self.present]] = 0
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        self._distinct = np.array([numbers[name] for name in names])
+        phrases = list(map(phrase, numbers))
+        self._sizes = np.array([len(rows) or 1 for rows in phrases])
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._vectors = vectors_at(list(chain.from_iterable(rows or (0,) for rows in phrases)))
+        self._vectors[self._starts[[not rows for rows in phrases]]] = 0
+
+    def meanings(self) -> np.ndarray:
+        return unit(np.add.reduceat(self._vectors, self._starts))[self._distinct]
 
     def overlap(self, other: "Phrases") -> tuple[np.ndarray, np.ndarray]:
         """For each pair: the share of our words that the other has, in meaning, and the share of its words."""
-        near = np.maximum(self.vectors @ other.vectors.T - _UNRELATED, 0) / (1 - _UNRELATED)
-        ours = np.add.reduceat(np.maximum.reduceat(near, other.starts, axis=1), self.starts)
-        theirs = np.add.reduceat(np.maximum.reduceat(near, self.starts), other.starts, axis=1)
-        return ours / self.sizes[:, None], theirs / other.sizes
+        near = np.maximum(self._vectors @ other._vectors.T - _UNRELATED, 0) / (1 - _UNRELATED)
+        ours = (
+            np.add.reduceat(np.maximum.reduceat(near, other._starts, axis=1), self._starts)
+            / self._sizes[:, None]
+        )
+        theirs = (
+            np.add.reduceat(np.maximum.reduceat(near, self._starts), other._starts, axis=1) / other._sizes
+        )
+        return ours[self._distinct][:, other._distinct], theirs[self._distinct][:, other._distinct]
