@@ -7,7 +7,14 @@ from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.engine import Cluster as Cluster
+    from ibex.engine import Slurm as Slurm
+    from ibex.engine import status as status
+    from ibex.entities import evaluate as evaluate
+    from ibex.entities import explain as explain
     from ibex.entities import harvest as harvest
+    from ibex.entities import merge as merge
+    from ibex.stats import export as export
+    from ibex.stats import lookup as lookup
 
 _HOMES = {
     "Cluster": ".engine",
@@ -22,6 +29,7 @@ _HOMES = {
     "articles": ".articles",
     "attributes": ".attributes",
     "crawl": ".crawl",
+    "search": ".search",
     "stats": ".stats",
 }
 __all__ = ["IbexError", "UsageError"]

@@ -1,0 +1,22 @@
+"""The harvest: identifiers and their names."""
+
+from typing import TYPE_CHECKING
+
+from ibex.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from ibex.entities.evaluation import evaluate as evaluate
+    from ibex.entities.evaluation import sample as sample
+    from ibex.entities.explanation import explain as explain
+    from ibex.entities.harvesting import harvest as harvest
+    from ibex.entities.harvesting import merge as merge
+
+_HOMES = {
+    "evaluate": ".evaluation",
+    "explain": ".explanation",
+    "harvest": ".harvesting",
+    "merge": ".harvesting",
+    "sample": ".evaluation",
+}
+__all__ = list(_HOMES)
+__getattr__ = lazy_names(__name__, _HOMES)

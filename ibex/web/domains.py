@@ -25,3 +25,8 @@ def registrable_domain(url: str) -> str:
     if not host or host[-1].isdigit() or host[-1] == "]":
         return host
     return _suffixes().privatesuffix(host) or host
+
+
+def has_public_suffix(host: str) -> bool:
+    """Whether the host ends in a top-level domain that exists."""
+    return _suffixes().publicsuffix(host, accept_unknown=False) is not None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from ibex.web.domains import registrable_domain
 from ibex.web.tree import Element, parse_html
@@ -34,6 +34,11 @@ class Page:
     @cached_property
     def utf8(self) -> bytes:
         return self.text.encode(errors="replace")
+
+    @cached_property
+    def source(self) -> bytes:
+        """UTF-8 to scan. Most pages are that already, and are not copied, so invalid bytes may remain."""
+        return self.body if html_encoding(self.content_type, self.body, url=self.url) == "utf-8" else self.utf8
 
     @cached_property
     def tree(self) -> Element:

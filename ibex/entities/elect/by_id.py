@@ -1,0 +1,68 @@
+"""Group by ID: each site has one voice, and the likeliest name wins if it is likely enough."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mixed, places, totals, weighed
+from ibex.entities.schemas import CANDIDATES, ENTITIES
+from ibex.web import letters
+
+LEAST_CONFIDENCE = 0.5
+_VOTERS = 400  # Rows of one identifier that are heard.
+_SHOWN = 8  # Names of one identifier that are kept, to explain the choice.
+
+
+def cut_by_id(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
+    """A fair sample of each identifier's rows, the likely ones first."""
+    entity = rows["entity"].to_numpy()
+    if not len(rows) or totals(entity, np.ones(len(rows))).max() <= _VOTERS:
+        return rows
+    order = best_first(weighed(rows, weights) > 0, rows["draw"])
+    return rows.take(order[places(entity[order]) < _VOTERS])
+
+
+def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
+    """One row for each identifier and name, with its place, confidence and verdict."""
+    rows = cut_by_id(rows, weights)
+    rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
+    entity, name, chance = rows["entity"].to_numpy(), mixed(rows["entity"], rows["key"]), chances(weighed(rows, weights))
+    # A site's voice goes to its best name alone.
+    voice = np.round(chance * firsts(mixed(entity, rows["site"])), 6)
+    rows = rows.assign(sites=totals(name, np.ones(len(rows))).astype("int64"), votes=np.log2(1 + totals(name, voice) - voice))
+    rows = rows[firsts(name)]
+    rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
+    rows = rows.assign(place=places(rows["entity"].to_numpy()) + 1)
+    rows = rows[rows["place"] <= _SHOWN].reset_index(drop=True)
+    rows["rival"] = _rivals(rows, chances(weighed(rows, weights)))
+    confidence = chances(weighed(rows, weights))
+    against = sum(weights[name] * rows[name].to_numpy() for name in ("boilerplate", "outvoted", "shared"))
+    is_likely, is_first = confidence >= LEAST_CONFIDENCE, rows["place"].to_numpy() == 1
+    verdicts = np.select([is_first & is_likely, (against < -1) & ~is_likely, is_first], [0, 1, 2], 3)
+    names = pd.array(["chosen", "not specific", "unlikely", "outscored"], dtype="str")
+    return rows.assign(confidence=confidence.round(4), verdict=names.take(verdicts))
+
+
+def _rivals(rows: pd.DataFrame, chance: np.ndarray) -> np.ndarray:
+    """The chance of the best other name. A longer or shorter form of the winner is no rival to it."""
+    best = leaders(rows["entity"].to_numpy())
+    rival = np.where(best == np.arange(len(rows)), 0.0, chance[best])
+    close = np.flatnonzero((rival > 0) & (chance > 0.2))[::-1]
+    names = rows["name"]
+    for position, name, winner in zip(close, names.take(close).tolist(), names.take(best[close]).tolist(), strict=True):
+        short, long = sorted((letters(name), letters(winner)), key=len)
+        if short not in long:
+            rival[best[position]] = chance[position]
+    return rival
+
+
+def entity_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:
+    chosen = ranked.loc[ranked["verdict"] == "chosen", ["entity", "name", "confidence", "url"]]
+    rows = ids.merge(chosen, on="entity", how="left", suffixes=("_of_mention", ""))
+    return rows.assign(url=rows["url"].fillna(rows["url_of_mention"]))[ENTITIES.names]
+
+
+def candidate_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:
+    rows = ranked.merge(ids[["entity", "type", "id"]], on="entity")[CANDIDATES.names]
+    return rows.round(4)

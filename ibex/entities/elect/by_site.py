@@ -1,0 +1,59 @@
+"""Group by site: pages from one template put the name in one place, and repeat the same boilerplate."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mixed, places, totals, weighed
+
+_READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
+_CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
+_PLAUSIBLE = -2.5
+_MOST_OF_A_SITE = 8  # A name on half of a site's things, and on this many, is not one thing's editions.
+
+
+def cut_by_site(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each identifier's best rows on each site, best first. Cutting the parts and then the whole cuts the same."""
+    order = best_first(rows["score"], rows["draw"])
+    on_site = mixed(rows["entity"], rows["site"])
+    order = order[firsts(mixed(on_site, rows["key"], rows["slot"])[order])]
+    return rows.take(order[places(on_site[order]) < _READ]).reset_index(drop=True)
+
+
+def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
+    """Add the site's evidence, and leave one row for each identifier, site and name."""
+    rows = cut_by_site(rows)
+    group, key, score = (rows[column].to_numpy() for column in ("group", "key", "score"))
+    on_site = mixed(rows["entity"], rows["site"])
+    best = leaders(on_site)
+    is_clear, is_best = score[best] > _CLEAR, key == key[best]
+
+    # Each row is judged by the other identifiers only.
+    slot, in_slot = mixed(group, rows["slot"]), mixed(on_site, rows["slot"])
+    teaches = is_clear & firsts(in_slot)
+    seen = totals(slot, teaches) - totals(in_slot, teaches)
+    right = totals(slot, teaches & is_best) - totals(in_slot, teaches & is_best)
+    template = (2 * right - seen) / (seen + 2) * firsts(in_slot)
+
+    name, with_name = mixed(group, key), mixed(on_site, key)
+    once = firsts(with_name)
+    new_family = once & firsts(mixed(name, rows["family"], once))
+    families = totals(name, new_family)
+    loses = once & is_clear & (score < score[best] - 2)
+    # In a list, each name is also a poor candidate for its two neighbours.
+    outvoted = np.log2(np.maximum(1, totals(name, loses) - totals(with_name, loses) - 1))
+
+    # Editions and sizes share a name too, but then their pages have no other name to offer.
+    is_own = (families == 1) & (score > _PLAUSIBLE)
+    things = totals(group, firsts(mixed(group, rows["family"].to_numpy()[best])))
+    everywhere = (families >= _MOST_OF_A_SITE) & (2 * families >= things)
+    doubted = ((totals(on_site, is_own) > 0) | everywhere) & ~rows["stated"].to_numpy()
+    boilerplate = np.log2(families) * np.where(doubted, 1, 1 - chances(score))
+    specific = is_own * np.minimum(boilerplate[best], 3)
+
+    rows = rows.assign(template=template, boilerplate=boilerplate, outvoted=outvoted, specific=specific, families=families)
+    order = best_first(weighed(rows, weights), rows["draw"])
+    order = order[firsts(with_name[order])]
+    kept = rows.take(order[places(on_site[order]) < _KEPT])
+    return kept.drop(columns=["slot", "stated", "group"]).reset_index(drop=True)

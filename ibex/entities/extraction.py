@@ -1,0 +1,87 @@
+"""The page job: from one page to its mentions and candidate names."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from xxhash import xxh3_64_intdigest as hash64
+
+from ibex.entities.find.finder import Finder
+from ibex.entities.find.sighting import Sighting
+from ibex.entities.names.candidate import Candidate
+from ibex.entities.names.model import Model
+from ibex.entities.names.namer import Namer
+from ibex.ids import IdType, load_types
+from ibex.ids.registry import load_source
+from ibex.web import Page
+
+KEPT = 4  # Candidates of one identifier on one page.
+LEAST_SCORE = -4.0  # No evidence from the rest of the crawl could save a lower one.
+_URL_TAIL = re.compile(r"[/_.;]|v\d")
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """Holds plain values only, so that any worker can load it."""
+
+    types: tuple[tuple[str, str | None], ...]  # Each one's spec, and the source of a user's file.
+    model: Model
+
+    def __call__(self, page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
+        found = list(named_ids(page, _finder(self.types), self.model))
+        counters["pages_with_ids"] += bool(found)
+        for kind, candidates in found:
+            yield from _rows(page, kind.name, candidates)
+
+
+def named_ids(page: Page, finder: Finder, model: Model) -> Iterator[tuple[IdType, dict[str, list[Candidate]]]]:
+    """For each type on the page, its identifiers with their candidates, best first."""
+    sightings, outline = finder.find(page)
+    by_kind: dict[IdType, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        by_kind[sighting.kind].append(sighting)
+    namer = Namer(page.url, outline, model)
+    for kind, seen in by_kind.items():
+        yield kind, namer.candidates(kind, _without_url_tails(seen))
+
+
+@lru_cache(maxsize=4)
+def _finder(types: tuple[tuple[str, str | None], ...]) -> Finder:
+    return Finder([load_source(spec, source) if source else load_types([spec]).popitem()[1] for spec, source in types])
+
+
+def _without_url_tails(sightings: list[Sighting]) -> list[Sighting]:
+    """Drop what is only another identifier of the page, followed by more of the path of a link."""
+    ids = {each.id for each in sightings}
+    printed = {each.id for each in sightings if each.where == "text" or each.labelled}
+    tails = {
+        identifier
+        for identifier in ids - printed
+        if "/" in identifier and any(identifier[: cut.start()] in ids for cut in _URL_TAIL.finditer(identifier))
+    }
+    return [each for each in sightings if each.id not in tails] if tails else sightings
+
+
+def _rows(page: Page, kind: str, found: Mapping[str, list[Candidate]]) -> Iterator[tuple[str, tuple]]:
+    url, domain = page.url, page.domain
+    of_kind = _hash(kind)
+    site, of_page = _hash(domain, of_kind), _hash(url)
+    entities = {identifier: _hash(identifier, of_kind) for identifier in found}
+    families: dict[str, int] = {}
+    for identifier in sorted(found, key=entities.__getitem__):
+        entity, candidates = entities[identifier], found[identifier]
+        is_own = bool(candidates) and candidates[0].score > 0 and candidates[0].is_subject
+        mention = kind, identifier, url, domain, page.date, page.shard, page.offset, is_own
+        yield "mentions", (*mention, entity, _hash(domain, entity), _hash(url, entity))
+        for each in candidates[:KEPT]:
+            if each.score > LEAST_SCORE:
+                evidence = " ".join(each.evidence)
+                hashes = entity, site, _hash(each.key, of_kind), _hash(each.slot), families.setdefault(each.key, entity)
+                draw = _hash(each.name + evidence, entity ^ of_page)
+                yield "candidates", (*hashes, draw, each.score, each.source == "markup", each.name, url, evidence)
+
+
+def _hash(text: str, seed: int = 0) -> int:
+    return hash64(text.encode(errors="replace"), seed)

@@ -1,0 +1,169 @@
+"""Identifiers in JSON-LD, shop scripts and JSON, with the names of the objects that hold them.
+
+Nothing here parses JSON. Following the braces works as well on broken JSON, on JavaScript, and on JSON that
+is escaped inside a string, and it needs only the part of a large script that is near an identifier.
+"""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from ibex.entities.find.gate import Span, merged
+from ibex.entities.find.scanner import Scanner
+from ibex.entities.find.sighting import Sighting, Stated
+from ibex.ids import IdType
+
+_MARGIN = 300
+_NAME_REACH = {"person": (600, 600)}
+_DEFAULT_REACH = (24_000, 6_000)
+_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
+_KEY = re.compile(r"""([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$""")
+_PROPERTY_VALUE = re.compile(r"""["']([^"']{2,40})["']\s*,\s*["']?\w*[vV]alues?["']?\s*:\s*\[?["']?$""")
+_NAME_KEY = r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?(?:name|title))\\*["']?\s?:"""
+_KEY_ENDING = re.compile(rb"""([\w@]+)\\*["']?\s?:$""")
+_HOLDER = re.compile(rb"""(\w+)\\*["']?\s*:\s*\[?\s*$""")
+_OPENING_QUOTE = re.compile(rb"""\s*\[?\s*(\\*)(["'])""")
+_VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option")
+_OF_A_PERSON = re.compile(r"(?i)person")
+_NOT_THE_THING = re.compile(
+    r"(?i)organi[sz]ation|brand|website|business|store|periodical|publication(?:issue|volume)|propertyvalue|breadcrumb"
+)
+
+
+@dataclass(slots=True)
+class _Object:
+    parent: "_Object | None" = None
+    start: int = 0
+    first_sibling: int = 0  # Where the list that it is in starts, and so its key ends.
+    keys: list[int] = field(default_factory=list)  # Where its names and its type stand.
+
+
+@cache
+def _scanner() -> Scanner:
+    return Scanner([r"\{", r"\}", f"(?i){_NAME_KEY}"])
+
+
+def in_data(kind: IdType, source: bytes, spans: Sequence[Span], first: int, last: int) -> list[Sighting]:
+    """Search some spans of the script that runs from `first` to `last`."""
+    found, fields = [], []
+    for start, end in merged((max(first, start - _MARGIN), min(last, end + _MARGIN)) for start, end in spans):
+        # Latin-1 keeps each character at the offset of its byte.
+        raw = source[start:end].decode("latin-1")
+        text, shifts = _unescaped(raw)
+        for canonical, match in kind.find(text):
+            if (start > first and match.start() < 2) or (end < last and match.end() > len(text) - 2):
+                continue
+            labelled, is_field = _context(kind, text, match)
+            if labelled is not None:
+                position = start + match.start() + shifts(match.start())
+                found.append(Sighting(kind, canonical, "data", labelled, position))
+                if is_field and kind.has_name(canonical):
+                    fields.append(found[-1])
+    before, after = _NAME_REACH.get(kind.thing, _DEFAULT_REACH)
+    waiting = fields[::-1]
+    for start, end in merged((max(first, s.position - before), min(last, s.position + after)) for s in fields):
+        for sighting, holder in _holders(source, start, end, waiting):
+            sighting.stated = list(_stated(source, holder))
+    return found
+
+
+def _context(kind: IdType, text: str, match: re.Match[str]) -> tuple[bool | None, bool]:
+    """Whether a match is labelled (None: it does not count), and whether it is the value of a field."""
+    before = text[max(0, match.start() - 90) : match.start()]
+    key = _KEY.search(before)
+    is_field = bool(key) and text[match.end() : match.end() + 1] in "\"',}] \n"
+    named_value = _PROPERTY_VALUE.search(before) if key and "alue" in key[1] else None
+    label = named_value[1] if named_value else f'{key[1]}" {key[2]}' if key else before[-14:]
+    if kind.label and kind.label.search(label):
+        return True, is_field
+    if not kind.stands_alone(match[0]):
+        return None, False
+    if match[0].isdigit() and (not key or key[1].lower().endswith(("id", "ids")) or not key[2].endswith(("'", '"'))):
+        return None, False
+    if "@" in match[0] and not before.endswith(("'", '"', ">")):
+        return None, False  # A library's author, or the user in an address.
+    return False, is_field
+
+
+def _holders(source: bytes, start: int, end: int, waiting: list[Sighting]) -> list[tuple[Sighting, _Object]]:
+    """Follow the braces of one window, and take from `waiting` the sightings in it."""
+    current, held = _Object(), []
+    last_closed, closed_at = current, -1
+    for offset, token in [*_scanner().scan(source[start:end]), (end - start + 1, -1)]:
+        offset += start
+        while waiting and waiting[-1].position < offset:
+            held.append((waiting.pop(), current))
+        if token == 0:
+            follows = offset - closed_at < 40 and source[closed_at : offset - 1].strip() == b","
+            current = _Object(current, offset, last_closed.first_sibling if follows else offset - 1)
+        elif token == 1:
+            current.parent = current.parent or _Object()
+            last_closed, closed_at, current = current, offset, current.parent
+        elif token == 2:
+            current.keys.append(offset)
+    return held
+
+
+def _stated(source: bytes, holder: _Object) -> Iterator[Stated]:
+    """The names of the object, and of the nearest one around it that has any."""
+    owner: _Object | None = holder
+    inner: list[str] = []
+    is_variant = False
+    for _ in range(4):
+        if owner is None:
+            return
+        values = dict(_field(source, position) for position in owner.keys[7::-1])
+        schema_type = values.pop("@type", "")
+        names = [] if _NOT_THE_THING.search(schema_type) else [name for name in values.values() if name]
+        key = _HOLDER.search(source, max(0, owner.first_sibling - 40), owner.first_sibling)
+        in_variants = bool(key and _VARIANTS.search(key[1]))
+        for name in names:
+            evidence = ["data_typed" if schema_type else "data_untyped"]
+            if inner:
+                evidence.append("data_above_variant" if is_variant else "data_above_named")
+            elif owner is not holder:
+                evidence.append("data_above")
+            elif in_variants and not schema_type.endswith(("Product", "Book")):
+                longest = name == max(names, key=len) and len(names) > 1
+                evidence.append("data_variant_full_name" if longest else "data_variant")
+            if _OF_A_PERSON.search(schema_type):
+                evidence.append("data_person")
+            yield Stated(name, tuple(evidence))
+        if inner and names:
+            return
+        inner, is_variant, owner = inner or names, is_variant or in_variants, owner.parent
+
+
+def _field(source: bytes, position: int) -> tuple[str, str]:
+    """The key that ends at a position, and its text value."""
+    key = _KEY_ENDING.search(source, max(0, position - 24), position)
+    quote = _OPENING_QUOTE.match(source, position)
+    if not key or not quote:
+        return "", ""
+    # Inside a string, quotes carry more backslashes than the ones around it.
+    closing = re.compile(rb"(?<!\\)" + re.escape(quote[1] + quote[2])).search(source, quote.end(), position + 2000)
+    value = source[quote.end() : closing.start()].decode(errors="replace") if closing else ""
+    if "\\" in value:
+        value = _ESCAPE.sub(_character, value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return key[1].decode().lower(), html.unescape(value)
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[1] or escape[2]
+    return chr(int(code, 16)) if code else escape[3] or " "
+
+
+def _unescaped(raw: str) -> tuple[str, Callable[[int], int]]:
+    """The text without escapes, and a function that tells how much they had moved an offset in it."""
+    offsets, shifts = [0], [0]
+
+    def replace(escape: re.Match[str]) -> str:
+        shifts.append(shifts[-1] + len(escape[0]) - 1)
+        offsets.append(escape.end() - shifts[-1])
+        return _character(escape)
+
+    text = _ESCAPE.sub(replace, raw) if "\\" in raw else raw
+    return text, lambda offset: shifts[bisect_right(offsets, offset) - 1]

@@ -1,0 +1,84 @@
+"""A page's landmarks, found without parsing it: what is not markup, and where its titles and tables are."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache
+
+from ibex.entities.find.scanner import Scanner
+
+SCRIPT, STYLE, COMMENT, MARKUP = 0, 1, 2, 3
+_OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, "<!--": 4}
+_CLOSERS = [r"</script", r"</style", "-->"]
+_LANDMARKS = {
+    "title": r"<title[\s>]",
+    "h1": r"<h1[\s>]",
+    "table": r"<table[\s>]",
+    "meta": r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_journal_title",
+}
+_NAMES = list(_LANDMARKS)
+_LENGTHS = list(_OPENERS.values())
+
+
+@cache
+def _scanner() -> Scanner:
+    return Scanner([f"(?i){pattern}" for pattern in (*_OPENERS, *_CLOSERS, *_LANDMARKS.values())])
+
+
+class Outline:
+    def __init__(self, source: bytes) -> None:
+        self.source = source
+        self.landmarks: dict[str, list[int]] = {name: [] for name in _LANDMARKS}  # Where each match ends.
+        self._starts, self._regions = [0], [MARKUP]
+        region = MARKUP
+        for end, number in _scanner().scan(source):
+            if region != MARKUP:
+                if number == region + 3:
+                    self._starts.append(end if region == COMMENT else source.find(b">", end) + 1 or end)
+                    self._regions.append(region := MARKUP)
+            elif number < 3:
+                self._starts.append(max(self._starts[-1], end - _LENGTHS[number]))
+                self._regions.append(region := number)
+            elif number >= 6:
+                self.landmarks[_NAMES[number - 6]].append(end)
+        self._starts.append(len(source))
+
+    def regions(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+        """The kind, start and end of each whole region that a span touches."""
+        index = bisect_right(self._starts, start) - 1
+        while index < len(self._regions) and self._starts[index] < end:
+            yield self._regions[index], self._starts[index], self._starts[index + 1]
+            index += 1
+
+    def markup(self, start: int, end: int) -> bytes:
+        """A span of the source without its scripts, styles and comments."""
+        return b"".join(
+            [
+                self.source[max(start, first) : min(end, last)]
+                for region, first, last in self.regions(start, end)
+                if region == MARKUP
+            ]
+        )
+
+    def widen(self, start: int, end: int, tags_before: int, tags_after: int) -> tuple[int, int]:
+        """Take in about so many more tags on each side. Counting tags suits terse and wordy pages alike."""
+        source = self.source
+        index = bisect_right(self._starts, start) - 1
+        while tags_before > 0 and start > 0:
+            while self._starts[index] >= start:
+                index -= 1
+            step = self._starts[index]
+            if self._regions[index] == MARKUP:
+                step = max(step, start - 24 * tags_before - 100)
+                tags_before -= source.count(b"<", step, start)
+            start = step
+        index = bisect_right(self._starts, end) - 1
+        while tags_after > 0 and end < len(source):
+            while self._starts[index + 1] <= end:
+                index += 1
+            step = self._starts[index + 1]
+            if self._regions[index] == MARKUP:
+                step = min(step, end + 24 * tags_after + 100)
+                tags_after -= source.count(b"<", end, step)
+            end = step
+        next_tag = source.find(b"<", end)
+        return max(0, source.rfind(b"<", 0, start + 1)), len(source) if next_tag < 0 else next_tag

@@ -1,0 +1,48 @@
+"""The header of a cell's column."""
+
+from ibex.entities.find.lines import Lines
+from ibex.web import Element, text_of
+
+_HEADER_ROWS = 3  # A title or an empty row may stand above the header.
+_WIDEST_SPAN = 100
+
+
+def cell_of(block: Element) -> Element | None:
+    return block if block.tag in ("td", "th") else next(block.iterancestors("td", "th"), None)
+
+
+def column_header(lines: Lines, number: int) -> str:
+    """The header above the cell that holds a line, or ""."""
+    cell = cell_of(lines.blocks[number])
+    if cell is None:
+        return ""
+    own_header = cell.get("data-label") or cell.get("data-title") or cell.get("data-th")
+    table = next(cell.iterancestors("table"), None)
+    if own_header or table is None:
+        return own_header or ""
+    if table not in lines.headers:
+        lines.headers[table] = _header_row(table)
+    row, headers = lines.headers[table]
+    if cell.getparent() is row:
+        return ""
+    column = 0
+    for earlier in cell.itersiblings("td", "th", preceding=True):
+        column += _width(earlier)
+        if column >= len(headers):
+            break
+    return headers[column] if column < len(headers) else ""
+
+
+def _header_row(table: Element) -> tuple[Element | None, list[str]]:
+    for _, row in zip(range(_HEADER_ROWS), table.iter("tr"), strict=False):
+        cells = list(row.iterchildren("td", "th"))
+        if len(cells) > 1 and next(row.iter("table"), None) is None:
+            texts = [text_of(cell) for cell in cells]
+            headers = [text for cell, text in zip(cells, texts, strict=True) for _ in range(_width(cell))]
+            return row, headers if max(map(len, texts)) < 80 else []
+    return None, []
+
+
+def _width(cell: Element) -> int:
+    span = cell.get("colspan", "")
+    return min(int(span[:3]), _WIDEST_SPAN) if span.isdecimal() else 1

@@ -1,0 +1,66 @@
+"""`harvest` and `merge`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
+
+from ibex.engine import Job, RunKeywords, RunOptions, Table, map_shards, merge_runs, open_result
+from ibex.entities.extraction import Extraction
+from ibex.entities.names.model import Model, load_model
+from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
+from ibex.entities.summary import HarvestSummary
+from ibex.errors import UsageError
+from ibex.ids import load_types
+
+if TYPE_CHECKING:
+    from ibex.engine import Parts
+
+Location = str | os.PathLike[str]
+
+
+def harvest(
+    inputs: Location | Iterable[Location],
+    out: Location,
+    *,
+    types: str | Iterable[str] | None = None,
+    **options: Unpack[RunKeywords],
+) -> HarvestSummary:
+    """Find the identifiers in web archives, name them, and write the tables to `out`.
+
+    `types` holds names of types, or paths of `.py` files that define one. A second call reads only what is new.
+    """
+    return HarvestSummary.of_run(map_shards(harvest_job(types), inputs, out, RunOptions.of(**options)))
+
+
+def merge(folders: Iterable[Location], out: Location, **options: Unpack[RunKeywords]) -> HarvestSummary:
+    """Combine harvests into what one harvest of all their archives would give, without reading those again."""
+    folders = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
+    if not folders:
+        raise UsageError("give at least one harvest to merge")
+    job = harvest_job(open_result(folders[0], "harvest").settings["type_specs"])
+    return HarvestSummary.of_run(merge_runs(job, folders, out, RunOptions.of(**options)))
+
+
+def harvest_job(specs: str | Iterable[str] | None = None, model: Model | None = None) -> Job:
+    types = sorted(load_types(specs).values(), key=lambda kind: kind.name)
+    names, model = [kind.name for kind in types], model or load_model()
+    return Job(
+        name="harvest",
+        extract=Extraction(tuple((kind.spec, kind.source) for kind in types), model),
+        parts={"mentions": MENTION_ROWS, "candidates": CANDIDATE_ROWS},
+        reduce=partial(_reduce, types=names, weights=model.crawl),
+        settings={"types": names, "type_specs": [kind.spec for kind in types]},
+        code=["ibex.entities", "ibex.ids", *(kind.file or kind.spec for kind in types)],
+        covers=names,
+        kinds=("html", "json", "xml", "text"),
+        tables=("entities", "mentions", "candidates"),
+    )
+
+
+def _reduce(parts: Parts, types: Sequence[str], weights: Mapping[str, float]) -> dict[str, Table]:
+    from ibex.entities.elect.graph import reduce_harvest  # Here, so that a run with nothing new loads no Dask.
+
+    return reduce_harvest(parts, types, weights)

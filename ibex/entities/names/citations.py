@@ -1,0 +1,81 @@
+"""The title inside a citation, in the common styles."""
+
+import re
+from collections.abc import Iterator
+
+_UPPER = "A-ZÀ-ÖØ-ÞĀ-ŽА-Я"
+_PARTICLE = r"(?:(?:van|von|der?|den|del|della|d[aiou]s?|l[ae]|te[nr]|el|al)\s){0,2}"
+_FAMILY = rf"{_PARTICLE}(?:d['’])?[{_UPPER}][^\W\d][\w'’‐-]*+"
+_DOTTED = rf"(?:[{_UPPER}][a-z]?\s?\.[\s‐-]{{0,2}}){{1,4}}"
+_BARE = rf"[{_UPPER}](?:[ ‐-]?[{_UPPER}]){{0,3}}\b(?![‐'’-]|\s[a-z]{{4}}|\s(?:of|in|to|is)\b)"
+_AUTHOR = (
+    rf"(?:(?:{_FAMILY}\s){{0,2}}{_FAMILY}\s?,?\s(?:{_DOTTED}(?:{_BARE}(?=\s?[,;.(]))?|{_BARE})(?:\s?,?\s(?:Jr|Sr|III?|[23][nr]d)\b\.?)?"
+    rf"|{_DOTTED}{_FAMILY}(?:\s{_FAMILY}(?=\s?[,.:;]|\sand\b))?)"
+)
+_AUTHORS = re.compile(
+    rf"(?:{_AUTHOR}[\s,;…]*+(?:\.\s?\.\s?\.\s?)?(?:(?:and|und|et|y|&)\s(?!al\b))?)++(?:et\.?\sal\b\.?)?(?:\s?\((?:[eE]ds?|Hrsg)\.?\))?"
+)
+_YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
+_YEAR_MARK = re.compile(rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s")
+_LEAD = re.compile(r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|(?:Citation|Cite as|Source|Quelle|Reference|Literatur)\w*:\s)*+")
+_AFTER_AUTHORS = re.compile(rf"[\s.,:;]*+(?:\(?\s?{_YEAR}\s?\)?(?=[\s.,:])[\s.,:;]*+)?")
+_QUOTED = re.compile(r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)")
+_SENTENCE_END = re.compile(
+    rf"(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
+    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|(?:[{_UPPER}][\w.&]*+\s?){{1,8}},?\s?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$"
+)
+_SOURCE = re.compile(
+    rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
+    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|(?:[{_UPPER}][a-z]+\.\s){{2}}"
+)
+_FULL_NAMES = re.compile(rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++")
+_SMALL_WORD = re.compile(r"(?<![\w'’-])(?!and\b|und\b|van\b|von\b|der\b|del\b|eds\b)[a-zà-ÿа-я]{3,}")
+_NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
+
+
+def citation_traits(name: str) -> tuple[str, ...]:
+    """Whether a text reads as a citation's authors or source, rather than as its title."""
+    small_words = len(_SMALL_WORD.findall(name, 0, 120))
+    if small_words < 2:
+        authors = _AUTHORS.match(name + ".")
+        if (authors and authors.end() > 0.6 * len(name)) or ("," in name and _FULL_NAMES.fullmatch(name[:150])):
+            return ("like_authors",)
+    if _SOURCE.search(name):
+        return ("like_source",)
+    return ("like_a_sentence",) if small_words > 1 else ()
+
+
+def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The parts of one line that may be the title of what it cites, with the evidence for each."""
+    start = _LEAD.match(line).end()  # type: ignore[union-attr]
+    end_of_authors, style = _authors(line, start)
+    for quoted in _QUOTED.finditer(line):
+        follows_authors = style and abs(quoted.start() - end_of_authors) < 3
+        yield quoted[quoted.lastindex or 0], ("quoted", "after_authors") if follows_authors else ("quoted",)
+        if follows_authors:
+            return
+    end = _SENTENCE_END.search(line, end_of_authors + 3)
+    if end and (style or end.end() < len(line)):
+        evidence = ("after_authors", style) if style else ("first_sentence",)
+        if _NUMBERS_FOLLOW.match(line, end.start()):
+            evidence += ("numbers_follow",)
+        yield line[end_of_authors : end.start()], evidence
+
+
+def _authors(line: str, start: int) -> tuple[int, str]:
+    """Where the authors and the year end, and how they were recognised."""
+    year = _YEAR_MARK.search(line, start)
+    if year and year.start() > start and len(line) - year.end() > 20:
+        before = line[start : year.start()]
+        if len(_SMALL_WORD.findall(before)) <= len(before) // 100 and not any(map(str.isdigit, before)):
+            listed = _AUTHORS.match(line, start)
+            if not listed or not re.search(r"[a-z]{3}[.?]\s.", line[listed.end() : year.start()]):
+                return year.end(), "author_year"
+    if listed := _AUTHORS.match(line, start):
+        return _AFTER_AUTHORS.match(line, listed.end()).end(), "author_initials"  # type: ignore[union-attr]
+    stop = re.compile(r"(?<=\w\w)[.:]\s").search(line, start)
+    if stop and len(line) - stop.end() > 10:
+        before = line[start : stop.start()]
+        if 0 < before.count(" ") and not _SMALL_WORD.search(before) and ("," in before or before.count(" ") < 3):
+            return _AFTER_AUTHORS.match(line, stop.end()).end(), "author_names"  # type: ignore[union-attr]
+    return start, ""

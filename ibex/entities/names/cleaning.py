@@ -1,0 +1,84 @@
+"""From the text on a page to the thing's own name, and what its wording says about it."""
+
+import re
+
+from ibex.entities.find.lines import BLANK
+from ibex.entities.names.citations import citation_traits
+from ibex.entities.names.words import FILLER, FORMATS, GRADES
+from ibex.web import letters
+
+LONGEST = 400
+Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
+
+_EDGES = " ,;:|/•·›»«–—-*†" + BLANK
+_DIGITS = frozenset("0123456789")
+_QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
+_NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?\d[\d-]{7,}[\dX]\b.*")
+_HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|\w@\w|https?:|www\.|\d-\d\d-\d\b|ISBN")
+_PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
+_FORMAT = re.compile(
+    rf"(?:\s(?:by|von|par|door)\s[^()]{{3,60}})?(?:\s*[(\[][^()\[\]]{{0,20}}\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]"
+    rf"|\s?[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s).*",
+    re.IGNORECASE,
+)
+_SALES_TALK = re.compile(
+    r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
+    re.IGNORECASE,
+)
+_CHEMICAL_TAIL = re.compile(
+    rf"(?:,\s|;|\s[–—|-]\s|\s[(\[](?![IVX]+\))|\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?(?:%|°|(?:[kmµμ]?[glmn]|lbs?|oz|gal\w*|be|lit\w+)\b)"
+    rf"|\s(?:{GRADES})(?!\w)).*",
+    re.IGNORECASE,
+)
+_CHEMICAL_HEAD = re.compile(rf"^(?:(?:{GRADES}|glacial|buy|[\d.,]+\s?%)\s+)+", re.IGNORECASE)
+_CHEMICAL_WORD = re.compile(
+    r"(?i)(?:acid|säure|kwas|zuur|[aiy]te|ide?|[aeiy]ne?|ol|one?|[iu]um|yl|ose|[ai]t|[aiu][tdr]o|ure|al|酸|钠|醇|酯|胺)\b"
+)
+_FORMULA = re.compile(r"(?:[A-Z][a-z]?[\d₀-₉]*|[()·.*\s]|\d)+")
+
+
+def cleaned(text: str, thing: str) -> Cleaned | None:
+    """None for text that can name nothing."""
+    if "<" in text:
+        text = _TAG.sub("", text)
+    name = " ".join(text.replace(BLANK, "").split()).strip(_EDGES)
+    if not 1 < len(name) <= LONGEST:
+        return None
+    if name[0] in "\"“„‘'" and (quoted := _QUOTED.fullmatch(name)):
+        name = quoted[1]
+    traits: list[str] = []
+    has_digits = not _DIGITS.isdisjoint(name)
+    if has_digits:
+        name = _NUMBER_AFTER.sub("", name)
+        if _PRICE.search(name):
+            traits.append("has_price")
+    if _HAS_ID.search(name):
+        return None
+    name = _own_name(name, thing).strip(_EDGES)
+    key = letters(name)
+    if len(key) < 2 or key in FILLER:
+        return None
+    words = name.count(" ") + 1 if name[-1] < "\u2e80" else len(name) // 2
+    traits.append("one_word" if words == 1 else "few_words" if words < 4 else "some_words" if words < 26 else "many_words")
+    if has_digits and sum(map(str.isdigit, key)) * 2 > len(key):
+        traits.append("mostly_digits")
+    if name[0].islower():
+        traits.append("starts_small")
+    if thing == "chemical":
+        if has_digits and _FORMULA.fullmatch(name):
+            traits.append("formula")
+        elif _CHEMICAL_WORD.search(name):
+            traits.append("chemical_word")
+    elif thing != "product":
+        traits += citation_traits(name)
+    return name, key, tuple(traits)
+
+
+def _own_name(name: str, thing: str) -> str:
+    if thing == "chemical":
+        return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
+    if thing == "product":
+        return _SALES_TALK.sub("", name)
+    if thing == "book" and not _FORMAT_OPENERS.isdisjoint(name):
+        name = _FORMAT.sub("", name)
+    return name[:-1] if name.endswith(".") and not name.endswith("..") else name

@@ -1,0 +1,105 @@
+"""What a page says it is about: its title, h1 and meta tags, and how well they agree."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from ibex.entities.find.outline import Outline
+from ibex.entities.names.candidate import Candidate
+from ibex.entities.names.cleaning import Cleaned
+from ibex.web import letters, meta_tags, parse_html, squeeze, text_of
+from ibex.web.titles import TITLE_SEPARATOR, is_site_name, without_site_name
+
+_MOST_H1 = 4
+_H1_END = re.compile(rb"</h[1-6]", re.IGNORECASE)
+_TITLE_END = re.compile(rb"</title", re.IGNORECASE)
+_META = {
+    "citation_title": "citation",
+    "dc.title": "citation",
+    "dcterms.title": "citation",
+    "bepress_citation_title": "citation",
+    "og:title": "og",
+    "twitter:title": "og",
+}
+_BY_SOMEONE = re.compile(r"\s(?:by|von|par|de|di|door)\s(?=[A-ZÀ-Þ][\w.]*\s[A-ZÀ-Þ])")
+
+
+class Headline:
+    def __init__(self, outline: Outline, url: str) -> None:
+        self._url = url
+        source, marks = outline.source, outline.landmarks
+        pieces = [source[source.rfind(b"<", 0, end) : source.find(b"<", end)] for end in marks["meta"][:16]]
+        for end in marks["title"][:1]:
+            close = _TITLE_END.search(source, end, end + 2000)
+            pieces.append(source[end - len("<title>") : close.start()] + b"</title>" if close else b"")
+        for end in marks["h1"][:_MOST_H1]:
+            close = _H1_END.search(source, end, end + 6000)
+            pieces += [outline.markup(end - len("<h1>"), close.start()), b"</h1>"] if close else []
+        tree = parse_html(b"".join(pieces).decode(errors="replace").encode())
+        meta = meta_tags(tree)
+        self._site = (meta.get("og:site_name") or meta.get("citation_journal_title") or [None])[0]
+        self.page_type = meta.get("og:type", [""])[0].lower()
+        self.title = squeeze(tree.findtext(".//title") or "")
+        self._texts = {_META[name]: meta[name][0] for name in reversed(_META) if name in meta}
+        self._texts["title"] = self.title
+        self._h1 = [(text, h1) for h1 in tree.iter("h1") if (text := text_of(h1))]
+
+    @cached_property
+    def _keys(self) -> list[tuple[str, str]]:
+        return [(origin, letters(text)) for origin, text in [*self._texts.items(), *(("h1", text) for text, _ in self._h1)]]
+
+    def holds(self, key: str) -> bool:
+        return len(key) > 3 and any(key in whole for _, whole in self._keys)
+
+    def candidates(self, clean: Callable[[str], Cleaned | None]) -> list[Candidate]:
+        found: dict[str, Candidate] = {}
+        origins: dict[str, list[str]] = {}
+        for text, origin, cut in self._readings():
+            if result := clean(text):
+                name, key, traits = result
+                found.setdefault(key, Candidate(name, key, "headline", (*traits, cut), f"{origin} {cut}"))
+                origins.setdefault(key, []).append(origin if cut == "whole_headline" else f"part_of_{origin}")
+        parts = TITLE_SEPARATOR.split(self.title)
+        last_part = letters(parts[-1]) if len(parts) > 1 and not is_site_name(parts[0], self._url, self._site) else ""
+        for key, candidate in found.items():
+            evidence = {f"is_{origin}" for origin in origins[key]}
+            agreeing = {origin for origin, whole in self._keys if key in whole}
+            evidence.add(f"headlines_agree_{min(len(agreeing), 3)}")
+            if self._h1 and "h1" not in agreeing:
+                evidence.add("not_in_h1")
+            if self.title and "title" not in agreeing:
+                evidence.add("not_in_title")
+            if is_site_name(candidate.name, self._url, self._site):
+                evidence.add("site_name")
+            if key == last_part:
+                evidence.add("ends_title")
+            if "|" in candidate.name:
+                evidence.add("has_bar")
+            if any(other != key and other in key and "h1" in origins[other] for other in found):
+                evidence.add("h1_and_more")
+            candidate.evidence += ("headline", *sorted(evidence))
+        return list(found.values())
+
+    def _readings(self) -> Iterator[tuple[str, str, str]]:
+        """Each headline whole, and then in the parts that a name may be."""
+        wholes = [(text, "h1") for text, _ in self._h1]
+        wholes += [(without_site_name(text, self._url, self._site), origin) for origin, text in self._texts.items()]
+        wholes.sort(key=lambda whole: whole[1] != "citation")
+        yield from ((text, origin, "whole_headline") for text, origin in wholes)
+        for text, h1 in self._h1:
+            # A heading often holds the format, the author or the brand in elements of their own.
+            pieces = [piece for piece in [squeeze(h1.text or ""), *map(text_of, h1)] if piece]
+            if len(pieces) > 1 and not text.startswith(pieces[0] + pieces[1][:1]):
+                yield pieces[0], "h1", "first_element"
+                yield from ((piece, "h1", "later_element") for piece in pieces[1:3])
+        for text, origin in wholes:
+            if origin == "citation":
+                continue
+            parts = TITLE_SEPARATOR.split(text)
+            for end in range(1, min(len(parts), 6), 2):
+                cut = "before_bar" if "|" in parts[end] else "before_colon" if ":" in parts[end] else "before_dash"
+                yield "".join(parts[:end]), origin, cut
+            if origin != "h1":
+                yield from ((part, origin, "later_part") for part in parts[2:6:2])
+            if by := _BY_SOMEONE.search(text):
+                yield text[: by.start()], origin, "before_by"

@@ -1,0 +1,52 @@
+"""The scoring model: a logistic regression in which each word of evidence has a weight.
+
+A word may have a second weight for one kind of thing, written `paper:italic`. A user's own type has only the
+general ones, unless it says what kind of thing it identifies.
+"""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from ibex.ids.protocol import THINGS
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Model:
+    page: Mapping[str, float]  # For the evidence within a page.
+    crawl: Mapping[str, float]  # For what the reductions add to it.
+
+    @cached_property
+    def _by_thing(self) -> dict[str, dict[str, float]]:
+        tables: dict[str, dict[str, float]] = {thing: defaultdict(float) for thing in THINGS}
+        for word, weight in self.page.items():
+            only, _, word = word.rpartition(":")
+            for thing in [only] if only else THINGS:
+                tables[thing][word] += weight
+        return tables
+
+    def score(self, thing: str, evidence: Iterable[str]) -> float:
+        """The log odds that a name with this evidence is right."""
+        return sum(map(self._by_thing[thing].__getitem__, evidence))
+
+    def save(self, path: Path) -> None:
+        tables = {"page": self.page, "crawl": self.crawl}
+        rounded = {name: {word: round(table[word], 2) for word in sorted(table)} for name, table in tables.items()}
+        path.write_text(json.dumps({"format": FORMAT, **rounded}, indent=1) + "\n", encoding="utf-8")
+
+
+@cache
+def load_model(path: Path = WEIGHTS) -> Model:
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    return Model(stored["page"], stored["crawl"])
+
+
+def chance(score: float) -> float:
+    return 1 / (1 + math.exp(-max(score, -50)))

@@ -1,0 +1,44 @@
+"""What a harvest found, in a few lines."""
+
+from dataclasses import dataclass, replace
+
+import pyarrow.parquet as pq
+
+from ibex.display import printable, text_table
+from ibex.engine import RunSummary, open_result
+from ibex.engine.result import Result
+
+_LONGEST_NAME = 48
+
+
+@dataclass(frozen=True)
+class HarvestSummary(RunSummary):
+    @classmethod
+    def of_run(cls, run: RunSummary) -> "HarvestSummary":
+        return cls(**vars(run))
+
+    @property
+    def entities(self) -> dict[str, int]:
+        """How many identifiers there are of each type."""
+        return dict(self.rows["entities"])
+
+    def __str__(self) -> str:
+        result = open_result(self.out, self.job)
+        rows = [(kind, count, *_example(result, kind)) for kind, count in self.entities.items()]
+        table = text_table(["type", "found", "example", "name"], rows)
+        run = RunSummary.__str__(replace(self, rows={}))
+        return f"{run}\n\n{table}\n\nTables: {printable(self.out)}/{{{','.join(self.rows)}}}"
+
+
+def _example(result: Result, kind: str) -> tuple[str, str]:
+    """The surest of a type's first rows. Summaries end up in logs, so an address is masked."""
+    path = next(path for path in result.files("entities") if f"/type={kind}/" in path)
+    with result.filesystem.open(path) as stream:
+        batches = pq.ParquetFile(stream).iter_batches(500, columns=["id", "name", "confidence"])
+        rows = next((batch.to_pylist() for batch in batches), [])
+    if not rows:
+        return "", ""
+    best = max(rows, key=lambda row: row["confidence"] or 0)
+    name = best["name"] or ""
+    identifier = "…@" + best["id"].partition("@")[2] if "@" in best["id"] else best["id"]
+    return identifier, name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

@@ -1,0 +1,31 @@
+"""CAS Registry Number."""
+
+import re
+
+NAME = "cas"
+THING = "chemical"
+_DASH = r"[-\u2010-\u2015\u2212]"
+# The guards stop a match inside a longer part number such as AB-7732-18-5.
+PATTERN = re.compile(
+    rf"[0-9](?:(?<![A-Za-z0-9-].)|(?<=(?i:cas).)|(?<=(?i:cas)-.))[0-9]{{1,9}}{_DASH}[0-9]{{2}}{_DASH}[0-9]"
+    r"(?![A-Za-z0-9]|-[0-9])"
+)
+LABEL = re.compile(
+    r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b|cas[\"\\=&])",
+    re.ASCII,
+)
+CLUE = ""  # One date in ten passes the check digit, so only its label leads to one.
+
+
+def normalize(candidate: str) -> str | None:
+    """Return the number without padding zeros, or None if it is invalid."""
+    parts = re.split(_DASH, candidate.lstrip("0"))
+    digits = "".join(parts)
+    if len(parts) != 3 or not 2 <= len(parts[0]) <= 7 or not digits.isdigit():
+        return None
+    total = sum(weight * int(digit) for weight, digit in enumerate(digits[-2::-1], start=1))
+    return "-".join(parts) if total % 10 == int(digits[-1]) else None
+
+
+def stands_alone(candidate: str) -> bool:
+    return False

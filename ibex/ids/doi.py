@@ -1,0 +1,52 @@
+"""Digital Object Identifier (ISO 26324)."""
+
+import re
+from urllib.parse import unquote
+
+NAME = "doi"
+THING = "paper"
+PATTERN = re.compile(
+    r"10\.(?<![0-9.]10\.)[0-9]{4,5}(?:/|%2[Ff]|%252[Ff])"
+    # Angle brackets and a closing # belong only to the old SICI form.
+    r"(?:[A-Za-z0-9()._:;/%+*~\[\]\u2010-\u2013-]|<[\w:.()-]{1,60}>|(?<=;2-)#){1,250}…?"
+)
+LABEL = re.compile(r"(?i:doi)(?![A-Za-z]|/)")
+CLUE = r"1~0~(?:\.|&#0*46;|&#[xX]0*2[eE];)~\d~\d~\d~\d~(?:\d~)?(?:/|%2|\\|&)"
+_PAGE_OF_A_SITE = re.compile(
+    r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"
+    r"|tables?|suppinfo|suppl_file|supplemental|assets?|attachment|download|bibtex|cite|mediaobjects|email|title|issuetoc)"
+    r"(?:[/.;].*)?|(?:\.(?:pdf|html?|xml|epub|full|abstract|short|long|ris|bib|svg|png|jpe?g|gif))+(?:\+html)?"
+    r"|;jsessionid.*|;(?:issue|page|wgroup|journal|ctype).*)$"
+)
+# Preprint servers put the version after the DOI, whose own suffix is all digits.
+_PREPRINT_VERSION = re.compile(r"(10\.(?:1101|64898)/[0-9.]+[0-9])v[0-9]+\b.*")
+_DASHES = dict.fromkeys(range(0x2010, 0x2014), "-")
+_OPENING = {")": "(", "]": "["}
+
+
+def normalize(candidate: str) -> str | None:
+    """Return it in lower case, without what the sentence or the address added. None if it is cut short."""
+    if candidate.endswith(("...", "…")):
+        return None
+    if "%" in candidate:
+        candidate = re.split(r"[\s?&\"',|]|#.|[^\x00-\x7f]", unquote(unquote(candidate)))[0]
+    doi = _without_punctuation(candidate.lower().translate(_DASHES))
+    doi = _without_punctuation(_PAGE_OF_A_SITE.sub("", doi))
+    if preprint := _PREPRINT_VERSION.fullmatch(doi):
+        doi = preprint[1]
+    suffix = doi.partition("/")[2]
+    is_measure = re.fullmatch(r"[0-9]{1,2}(?:\.[0-9]+)?|x+|[a-z]{1,2}", suffix)
+    return doi if doi.startswith("10.") and suffix and not is_measure else None
+
+
+def _without_punctuation(doi: str) -> str:
+    if "(" in doi or ")" in doi or "[" in doi or "]" in doi:
+        opened: list[int] = []
+        for place, character in enumerate(doi):
+            if character in "([":
+                opened.append(place)
+            elif character in _OPENING and not (opened and doi[opened.pop()] == _OPENING[character]):
+                doi = doi[:place]
+                break
+        doi = doi[: opened[0]] if opened else doi
+    return doi.rstrip(".:;/*-")

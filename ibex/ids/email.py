@@ -1,0 +1,45 @@
+"""Email addresses, only as published: disguises stay undecoded."""
+
+import re
+from importlib.resources import files
+
+from ibex.web.domains import has_public_suffix
+
+NAME = "email"
+THING = "person"
+PATTERN = re.compile(
+    r"(?<![A-Za-z0-9_%+*\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
+    r"(?:[A-Za-z0-9\u00c0-\u024f][A-Za-z0-9\u00c0-\u024f-]{0,62}+\.){1,6}(?:[a-z]{2,24}+|[A-Z][a-z]{1,23}+|[A-Z]{2,24}+)"
+    # Not the user of an address, a login or a handle.
+    r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|:[0-9/~]|:\w+/|/\w)"
+)
+LABEL = re.compile(r"(?i:mail)")
+CLUE = r"[\w>;+-](?:@|%40)(?:[a-zA-Z]|\d[^x.]|\dx[^.])?[\w.-]*(?:\.[a-zA-Z]{2}|[<&\xc2-\xc9\xe2])|&#0*64|&#[xX]0*40|&commat;|\\u0040"
+# Real top-level domains that far more often end a file's name.
+_FILE_ENDINGS = frozenset({"zip", "mov", "map", "py", "sh", "md"})
+_PLACEHOLDER = re.compile(
+    r"@(?:.*\.)?(?:example|exemple|ejemplo|esempio|beispiel|domain|domaine|dominio|(?:your|my|ihre|deine|votre|tu)-?"
+    r"(?:domain|e?mail|site|website|company|firma)|company|test|address|adresse|sentry[\w.-]*)\.[a-z]+$"
+    r"|^(?:your|you@|user(?:name)?@|name@|someone@|example@|foo@|x+@|e?mail@e?mail\.|[0-9a-f]{24,}@"
+    r"|(?:first|vor)-?name[._]|prenom\.nom@|john\.?doe@|jane\.?doe@|max\.?mustermann@)"
+)
+_ROLES = frozenset(files("ibex.ids").joinpath("roles.txt").read_text(encoding="utf-8").split())
+
+
+def normalize(candidate: str) -> str | None:
+    """Return it in lower case, or None if it is a file's name, a placeholder or malformed."""
+    address = candidate.lower()
+    mailbox, _, host = address.partition("@")
+    ending = host.rpartition(".")[2]
+    if not mailbox or mailbox.endswith(".") or ".." in address or "." not in host:
+        return None
+    if ending == "example":
+        return address
+    is_file = ending in _FILE_ENDINGS and host[0].isdigit()
+    return address if has_public_suffix(host) and not is_file and not _PLACEHOLDER.search(address) else None
+
+
+def has_name(address: str) -> bool:
+    """A role's address, such as info@, belongs to no person."""
+    mailbox = address.partition("@")[0]
+    return _ROLES.isdisjoint([re.sub(r"[^a-z]", "", mailbox), *re.split(r"[^a-z]+", mailbox)])

@@ -1,0 +1,40 @@
+"""International Standard Book Number (ISO 2108)."""
+
+import re
+
+from ibex.ids.gs1 import SEPARATOR, check_digit, digits_of, is_book
+
+NAME = "isbn"
+THING = "book"
+PATTERN = re.compile(
+    # The guards stand after the first digit, which lets the search skip quickly to digits.
+    rf"[0-9](?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).))(?<![0-9]\..)(?:"
+    rf"(?:(?<=9)|(?<=0)9)7[89](?:{SEPARATOR}?[0-9]){{10}}"
+    rf"|(?<![0-9][-\u2010-\u2015].)(?<!97[89] .)(?!(?<=(?i:isbn)[- ]1)[03]\b)"
+    rf"(?:{SEPARATOR}?[0-9]){{8}}{SEPARATOR}?[0-9Xx](?!-[0-9])"
+    rf")(?![A-Za-z0-9])"
+)
+LABEL = re.compile(r"(?i:isbn)|ИСБН|书号|書號|شابک|ردمك")
+CLUE = r"9~7~[89](?:~(?:[- ]|\xc2\xa0|\xe2..|&#?\w+;|%20)?~\d){4}"
+_PRINTED = re.compile(r"[0-9]{13}|97[89]\S+|97[89](?:\s[0-9]+){3}\s[0-9]|97[89]\s[0-9]{10}")
+
+
+def normalize(candidate: str) -> str | None:
+    """Return the ISBN-13, or None if it is invalid."""
+    digits = digits_of(candidate).upper()
+    if len(digits) == 10 and digits[:9].isdigit():
+        total = sum(place * int(digit) for place, digit in enumerate(digits[:9], start=1))
+        if "0123456789X"[total % 11] != digits[9]:
+            return None
+        digits = f"978{digits[:9]}{check_digit('978' + digits[:9])}"
+    elif len(digits) == 14:
+        digits = digits.removeprefix("0")
+    if len(digits) != 13 or not digits.isdigit() or not is_book(digits):
+        return None
+    placeholder = len(set(digits[3:12])) == 1 or digits[3:12] in "0123456789"
+    return digits if check_digit(digits[:12]) == digits[12] and not placeholder else None
+
+
+def stands_alone(candidate: str) -> bool:
+    """The prefix tells; ten digits might as well be a phone number."""
+    return len(digits_of(candidate)) == 13 and bool(_PRINTED.fullmatch(candidate))

@@ -1,0 +1,68 @@
+"""What a module must define to be a type of identifier, and what it may."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ibex.errors import UsageError
+
+THINGS = ("thing", "book", "paper", "product", "chemical", "person")
+
+
+def _always(_: str) -> bool:
+    return True
+
+
+@dataclass(frozen=True, eq=False)
+class IdType:
+    name: str
+    pattern: re.Pattern[str]
+    normalize: Callable[[str], str | None]
+    spec: str  # Loads this type again, on any worker.
+    thing: str = "thing"  # What it identifies, which decides what a good name looks like.
+    label: re.Pattern[str] | None = None  # What pages call it.
+    stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
+    has_name: Callable[[str], bool] = _always
+    # A Hyperscan pattern that hits every match that stands alone; `~` is where tags may interrupt it.
+    clue: str | None = None
+    source: str | None = None  # Of a type that was loaded from a file.
+    file: str | None = None  # Of one that was imported.
+
+    @classmethod
+    def of(cls, module: Any, spec: str) -> "IdType":
+        missing = [name for name in ("NAME", "PATTERN", "normalize") if not hasattr(module, name)]
+        if missing:
+            raise UsageError(f"{spec}: an identifier type must define {', '.join(missing)}")
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", str(module.NAME)):
+            raise UsageError(f"{spec}: NAME must be lower-case letters, digits and _, not {module.NAME!r}")
+        thing, label = getattr(module, "THING", "thing"), getattr(module, "LABEL", None)
+        if thing not in THINGS:
+            raise UsageError(f"{spec}: THING must be one of {', '.join(THINGS)}, not {thing!r}")
+        return cls(
+            name=module.NAME,
+            pattern=re.compile(module.PATTERN),
+            normalize=module.normalize,
+            spec=spec,
+            thing=thing,
+            label=None if label is None else re.compile(label),
+            stands_alone=getattr(module, "stands_alone", _always),
+            has_name=getattr(module, "has_name", _always),
+            clue=getattr(module, "CLUE", None),
+            file=getattr(module, "__file__", None),
+        )
+
+    @property
+    def needs_label(self) -> bool:
+        """Whether some of its matches count only under a label."""
+        return self.stands_alone is not _always
+
+    def find(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
+        """Each valid identifier in a text, in canonical form, with its match."""
+        position = 0
+        while position < len(text) and (match := self.pattern.search(text, position)):
+            canonical = self.normalize(match[0])
+            if canonical:
+                yield canonical, match
+            # An invalid match may overlap a valid one.
+            position = max(match.start() + 1, match.end() if canonical else 0)

@@ -1,0 +1,79 @@
+"""Find types by name, by entry point, or by the path of a user's file."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from urllib.parse import unquote
+
+from ibex.errors import UsageError
+from ibex.ids.protocol import IdType
+
+BUILT_IN = ("isbn", "gtin", "cas", "doi", "email")
+ENTRY_POINTS = "ibex.ids"
+
+
+def load_types(specs: str | Iterable[str] | None = None) -> dict[str, IdType]:
+    """Load each name or `.py` path. With none given: the built-in types, and those of installed packages."""
+    if specs is None:
+        specs = [*BUILT_IN, *_installed()]
+    elif isinstance(specs, str):
+        specs = specs.split(",")
+    types: dict[str, IdType] = {}
+    for spec in filter(None, (str(spec).strip() for spec in specs)):
+        loaded = _load(spec)
+        if types.setdefault(loaded.name, loaded).spec != loaded.spec:
+            raise UsageError(f"{spec}: another type is already called {loaded.name}")
+    if not types:
+        raise UsageError(f"no identifier type was given; the built-in ones are {', '.join(BUILT_IN)}")
+    return types
+
+
+def readings(text: str, types: Mapping[str, IdType]) -> list[tuple[str, str]]:
+    """Each (type, canonical ID) that a text can be read as, whatever its spelling."""
+    found: list[tuple[str, str]] = []
+    for kind in types.values():
+        ids = [canonical for canonical, _ in kind.find(text)] or [each for each, _ in kind.find(unquote(text))]
+        found += [(kind.name, canonical) for canonical in ids[:1]]
+    return found
+
+
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {point.name: point.module for point in entry_points(group=ENTRY_POINTS)}
+
+
+def _load(spec: str) -> IdType:
+    if spec.lower() in BUILT_IN:
+        return IdType.of(import_module(f"ibex.ids.{spec.lower()}"), spec.lower())
+    installed = _installed()
+    if spec not in installed and not spec.endswith(".py"):
+        known = ", ".join([*BUILT_IN, *installed])
+        raise UsageError(f"unknown identifier type {spec!r}: choose from {known}, or give a .py file")
+    with _blamed_on(spec):
+        if spec in installed:
+            return IdType.of(import_module(installed[spec]), spec)
+        path = Path(spec).resolve()
+        return load_source(str(path), path.read_text(encoding="utf-8-sig"))
+
+
+def load_source(spec: str, source: str) -> IdType:
+    """Load a user's file from its text, which is what workers are sent: they may not see the file."""
+    module = sys.modules[spec] = ModuleType(spec)  # Dataclasses look their module up.
+    with _blamed_on(spec):
+        exec(compile(source, spec, "exec"), vars(module))
+        return replace(IdType.of(module, spec), source=source)
+
+
+@contextmanager
+def _blamed_on(spec: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        raise UsageError(f"{spec}: cannot load this type: {type(error).__name__}: {error}") from error
