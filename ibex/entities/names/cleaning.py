@@ -12,6 +12,8 @@ Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
 
 _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
 _DIGITS = frozenset("0123456789")
+_FORMAT_OPENERS = frozenset("([,:|–—-")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
 _NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?\d[\d-]{7,}[\dX]\b.*")
 _HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|\w@\w|https?:|www\.|\d-\d\d-\d\b|ISBN")
