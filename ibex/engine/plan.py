@@ -1,16 +1,13 @@
 """Decides which work can be reused, what is left to read, and whether anything would be lost."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ibex.archive import Shard, split_shard
-from ibex.engine.folder import JobFolder, Record
-from ibex.engine.job import Job
 from ibex.engine.journal import Done
-from ibex.engine.progress import counted
-from ibex.errors import UsageError
 
 MB = 1 << 20
 # Many pieces a worker, so that all of them end at nearly the same time.
@@ -42,16 +39,23 @@ class Plan:
     def unread(self) -> list[Shard]:
         return [piece.shard for piece in self.begun] + self.new
 
-    def pieces(self, workers: int) -> list[Piece]:
+    def pieces(self, workers: int, host_connections: int) -> list[Piece]:
+        hosts = {shard.host for shard in self.new}
+        if hosts and None not in hosts:
+            workers = min(workers, host_connections * len(hosts))
         total = sum(USUAL_REMOTE_SIZE if shard.size is None else shard.size for shard in self.new)
         share = min(total // (workers * PIECES_PER_WORKER), LARGEST_PIECE)
-        pieces = list(self.begun)
+        pieces, large, piece_sizes = list(self.begun), [], []
         for shard in self.new:
             piece_bytes = max(share, SMALLEST_REMOTE_PIECE if shard.host else SMALLEST_PIECE)
             # Splitting a shard of unknown size costs a request, which pays only when shards are few.
-            is_large = len(self.new) < 4 * workers if shard.size is None else shard.size > 1.5 * piece_bytes
-            pieces += _split(shard, piece_bytes) if is_large else [Piece(shard)]
-        return pieces
+            if len(self.new) < 4 * workers if shard.size is None else shard.size > 2 * piece_bytes:
+                large.append(shard)
+                piece_sizes.append(piece_bytes)
+            else:
+                pieces.append(Piece(shard))
+        with ThreadPoolExecutor(min(host_connections, 16) if any(hosts) else 1) as threads:
+            return pieces + [piece for split in threads.map(_split, large, piece_sizes) for piece in split]
 
 
 def make_plan(shards: Iterable[Shard], usable: Iterable[Done]) -> Plan:
@@ -79,22 +83,3 @@ def make_plan(shards: Iterable[Shard], usable: Iterable[Done]) -> Plan:
 def _split(shard: Shard, piece_bytes: int) -> list[Piece]:
     shards = split_shard(shard, piece_bytes)
     return [Piece(piece, piece_bytes, number, len(shards)) for number, piece in enumerate(shards)]
-
-
-def refuse_losses(
-    job: Job, folder: JobFolder, record: Record | None, earlier: Iterable[Done], uris: Collection[str]
-) -> None:
-    """A wrong glob or an unmounted disk must not wipe out days of work."""
-    record = record or {}
-    finished = {entry.uri for entry in earlier if entry.pages or entry.status != "failed"}
-    finished |= {s["uri"] for s in record.get("shards", ()) if s["pages"] or s["status"] != "failed"}
-    losses = []
-    if shards := sorted(finished.difference(uris)):
-        losses.append(f"{counted(len(shards), 'finished shard')} of {len(finished):,} (first: {shards[0]})")
-    if finished and (types := [name for name in record.get("covers", ()) if name not in job.covers]):
-        losses.append(f"{counted(len(types), 'type')} ({', '.join(types)})")
-    if losses:
-        raise UsageError(
-            f"this run would drop {' and '.join(losses)} from {folder.out}: "
-            "pass --replace if that is meant, or use another --out"
-        )

@@ -15,7 +15,8 @@ from ibex.engine.folder import JobFolder, Record, now, read_record
 from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import PROBLEMS, Done, Journal, is_intact
 from ibex.engine.lock import locked
-from ibex.engine.plan import MB, refuse_losses
+from ibex.engine.losses import LossGuard
+from ibex.engine.plan import MB
 from ibex.engine.signals import stopping_on_sigterm
 from ibex.engine.store import Store, storage_errors
 from ibex.engine.summary import RunSummary, describe_work
@@ -55,13 +56,14 @@ class Run:
         self._check_lock, self._started = check_lock, started
         self._record = folder.read_record()
         self._earlier = list(Journal(folder).read_all())
+        self._losses = LossGuard(folder.out, self._record, self._earlier)
         self._cluster = ExitStack()
         self._session: Session | None = None
 
     def guard(self, uris: Collection[str]) -> None:
         publishing.refuse_foreign_files(self.folder, self.job.table_names, self._record)
         if not self.options.replace:
-            refuse_losses(self.job, self.folder, self._record, self._earlier, uris)
+            self._losses.check_inputs(uris, self.job.covers)
 
     def usable_work(self) -> list[Done]:
         files, earlier, self._earlier = self.folder.parts.files(), self._earlier, []
@@ -104,6 +106,8 @@ class Run:
     def conclude(self, tracker: Tracker, shards_read: int) -> RunSummary:
         entries = tracker.entries
         entries.sort(key=lambda entry: entry.position)
+        if not self.options.replace:
+            self._losses.check_work(entries)
         signature = digest([self.fingerprint, [_outcome(entry) for entry in entries]])
         record = self._record
         if record and self._is_current(record, signature):
@@ -151,8 +155,8 @@ class Run:
 
     def _session_for_tables(self, entries: list[Done]) -> Session | None:
         memory = sum(span.memory for entry in entries for span in entry.all_spans())
-        is_remote = not is_local(self.options.cluster)
-        if memory > SMALL_REDUCTION or (is_remote and self._session):
+        prefers_workers = self.job.slow_reduce or not is_local(self.options.cluster)
+        if memory > SMALL_REDUCTION or (prefers_workers and self._session):
             return self.connect(["ibex.engine.tables"])
         self._cluster.close()
         return None

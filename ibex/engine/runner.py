@@ -46,7 +46,7 @@ def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
 
     job = run.job
     mapper = Mapper(job.extract, job.parts, frozenset(job.kinds), run.fingerprint, run.folder.parts)
-    pieces = plan.pieces(max(session.slots, 1) if session else 1)
+    pieces = plan.pieces(max(session.slots, 1) if session else 1, run.options.host_connections)
     tracker.begin_reading([piece.shard.size for piece in pieces])
     if session is None:
         map_here(mapper, pieces, tracker)

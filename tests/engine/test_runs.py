@@ -136,6 +136,19 @@ def test_dropping_shards_or_types_needs_replace(inputs, out):
     assert counts(out)["all"] == 4
 
 
+def test_a_listed_file_that_vanished_is_not_dropped_in_silence(inputs, out, tmp_path):
+    listing = tmp_path / "warc.paths"
+    listing.write_text("\n".join(map(str, inputs.iterdir())))
+    map_shards(JOB, listing, out)
+    (inputs / "001.warc.gz").rename(tmp_path / "unmounted")
+    with pytest.raises(UsageError, match=r"drop 1 finished shard of 3 .*001\.warc\.gz: no such file"):
+        map_shards(JOB, listing, out)
+    assert counts(out)["all"] == 12
+    assert map_shards(JOB, listing, out, REPLACE).shards == {"ok": 2, "failed": 1}
+    (tmp_path / "unmounted").rename(inputs / "001.warc.gz")
+    assert map_shards(JOB, listing, out).shards == {"ok": 3}
+
+
 def test_changed_settings_or_code_never_reuse_work(inputs, out, tmp_path):
     rules = tmp_path / "rules.py"
     rules.write_text("A = 1")

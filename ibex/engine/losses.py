@@ -1,0 +1,46 @@
+"""A wrong glob or an unmounted disk must not wipe out days of work."""
+
+from collections.abc import Collection, Iterable
+
+from ibex.engine.folder import Record
+from ibex.engine.journal import Done
+from ibex.engine.progress import counted
+from ibex.engine.store import Store
+from ibex.errors import UsageError
+
+
+class LossGuard:
+    def __init__(self, out: Store, record: Record | None, earlier: Iterable[Done]) -> None:
+        self._out, self._record = out, record or {}
+        self._finished = {entry.uri for entry in earlier if entry.status != "failed"}
+        self._finished |= {s["uri"] for s in self._record.get("shards", ()) if s["status"] != "failed"}
+
+    def check_inputs(self, uris: Collection[str], covers: Collection[str]) -> None:
+        losses = []
+        if shards := self._finished.difference(uris):
+            losses.append(f"{self._share(shards)} (first: {min(shards)})")
+        if self._finished and (
+            types := [name for name in self._record.get("covers", ()) if name not in covers]
+        ):
+            losses.append(f"{counted(len(types), 'type')} ({', '.join(types)})")
+        if losses:
+            self._refuse(" and ".join(losses))
+
+    def check_work(self, entries: list[Done]) -> None:
+        """A listing or a link still names a file that is gone, so that shows only once it is read."""
+        causes = {
+            entry.uri: problem["cause"]
+            for entry in entries
+            for problem in entry.problems
+            if problem["kind"] == "unreachable" and entry.uri in self._finished
+        }
+        if lost := causes.keys() - {entry.uri for entry in entries if entry.pages}:
+            self._refuse(f"{self._share(lost)} (first: {min(lost)}: {causes[min(lost)]})")
+
+    def _share(self, shards: Collection[str]) -> str:
+        return f"{counted(len(shards), 'finished shard')} of {len(self._finished):,}"
+
+    def _refuse(self, losses: str) -> None:
+        raise UsageError(
+            f"this run would drop {losses} from {self._out}: pass --replace if that is meant, or use another --out"
+        )
