@@ -4,7 +4,8 @@ import glob
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -91,17 +92,18 @@ class Harvest:
         return f"(SELECT unnest(from_json({text}, '{shape}'), recursive := true))"
 
     def rows(self, query: str) -> list[Row]:
-        return self._connection.execute(query).fetchall()
+        return _interruptibly(self._connection, lambda: self._connection.execute(query).fetchall())
 
     def mapping(self, query: str) -> dict[str, Any]:
         """Two columns as a dict. Of rows with one key, the last wins."""
         return {row[0]: row[1] for row in self.rows(query)}
 
     def stream(self, query: str) -> Iterator[Row]:
-        with _stopping(self._connection.cursor()) as cursor:
-            cursor.execute(query)
-            while batch := cursor.fetchmany(_BATCH_ROWS):
+        with self._connection.cursor() as cursor:
+            batch = _interruptibly(cursor, lambda: cursor.execute(query).fetchmany(_BATCH_ROWS))
+            while batch:
                 yield from batch
+                batch = _interruptibly(cursor, lambda: cursor.fetchmany(_BATCH_ROWS))
 
     def ranking(self, keys: str, scope: Scope) -> Ranking:
         """Count the rows of a query by their `key`. Equal counts go in alphabetical order."""
@@ -132,32 +134,24 @@ def open_harvest(directory: FilePath, id_type: str | None = None) -> Iterator[Ha
             "autoload_known_extensions": False,
         }
         try:
-            with _stopping(duckdb.connect(config=config)) as connection:
+            with duckdb.connect(config=config) as connection:
                 connection.execute("SET enable_progress_bar = false")
                 connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
                 if not result.store.is_local:
                     connection.register_filesystem(result.filesystem)
                 yield Harvest(result, types, connection)
-        except (duckdb.Error, RuntimeError) as error:
-            cause = str(error).partition("\n")[0]
-            # DuckDB hands a Ctrl-C back as text, in one way from a query and in another from our functions.
-            if cause == "Query interrupted" or "KeyboardInterrupt" in cause:
-                raise KeyboardInterrupt from None
-            if isinstance(error, RuntimeError):
-                raise
-            raise IbexError(f"cannot read {result.store}: {cause}") from error
+        except duckdb.Error as error:  # A damaged Parquet page raises the base class itself.
+            raise IbexError(f"cannot read {result.store}: {str(error).splitlines()[0]}") from error
 
 
-@contextmanager
-def _stopping(connection: duckdb.DuckDBPyConnection) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Closing alone would wait for the threads of an abandoned query."""
-    with connection:
+def _interruptibly(connection: duckdb.DuckDBPyConnection, work: Callable[[], list[Row]]) -> list[Row]:
+    """DuckDB may not notice a Ctrl-C until its query ends, so the main thread only waits."""
+    with ThreadPoolExecutor(1) as pool:
         try:
-            yield connection
-        finally:
-            # A cursor's parent may have closed it already.
-            with suppress(duckdb.ConnectionException):
-                connection.interrupt()
+            return pool.submit(work).result()
+        except KeyboardInterrupt:
+            connection.interrupt()
+            raise
 
 
 def _chosen_types(result: Result, id_type: str | None) -> list[str]:
