@@ -42,5 +42,6 @@ class LossGuard:
 
     def _refuse(self, losses: str) -> None:
         raise UsageError(
-            f"this run would drop {losses} from {self._out}: pass --replace if that is meant, or use another --out"
+            f"this run would drop {losses} from {self._out}: "
+            "pass --replace if that is meant, or use another --out"
         )

@@ -2,9 +2,10 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -30,23 +31,39 @@ def partitions_of(entries: Iterable[Done], part: str) -> list[list[Span]]:
 
 def read_spans(folder: Store, spans: Sequence[Span], schema: pa.Schema) -> pa.Table:
     """The spans' rows in their order, with the schema's columns."""
+    if not spans:
+        return schema.empty_table()
+    tables, places, rows = [], {}, 0
+    for group, first, inside in _row_groups(folder, spans, schema.names):
+        wanted = _row_numbers([span.start - first for span in inside], inside)
+        tables.append(group if len(wanted) == len(group) else group.take(wanted))
+        for span in inside:
+            places[span] = rows
+            rows += span.stop - span.start
+    table, order = pa.concat_tables(tables), _row_numbers([places[span] for span in spans], spans)
+    return table.combine_chunks() if (np.diff(order) == 1).all() else table.take(order)
+
+
+def _row_groups(
+    folder: Store, spans: Sequence[Span], columns: list[str]
+) -> Iterator[tuple[pa.Table, int, list[Span]]]:
+    """Each group that is needed, the number of its first row, and the spans in it in the file's order."""
     by_file: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
         by_file[span.file].append(span)
-    found: dict[Span, pa.Table] = {}
     for name, wanted in by_file.items():
         with (folder / name).open() as source:
             file = pq.ParquetFile(source)
-            sizes = (file.metadata.row_group(number).num_rows for number in range(file.num_row_groups))
-            starts = [0, *accumulate(sizes)]
+            metadata = file.metadata
+            starts = [0, *accumulate(metadata.row_group(n).num_rows for n in range(file.num_row_groups))]
             by_group: dict[int, list[Span]] = defaultdict(list)
-            for span in wanted:
+            for span in sorted(wanted):
                 by_group[bisect_right(starts, span.start) - 1].append(span)
             for number, inside in by_group.items():
-                group = file.read_row_group(number, columns=schema.names, use_threads=False)
-                slices = [group.slice(span.start - starts[number], span.stop - span.start) for span in inside]
-                if 2 * sum(map(len, slices)) < len(group):
-                    # A slice would keep the whole group in memory.
-                    slices = [pa.Table.from_batches([pa.concat_batches(s.to_batches())]) for s in slices]
-                found.update(zip(inside, slices, strict=True))
-    return pa.concat_tables(found[span] for span in spans).combine_chunks() if spans else schema.empty_table()
+                yield file.read_row_group(number, columns, use_threads=False), starts[number], inside
+
+
+def _row_numbers(firsts: list[int], spans: Sequence[Span]) -> np.ndarray:
+    """A run of numbers from each first, as long as its span. A slice for each would cost far more."""
+    lengths = np.array([span.stop - span.start for span in spans])
+    return np.arange(lengths.sum()) + np.repeat(np.array(firsts) - (lengths.cumsum() - lengths), lengths)

@@ -280,6 +280,20 @@ def test_a_page_is_never_split_between_partitions(tmp_path, out, monkeypatch):
     assert [count for partition in seen for count in partition] == [3] * 60
 
 
+def test_parts_are_read_in_the_order_of_the_input(tmp_path, out):
+    pages = {"a": ["1"], "b": ["2 3 4", "5", "6"], "c": [""], "d": ["gone"], "e": ["7 8", "9"]}
+    paths = [shard(tmp_path / f"{name}.warc.gz", *texts) for name, texts in pages.items()]
+    seen = []
+
+    def reduce(parts):
+        seen.append("".join(parts.read("words").compute()["word"]))
+        return JOB.reduce(parts)
+
+    map_shards(replace(JOB, reduce=reduce), paths, out)
+    map_shards(replace(JOB, reduce=reduce), paths[:3] + paths[4:], out, REPLACE)
+    assert seen == ["123456gone789", "123456789"]
+
+
 def test_many_small_shards_make_few_files(tmp_path, out):
     summary = map_shards(JOB, crawl(tmp_path / "crawl", shards=runner.FEW_SHARDS + 100, pages=1), out)
     assert counts(out)["all"] == summary.shards["ok"] == 600
