@@ -49,8 +49,12 @@ def lookup(
         names = [query for query in asked if not keys[query]]
         if len(names) <= MAX_NAME_SEARCHES:
             keys |= {name: _by_name(harvest, printable(name), limit) for name in names}
-        for id_type in set(harvest.types) - set(id_types):
-            keys = {query: [(id_type, printable(query).strip()), *keys[query]] for query in asked}
+        missing = [id_type for id_type in harvest.types if id_type not in id_types]
+        unread = set(names)
+        for query in asked:
+            # An ID as stored is always found, even a DOI whose end reads like a sentence's.
+            as_stored = harvest.types if query in unread else [*missing, *dict(keys[query])]
+            keys[query][:0] = [(id_type, printable(query).strip()) for id_type in as_stored]
         found = _fetch(harvest, {key for each in keys.values() for key in each}, sources)
     return [
         Match(**vars(found[key][0]), sources=found[key][1], query=query)

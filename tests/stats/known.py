@@ -65,7 +65,7 @@ def make():
             )
     for start, count in {"9780": 4, "9781": 5, "9783": 6, "97910": 2, "97899937": 1}.items():
         names |= {("isbn", checked(start.ljust(11, "5") + str(n))): f"Book {n}" for n in range(count)}
-    names |= {("doi", f"10.{1000 + n % 3}/a@b.example/{n}"): None if n % 4 else "Towers" for n in range(10)}
+    names |= {("doi", f"10.{1000 + n % 3}/a@b.example/{n}."): None if n % 4 else "Towers" for n in range(10)}
     names |= {("isbn", TOWERS): "The Two Towers", ("doi", "10.1000/xyz"): "Café society’s towers"}
     names |= {("cas", cas): name for cas, name in HOSTILE.items()}
     names |= {("email", address): name for address, name in PEOPLE.items()}

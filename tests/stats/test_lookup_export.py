@@ -52,7 +52,7 @@ def test_a_match_shows_its_name_confidence_and_pages(cli, harvest):
 
 
 def test_many_ids_on_standard_input_keep_their_order(cli, harvest):
-    ids = [key for key in ENTITIES.id[::-1] if "/a@" not in key]
+    ids = list(ENTITIES.id[::-1])
     listing = "\r\n".join([*ids, "", "9780306406157"]).encode("utf-16")
     result = cli("lookup", harvest, "--format", "json", "--sources", 99, input=listing)
     pages = MENTIONS.groupby("id").url.agg(lambda urls: sorted(set(urls)))

@@ -7,6 +7,7 @@ import pytest
 import ibex
 from ibex.web import registrable_domain
 from tests.stats.known import ENTITIES, TOWERS, frame, save
+from tests.warcs import write_warc
 
 OTHER = "50-00-0"
 # page -> (attribute, value, confidence)
@@ -66,3 +67,23 @@ def test_csv_has_a_column_for_each_attribute(cli, joined, command):
     [row] = [row for row in rows if row["id"] == TOWERS]
     assert [column for column in row if "." in column] == [f"attributes.{name}" for name in VOTED]
     assert (row["attributes.author"], row["attributes.note"]) == ("Ann | Bo", "'=1+1")
+
+
+def test_from_archives_to_a_voted_attribute(tmp_path):
+    def shop(publisher):
+        book = {
+            "@context": "https://schema.org",
+            "@type": "Book",
+            "name": "The Two Towers",
+            "isbn": TOWERS,
+            "publisher": publisher,
+        }
+        return f'<script type="application/ld+json">{json.dumps(book)}</script><h1>The Two Towers</h1>'
+
+    pages = [(f"https://big.example/{n}", shop("Wrong Press")) for n in range(3)]
+    pages += [(f"https://{site}.example/", shop("Harper")) for site in "ab"]
+    crawl = write_warc(tmp_path / "shops.warc.gz", pages)
+    ibex.harvest(crawl, out=tmp_path / "ids")
+    ibex.attributes.extract(crawl, out=tmp_path / "ids")
+    [match] = ibex.lookup(tmp_path / "ids", "0-261-10236-2")
+    assert (match.name, match.domains, match.attributes["publisher"]) == ("The Two Towers", 3, ["Harper"])
