@@ -64,8 +64,8 @@ def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:
         content, ended, failed = _collect(_DECODINGS[name](body))
         if not ended and is_text(body):
             continue
-        if failed or not (ended or content):
-            raise Unreadable(f"the body's {name} coding is {'corrupt' if failed else 'cut short'}")
+        if failed:
+            raise Unreadable(f"the body's {name} coding is corrupt")
         body, whole = content, whole and ended
     return body, whole
 

@@ -20,7 +20,7 @@ else:
 
 GZIP_MAGIC, ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
 ERRORS: tuple[type[Exception], ...] = (igzip_lib.IsalError, zstd.ZstdError)  # type: ignore[assignment]
-_FEED_BYTES, _CHUNK_BYTES, _SALVAGE_FEED_BYTES = 2**16, 2**20, 128
+_FEED_BYTES, _CHUNK_BYTES, _SALVAGE_FEED_BYTES = 2**16, 2**19, 128
 _MAX_DICTIONARY_BYTES = 2**25
 
 
@@ -88,7 +88,7 @@ def read_members(source: Source, codec: Codec, offset: int) -> Iterator[Chunk | 
             refill_at = position + len(buffer) - (_FEED_BYTES if len(buffer) == READ_BYTES else 0)
         return buffer[position - buffer_at : position - buffer_at + _FEED_BYTES]
 
-    searching = False
+    searching, sound = False, None
     while feed := feed_at(offset):
         start, given, decoder = offset, 0, codec.decoder()
         try:
@@ -110,16 +110,18 @@ def read_members(source: Source, codec: Codec, offset: int) -> Iterator[Chunk | 
         else:
             if decoder.eof:
                 offset -= len(decoder.unused_data)
-                searching = False
+                searching, sound = False, start
                 continue
             fault = Fault(
                 start, f"the file is cut short: it ends at byte {offset:,}, inside {codec.name} data", False
             )
+        if not codec.checksummed and sound is not None and not codec.magic.match(source.read(start, 4)):
+            start = sound  # That frame only seemed sound, and may have run on over the next ones.
         following = next(find_all(source, codec.magic, start + 1), None)
         yield fault
         if following is None:
             return
-        offset, searching = following, True
+        offset, searching, sound = following, True, None
 
 
 def _corruption(codec: Codec, head: bytes, error: Exception) -> str:

@@ -17,7 +17,7 @@ from ibex.web import Page
 _HTTP_HEAD = re.compile(
     rb"(?:[\r\n]{0,4}(?i:HTTP|ICY)\S* +(\d{3}).*(?:\n|\Z)|(?=[A-Za-z][\w-]{0,60}: ))"
     rb"(?i:content-(?:type *:(.*(?:\n[ \t].*)*)|encoding *:(.*)|range *:(.*))\n|transfer-encoding *:(.*)\n"
-    rb"|[^\r\n<].*(?:\n|\Z))*(?:\r*\n)?"
+    rb"|[^\r\n<].*(?:\n|\Z)){0,10000}(?:\r*\n)?"
 )
 _SKIPPED_TYPES = {
     b"request": "skipped_requests",
@@ -82,6 +82,8 @@ def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
     if content_coding or transfer_coding or body.startswith(_COMPRESSED):
         body, ended = decompress(body, b"%b,%b" % (content_coding or b"", transfer_coding or b""))
         whole = whole and ended
+    if not (body or whole or truncated):
+        raise Unreadable("the body is cut short before any of it can be decoded")
     if not body:
         return "skipped_empty"
     kind = kind or sniff(body)

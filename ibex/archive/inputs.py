@@ -162,8 +162,12 @@ def _walk(top: str, root: str, visited: set[str]) -> Iterator[_File]:
         if (real := os.path.realpath(folder)) in visited:
             continue  # A link leads here a second time.
         visited.add(real)
-        with os.scandir(folder) as scan:
-            entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
+        try:
+            with os.scandir(folder) as scan:
+                entries = {entry.name: entry for entry in scan if not entry.name.startswith(".")}
+        except PermissionError:
+            yield _File(real, False, 0, "forbidden")  # Reading it will name the cause.
+            continue
         for name, entry in sorted(entries.items()):
             if entry.is_dir():
                 if name != "lost+found":
@@ -213,8 +217,11 @@ def _page_or_archive(path: str, is_page: bool) -> _File:
 
 
 def _content_of(path: str) -> str | None:
-    with open(path, "rb") as file:
-        head = file.read(HEAD_BYTES)
+    try:
+        with open(path, "rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return "archive"  # It may be one, and reading it will name the cause.
     if head.startswith((ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC)):
         return "archive" if "warc" in os.path.basename(path).lower() else None
     if head.startswith(GZIP_MAGIC):

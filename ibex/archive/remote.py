@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 60
 TRIES, TRIES_WITHOUT_ANSWER = 9, 3
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS, LONGEST_RETRY_AFTER_SECONDS = 0.5, 30, 300
 # Readers step back a little, to look for a record's start. That must not cost a request.
-_KEPT_BYTES = 3 * READ_BYTES
+_KEPT_BYTES = 4 * 2**20
 _BUSY = {408, 429, 500, 502, 503, 504}
 
 

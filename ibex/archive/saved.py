@@ -16,6 +16,7 @@ from publicsuffixlist import PublicSuffixList
 from ibex.archive.addresses import is_remote, is_s3, public_uri, remote_host
 from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE, decompress
 from ibex.archive.fields import url_text
+from ibex.archive.log import Unreadable
 from ibex.archive.shard import SavedPage, Shard
 from ibex.archive.source import open_source
 from ibex.errors import PageRefused
@@ -69,7 +70,9 @@ def read_saved_page(saved: SavedPage) -> tuple[Page, int]:
             stored := source.read(0, MAX_PAGE_BYTES + 1)
         ) > MAX_PAGE_BYTES:
             raise PageRefused(TOO_LARGE)
-    body, _ = decompress(stored, b"")
+    body, whole = decompress(stored, b"")
+    if not whole:
+        raise Unreadable("the compressed file is cut short")
     return Page(_url_of(saved, body), body, shard=public_uri(saved.address)), len(stored)
 
 

@@ -7,7 +7,7 @@ from typing import IO, Protocol
 
 from ibex.archive.addresses import is_remote, is_s3
 
-READ_BYTES = 2**20
+READ_BYTES = 2**19  # Larger reads fall out of the processor's cache before they are used.
 
 
 class Source(Protocol):

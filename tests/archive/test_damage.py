@@ -58,6 +58,12 @@ def test_corruption_costs_only_the_records_that_it_touches(read_bytes, packing, 
             assert bodies_of(pages).items() <= SITE.items()
 
 
+def test_a_frame_without_checksum_may_run_on_over_the_next(read_bytes):
+    long = PACKINGS["unchecked-zstd"]([response(random.Random(0).randbytes(9000), "http://a.example/long")])
+    pages, log = read_bytes(long[:1000] + long[4000:] + layout("unchecked-zstd")[0])
+    assert (bodies_of(pages).items() >= SITE.items(), log.status) == (True, "damaged")
+
+
 def test_the_message_names_file_offset_cause_and_where_reading_went_on(read_bytes):
     data, spans = layout("gzip")
     start, end = spans["http://a.example/5"]

@@ -63,6 +63,12 @@ def test_chunks_cut_anywhere_give_a_start_of_the_content(content, size, cut):
         assert content.startswith(unchunk(body[:cut])[0])
 
 
+@pytest.mark.parametrize(("reason", "problems"), [("time", 0), (None, 1)])
+def test_a_body_cut_before_its_first_byte_is_a_loss_unless_the_crawler_says_so(read_bytes, reason, problems):
+    pages, log = read_bytes(response(zstd.compress(HTML)[:99], WARC_Truncated=reason))
+    assert (pages, len(log.problems)) == ([], problems)
+
+
 def test_a_body_that_cannot_be_decoded_costs_only_that_page(read_bytes):
     broken = bytearray(gzip.compress(HTML))
     broken[5000] ^= 0xFF

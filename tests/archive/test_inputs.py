@@ -141,6 +141,13 @@ def test_a_saved_page_knows_where_it_came_from(tmp_path, monkeypatch, name, body
     assert read(name)[0] == [page]
 
 
+def test_a_saved_page_that_cannot_be_read_costs_only_itself(tmp_path):
+    write(tmp_path, {"a.html": b"<p>", "cut.html.gz": gzip.compress(b"<p>" * 99)[:-9], "huge.html": b""})
+    os.truncate(tmp_path / "huge.html", 2**30)
+    pages, log = read(tmp_path)
+    assert (len(pages), [each.kind for each in log.problems]) == (1, ["unreadable", "refused"])
+
+
 def test_saved_pages_are_batched_and_new_ones_rename_no_batch(tmp_path):
     write(tmp_path, {f"{number}.html": b"<p>%d" % number for number in range(0, 4000, 2)})
     before = {shard.uri: shard.version for shard in list_shards(tmp_path)}

@@ -14,6 +14,15 @@ def download(content):
     return response(content, "http://a.example/download", "Content-Type: application/warc")
 
 
+def stored_as_it_is(data, packing):
+    """What compressors do with data that does not compress."""
+    if "zstd" not in packing:
+        return data if packing == "plain" else gzip.compress(data, 0)
+    blocks = [data[at : at + 2**17] for at in range(0, len(data), 2**17)]
+    raw = [(len(block) << 3 | (block is blocks[-1])).to_bytes(3, "little") + block for block in blocks]
+    return b"\x28\xb5\x2f\xfd\x00\x58" + b"".join(raw)
+
+
 def outcome(pages, log):
     return [(page.url, page.offset, page.body) for page in pages], log.problems, log.counters, log.status
 
@@ -41,13 +50,11 @@ def test_a_file_compressed_as_a_whole_is_not_split(tmp_path, packing):
 
 @pytest.mark.parametrize("packing", SPLITTABLE)
 def test_an_archive_in_a_payload_stays_a_payload(read_bytes, packing):
-    # Random bodies do not compress, so the inner members stand in the file byte for byte.
     chance = random.Random(0)
     inner = [response(chance.randbytes(3000), "http://inner.example/") for _ in range(120)]
     records = responses(SITE)
     pack = PACKINGS["gzip" if packing == "wacz" else packing]
-    outer = download(pack(inner))
-    outer = gzip.compress(outer, 0) if packing in ("gzip", "wacz") else pack([outer])
+    outer = stored_as_it_is(download(pack(inner)), packing)
     assert sum(pack([each]) in outer for each in inner) > 30
     data = pack(records[:40]) + outer + pack(records[40:])
     data = wacz({"archive/a.warc.gz": data}) if packing == "wacz" else data
