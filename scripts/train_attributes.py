@@ -82,7 +82,7 @@ def case_of(vertical: str, seed: Seed, names: Sequence[str], site: Site, pages: 
 
 
 def disguised(seed: Seed, without_labels: bool) -> Seed:
-    """The seed with attribute names that mean nothing, as a user's may, and perhaps with no labels on its pages."""
+    """The seed with attribute names that mean nothing, as a user's may, and perhaps without labels."""
     alias = {name: f"zq{'x' * number}" for number, name in enumerate(seed.profiles)}
     profiles = {
         alias[name]: replace(

@@ -83,7 +83,8 @@ class Grid:
             ["", *(prefix_key(text) if ":" in text or "：" in text else "" for text in self._distinct)]
         )
         ids = ids[1:][self._text_of]
-        for column in self._groups("prefix", ids, keys, ids > 0, ids > 0, least, deepest):
+        captioned = (ids > 0) & (self.flags & outline.H1 == 0)  # A headline's colon starts a subtitle.
+        for column in self._groups("prefix", ids, keys, captioned, captioned, least, deepest):
             found[tuple(column.nodes)] = column
         for by, (ids, keys) in self._keyings.items():
             for column in self._groups(by, ids, keys, free & (firmness < 1), wanted, least, deepest):

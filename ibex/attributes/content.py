@@ -7,20 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from ibex.attributes.values import KINDS
+from ibex.attributes.values import KINDS, SIGNS
 from ibex.attributes.words import row_of, unit, vectors_at
 
 _READ = 80  # Characters of a value. Its start says enough about a long one.
 _SHAPES = 512
 _WORD_OR_END = re.compile(r"[^\W\d_]+|\n")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")
-# A quick test for each kind, since its pattern is slow to fail.
-_SIGNS = {
-    "date": re.compile(r"\d\d(?:\d\d|[-/.]\d)|[-/.]\d\d"),
-    "money": re.compile(r"[$€£¥₹]|USD|EUR|GBP|Rs"),
-    "phone": re.compile(r"\d{3}[ .-]\d{4}|\+\d"),
-    "address": re.compile(r"\.(?:com|org|net|edu|gov)|://|www"),
-}
 _YEARS = re.compile(r"(?:(?:1[89]|20)\d\d\n?)+")
 _DATE, _PHONE = map(list(KINDS).index, ("date", "phone"))
 _END, _LOWER, _UPPER, _FIGURE, _SPACE, _OTHER = range(6)
@@ -28,7 +21,7 @@ _END, _LOWER, _UPPER, _FIGURE, _SPACE, _OTHER = range(6)
 
 @cache
 def _character_classes() -> np.ndarray:
-    """For each code point below 0x3000. ASCII punctuation is a class of its own; the rest count as letters."""
+    """By code point. Each ASCII mark is a class of its own; all from 0x3000 on count as letters."""
 
     def class_of(character: str) -> int:
         if character.isalpha():
@@ -90,7 +83,7 @@ class Content:
         if len(rows):
             firsts = np.flatnonzero(np.diff(owners, prepend=-1))
             self.has_words[owners[firsts]] = True
-            self.meaning[owners[firsts]] = unit(np.add.reduceat(vectors_at(rows), firsts))
+            self.meaning[owners[firsts]] = unit(np.add.reduceat(vectors_at(rows).T.copy(), firsts, axis=1).T)
         self.word_owners, self.word_rows, self.sizes = owners, rows, sizes
 
         self.magnitude = np.full(count, np.nan)
@@ -111,7 +104,7 @@ class Content:
             if figures > max(8, 0.7 * len(values[0])):  # A code, whose length says more than its value.
                 self.magnitude[index] = 3 * figures
         for column, (kind, pattern) in enumerate(KINDS.items()):
-            if _SIGNS[kind].search(text):
+            if SIGNS[kind].search(text):
                 matched = sum(len(match[0]) for match in pattern.finditer(text))
                 self.kinds[index, column] = matched / (len(text) - len(values) + 1)
         if _YEARS.fullmatch(text):

@@ -1,4 +1,4 @@
-"""`ibex attributes extract` and `evaluate`. The map phase only outlines pages; `reducing` reads whole sites."""
+"""`ibex attributes extract` and `evaluate`. The map outlines pages; `reducing` reads whole sites."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def extract(
     bootstrap: bool = False,
     **options: Unpack[RunKeywords],
 ) -> RunSummary:
-    """Write the attributes of each page to `out`/attributes. Without a model, schema.org markup is the teacher."""
+    """Write each page's attributes to `out`/attributes. Without a model, schema.org markup teaches."""
     if bootstrap and model is None:
         raise UsageError("bootstrapping needs a model; without one, sites with markup are the seeds already")
     learnt = None if model is None else Model.load(model)
@@ -59,6 +59,7 @@ def extract(
         partial(_reduce, learnt, bootstrap),
         settings={"model": learnt and hashlib.sha256(learnt.to_bytes()).hexdigest(), "bootstrap": bootstrap},
         code=["ibex.attributes"],
+        slow_reduce=True,
     )
     return engine.map_shards(job, inputs, out, engine.RunOptions.of(**options))
 

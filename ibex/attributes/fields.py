@@ -10,7 +10,7 @@ from ibex.attributes import outline
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.locators import MAX_LABEL_LENGTH, line_from
 from ibex.attributes.outline import NEW_LINE
-from ibex.attributes.values import Cut, finer_cuts, plain_cut
+from ibex.attributes.values import WHOLE, Cut, finer_cuts, plain_cut
 
 SHOWN = 8  # Values that describe a field. More cost time and change little.
 
@@ -24,6 +24,11 @@ class Field:
     is_part: bool
     label: str
     firmness: float
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether a page without the field gives nothing. One found by counting would give its neighbour."""
+        return self.column.repeats < 1.2
 
 
 def field_of(grid: Grid, column: Column, cut: Cut, most: int | None = SHOWN, is_part: bool = False) -> Field:
@@ -58,6 +63,8 @@ def fields_of(grid: Grid, columns: Sequence[Column], kinds: Collection[str], joi
     for column in columns:
         texts = [grid.texts[node] for node in column.nodes]
         plain = Cut(after=column.locator.key) if column.locator.by == "prefix" else plain_cut(texts)
+        if texts[0] == texts[-1] and grid.flags[column.nodes[0]] & outline.H1:
+            plain = WHOLE  # One headline cannot show what is template and what is value.
         whole = field_of(grid, column, plain)
         if not whole.values:
             continue
@@ -141,7 +148,7 @@ class Layout:
 
 
 def shared(table: np.ndarray) -> np.ndarray:
-    """For each two rows of `Layout.nodes` or `.values`, the share of their common pages where they are equal."""
+    """For each two rows of a table like `Layout.values`, how often they are equal where both are set."""
     present = table > 0
     return ((table[:, None] == table[None]) & present[None]).sum(axis=2) / np.maximum(
         present @ present.T.astype(int), 1

@@ -48,7 +48,9 @@ def prefix_key(text: str) -> str:
     """The label that a text starts with, if a value follows it."""
     colon = ":" if ":" in text else "："
     label, _, rest = text.partition(colon)
-    return label + colon if rest and 1 < len(label) <= MAX_LABEL_LENGTH and not rest.startswith("//") else ""
+    is_time = label.rpartition(" ")[2].isdigit() and rest[:2].isdigit()
+    fits = rest and 1 < len(label) <= MAX_LABEL_LENGTH
+    return label + colon if fits and not is_time and not rest.startswith("//") else ""
 
 
 def line_from(texts: Sequence[str], gaps: Sequence[str], node: int, join: int) -> str:

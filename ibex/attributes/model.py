@@ -13,7 +13,7 @@ from ibex.errors import IbexError, UsageError
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
-MAX_ATTRIBUTES = 200
+MAX_ATTRIBUTES = 60
 LAYOUT_MEASURES = (
     "in_title",
     "leads_title",

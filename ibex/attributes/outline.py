@@ -127,7 +127,7 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
 
 
 def _runs(tree: Element) -> list[tuple[str | None, str]]:
-    """Each run of text with its place, and None where a line ends. This loop is most of the time a page takes."""
+    """Each run of text with its place, and None where a line ends. Unrolled: it is most of a page's time."""
     runs: list[tuple[str | None, str]] = []
     add, line_end = runs.append, (None, "")
     stack: list[tuple[Iterator[Element], _Place, str | None, bool]] = []
@@ -143,7 +143,7 @@ def _runs(tree: Element) -> list[tuple[str | None, str]]:
                 text, has_children = element.text, len(element)
                 if text or has_children:
                     get = element.get
-                    name = get("itemprop") or get("class") or get("id")
+                    name = get(b"class") or get(b"id") or get(b"itemprop")  # Bytes spare lxml an encoding.
                     inner = place.children.get((tag, name)) or place.add(tag, name)
                     if text and not (fresh and text.isspace()):
                         add((text, inner.text))

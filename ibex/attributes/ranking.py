@@ -17,6 +17,7 @@ from ibex.errors import IbexError
 
 FORMAT = 1
 SHORTLIST = 10
+_MAX_COLUMNS = 4000  # From the top of the page. Real pages have some hundreds.
 _DEEPEST = 6  # Further nodes of one key are items of a list, not fields.
 
 # The best of a bad lot wins too. These tell it from a field that is really the attribute.
@@ -58,7 +59,8 @@ class Candidates:
         columns = [
             column for column in grid.columns(least, _DEEPEST, known.familiar) if self._may_win(column)
         ]
-        self.fields = fields_of(grid, columns, known.kinds, known.joins)
+        columns.sort(key=lambda column: column.nodes[0] - grid.starts[grid.page_of[column.nodes[0]]])
+        self.fields = fields_of(grid, columns[:_MAX_COLUMNS], known.kinds, known.joins)
 
     def _may_win(self, column: Column) -> bool:
         """Most columns are prose, or deep in a list. Leaving them out saves most of the time."""
@@ -115,7 +117,7 @@ class Shortlist:
         }
 
     def certainty(self, scores: np.ndarray) -> dict[str, np.ndarray]:
-        """Features of the chance that a field's values are right, on pages about a thing of the right kind."""
+        """Features of the chance that a field is right, on pages about a thing of the right kind."""
         chance = np.clip(self.same_value @ softmax(scores), 1e-3, 0.95)
         return {
             "base": np.ones_like(scores),

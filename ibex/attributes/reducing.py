@@ -22,6 +22,8 @@ ATTRIBUTES = pa.schema(
 )
 BATCH_BYTES = 8 << 20  # Of outlines: some hundreds of pages.
 STATED_CONFIDENCE = 0.95
+_PAGES_PER_TASK = 250
+_ENOUGH_TASKS = 32
 _LATER_VALUE = 0.99  # Each further item of a list is a little less sure, which also keeps the page's order.
 _TEACHERS = pd.DataFrame({"teacher": pd.Series(dtype=object)})
 
@@ -43,13 +45,15 @@ def attribute_table(parts: Parts, model: Model | None, bootstrap: bool) -> Table
 def _by_site(parts: Parts) -> dd.DataFrame:
     """Pages with a `batch` column. All pages of one site and batch are in one partition."""
     pages = parts.read("pages")
+    meta = pages._meta.assign(batch=0)
+    partitions = max(2 * pages.npartitions - 1, min(parts.rows("pages") // _PAGES_PER_TASK, _ENOUGH_TASKS))
     if pages.npartitions == 1:
-        return pages.map_partitions(_number_batches, None, meta=pages._meta.assign(batch=0))
-    sizes = parts.read("pages", ["site", "size"]).groupby("site").sum(split_out=1 + pages.npartitions // 64)
-    large = parts.keep(sizes[sizes["size"] > BATCH_BYTES].reset_index().repartition(npartitions=1))
-    return dd.map_partitions(_number_batches, pages, large, meta=pages._meta.assign(batch=0)).shuffle(
-        ["site", "batch"]
-    )
+        numbered = pages.map_partitions(_number_batches, None, meta=meta)
+    else:
+        sizes = parts.read("pages", ["site", "size"]).groupby("site").sum(split_out=1 + partitions // 128)
+        large = parts.keep(sizes[sizes["size"] > BATCH_BYTES].reset_index().repartition(npartitions=1))
+        numbered = dd.map_partitions(_number_batches, pages, large, meta=meta)
+    return numbered if partitions == 1 else numbered.shuffle(["site", "batch"], npartitions=partitions)
 
 
 def _number_batches(pages: pd.DataFrame, sizes: pd.DataFrame | None) -> pd.DataFrame:

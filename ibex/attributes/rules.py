@@ -48,8 +48,8 @@ def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
         covered: set[int] = set()
         for index, field in ranked:
             pages = set(grid.page_of[field.column.nodes].tolist())
-            # A further field may fill gaps if it says the same as the best, or takes its place on other pages.
-            agrees = ranking.shortlist.same_value[best, index] >= 0.8
+            # A further field fills gaps if it says the same as the best, or takes its place elsewhere.
+            agrees = ranking.shortlist.same_value[best, index] >= 0.8 and field.stands_alone
             behind = (
                 ranking.scores_if_complete[best, attribute] - ranking.scores_if_complete[index, attribute]
             )
@@ -79,6 +79,9 @@ def _listing(grid: Grid, field: Field, several_on_seed: bool) -> tuple[bool, boo
     uneven = len(set(map(len, runs))) > 1
     joined = all(gap in _JOINERS for run in runs for gap in run)
     several = (uneven or joined) if several_on_seed else (uneven and joined)
+    # "Lee, Ann" has two parts on every page.
     lengths = {len(split_list(value)) for value in field.values}
-    split = several_on_seed and not any(runs) and (len(lengths) > 1 or len(field.values) < 3)
+    split = (
+        several_on_seed and not any(runs) and (len(lengths) > 1 or lengths == {1} or len(field.values) < 3)
+    )
     return several and not field.is_part, split and not kind_of(field.values)

@@ -53,7 +53,8 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
 def _rules(sightings: Sequence[Sighting]) -> list[Rule]:
     """The best sighting, those as good as it (they vote), and those that explain pages which it misses."""
     first = sightings[0]
-    chosen = [sighting for sighting in sightings if sighting.worth >= first.worth][:_MAX_RULES]
+    equals = (other for other in sightings[1:] if other.worth >= first.worth and other.field.stands_alone)
+    chosen = [first, *equals][:_MAX_RULES]
     explained = set(first.right)
     for sighting in sightings:
         if sighting.right - explained and sighting.wrong <= len(sighting.right) // 3:
@@ -109,14 +110,14 @@ def _profiles(
             layout={measure: round(float(value), 3) for measure, value in measures.items()},
             distances={other: round(float(layout.distances(span, spans[other]).min()), 3) for other in rest},
             twins=[other for other in rest if same_value[span[0], spans[other][0]] > 0.5],
-            several=first.rule.several or first.rule.split,
+            several=first.has_lists,
         )
     _narrow(profiles)
     return profiles
 
 
 def _narrow(profiles: Mapping[str, Profile]) -> None:
-    """Where labels hold more than their attribute, as "Vintage (June 2009)" does for a date, keep its part."""
+    """Keep only the attribute's part of a label such as "Vintage (June 2009)", given for a date."""
     for name, profile in profiles.items():
         for kind in kinds_named(name):
             parts = [part for value in profile.values if (part := Cut(kind=kind).apply(value))]

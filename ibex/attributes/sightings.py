@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from os.path import commonprefix
 
 from ibex.attributes import outline
 from ibex.attributes.columns import Column, Grid
@@ -14,7 +13,16 @@ from ibex.attributes.locators import line_from
 from ibex.attributes.model import Rule
 from ibex.attributes.outline import Outline
 from ibex.attributes.templates import run_after
-from ibex.attributes.values import KINDS, WHOLE, Cut, finer_cuts, plain_cut, split_list
+from ibex.attributes.values import (
+    KINDS,
+    WHOLE,
+    Cut,
+    finer_cuts,
+    plain_cut,
+    shared_end,
+    shared_start,
+    split_list,
+)
 from ibex.web import letters
 
 _MAX_HITS = 40  # Of one value on one page.
@@ -22,7 +30,7 @@ _MAX_COLUMNS = 40
 
 
 class PageIndex:
-    """A page's letters end to end, so that a value is found whatever its spacing and however tags divide it."""
+    """A page's letters end to end, so that a value is found however spaces and tags divide it."""
 
     def __init__(self, page: Outline) -> None:
         self.page = page
@@ -54,6 +62,7 @@ class Sighting:
     right: set[int]  # Pages.
     wrong: int
     worth: float
+    has_lists: bool
 
 
 def sightings_of(
@@ -122,9 +131,9 @@ def _cuts(grid: Grid, column: Column, hits: Mapping[int, tuple[str, int]]) -> It
                 fronts.append(text[:at])
                 backs.append(text[at + len(value) :])
         if fronts:
-            after = commonprefix([front[::-1] for front in fronts])[::-1][-30:]
+            after = shared_end(fronts)[-30:]
             endings = [
-                commonprefix([*filter(None, backs)])[:30],
+                shared_start([*filter(None, backs)])[:30],
                 *(back[:2] for back, _ in Counter(backs).most_common(3)),
             ]
             cuts += [Cut(after=after, before=before) for before in endings]
@@ -134,8 +143,9 @@ def _cuts(grid: Grid, column: Column, hits: Mapping[int, tuple[str, int]]) -> It
 
 def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) -> Sighting:
     field = field_of(grid, column, cut, most=None)
-    right, wrong, unlabelled, values = set(), 0, 0, []
-    further = splits = extra = 0
+    right: set[int] = set()
+    values: list[str] = []
+    wrong = unlabelled = further = splits = overruns = 0
     for node, value in zip(field.nodes, field.values, strict=True):
         page = int(grid.page_of[node])
         keys = {letters(label) for label in wanted[page]}
@@ -157,9 +167,12 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
             unlabelled += not keys
             continue
         right.add(page)
-        extra += len(run) > len(goes_on)
+        overruns += len(run) > len(goes_on)
     worth = len(right) - wrong / 2 - unlabelled / 4
     confidence = (len(right) + 0.9) / (len(right) + wrong + 1)
-    rule = Rule(column.locator, cut, round(confidence, 3), several=further > 0, split=splits > 0)
+    # Ten pages may all have one author, and the eleventh two.
+    is_link = bool(grid.flags[column.nodes[0]] & outline.LINK)
+    several = further > 0 or (is_link and cut == WHOLE and not overruns)
+    rule = Rule(column.locator, cut, round(confidence, 3), several, split=splits > 0)
     field.is_part = cut != WHOLE and cut.piece is not None
-    return Sighting(field, rule, values, right, wrong, worth)
+    return Sighting(field, rule, values, right, wrong, worth, has_lists=further + splits > 0)

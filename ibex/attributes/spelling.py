@@ -16,7 +16,7 @@ _TIME = re.compile(r"[T ]\d\d?:.*")
 
 
 def as_shown(value: str, index: PageIndex) -> str:
-    """ "$129.00" for 129, or "June 23, 2009" for 2009-06-23, if the page has that and not the value itself."""
+    """The value, or the same amount or day as the page has it: "$129.00" for 129."""
     if letters(value) in index.letters:
         return value
     readings: dict[str, Callable[[str], Set[object]]] = {"date": _dates, "money": _amounts}
@@ -30,7 +30,7 @@ def as_shown(value: str, index: PageIndex) -> str:
 
 def _dates(text: str) -> Set[object]:
     """Every day that the text may mean: the page decides between 1 February and 2 January."""
-    text = re.sub(r"^([A-Za-z]{3})-(\d\d)$", r"\1 '\2", _TIME.sub("", text))
+    text = re.sub(r"^(?=[A-Za-z]{3}-\d\d$)", "1-", _TIME.sub("", text))  # A spreadsheet's May-10 is a month.
     orders = (False,) if text[:4].isdigit() else (False, True)
     try:
         return {

@@ -9,17 +9,18 @@ from ibex.web import Item, Page, json_ld, letters, microdata, squeeze, walk_item
 
 _SCOPE_SIGNS = (b"temscope", b"temScope", b"ITEMSCOPE", b"typeof=")
 _ABOUT_THE_PAGE = re.compile(
-    r"WebSite|(?:Web|Item|Collection|About|Contact|Profile|SearchResults|FAQ|QA)Page|\w*List|ListItem|WP\w+|Blog"
-    r"|SiteNavigationElement|ImageObject|SearchAction|Comment|\w*Rating|\w*Offer|PostalAddress|Breadcrumb|Document|",
+    r"WebSite|(?:Web|Item|Collection|About|Contact|Profile|SearchResults|FAQ|QA)Page|\w*List|ListItem"
+    r"|WP\w+|Blog|SiteNavigationElement|ImageObject|SearchAction|Comment|\w*Rating"
+    r"|\w*Offer|PostalAddress|Breadcrumb|Document|",
     re.IGNORECASE,
 )
 # These mostly describe the site's owner or a side matter, unless the page is named after them.
 _BYSTANDERS = re.compile(r"\w*Organization|Corporation|OnlineStore|Brand|Person|VideoObject|Review")
 _NO_ATTRIBUTES = frozenset(
-    """url image logo thumbnailUrl thumbnail photo video sameAs mainEntityOfPage mainEntity isPartOf breadcrumb
+    """url image logo thumbnailUrl thumbnail photo video sameAs mainEntityOfPage mainEntity isPartOf
     potentialAction articleBody text review reviews comment interactionStatistic speakable hasPart hasVariant
     isRelatedTo isSimilarTo recipeInstructions contentUrl embedUrl priceValidUntil bestRating worstRating
-    shippingDetails hasMerchantReturnPolicy""".split()  # noqa: SIM905
+    breadcrumb shippingDetails hasMerchantReturnPolicy""".split()  # noqa: SIM905
 )
 _OPENED = frozenset({"offers", "priceSpecification", "aggregateRating", "nutrition", "geo"})
 _RENAMED = {

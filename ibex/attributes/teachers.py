@@ -43,7 +43,7 @@ class Teacher(NamedTuple):
 
 
 def teachers_among(sites: Sequence[tuple[str, Sequence[StoredPage]]], model: Model | None) -> list[Teacher]:
-    """An entry for each site that could teach. Learning takes time, so only the best of each type get a seed."""
+    """An entry for each site that could teach. Learning takes time, so only the best get a seed."""
     offers = _marked_up(sites) if model is None else _solved(sites, model)
     teachers = []
     learnt: Counter[str] = Counter()
@@ -94,7 +94,7 @@ def _order(teacher: Teacher) -> tuple[float, str]:
 
 def _marked_up(sites: Sequence[tuple[str, Sequence[StoredPage]]]) -> Iterator[Offer]:
     for site, stored in sites:
-        by_type = defaultdict(list)
+        by_type: dict[str, list[tuple[StoredPage, dict[str, list[str]]]]] = defaultdict(list)
         for page in stored:
             if page.stated and len(by_type[page.type]) < _PAGES:
                 by_type[page.type].append((page, orjson.loads(page.stated)))

@@ -106,7 +106,7 @@ def apply(rule: Rule, page: Outline) -> list[str]:
 
 
 def run_after(page: Outline, node: int) -> Iterator[int]:
-    """The further items of a list that starts at the node: nodes at its place, with only joining words between."""
+    """The rest of a list that starts at the node: nodes at its place, with only joining words between."""
     place = page.place_of[node]
     linked = page.flags(node) & LINK
     between = 0

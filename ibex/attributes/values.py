@@ -18,18 +18,28 @@ KINDS = {
     ),
     "money": re.compile(rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?{_AMOUNT}|\b{_AMOUNT} ?(?:[€£]|USD|EUR|GBP)"),
     "phone": re.compile(
-        r"(?<![\d-])(?:(?:\+?1[ .-])?\(?\d{3}(?:\) ?-?|[ ./-] ?)\d{3}[ .-]\d{4}|\+\d[\d ().-]{7,16}\d)(?![\d-])"
+        r"(?<![\d-])(?:(?:\+?1[ .-])?\(?\d{3}(?:\) ?-?|[ ./-] ?)\d{3}[ .-]\d{4}"
+        r"|\+\d[\d ().-]{7,16}\d)(?![\d-])"
     ),
     "address": re.compile(
         r"(?:https?://|\bwww\.)\S+|\b[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov)\b(?:/\S*)?"
     ),
+}
+# A quick test for each kind, since its pattern is slow to fail.
+SIGNS = {
+    "date": re.compile(r"\d\d(?:\d\d|[-/.]\d)|[-/.]\d\d"),
+    "money": re.compile(r"[$€£¥₹]|USD|EUR|GBP|Rs"),
+    "phone": re.compile(r"\d{3}[ .-]\d{4}|\+\d"),
+    "address": re.compile(r"\.(?:com|org|net|edu|gov)|://|www"),
 }
 _PIECES = re.compile(r" [|•·–—/»>-]+ |[;|•·()\[\]]")
 # Looks ahead, so that "Big Press List price:" yields each of the labels that might end there.
 _INLINE_LABEL = re.compile(
     r"(?<![\w-])(?=((?:[A-Z][\w.]{0,20} (?:[\w.]{1,20} )?)?[^\W\d_][\w#/.-]{0,20} ?[:：])(?!//))"
 )
-_LEAD_IN = re.compile(r"(?:[^:：]{1,40}[:：](?!//)|(?:\w+ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )")
+_LEAD_IN = re.compile(
+    r"(?:\D[^:：]{0,39}(?<! \d)(?<! \d\d)[:：](?!//)|(?:\w+ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )"
+)
 _TRAILER = re.compile(r" [|•·–—:-]+ .*")
 _LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
 _EDGES = " :：,;|•·–—/»>*\u200b\u200e\u200f\ufeff"
@@ -65,6 +75,14 @@ class Cut(NamedTuple):
 WHOLE = Cut()
 
 
+def shared_start(texts: Sequence[str]) -> str:
+    return commonprefix(texts)  # noqa: RUF071
+
+
+def shared_end(texts: Sequence[str]) -> str:
+    return shared_start([text[::-1] for text in texts])[::-1]
+
+
 def tidy(text: str) -> str:
     """Drop the punctuation that joined a value to its neighbours."""
     text = text.strip(_EDGES).removeprefix("- ").removesuffix(" -")
@@ -93,11 +111,11 @@ def split_list(value: str) -> list[str]:
 
 def plain_cut(texts: Sequence[str]) -> Cut:
     """The cut that leaves out only the label in front and the trailer behind, where all texts share them."""
-    lead_in = _LEAD_IN.match(commonprefix(texts))
+    lead_in = _LEAD_IN.match(shared_start(texts))
     after = lead_in[0] if lead_in else ""
     before = ""
     if texts[0][-1:] == texts[-1][-1:] and texts[0] != texts[-1]:
-        trailer = _TRAILER.search(commonprefix([text[::-1] for text in texts])[::-1])
+        trailer = _TRAILER.search(shared_end(texts))
         before = trailer[0] if trailer and len(trailer[0]) > 3 else ""
     return Cut(after=after, before=before) if after or before else WHOLE
 
@@ -124,10 +142,10 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
             steady = usual == counts[-1 - len(counts) // 4]
             yield from (plain._replace(piece=at) for at in (range(min(usual, 6)) if steady else (0, -1)))
     for kind in kinds:
-        if KINDS[kind].search(values[0]) or KINDS[kind].search(values[-1]):
+        if SIGNS[kind].search(values[0] + values[-1]) and KINDS[kind].search(joined):
             yield plain._replace(kind=kind)
     if plain is WHOLE and len(set(texts)) > 2:
-        first_words = commonprefix(texts).rpartition(" ")[0]
+        first_words = shared_start(texts).rpartition(" ")[0]
         if first_words[:1].isalpha() and first_words.count(" ") < 3:
             yield Cut(after=first_words + " ")
 

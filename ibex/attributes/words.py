@@ -26,6 +26,7 @@ def _table() -> tuple[dict[str, int], np.ndarray]:
         words, known = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
     # An unknown word gets a random direction, and so matches only itself.
     strangers = np.random.RandomState(0).randint(-8, 9, (_STRANGER_ROWS, known.shape[1])).astype(np.float32)
+    words[0] = "\n"  # Row 0 stands for no word: it parts values, and no stranger may share it.
     return dict(zip(words, range(len(words)), strict=True)), unit(np.concatenate([known, strangers]))
 
 
@@ -40,12 +41,12 @@ def vectors_at(rows: np.ndarray | Sequence[int]) -> np.ndarray:
 @lru_cache(maxsize=1 << 16)
 def row_of(word: str) -> int:
     rows = _table()[0]
-    return rows.get(word) or len(rows) + zlib.crc32(word.encode()) % _STRANGER_ROWS
+    return rows[word] if word in rows else len(rows) + zlib.crc32(word.encode()) % _STRANGER_ROWS
 
 
 @lru_cache(maxsize=1 << 14)
 def phrase(name: str) -> tuple[int, ...]:
-    """The rows of the words in a label or class name: "Job Title:", "job_title" and "jobtitle" are the same."""
+    """The rows of a name's words. "Job Title:", "job_title" and "jobtitle" are the same."""
     words = chain.from_iterable(_split_compound(word.lower()) for word in _NAME_WORD.findall(name))
     return tuple(dict.fromkeys(row_of(word) for word in words if word not in _FILLERS))
 
@@ -77,7 +78,7 @@ class Phrases:
         return unit(np.add.reduceat(self._vectors, self._starts))[self._distinct]
 
     def overlap(self, other: "Phrases") -> tuple[np.ndarray, np.ndarray]:
-        """For each pair: the share of our words that the other has, in meaning, and the share of its words."""
+        """For each pair: the share of our words that the other has, in meaning, and the reverse."""
         near = np.maximum(self._vectors @ other._vectors.T - _UNRELATED, 0) / (1 - _UNRELATED)
         ours = (
             np.add.reduceat(np.maximum.reduceat(near, other._starts, axis=1), self._starts)

@@ -1,14 +1,15 @@
 """Invented sites. Each shows things of one vertical in a template and wording of its own."""
+# ruff: noqa: E501, SIM905
 
 import json
 import random
 from dataclasses import dataclass
 
-GIVEN = "Ann Boris Carla Dmitri Elena Farid Greta Hugo Ines Jonas Kemal Lucy Marco Nadia Oscar Priya".split()  # noqa: SIM905
-FAMILY = "Lee Novak Ortiz Petrov Quinn Rossi Singh Tanaka Usman Vogel Walsh Young Adler Brandt Costa".split()  # noqa: SIM905
-FIRST = "Silent Golden Broken Little Hidden Northern Crooked Last Painted Winter Copper Distant".split()  # noqa: SIM905
-SECOND = "Harbour Garden Lantern River Orchard Bridge Kingdom Window Meadow Compass Tower Island".split()  # noqa: SIM905
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+GIVEN = "Ann Boris Carla Dmitri Elena Farid Greta Hugo Ines Jonas Kemal Lucy Marco Nadia Oscar Priya".split()
+FAMILY = "Lee Novak Ortiz Petrov Quinn Rossi Singh Tanaka Usman Vogel Walsh Young Adler Brandt Costa".split()
+FIRST = "Silent Golden Broken Little Hidden Northern Crooked Last Painted Winter Copper Distant".split()
+SECOND = "Harbour Garden Lantern River Orchard Bridge Kingdom Window Meadow Compass Tower Island".split()
+MONTHS = "January February March April May June July August September October November December".split()
 TOWNS = ["Austin, TX", "Boise, ID", "Dayton, OH", "Eugene, OR", "Fresno, CA", "Tampa, FL", "Reno, NV"]
 
 

@@ -1,0 +1,37 @@
+from collections import defaultdict
+
+import pytest
+
+from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.model import Model
+from ibex.attributes.outline import outline_of
+from ibex.attributes.ranking import shipped_weights
+from ibex.attributes.seeds import learn_seed
+from ibex.attributes.sites import read_site
+from ibex.web import Page
+
+
+def outlines(site):
+    return [outline_of(url, Page.from_text(html).tree, {}) for url, html in site.pages]
+
+
+def by_page(labels):
+    pages = defaultdict(dict)
+    for url, attribute, value in labels:
+        pages[url].setdefault(attribute, []).append(value)
+    return dict(pages)
+
+
+@pytest.fixture(scope="session")
+def carry():
+    """Learn from ten pages of one site, read another, and return what was given and what is right."""
+
+    def run(seed_site, target, same_site=False):
+        labels = by_page(seed_site.labels)
+        seed = learn_seed("seed", [(page, labels[page.url]) for page in outlines(seed_site)[:10]])
+        known = Knowledge(Model([seed]))
+        read = read_site("seed" if same_site else "other", outlines(target), [known], shipped_weights())
+        given = {page.url: {name: values for name, (values, _) in found.items()} for page, found in read}
+        return given, by_page(target.labels)
+
+    return run

@@ -1,0 +1,153 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ibex.attributes.outline import outline_of
+from ibex.attributes.sightings import PageIndex
+from ibex.attributes.spelling import as_shown
+from ibex.attributes.stated import stated_by
+from ibex.attributes.values import plain_cut, split_list
+from ibex.web import Page
+from tests.attributes.sites import Site, book, site
+
+
+def outline(html):
+    return outline_of("", Page.from_text(html).tree, {})
+
+
+@pytest.mark.parametrize(
+    ("html", "texts"),
+    [
+        ("<p>a1 <b>b1</b> c1<script>x</script>d1</p>", ["a1", "b1", "c1", "d1"]),
+        ("<p><i>$</i><b>12</b><i>.99</i></p>", ["$12.99"]),
+        ("<table><tr><th>Ht<th>Wt<tr><td>6-7<td>220</table>", ["Ht", "6-7", "Wt", "220"]),
+        ("<div>" * 1500 + "deep", ["deep"]),
+    ],
+)
+def test_outline(html, texts):
+    assert outline(html).texts[1:] == texts
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["ISBN: 123", "ISBN: 456"], ["123", "456"]),
+        (["by Ann Lee", "by Bo Wu"], ["Ann Lee", "Bo Wu"]),
+        (["Emma | Shop", "Ulysses | Shop"], ["Emma", "Ulysses"]),
+        (["Dune: Part One", "Emma: A Novel"], ["Dune: Part One", "Emma: A Novel"]),
+        (["http://a.example", "http://b.example"], ["http://a.example", "http://b.example"]),
+        (["10:30 am", "10:45 am"], ["10:30 am", "10:45 am"]),
+        (["(Paperback)", "Emma (Vintage)"], ["Paperback", "Emma (Vintage)"]),
+    ],
+)
+def test_only_the_template_is_cut_away(texts, values):
+    assert list(map(plain_cut(texts).apply, texts)) == values
+
+
+def test_a_suffix_stays_with_its_name():
+    assert split_list("Ann Lee, Jr., Bo Wu and Cy Ray") == ["Ann Lee, Jr.", "Bo Wu", "Cy Ray"]
+
+
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        ("2009-06-23", "June 23, 2009"),
+        ("2009-06-23T10:00:00Z", "June 23, 2009"),
+        ("23-Jun-09", "June 23, 2009"),
+        ("23/06/2009", "June 23, 2009"),
+        ("May-10", "May 2010"),
+        ("1290", "$1,290.00"),
+        ("12,5", "$12.50"),
+        ("2009-06-24", "2009-06-24"),
+    ],
+)
+def test_a_label_takes_the_spelling_of_its_page(label, shown):
+    index = PageIndex(outline("<p>Out June 23, 2009<p>May 2010<p>$1,290.00<p>now $12.50"))
+    assert as_shown(label, index) == shown
+
+
+def marked_up(*items):
+    block = json.dumps({"@context": "https://schema.org", "@graph": items})
+    return Page.from_text(f"<title>Kettle | Shop</title><script type='application/ld+json'>{block}</script>")
+
+
+def test_the_main_item_is_flattened():
+    maker = {"@id": "#m", "@type": "Organization", "name": "Acme &amp; Co"}
+    offer = {"@type": "Offer", "price": 19.5, "availability": "https://schema.org/InStock"}
+    kettle = {
+        "@type": "Product",
+        "name": "Kettle",
+        "brand": {"@id": "#m"},
+        "offers": [offer],
+        "image": "k.png",
+    }
+    other = {"@type": "Product", "name": "Toaster", "sku": "7", "color": "red", "size": "L", "mpn": "8"}
+    assert stated_by(marked_up(maker, other, kettle)) == (
+        "Product",
+        {"name": ["Kettle"], "brand": ["Acme & Co"], "price": ["19.5"], "availability": ["InStock"]},
+    )
+
+
+def test_microdata_is_read():
+    page = Page.from_text(
+        "<div itemscope itemtype='https://schema.org/Book'><h1 itemprop=name>Emma</h1>"
+        "<a itemprop=author>Ann</a><a itemprop=author>Bo</a><meta itemprop=datePublished content=1815></div>"
+    )
+    assert stated_by(page) == ("Book", {"name": ["Emma"], "author": ["Ann", "Bo"], "date": ["1815"]})
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        pytest.param([{"@type": "Product", "name": name} for name in ("Pan", "Pot")], id="a-list"),
+        pytest.param([{"@type": "Organization", "name": "Shop"}], id="the-owner"),
+    ],
+)
+def test_a_page_about_no_one_item_states_nothing(items):
+    assert stated_by(marked_up(*items)) == ("", {})
+
+
+KEYS = st.sampled_from(
+    ["@type", "@id", "name", "offers", "value", "address", "mainEntity", "additionalProperty"]
+)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5) | st.just("Product"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
+)
+
+
+@given(st.dictionaries(KEYS, JSON))
+def test_any_markup_gives_one_line_values(item):
+    _, stated = stated_by(marked_up({"@type": "Product", **item}))
+    assert all(value and "\n" not in value for values in stated.values() for value in values)
+
+
+PIECES = [
+    "<h1>",
+    "<p>",
+    "<b>",
+    "</b>",
+    "<th>",
+    "<table>",
+    "<title>",
+    "Author:",
+    ":",
+    "(",
+    "$",
+    "9",
+    ", ",
+    "Ann Lee",
+    "İ",
+]
+PAGE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+SEED = site(book, "a.example", "table", count=3)
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(PAGE, min_size=1, max_size=4))
+def test_any_pages_can_be_read(carry, htmls):
+    target = Site([(f"https://b.example/{number}", html) for number, html in enumerate(htmls)], [])
+    found, _ = carry(SEED, target)
+    assert all(value == value.strip() != "" for page in found.values() for x in page.values() for value in x)
