@@ -8,6 +8,7 @@ import json
 import random
 import subprocess
 import tempfile
+import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import pairwise
@@ -46,19 +47,21 @@ def against_wget(scratch: Path, seed: str) -> Iterator[Check]:
         yield Check(f"Pages read by {command}", pages, len(theirs))
 
 
-def killed(scratch: Path, server, seed: str, crawls: int, seconds: float) -> Iterator[Check]:
+def killed(scratch: Path, server, seed: str, crawls: int) -> Iterator[Check]:
     """Each crawl is killed at a random moment of its run, and so is its first resumption."""
     expected, moments = html_urls(scratch / "whole"), random.Random(0)
     different = invalid = most_repeated = all_kills = 0
     for number in range(crawls):
-        out, logged, kills = scratch / f"killed-{number}", len(server.log()), 0
+        out, logged, kills = scratch / f"killed-{number}", server.requests(), 0
         command = [IBEX, "crawl", seed, "--out", out, *QUICK, "--archive-size", "1"]
-        while kills < 2:
-            try:
-                subprocess.run(command, capture_output=True, timeout=moments.uniform(0.15, 0.9) * seconds)
-                break
-            except subprocess.TimeoutExpired:  # The process got SIGKILL.
-                kills += 1
+        # Moments are counted in requests, so that they lie within the crawl however busy the machine is.
+        for count in sorted(moments.sample(range(len(expected)), 2)):
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+                while process.poll() is None and server.requests() < logged + count:
+                    time.sleep(0.01)
+                time.sleep(moments.uniform(0, 0.1))
+                process.kill()
+            kills += process.returncode < 0
         run(command)
         files = list((out / "archives").iterdir())
         invalid += subprocess.run([IBEX.with_name("warcio"), "check", *files]).returncode
@@ -144,8 +147,8 @@ def main(kills: int, polite_pages: int) -> None:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(nginx(REAL_SITE))
         seed = f"{server.url}/index.html"
-        whole = run([IBEX, "crawl", seed, "--out", scratch / "whole", *QUICK])
-        checks = [*against_wget(scratch, seed), *killed(scratch, server, seed, kills, whole.seconds)]
+        run([IBEX, "crawl", seed, "--out", scratch / "whole", *QUICK])
+        checks = [*against_wget(scratch, seed), *killed(scratch, server, seed, kills)]
         checks += [*polite(scratch, polite_pages), *known_graph(scratch, 2000)]
     report(checks)
 

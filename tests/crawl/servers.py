@@ -127,6 +127,9 @@ def nginx(root, hosts=1, more=""):
                 server {{ {listens} root {root}; {more} }} }}"""
         )
 
+        def requests():
+            return (folder / "log").read_bytes().count(b"\n")
+
         def log():
             rows = (line.split() for line in (folder / "log").read_text().splitlines())
             return [(float(end) - float(took), float(end), host, path) for end, took, host, path in rows]
@@ -137,7 +140,7 @@ def nginx(root, hosts=1, more=""):
                     assert process.poll() is None, (folder / "errors").read_text()
                     time.sleep(0.01)
                 urls = [f"http://{address}:{port}" for address, port in zip(addresses, ports, strict=True)]
-                yield SimpleNamespace(url=urls[0], urls=urls, log=log)
+                yield SimpleNamespace(url=urls[0], urls=urls, log=log, requests=requests)
             finally:
                 process.terminate()
 
