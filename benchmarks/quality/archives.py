@@ -58,7 +58,8 @@ def fastwarc_pages(path: Path) -> Iterator[Found]:
     types = fastwarc.WarcRecordType
     with path.open("rb") as file:
         wanted = types.response | types.resource
-        for record in fastwarc.ArchiveIterator(file, wanted, auto_decode="all", quirks_mode=True):
+        # Its most forgiving settings: decoding bodies makes it stop at a stale Content-Encoding header.
+        for record in fastwarc.ArchiveIterator(file, wanted, auto_decode="none", quirks_mode=True):
             http = record.http_headers
             if record.record_type == types.resource:
                 is_page = "html" in record.headers.get("Content-Type", "")

@@ -8,7 +8,9 @@ from urllib.parse import unquote
 from ibex.web import host_of
 
 _REMOTE = re.compile(r"(https?|s3)://", re.I)
-_URL = re.compile(r"([^:]*://)(?:([^/?#]*)@)?([^?#]*)\??([^#]*)")
+# The second kind of login has a password with an unescaped slash in it, as keys often do.
+_LOGIN = r"(?:([^/?#]*|[^/?#@:\[]*:(?!\d*/)[^@]*)@)?"
+_URL = re.compile(rf"([^:]*://){_LOGIN}([^?#]*)\??([^#]*)")
 # These change each time that a URL is signed, while the file stays the same.
 _SIGNING = re.compile(
     r"(x-amz-.*|x-goog-.*|.*signature|.*token|.*accesskeyid|googleaccessid|expires|policy|key-pair-id"
@@ -39,8 +41,8 @@ def split_url(url: str) -> tuple[str, str, str]:
 def public_uri(address: str) -> str:
     """The address without login or query. A query that may choose the file leaves a short digest."""
     if is_s3(address):
-        return re.sub(r"^[^/]*//(?:[^/]*@)?", "s3://", address)
-    if "://" not in address or os.path.isabs(address):
+        return re.sub(rf"^[^/]*//{_LOGIN}", "s3://", address)
+    if not _URL.match(address) or os.path.isabs(address):
         return os.fsencode(address).decode(errors="backslashreplace")
     bare, _, query = split_url(address)
     choosing = "&".join(sorted(part for part in query.split("&") if not _SIGNING.match(part)))

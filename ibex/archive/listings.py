@@ -34,6 +34,8 @@ def read_listing(address: str, base_url: str | None) -> list[str]:
         raise UsageError(f"{uri}: it is a web page or an error message, not a listing")
     # Windows' "Copy as path" and spreadsheets put quotes around an entry.
     entries = [line.strip('"') for line in parse_lines(content, uri)]
+    if not entries:
+        raise UsageError(f"{uri}: the listing is empty")
     if not any(_is_input(entry, address) for entry in entries):
         raise UsageError(f"{uri}: it is neither a web archive, nor a saved page, nor a listing of them")
     addresses = [_resolve(entry, address, base_url) for entry in entries]

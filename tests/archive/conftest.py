@@ -41,8 +41,8 @@ class Files(BaseHTTPRequestHandler):
         if server.answers or data is None:
             status, headers = server.answers.pop(0) if server.answers else (404, {})
             return self._head(status, {"Content-Length": 0, **headers})
-        start, end = int(re.search(r"\d+", self.headers["Range"])[0]), len(data)
-        headers = {"ETag": f'"{hash(data)}"'}
+        start, end = int(re.search(r"\d+", self.headers.get("Range", "0"))[0]), len(data)
+        headers = {"ETag": f'"{hash(data)}"', "Content-Type": "text/html"}
         if not server.ranges:
             start = 0
         elif start >= end:

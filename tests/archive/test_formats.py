@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import io
+import shutil
+import subprocess
 import tarfile
 import zipfile
 
@@ -132,6 +134,26 @@ def test_a_sound_gzip_member_outranks_a_wrong_length(read_bytes, error):
 def test_a_url_may_end_like_a_version_line(read_bytes):
     (page,), log = read_bytes(response(b"<p>", "http://a.example/WARC/1.0"))
     assert (page.url, log.problems) == ("http://a.example/WARC/1.0", [])
+
+
+@pytest.mark.skipif(not shutil.which("wget"), reason="needs wget")
+@pytest.mark.parametrize("options", [[], ["--no-warc-compression"]])
+def test_what_wget_writes(server, tmp_path, options):
+    server.files, server.ranges = {f"/{number}": body for number, body in enumerate(SITE.values())}, False
+    bodies = {server.url + path: body for path, body in server.files.items()}
+    command = [
+        "wget",
+        "--no-config",
+        "-qO",
+        "/dev/null",
+        "--warc-file=crawl",
+        "--warc-cdx",
+        *options,
+        *bodies,
+    ]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    pages, log = read(tmp_path, piece_bytes=9000)
+    assert (bodies_of(pages), log.problems) == (bodies, [])
 
 
 def tar(content):

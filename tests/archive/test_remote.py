@@ -4,7 +4,7 @@ from base64 import b64encode
 
 import pytest
 
-from ibex.archive import ReadLog, list_shards, read_pages, split_shard
+from ibex.archive import ReadLog, list_shards, public_uri, read_pages, split_shard
 from ibex.errors import UsageError
 from tests.archive.making import PACKINGS, bodies_of, read, responses, site
 
@@ -81,7 +81,7 @@ def test_two_versions_of_a_file_are_never_mixed(server, url):
 
 def test_secrets_are_sent_and_never_shown(server, url):
     secret = url.replace("//", "//ann:s3cr%40t@") + "?X-Amz-Signature=s3cr&custom=s3cr"
-    (shard,) = list_shards([secret, secret.replace("Signature=s3cr", "Signature=again")])
+    assert len(list_shards([secret, secret.replace("Signature=s3cr", "Signature=again")])) == 1
     (shard,) = list_shards(secret)
     page = next(read_pages(shard, ReadLog()))
     path, headers = server.requests[0]
@@ -91,6 +91,18 @@ def test_secrets_are_sent_and_never_shown(server, url):
     with pytest.raises(UsageError) as refusal:
         list_shards(secret.replace("a.warc.gz", "warc.paths.gz"))
     assert "s3cr" not in f"{shard} {page.shard} {read(secret)[1].problems[0]} {refusal.value}"
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("https://ann:se/cr#et@a.example/a.warc", "https://a.example/a.warc"),
+        ("s3://KEY:se/cret@bucket/a?.warc", "s3://bucket/a?.warc"),
+        ("http://a.example:8080/me@home/a.warc?token=secret", "http://a.example:8080/me@home/a.warc"),
+    ],
+)
+def test_what_is_shown_of_an_address(address, shown):
+    assert public_uri(address) == shown
 
 
 def test_files_that_only_the_query_tells_apart_stay_apart(server):
