@@ -8,16 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import dask
-from dask_jobqueue.slurm import SLURMJob
 
 from ibex.engine.cluster.allocation import allocated_nodes, step_command
 from ibex.engine.cluster.choice import Cluster, Slurm
+from ibex.engine.cluster.jobqueue import SLURMJob, configured
 from ibex.engine.cluster.logs import new_run_folder
 from ibex.engine.cluster.plan import launcher_command, worker_environment
 from ibex.engine.cluster.queue import log_pattern
 from ibex.engine.cluster.resources import memory_size
 from ibex.engine.cluster.slurm import current_job
-from ibex.engine.cluster.slurm_site import configured
 from ibex.errors import UsageError
 
 EXAMPLE = "--slurm --jobs 10 --cores 8 --memory 16GB"

@@ -125,13 +125,18 @@ class JobPool:
 
     def _refuse_hopeless_wait(self) -> None:
         jobs = list(self._jobs.values())
-        if not jobs or not all(job.state == "PENDING" and HOPELESS.fullmatch(job.reason) for job in jobs):
+        if not jobs or not all(map(_is_hopeless, jobs)):
             self._hopeful = time.monotonic()
         elif time.monotonic() - self._hopeful > HOPELESS_SECONDS:
             raise IbexError(
                 f"SLURM will never start job {jobs[0].id}: {jobs[0].reason}. "
                 "Check --walltime, --cores, --memory, --partition and --account against the site's limits."
             )
+
+
+def _is_hopeless(job: Job) -> bool:
+    # Of several partitions, the reason speaks for one only.
+    return job.state == "PENDING" and "," not in job.partitions and bool(HOPELESS.fullmatch(job.reason))
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class Client(distributed.Client):
 
 class JoinedPool:
     def __init__(self, client: Client, address: str, marker: str) -> None:
-        self.client = client
+        self.client: distributed.Client = client
         self._address = address
         self._marker = marker
         self._threads: dict[str, int] = {}
@@ -85,6 +85,8 @@ def _require_same_version(who: str, theirs: str) -> None:
 
 @contextmanager
 def joined_pool(address: str, out: str) -> Iterator[JoinedPool]:
+    if address.startswith("tls://") and not distributed.Security().tls_client_cert:
+        raise UsageError(f"{address} needs certificates under distributed.comm.tls in Dask's configuration.")
     with ExitStack() as stack:
         stack.enter_context(quiet_dask())
         thread = LoopRunner()

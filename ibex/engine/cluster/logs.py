@@ -30,18 +30,17 @@ def quote_log(path: Path) -> str:
 
 def new_run_folder() -> Path:
     """A path for one run's logs and key, where every node can see it. Its name is the jobs' name."""
-    import dask
-    import dask_jobqueue  # noqa: F401  (its import loads the defaults)
+    from ibex.engine.cluster.jobqueue import configured
 
     state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state", "ibex")
-    parent = os.path.expandvars(dask.config.get("jobqueue.slurm.log-directory") or state)
+    parent = os.path.expandvars(configured("log-directory") or state)
     return Path(parent).expanduser().absolute() / f"ibex-{secrets.token_hex(4)}"
 
 
 @contextmanager
 def private_folder(folder: Path) -> Iterator[Path]:
     """Make the folder. Its logs are kept if the run fails, or if the user chose a place for them."""
-    import dask
+    from ibex.engine.cluster.jobqueue import configured
 
     try:
         folder.mkdir(mode=0o700, parents=True)
@@ -56,5 +55,5 @@ def private_folder(folder: Path) -> Iterator[Path]:
         with suppress(OSError):
             folder.rmdir()
         raise
-    if not dask.config.get("jobqueue.slurm.log-directory"):
+    if not configured("log-directory"):
         shutil.rmtree(folder, ignore_errors=True)

@@ -31,6 +31,7 @@ class Job:
     id: str
     state: str = "PENDING"
     seconds: int = 0
+    partitions: str = ""
     reason: str = "None"
 
     @property
@@ -58,9 +59,9 @@ class Queue:
 
     def jobs(self) -> dict[str, Job]:
         mine = [f"--user={os.getuid()}", f"--name={self.folder.name}"]
-        listing = run("squeue", "--noheader", "--all", "--states=all", *mine, "--format=%i|%T|%M|%r")
-        rows = (line.split("|", 3) for line in listing.splitlines())
-        return {id: Job(id, state, seconds_of(used) or 0, reason) for id, state, used, reason in rows}
+        listing = run("squeue", "--noheader", "--all", "--states=all", *mine, "--format=%i|%T|%M|%P|%r")
+        rows = (line.split("|", 4) for line in listing.splitlines())
+        return {id: Job(id, state, seconds_of(used) or 0, *rest) for id, state, used, *rest in rows}
 
     def cancel(self, job: Job) -> None:
         with suppress(SlurmError):

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import dask
-import dask_jobqueue  # noqa: F401  (its import loads the defaults)
-
 from ibex.engine.cluster.choice import Slurm
+from ibex.engine.cluster.jobqueue import configured
 from ibex.engine.cluster.logs import new_run_folder, private_folder
 from ibex.engine.cluster.marker import marker_in
 from ibex.engine.cluster.network import address_facing, interface_address
@@ -21,10 +19,6 @@ from ibex.engine.cluster.tuning import quiet_dask
 # Dask blames a task for each worker that is lost under it, and here most are lost to the walltime.
 ALLOWED_FAILURES = 10
 NODES_TO_TRY = 3
-
-
-def configured(key: str) -> Any:
-    return dask.config.get(f"jobqueue.slurm.{key}", None)
 
 
 @dataclass(frozen=True)

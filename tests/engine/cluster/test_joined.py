@@ -92,3 +92,11 @@ def test_what_is_no_address(tmp_path, address):
     ):
         pass
     assert not [thread for thread in set(threading.enumerate()) - threads if thread.name == "IO loop"]
+
+
+def test_a_tls_address_needs_certificates(tmp_path):
+    with (
+        pytest.raises(UsageError, match="needs certificates"),
+        connect(Cluster(scheduler="tls://127.0.0.1:1"), str(tmp_path)),
+    ):
+        pass

@@ -13,6 +13,7 @@ from ibex.engine.cluster.resources import default_workers, memory_size, usable_c
 from ibex.engine.cluster.slurm import seconds_of
 from ibex.errors import UsageError
 from ibex_cli.cluster_options import cluster_options
+from tests.engine.cluster.support import run, script
 
 
 @click.command()
@@ -126,6 +127,21 @@ def test_a_run_that_cannot_begin(flags, message, tmp_path, monkeypatch):
     cluster = parse(f"--slurm --cores 1 --memory 1GB {flags}")
     with pytest.raises(UsageError, match=message), connect(cluster, str(tmp_path)):
         pass
+
+
+@pytest.mark.parametrize("call", ["dry_run()", "ThreadPoolExecutor().submit(dry_run).result()"])
+def test_loading_dask_jobqueue_leaves_ctrl_c_alone(tmp_path, call):
+    source = f"""
+        import signal
+        from concurrent.futures import ThreadPoolExecutor
+        from ibex.engine import cluster
+        def dry_run():
+            cluster.batch_script(cluster.Cluster(slurm=cluster.Slurm(1, 1, "1GB")), "out")
+        before = signal.getsignal(signal.SIGINT)
+        {call}
+        print(signal.getsignal(signal.SIGINT) is before)
+    """
+    assert run(script(tmp_path, source)).stdout == "True\n"
 
 
 def test_a_jobs_size_cannot_be_set_from_inside_it(monkeypatch):
