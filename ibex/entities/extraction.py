@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest as hash64
 from ibex.entities.find.finder import Finder
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.candidate import Candidate
+from ibex.entities.names.headline import Headline
 from ibex.entities.names.model import Model
 from ibex.entities.names.namer import Namer
 from ibex.ids import IdType, load_types
@@ -36,30 +37,39 @@ class Extraction:
             yield from _rows(page, kind.name, candidates)
 
 
-def named_ids(page: Page, finder: Finder, model: Model) -> Iterator[tuple[IdType, dict[str, list[Candidate]]]]:
+def named_ids(
+    page: Page, finder: Finder, model: Model
+) -> Iterator[tuple[IdType, dict[str, list[Candidate]]]]:
     """For each type on the page, its identifiers with their candidates, best first."""
     sightings, outline = finder.find(page)
     by_kind: dict[IdType, list[Sighting]] = defaultdict(list)
     for sighting in sightings:
         by_kind[sighting.kind].append(sighting)
-    namer = Namer(page.url, outline, model)
+    headline = None
     for kind, seen in by_kind.items():
-        yield kind, namer.candidates(kind, _without_url_tails(seen))
+        if not any(kind.has_name(each.id) for each in seen):
+            yield kind, {each.id: [] for each in seen}
+            continue
+        headline = headline or Headline(outline, page.url)
+        yield kind, Namer(_without_url_tails(seen), page.url, headline, model).candidates()
 
 
 @lru_cache(maxsize=4)
 def _finder(types: tuple[tuple[str, str | None], ...]) -> Finder:
-    return Finder([load_source(spec, source) if source else load_types([spec]).popitem()[1] for spec, source in types])
+    return Finder(
+        [load_source(spec, source) if source else load_types([spec]).popitem()[1] for spec, source in types]
+    )
 
 
 def _without_url_tails(sightings: list[Sighting]) -> list[Sighting]:
     """Drop what is only another identifier of the page, followed by more of the path of a link."""
     ids = {each.id for each in sightings}
-    printed = {each.id for each in sightings if each.where == "text" or each.labelled}
+    printed = {each.id for each in sightings if each.is_explicit}
     tails = {
         identifier
         for identifier in ids - printed
-        if "/" in identifier and any(identifier[: cut.start()] in ids for cut in _URL_TAIL.finditer(identifier))
+        if "/" in identifier
+        and any(identifier[: cut.start()] in ids for cut in _URL_TAIL.finditer(identifier))
     }
     return [each for each in sightings if each.id not in tails] if tails else sightings
 
@@ -78,9 +88,18 @@ def _rows(page: Page, kind: str, found: Mapping[str, list[Candidate]]) -> Iterat
         for each in candidates[:KEPT]:
             if each.score > LEAST_SCORE:
                 evidence = " ".join(each.evidence)
-                hashes = entity, site, _hash(each.key, of_kind), _hash(each.slot), families.setdefault(each.key, entity)
+                hashes = (
+                    entity,
+                    site,
+                    _hash(each.key, of_kind),
+                    _hash(each.slot),
+                    families.setdefault(each.key, entity),
+                )
                 draw = _hash(each.name + evidence, entity ^ of_page)
-                yield "candidates", (*hashes, draw, each.score, each.source == "markup", each.name, url, evidence)
+                yield (
+                    "candidates",
+                    (*hashes, draw, each.score, each.evidence[0] == "markup", each.name, url, evidence),
+                )
 
 
 def _hash(text: str, seed: int = 0) -> int:

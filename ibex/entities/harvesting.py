@@ -61,6 +61,8 @@ def harvest_job(specs: str | Iterable[str] | None = None, model: Model | None = 
 
 
 def _reduce(parts: Parts, types: Sequence[str], weights: Mapping[str, float]) -> dict[str, Table]:
-    from ibex.entities.elect.graph import reduce_harvest  # Here, so that a run with nothing new loads no Dask.
+    from ibex.entities.elect.graph import (
+        reduce_harvest,
+    )  # Here, so that a run with nothing new loads no Dask.
 
     return reduce_harvest(parts, types, weights)

@@ -36,7 +36,9 @@ def readings(text: str, types: Mapping[str, IdType]) -> list[tuple[str, str]]:
     """Each (type, canonical ID) that a text can be read as, whatever its spelling."""
     found: list[tuple[str, str]] = []
     for kind in types.values():
-        ids = [canonical for canonical, _ in kind.find(text)] or [each for each, _ in kind.find(unquote(text))]
+        ids = [canonical for canonical, _ in kind.find(text)] or [
+            each for each, _ in kind.find(unquote(text))
+        ]
         found += [(kind.name, canonical) for canonical in ids[:1]]
     return found
 

@@ -15,7 +15,9 @@ def mixed(*hashes: pd.Series | np.ndarray) -> np.ndarray:
     """One hash of several."""
     result = np.zeros(len(hashes[0]), np.uint64)
     for column in hashes:
-        result = (result ^ (result >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + np.asarray(column, np.uint64)
+        result = (result ^ (result >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + np.asarray(
+            column, np.uint64
+        )
     return result
 
 

@@ -27,10 +27,16 @@ def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame
     """One row for each identifier and name, with its place, confidence and verdict."""
     rows = cut_by_id(rows, weights)
     rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
-    entity, name, chance = rows["entity"].to_numpy(), mixed(rows["entity"], rows["key"]), chances(weighed(rows, weights))
+    entity, name, chance = (
+        rows["entity"].to_numpy(),
+        mixed(rows["entity"], rows["key"]),
+        chances(weighed(rows, weights)),
+    )
     # A site's voice goes to its best name alone.
     voice = np.round(chance * firsts(mixed(entity, rows["site"])), 6)
-    rows = rows.assign(sites=totals(name, np.ones(len(rows))).astype("int64"), votes=np.log2(1 + totals(name, voice) - voice))
+    rows = rows.assign(
+        sites=totals(name, np.ones(len(rows))).astype("int64"), votes=np.log2(1 + totals(name, voice) - voice)
+    )
     rows = rows[firsts(name)]
     rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
     rows = rows.assign(place=places(rows["entity"].to_numpy()) + 1)
@@ -50,7 +56,9 @@ def _rivals(rows: pd.DataFrame, chance: np.ndarray) -> np.ndarray:
     rival = np.where(best == np.arange(len(rows)), 0.0, chance[best])
     close = np.flatnonzero((rival > 0) & (chance > 0.2))[::-1]
     names = rows["name"]
-    for position, name, winner in zip(close, names.take(close).tolist(), names.take(best[close]).tolist(), strict=True):
+    for position, name, winner in zip(
+        close, names.take(close).tolist(), names.take(best[close]).tolist(), strict=True
+    ):
         short, long = sorted((letters(name), letters(winner)), key=len)
         if short not in long:
             rival[best[position]] = chance[position]

@@ -9,6 +9,7 @@ from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mix
 
 _READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
 _CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
+_SETTLED = 3.0  # Around this score, a page stops needing to be taught.
 _PLAUSIBLE = -2.5
 _MOST_OF_A_SITE = 8  # A name on half of a site's things, and on this many, is not one thing's editions.
 
@@ -34,7 +35,8 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     teaches = is_clear & firsts(in_slot)
     seen = totals(slot, teaches) - totals(in_slot, teaches)
     right = totals(slot, teaches & is_best) - totals(in_slot, teaches & is_best)
-    template = (2 * right - seen) / (seen + 2) * firsts(in_slot)
+    unsettled = 1 - chances(score[best] - _SETTLED)
+    template = (2 * right - seen) / (seen + 2) * firsts(in_slot) * unsettled
 
     name, with_name = mixed(group, key), mixed(on_site, key)
     once = firsts(with_name)
@@ -42,7 +44,7 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     families = totals(name, new_family)
     loses = once & is_clear & (score < score[best] - 2)
     # In a list, each name is also a poor candidate for its two neighbours.
-    outvoted = np.log2(np.maximum(1, totals(name, loses) - totals(with_name, loses) - 1))
+    outvoted = np.log2(np.maximum(1, totals(name, loses) - totals(with_name, loses) - 1)) * unsettled
 
     # Editions and sizes share a name too, but then their pages have no other name to offer.
     is_own = (families == 1) & (score > _PLAUSIBLE)
@@ -52,7 +54,9 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     boilerplate = np.log2(families) * np.where(doubted, 1, 1 - chances(score))
     specific = is_own * np.minimum(boilerplate[best], 3)
 
-    rows = rows.assign(template=template, boilerplate=boilerplate, outvoted=outvoted, specific=specific, families=families)
+    rows = rows.assign(
+        template=template, boilerplate=boilerplate, outvoted=outvoted, specific=specific, families=families
+    )
     order = best_first(weighed(rows, weights), rows["draw"])
     order = order[firsts(with_name[order])]
     kept = rows.take(order[places(on_site[order]) < _KEPT])

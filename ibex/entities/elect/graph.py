@@ -37,12 +37,16 @@ def reduce_harvest(parts: Parts, types: Sequence[str], weights: Mapping[str, flo
     pages = _each(counts.distinct_pages, parts.read("mentions", ["entity", "on_site", "on_page"]))
     sites = _each(counts.pages_by_site, regrouped(pages, "on_page"))
     totals = _each(counts.counts_by_entity, regrouped(sites, "on_site"))
-    mentions = _each(counts.one_mention_each, parts.read("mentions", ["type", "id", "url", "entity", "on_page"]))
+    mentions = _each(
+        counts.one_mention_each, parts.read("mentions", ["type", "id", "url", "entity", "on_page"])
+    )
     ids = _each(counts.counted_ids, regrouped(mentions, "entity"), regrouped(totals, "entity"))
 
     return {
         "entities": Table(_each(by_id.entity_rows, ranked, ids), ENTITIES, ["id"], "type", types),
-        "candidates": Table(_each(by_id.candidate_rows, ranked, ids), CANDIDATES, ["id", "place"], "type", types),
+        "candidates": Table(
+            _each(by_id.candidate_rows, ranked, ids), CANDIDATES, ["id", "place"], "type", types
+        ),
         "mentions": Table(parts.read("mentions", MENTIONS.names), MENTIONS, ["id"], "type", types),
     }
 
@@ -70,5 +74,7 @@ def _shares(sizes: pd.DataFrame, column: str, group_rows: int) -> pd.DataFrame:
 
 
 def _in_shares(rows: pd.DataFrame, large: pd.DataFrame, column: str, spread_by: list[str]) -> pd.DataFrame:
-    shares = np.append(large["shares"].to_numpy(), 1).astype(np.uint64)[pd.Index(large[column]).get_indexer(rows[column])]
+    shares = np.append(large["shares"].to_numpy(), 1).astype(np.uint64)[
+        pd.Index(large[column]).get_indexer(rows[column])
+    ]
     return rows.assign(group=mixed(rows[column], mixed(*(rows[each] for each in spread_by)) % shares))

@@ -21,7 +21,14 @@ def text_as_html(page: Page) -> bytes:
 
 def xml_as_json(page: Page) -> bytes:
     """An element with children or attributes becomes an object, and any other a field."""
-    parser = etree.XMLParser(encoding="utf-8", recover=True, huge_tree=True, resolve_entities=False, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        recover=True,
+        huge_tree=True,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
     root = etree.fromstring(page.utf8, parser) if page.utf8.strip() else None
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise PageRefused(f"elements are nested more than {MAX_DEPTH} deep")

@@ -11,16 +11,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from ibex.entities.find.gate import Span, merged
 from ibex.entities.find.scanner import Scanner
 from ibex.entities.find.sighting import Sighting, Stated
+from ibex.entities.find.spans import Span, merged
 from ibex.ids import IdType
 
-_MARGIN = 300
+_MARGIN = 260
 _NAME_REACH = {"person": (600, 600)}
 _DEFAULT_REACH = (24_000, 6_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
-_KEY = re.compile(r"""([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$""")
+_KEY = re.compile(
+    r"""([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$"""
+)
 _PROPERTY_VALUE = re.compile(r"""["']([^"']{2,40})["']\s*,\s*["']?\w*[vV]alues?["']?\s*:\s*\[?["']?$""")
 _NAME_KEY = r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?(?:name|title))\\*["']?\s?:"""
 _KEY_ENDING = re.compile(rb"""([\w@]+)\\*["']?\s?:$""")
@@ -59,14 +61,16 @@ def in_data(kind: IdType, source: bytes, spans: Sequence[Span], first: int, last
             labelled, is_field = _context(kind, text, match)
             if labelled is not None:
                 position = start + match.start() + shifts(match.start())
-                found.append(Sighting(kind, canonical, "data", labelled, position))
+                found.append(Sighting(kind, canonical, match[0], "data", labelled, position))
                 if is_field and kind.has_name(canonical):
                     fields.append(found[-1])
     before, after = _NAME_REACH.get(kind.thing, _DEFAULT_REACH)
     waiting = fields[::-1]
-    for start, end in merged((max(first, s.position - before), min(last, s.position + after)) for s in fields):
+    for start, end in merged(
+        (max(first, s.position - before), min(last, s.position + after)) for s in fields
+    ):
         for sighting, holder in _holders(source, start, end, waiting):
-            sighting.stated = list(_stated(source, holder))
+            sighting.stated = list(_stated(source, holder, kind.thing == "person"))
     return found
 
 
@@ -81,7 +85,9 @@ def _context(kind: IdType, text: str, match: re.Match[str]) -> tuple[bool | None
         return True, is_field
     if not kind.stands_alone(match[0]):
         return None, False
-    if match[0].isdigit() and (not key or key[1].lower().endswith(("id", "ids")) or not key[2].endswith(("'", '"'))):
+    if match[0].isdigit() and (
+        not key or key[1].lower().endswith(("id", "ids")) or not key[2].endswith(("'", '"'))
+    ):
         return None, False
     if "@" in match[0] and not before.endswith(("'", '"', ">")):
         return None, False  # A library's author, or the user in an address.
@@ -107,7 +113,7 @@ def _holders(source: bytes, start: int, end: int, waiting: list[Sighting]) -> li
     return held
 
 
-def _stated(source: bytes, holder: _Object) -> Iterator[Stated]:
+def _stated(source: bytes, holder: _Object, for_person: bool) -> Iterator[Stated]:
     """The names of the object, and of the nearest one around it that has any."""
     owner: _Object | None = holder
     inner: list[str] = []
@@ -129,9 +135,15 @@ def _stated(source: bytes, holder: _Object) -> Iterator[Stated]:
             elif in_variants and not schema_type.endswith(("Product", "Book")):
                 longest = name == max(names, key=len) and len(names) > 1
                 evidence.append("data_variant_full_name" if longest else "data_variant")
+            elif in_variants:
+                evidence.append("data_variant_full_name")
             if _OF_A_PERSON.search(schema_type):
                 evidence.append("data_person")
-            yield Stated(name, tuple(evidence))
+            is_firm = evidence in (
+                ["data_typed", "data_person"],
+                ["data_typed"],
+            ) and not schema_type.endswith("Page")
+            yield Stated(name, ("markup", *evidence), is_firm and for_person == ("data_person" in evidence))
         if inner and names:
             return
         inner, is_variant, owner = inner or names, is_variant or in_variants, owner.parent
@@ -144,7 +156,9 @@ def _field(source: bytes, position: int) -> tuple[str, str]:
     if not key or not quote:
         return "", ""
     # Inside a string, quotes carry more backslashes than the ones around it.
-    closing = re.compile(rb"(?<!\\)" + re.escape(quote[1] + quote[2])).search(source, quote.end(), position + 2000)
+    closing = re.compile(rb"(?<!\\)" + re.escape(quote[1] + quote[2])).search(
+        source, quote.end(), position + 2000
+    )
     value = source[quote.end() : closing.start()].decode(errors="replace") if closing else ""
     if "\\" in value:
         value = _ESCAPE.sub(_character, value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

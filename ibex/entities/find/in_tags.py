@@ -7,51 +7,69 @@ from urllib.parse import unquote, unquote_plus
 
 from ibex.entities.find.in_data import in_data
 from ibex.entities.find.sighting import Sighting, Stated, Where
+from ibex.entities.words import FILLER
 from ibex.ids import IdType
+from ibex.web import letters
 
 TAG = re.compile(rb"""<([A-Za-z][^\s/<>]*+)((?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>""")
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
-_PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|product:|bepress_|eprints\.|^(?:doi|isbn|ean)")
+_LINK_CONTENT = re.compile(rb"(?:[^<]++|<(?!/?[aA][\s>])){0,80}+")
+_ALT = re.compile(rb"""\salt=(?:"([^"]++)"|'([^']++)')""")
+_INNER_TAG = re.compile(rb"<(?:(/?(?:su[bp]|wbr|[ib]|em|mark)\b)|[^<>])[^<>]*+>")
+_PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|product:|bepress_|eprints\.")
 _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
-_ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&]v|[?&]t)[=/]$")
+_ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&][vt])[=/]$")
+_NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
-def attributes_of(tag: re.Match[bytes]) -> dict[str, str]:
+def tag_at(source: bytes, position: int, floor: int) -> re.Match[bytes] | None:
+    """The start tag that a position is within."""
+    tag = TAG.match(source, max(floor, source.rfind(b"<", floor, position + 1)))
+    return tag if tag and position < tag.end() else None
+
+
+def in_tag(kind: IdType, tag: re.Match[bytes]) -> list[Sighting]:
+    name, position = tag[1].lower(), tag.end(1)
+    if name == b"img" and b"data-" not in tag[2]:
+        return []
     pairs = _ATTRIBUTE.findall(tag[2].decode(errors="replace"))
-    return {name.lower(): double or single or bare for name, double, single, bare in pairs}
-
-
-def in_tag(kind: IdType, tag: re.Match[bytes]) -> Iterator[Sighting]:
-    name, position, attributes = tag[1].lower(), tag.start(), attributes_of(tag)
-    for attribute, value in attributes.items():
-        if len(value) < 6:
-            continue
-        if attribute == "href":
-            if name in (b"a", b"area"):
-                yield from _in_address(kind, value, "link", position)
-            elif "canonical" in attributes.get("rel", ""):
-                yield from _in_address(kind, value, "meta", position)
-        elif attribute == "content":
-            key = attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or ""
-            yield from _in_content(kind, key.lower(), html.unescape(value), position)
-        elif value.startswith(("{", "[{")):
+    attributes = {key.lower(): double or single or bare for key, double, single, bare in pairs}
+    found: list[Sighting] = []
+    if "href" in attributes:
+        if name in (b"a", b"area"):
+            found += _in_address(kind, attributes["href"], "link", position)
+            if len(found) == 1 and not found[0].stated:
+                _name_from_link(found[0], tag, attributes)
+        elif "canonical" in attributes.get("rel", ""):
+            found += _in_address(kind, attributes["href"], "meta", position)
+    if "content" in attributes:
+        key = attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or ""
+        found += _in_content(kind, key.lower(), html.unescape(attributes["content"]), position)
+    for key, value in attributes.items():
+        if value.startswith(("{", "[{")):
             data = html.unescape(value).encode(errors="replace")
-            for sighting in in_data(kind, data, [(0, len(data))], 0, len(data)):
-                sighting.position = position
-                yield sighting
-        elif kind.needs_label and kind.label and kind.label.search(attribute):
-            for canonical, _ in kind.find(value):
-                yield Sighting(kind, canonical, "attribute", True, position)
+            found += in_data(kind, data, [(0, len(data))], 0, len(data))
+        elif "-" in key and kind.needs_label and kind.label and kind.label.search(key):
+            stated = _named_by_attributes(attributes)
+            found += [
+                Sighting(kind, each, match[0], "attribute", True, position, stated)
+                for each, match in kind.find(value)
+            ]
+    return found
 
 
 def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iterator[Sighting]:
     if "&" in address:
-        address = html.unescape(address)
+        address = address.replace("&amp;", "&") if "&#" not in address else html.unescape(address)
     is_mail = address.lstrip()[:7].lower() == "mailto:"
     # OpenURL and search links spell out the title of what they cite.
-    title = _TITLE_PARAMETER.search(address) if "title=" in address and kind.thing == "paper" else None
-    stated = [Stated(unquote_plus(title[1] or title[2]), ("cited_in_link",))] if title else []
+    title = _TITLE_PARAMETER.search(address) if kind.thing == "paper" and "title=" in address else None
+    stated = (
+        [Stated(unquote_plus(title[1] or title[2]), ("markup", "cited_in_link"), True)]
+        if title and "doi=" in address
+        else []
+    )
     if "%" in address:
         address = unquote(address)
     if is_mail:
@@ -61,20 +79,61 @@ def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iter
         if "@" in canonical and not is_mail and before:
             continue  # A user name or a tracking parameter, not an address that the page publishes.
         labelled = is_mail or bool(kind.label and kind.label.search(before))
-        if labelled or (kind.stands_alone(match[0]) and not (match[0].isdigit() and _ROW_NUMBER.search(before))):
-            yield Sighting(kind, canonical, where, labelled, position, stated)
+        if labelled or (
+            kind.stands_alone(match[0]) and not (match[0].isdigit() and _ROW_NUMBER.search(before))
+        ):
+            yield Sighting(kind, canonical, match[0], where, labelled, position, stated)
+
+
+def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[str, str]) -> None:
+    """A link's text, tooltip or picture often names what it leads to."""
+    thing, address = sighting.kind.thing, attributes["href"]
+    if not sighting.kind.has_name(sighting.id):
+        return
+    content = _LINK_CONTENT.match(tag.string, tag.end(), tag.end() + 4000)[0]  # type: ignore[index]
+    names = [("link_tooltip", attributes.get("title", ""))]
+    if b"<" in content:
+        if alt := _ALT.search(content):
+            names.append(("link_picture", (alt[1] or alt[2]).decode(errors="replace")))
+        is_card = b"</div" in content or b"</h" in content or b"</p" in content
+        content = b"" if is_card else _INNER_TAG.sub(lambda inner: b"" if inner[1] else b" ", content)
+    names.insert(0, ("link_text", content.decode(errors="replace").strip()))
+    leads_to_it = sighting.spelling in address.partition("?")[0] or "%" in address.partition("?")[0]
+    evidence = "link_to_it" if leads_to_it else "link_about_it"
+    stated = []
+    for origin, text in names:
+        text = html.unescape(text) if "&" in text else text
+        if len(text) > 2 and sighting.spelling not in text and letters(text) not in FILLER:
+            stated.append(Stated(text, ("link_name", origin, evidence)))
+            if (
+                leads_to_it
+                and not sighting.link_text
+                and thing != "person"
+                and (thing != "paper" or text.count(" ") > 4)
+            ):
+                sighting.link_text = text
+    sighting.stated = stated
+
+
+def _named_by_attributes(attributes: dict[str, str]) -> list[Stated]:
+    return [
+        Stated(html.unescape(attributes[key]), ("markup", "data_untyped"))
+        for key in _NAMING_ATTRIBUTES
+        if key in attributes
+    ]
 
 
 def _in_content(kind: IdType, key: str, content: str, position: int) -> Iterator[Sighting]:
+    is_own = _PAGE_ITSELF.match(key) and "description" not in key and kind.thing != "person"
+    where: Where = "meta" if is_own else "attribute"
     if content.startswith(("http:", "https:", "/")):
         if "image" not in key:
-            yield from _in_address(kind, content, "meta" if _PAGE_ITSELF.search(key) else "attribute", position)
+            yield from _in_address(kind, content, where, position)
         return
-    is_own = _PAGE_ITSELF.search(key) and "description" not in key and kind.thing != "person"
     title = _CITED_TITLE.search(content)
+    stated = [Stated(title[1], ("markup", "cited_in_meta"), True)] if title else []
     for canonical, match in kind.find(content):
         context = f"{key} {content[max(0, match.start() - 12) : match.start()]}"
         labelled = bool(kind.label and kind.label.search(context))
         if labelled or kind.stands_alone(match[0]):
-            stated = [Stated(title[1], ("cited_in_meta",))] if title else []
-            yield Sighting(kind, canonical, "meta" if is_own else "attribute", labelled, position, stated)
+            yield Sighting(kind, canonical, match[0], where, labelled, position, stated)

@@ -20,9 +20,8 @@ _LABEL_FOLLOWS = re.compile(r"\s?\(([^()]{1,16})\)")
 
 def in_text(kind: IdType, lines: Lines, position: int) -> Iterator[Sighting]:
     for canonical, candidate, start, end in _matches(kind, lines.text):
-        labelled = _is_labelled(kind, lines, start, end)
-        if labelled or kind.stands_alone(candidate):
-            yield Sighting(kind, canonical, "text", labelled, position, [], lines, start, end)
+        if kind.stands_alone(candidate) or _is_labelled(kind, lines, start, end):
+            yield Sighting(kind, canonical, candidate, "text", True, position, lines=lines, start=start)
 
 
 def _matches(kind: IdType, text: str) -> list[tuple[str, str, int, int]]:
@@ -33,7 +32,10 @@ def _matches(kind: IdType, text: str) -> list[tuple[str, str, int, int]]:
     starts = [start for _, _, start, _ in found]
     seams = [match.start() - count for count, match in enumerate(re.finditer(SEAM, text))]
     for canonical, match in kind.find(text.replace(SEAM, "")):
-        start, end = (offset + bisect_left(seams, offset + step) for offset, step in zip(match.span(), (1, 0), strict=True))
+        start, end = (
+            offset + bisect_left(seams, offset + step)
+            for offset, step in zip(match.span(), (1, 0), strict=True)
+        )
         before = bisect_left(starts, end) - 1
         if before < 0 or found[before][3] <= start:
             found.append((canonical, match[0], start, end))
@@ -43,11 +45,18 @@ def _matches(kind: IdType, text: str) -> list[tuple[str, str, int, int]]:
 def _is_labelled(kind: IdType, lines: Lines, start: int, end: int) -> bool:
     if kind.label is None:
         return False
-    before = re.sub(r"[ \t\r\n]{2,}", " ", lines.text[max(0, start - 3 * _LABEL_REACH) : start])[-_LABEL_REACH:]
+    before = re.sub(r"[ \t\r\n]{2,}", " ", lines.text[max(0, start - 3 * _LABEL_REACH) : start])[
+        -_LABEL_REACH:
+    ]
     labels = list(kind.label.finditer(before))
-    if labels and _AFTER_LABEL.fullmatch(before, labels[-1].end()) and before.count(BREAK, labels[-1].end()) < 4:
+    if (
+        labels
+        and _AFTER_LABEL.fullmatch(before, labels[-1].end())
+        and before.count(BREAK, labels[-1].end()) < 4
+    ):
         return True
-    if not kind.needs_label:
-        return False
     after = _LABEL_FOLLOWS.match(lines.text, end)
-    return bool(kind.label.search(after[1] if after else "") or kind.label.search(column_header(lines, lines.number_at(start))))
+    return bool(
+        kind.label.search(after[1] if after else "")
+        or kind.label.search(column_header(lines, lines.number_at(start)))
+    )

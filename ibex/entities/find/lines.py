@@ -18,7 +18,7 @@ HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _HEADING_GAP = {"dt": 0.1, **{tag: 0.9 - rank / 10 for tag, rank in HEADINGS.items()}}
 _UNSEEN = frozenset({"svg", "template", "iframe", "script", "style"})
 _WITHIN_A_WORD = frozenset({"sub", "sup", "wbr"})
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\x1e\x1f]")
+_INVISIBLE = ("\u00ad".encode(), "\u200b".encode(), b"&shy;", b"&#8203;")
 _CAPITALISED_END = re.compile(r"(?<![\w.@/-])[A-Z][A-Za-z-]*[a-zL]$")
 
 
@@ -30,10 +30,13 @@ class Lines:
         self.blocks: list[Element] = []  # The innermost block element.
         self.gaps: list[float] = []  # The depth at which it parts from the line before. Less is further.
         self.inline: list[tuple[int, int, Element]] = []  # Start, end and element, in order of their ends.
-        self.marks: list[tuple[int, Element]] = []
+        self.marks: list[tuple[int, str]] = []  # Offset and value.
         self.headers: dict[Element, tuple[Element | None, list[str]]] = {}  # By table: its row and texts.
-        source = _INVISIBLE.sub("", markup.decode(errors="replace"))
-        self.root = parse_html(source.encode())
+        markup = markup.decode(errors="replace").encode().translate(None, b"\x1e\x1f")
+        for invisible in _INVISIBLE:
+            markup = markup.replace(invisible, b"")
+        self.root = parse_html(markup)
+        self.has_table = next(self.root.iter("table"), None) is not None
         self.text = self._read(marked_tags)
         self.starts.append(len(self.text))
 
@@ -80,8 +83,8 @@ class Lines:
                     if tag not in _WITHIN_A_WORD:
                         edges += 4 if tag == "a" else 1
                 text = element.text
-                if tag in marked_tags and element.get(MARK):
-                    self.marks.append((size, element))
+                if tag in marked_tags and (mark := element.get(MARK)):
+                    self.marks.append((size, mark))
                     if not (text and text.strip()) and not "".join(element.itertext()).strip():
                         text = BLANK
             else:

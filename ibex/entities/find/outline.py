@@ -1,10 +1,13 @@
 """A page's landmarks, found without parsing it: what is not markup, and where its titles and tables are."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from ibex.entities.find.scanner import Scanner
+from ibex.entities.find.spans import Span
+from ibex.entities.find.tables import HEADER_ROWS
 
 SCRIPT, STYLE, COMMENT, MARKUP = 0, 1, 2, 3
 _OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, "<!--": 4}
@@ -13,8 +16,12 @@ _LANDMARKS = {
     "title": r"<title[\s>]",
     "h1": r"<h1[\s>]",
     "table": r"<table[\s>]",
+    "table_end": r"</table",
     "meta": r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_journal_title",
 }
+_LONGEST_HEAD = 50_000
+_ROW = re.compile(rb"<tr", re.IGNORECASE)
+_CELL_SO_FAR = re.compile(rb"<t[hd][^<>]*+>(?:\s*+<(?!t[hd])[^<>]*+>){0,8}+[^<]{0,80}+\Z", re.IGNORECASE)
 _NAMES = list(_LANDMARKS)
 _LENGTHS = list(_OPENERS.values())
 
@@ -42,6 +49,40 @@ class Outline:
                 self.landmarks[_NAMES[number - 6]].append(end)
         self._starts.append(len(source))
 
+    def region_at(self, position: int) -> tuple[int, int, int]:
+        index = bisect_right(self._starts, max(position, 0), hi=len(self._regions)) - 1
+        return self._regions[index], self._starts[index], self._starts[index + 1]
+
+    @cached_property
+    def _tables(self) -> tuple[list[int], list[Span | None]]:
+        """Each offset where a table starts or ends, and the innermost table from there on."""
+        ends = self.landmarks["table_end"]
+        edges = sorted(
+            [(at - len("<table>"), True) for at in self.landmarks["table"]] + [(at, False) for at in ends]
+        )
+        opened: list[int] = []
+        closed, innermost = {}, []
+        for position, opens in edges:
+            if opens:
+                opened.append(position)
+            elif opened:
+                closed[opened.pop()] = position
+            innermost.append(opened[-1] if opened else None)
+        spans = [None if top is None else (top, closed.get(top, len(self.source))) for top in innermost]
+        return [0, *(position for position, _ in edges)], [None, *spans]
+
+    def table_at(self, position: int) -> Span | None:
+        edges, tables = self._tables
+        return tables[bisect_right(edges, position) - 1]
+
+    def end_of_column(self, position: int) -> int:
+        """Where the table ends, if the text at a position may be one of its column headers. Otherwise 0."""
+        table = self.table_at(position)
+        if table is None or position - table[0] > _LONGEST_HEAD:
+            return 0
+        cell = _CELL_SO_FAR.search(self.source, max(table[0], position - 600), position)
+        return table[1] if cell and len(_ROW.findall(self.source, table[0], position)) <= HEADER_ROWS else 0
+
     def regions(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
         """The kind, start and end of each whole region that a span touches."""
         index = bisect_right(self._starts, start) - 1
@@ -51,6 +92,9 @@ class Outline:
 
     def markup(self, start: int, end: int) -> bytes:
         """A span of the source without its scripts, styles and comments."""
+        region, _, last = self.region_at(start)
+        if region == MARKUP and end <= last:
+            return self.source[start:end]
         return b"".join(
             [
                 self.source[max(start, first) : min(end, last)]

@@ -19,7 +19,9 @@ class Scanner:
         hits: list[tuple[int, int]] = []
         add = hits.append
         self._database.scan(
-            source, lambda number, _start, end, _flags, _context: add((end, number)), scratch=self._threads.scratch
+            source,
+            lambda number, _start, end, _flags, _context: add((end, number)),
+            scratch=self._threads.scratch,
         )
         hits.sort()
         return hits

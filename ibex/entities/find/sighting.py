@@ -1,33 +1,34 @@
 """One place where a page holds an identifier."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from ibex.entities.find.lines import Lines
 from ibex.ids import IdType
-from ibex.web import Element
 
 Where = Literal["text", "link", "attribute", "meta", "data"]
 
 
 @dataclass(slots=True)
 class Stated:
-    """A name that markup or data ties to the identifier."""
+    """A name that markup, data or a link ties to the identifier."""
 
     name: str
     evidence: tuple[str, ...]
+    is_firm: bool = False  # So sure that the text around the identifier need not be read.
 
 
 @dataclass(slots=True)
 class Sighting:
     kind: IdType
     id: str
+    spelling: str
     where: Where
-    labelled: bool
-    position: int  # In the source; for text, that of its stretch.
-    stated: list[Stated] = field(default_factory=list)
+    is_explicit: bool  # Printed, or under a label: not merely part of an address.
+    position: int  # In the source: the end of the tag's name, or the start of the stretch of text.
+    stated: Sequence[Stated] = ()
+    link_text: str = ""  # Of a link to the thing's own page, if it may be a name.
     # Its place in the visible text, if that was parsed.
     lines: Lines | None = None
     start: int = 0
-    end: int = 0
-    element: Element | None = None  # Whose attribute holds it.

@@ -3,7 +3,7 @@
 from ibex.entities.find.lines import Lines
 from ibex.web import Element, text_of
 
-_HEADER_ROWS = 3  # A title or an empty row may stand above the header.
+HEADER_ROWS = 3  # A title or an empty row may stand above the header.
 _WIDEST_SPAN = 100
 
 
@@ -34,7 +34,7 @@ def column_header(lines: Lines, number: int) -> str:
 
 
 def _header_row(table: Element) -> tuple[Element | None, list[str]]:
-    for _, row in zip(range(_HEADER_ROWS), table.iter("tr"), strict=False):
+    for _, row in zip(range(HEADER_ROWS), table.iter("tr"), strict=False):
         cells = list(row.iterchildren("td", "th"))
         if len(cells) > 1 and next(row.iter("table"), None) is None:
             texts = [text_of(cell) for cell in cells]

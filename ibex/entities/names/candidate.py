@@ -1,21 +1,19 @@
 """A possible name, and the evidence for it."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-Source = Literal["markup", "headline", "nearby"]
 
 
 @dataclass(slots=True)
 class Candidate:
     name: str
     key: str  # The same for all spellings of the name.
-    source: Source
-    evidence: tuple[str, ...]  # Each word has a weight in the model.
+    evidence: tuple[
+        str, ...
+    ]  # Each word has a weight. The first is the source: markup, link_name, headline or nearby.
     slot: str  # Its place in the page's template.
-    score: float = 0.0
+    score: float
 
     @property
     def is_subject(self) -> bool:
         """Whether it names what the page is about."""
-        return not {"headline", "also_headline", "h1"}.isdisjoint(self.evidence)
+        return self.evidence[0] == "headline" or "also_headline" in self.evidence

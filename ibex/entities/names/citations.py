@@ -16,10 +16,16 @@ _AUTHORS = re.compile(
     rf"(?:{_AUTHOR}[\s,;…]*+(?:\.\s?\.\s?\.\s?)?(?:(?:and|und|et|y|&)\s(?!al\b))?)++(?:et\.?\sal\b\.?)?(?:\s?\((?:[eE]ds?|Hrsg)\.?\))?"
 )
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
-_YEAR_MARK = re.compile(rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s")
-_LEAD = re.compile(r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|(?:Citation|Cite as|Source|Quelle|Reference|Literatur)\w*:\s)*+")
+_YEAR_MARK = re.compile(
+    rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s"
+)
+_LEAD = re.compile(
+    r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|(?:Citation|Cite as|Source|Quelle|Reference|Literatur)\w*:\s)*+"
+)
 _AFTER_AUTHORS = re.compile(rf"[\s.,:;]*+(?:\(?\s?{_YEAR}\s?\)?(?=[\s.,:])[\s.,:;]*+)?")
-_QUOTED = re.compile(r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)")
+_QUOTED = re.compile(
+    r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)"
+)
 _SENTENCE_END = re.compile(
     rf"(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
     rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|(?:[{_UPPER}][\w.&]*+\s?){{1,8}},?\s?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$"
@@ -28,8 +34,11 @@ _SOURCE = re.compile(
     rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
     rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|(?:[{_UPPER}][a-z]+\.\s){{2}}"
 )
-_FULL_NAMES = re.compile(rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++")
+_FULL_NAMES = re.compile(
+    rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
+)
 _SMALL_WORD = re.compile(r"(?<![\w'’-])(?!and\b|und\b|van\b|von\b|der\b|del\b|eds\b)[a-zà-ÿа-я]{3,}")
+_FULL_STOP = re.compile(r"(?<=\w\w)[.:]\s")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
 
 
@@ -38,7 +47,9 @@ def citation_traits(name: str) -> tuple[str, ...]:
     small_words = len(_SMALL_WORD.findall(name, 0, 120))
     if small_words < 2:
         authors = _AUTHORS.match(name + ".")
-        if (authors and authors.end() > 0.6 * len(name)) or ("," in name and _FULL_NAMES.fullmatch(name[:150])):
+        if (authors and authors.end() > 0.6 * len(name)) or (
+            "," in name and _FULL_NAMES.fullmatch(name[:150])
+        ):
             return ("like_authors",)
     if _SOURCE.search(name):
         return ("like_source",)
@@ -52,9 +63,14 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     for quoted in _QUOTED.finditer(line):
         follows_authors = style and abs(quoted.start() - end_of_authors) < 3
         yield quoted[quoted.lastindex or 0], ("quoted", "after_authors") if follows_authors else ("quoted",)
-        if follows_authors:
+        if style and len(quoted[0]) > 20 and (follows_authors or quoted[0][-2] in ",."):
             return
     end = _SENTENCE_END.search(line, end_of_authors + 3)
+    if end and line[end.start() - 1] in "?!":
+        # A question may be only the first half of the title.
+        further = _SENTENCE_END.search(line, end.end() + 3)
+        if further and citation_traits(line[end.end() : further.start()]) == ("like_a_sentence",):
+            end = further
     if end and (style or end.end() < len(line)):
         evidence = ("after_authors", style) if style else ("first_sentence",)
         if _NUMBERS_FOLLOW.match(line, end.start()):
@@ -73,9 +89,13 @@ def _authors(line: str, start: int) -> tuple[int, str]:
                 return year.end(), "author_year"
     if listed := _AUTHORS.match(line, start):
         return _AFTER_AUTHORS.match(line, listed.end()).end(), "author_initials"  # type: ignore[union-attr]
-    stop = re.compile(r"(?<=\w\w)[.:]\s").search(line, start)
+    stop = _FULL_STOP.search(line, start)
     if stop and len(line) - stop.end() > 10:
         before = line[start : stop.start()]
-        if 0 < before.count(" ") and not _SMALL_WORD.search(before) and ("," in before or before.count(" ") < 3):
+        if (
+            0 < before.count(" ")
+            and not _SMALL_WORD.search(before)
+            and ("," in before or before.count(" ") < 3)
+        ):
             return _AFTER_AUTHORS.match(line, stop.end()).end(), "author_names"  # type: ignore[union-attr]
     return start, ""

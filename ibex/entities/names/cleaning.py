@@ -4,7 +4,7 @@ import re
 
 from ibex.entities.find.lines import BLANK
 from ibex.entities.names.citations import citation_traits
-from ibex.entities.names.words import FILLER, FORMATS, GRADES
+from ibex.entities.words import FILLER, FORMATS, GRADES
 from ibex.web import letters
 
 LONGEST = 400
@@ -12,17 +12,18 @@ Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
 
 _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
 _DIGITS = frozenset("0123456789")
-_FORMAT_OPENERS = frozenset("([,:|–—-")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
 _NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?\d[\d-]{7,}[\dX]\b.*")
-_HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|\w@\w|https?:|www\.|\d-\d\d-\d\b|ISBN")
+_HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
 _FORMAT = re.compile(
-    rf"(?:\s(?:by|von|par|door)\s[^()]{{3,60}})?(?:\s*[(\[][^()\[\]]{{0,20}}\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]"
-    rf"|\s?[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s).*",
+    rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
     re.IGNORECASE,
 )
+_FORMAT_WORD = re.compile(FORMATS)  # Lower case only, which is several times faster to search for.
+_ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
+_BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s[A-ZÀ-Þ]\S*\s\S.*")
 _SALES_TALK = re.compile(
     r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
     re.IGNORECASE,
@@ -54,14 +55,22 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         name = _NUMBER_AFTER.sub("", name)
         if _PRICE.search(name):
             traits.append("has_price")
-    if _HAS_ID.search(name):
+    if (has_digits or "@" in name or ":" in name or "www" in name) and _HAS_ID.search(name):
         return None
     name = _own_name(name, thing).strip(_EDGES)
     key = letters(name)
     if len(key) < 2 or key in FILLER:
         return None
     words = name.count(" ") + 1 if name[-1] < "\u2e80" else len(name) // 2
-    traits.append("one_word" if words == 1 else "few_words" if words < 4 else "some_words" if words < 26 else "many_words")
+    traits.append(
+        "one_word"
+        if words == 1
+        else "few_words"
+        if words < 4
+        else "some_words"
+        if words < 26
+        else "many_words"
+    )
     if has_digits and sum(map(str.isdigit, key)) * 2 > len(key):
         traits.append("mostly_digits")
     if name[0].islower():
@@ -71,9 +80,14 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
             traits.append("formula")
         elif _CHEMICAL_WORD.search(name):
             traits.append("chemical_word")
-    elif thing != "product":
+    elif thing == "paper" or (thing != "product" and ("," in name or "." in name)):
         traits += citation_traits(name)
     return name, key, tuple(traits)
+
+
+def names_a_format(text: str) -> bool:
+    """As a link to another edition does: "Large Print Paperback"."""
+    return bool(_ONLY_FORMAT.fullmatch(text))
 
 
 def _own_name(name: str, thing: str) -> str:
@@ -81,6 +95,11 @@ def _own_name(name: str, thing: str) -> str:
         return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
     if thing == "product":
         return _SALES_TALK.sub("", name)
-    if thing == "book" and not _FORMAT_OPENERS.isdisjoint(name):
-        name = _FORMAT.sub("", name)
+    if thing == "book" and (name.endswith("]") or _FORMAT_WORD.search(name.lower())):
+        if names_a_format(name):
+            return ""
+        if tail := _FORMAT.search(name):
+            name = name[: tail.start()].rstrip()
+            by = _BY_AUTHORS.fullmatch(name)
+            name = by[1] if by else name
     return name[:-1] if name.endswith(".") and not name.endswith("..") else name

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from ibex.entities.find.outline import Outline
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.cleaning import Cleaned
-from ibex.web import letters, meta_tags, parse_html, squeeze, text_of
+from ibex.entities.names.model import Scorer
+from ibex.web import Element, letters, meta_tags, parse_html, squeeze, text_of
 from ibex.web.titles import TITLE_SEPARATOR, is_site_name, without_site_name
 
 _MOST_H1 = 4
@@ -21,69 +23,103 @@ _META = {
     "og:title": "og",
     "twitter:title": "og",
 }
-_BY_SOMEONE = re.compile(r"\s(?:by|von|par|de|di|door)\s(?=[A-ZÀ-Þ][\w.]*\s[A-ZÀ-Þ])")
+_LAST_BRACKET = re.compile(r"\s?[(\[（【][^()\[\]（）]+[)\]）】]$")
+_BY_SOMEONE = re.compile(r"\s(?:by|von|par|door)\s(?=[A-ZÀ-Þ][\w.]*\s[A-ZÀ-Þ])")
+
+
+class _Texts(NamedTuple):
+    by_origin: dict[str, str]  # Of the title and the meta tags.
+    h1: list[tuple[str, Element]]
+    site: str | None
+    page_type: str
+
+
+def _read(outline: Outline) -> _Texts:
+    source, marks = outline.source, outline.landmarks
+    pieces = [source[source.rfind(b"<", 0, end) : source.find(b"<", end)] for end in marks["meta"][:16]]
+    for end in marks["title"][:1]:
+        close = _TITLE_END.search(source, end, end + 2000)
+        pieces.append(source[end - len("<title>") : close.start()] + b"</title>" if close else b"")
+    for end in marks["h1"][:_MOST_H1]:
+        close = _H1_END.search(source, end, end + 6000)
+        pieces += [outline.markup(end - len("<h1>"), close.start()), b"</h1>"] if close else []
+    tree = parse_html(b"".join(pieces).decode(errors="replace").encode())
+    meta = meta_tags(tree)
+    texts = {_META[name]: meta[name][0] for name in reversed(_META) if name in meta}
+    return _Texts(
+        {**texts, "title": squeeze(tree.findtext(".//title") or "")},
+        [(text, h1) for h1 in tree.iter("h1") if (text := text_of(h1))],
+        next(iter(meta.get("og:site_name") or meta.get("citation_journal_title") or []), None),
+        meta.get("og:type", [""])[0].lower(),
+    )
 
 
 class Headline:
-    def __init__(self, outline: Outline, url: str) -> None:
+    def __init__(self, outline: Outline | None, url: str) -> None:
         self._url = url
-        source, marks = outline.source, outline.landmarks
-        pieces = [source[source.rfind(b"<", 0, end) : source.find(b"<", end)] for end in marks["meta"][:16]]
-        for end in marks["title"][:1]:
-            close = _TITLE_END.search(source, end, end + 2000)
-            pieces.append(source[end - len("<title>") : close.start()] + b"</title>" if close else b"")
-        for end in marks["h1"][:_MOST_H1]:
-            close = _H1_END.search(source, end, end + 6000)
-            pieces += [outline.markup(end - len("<h1>"), close.start()), b"</h1>"] if close else []
-        tree = parse_html(b"".join(pieces).decode(errors="replace").encode())
-        meta = meta_tags(tree)
-        self._site = (meta.get("og:site_name") or meta.get("citation_journal_title") or [None])[0]
-        self.page_type = meta.get("og:type", [""])[0].lower()
-        self.title = squeeze(tree.findtext(".//title") or "")
-        self._texts = {_META[name]: meta[name][0] for name in reversed(_META) if name in meta}
-        self._texts["title"] = self.title
-        self._h1 = [(text, h1) for h1 in tree.iter("h1") if (text := text_of(h1))]
+        self._texts, self._h1, self._site, self.page_type = _read(outline or Outline(b""))
+        self.title = self._texts["title"]
 
     @cached_property
     def _keys(self) -> list[tuple[str, str]]:
-        return [(origin, letters(text)) for origin, text in [*self._texts.items(), *(("h1", text) for text, _ in self._h1)]]
+        return [
+            (origin, letters(text))
+            for origin, text in [*self._texts.items(), *(("h1", text) for text, _ in self._h1)]
+        ]
 
     def holds(self, key: str) -> bool:
         return len(key) > 3 and any(key in whole for _, whole in self._keys)
 
-    def candidates(self, clean: Callable[[str], Cleaned | None]) -> list[Candidate]:
+    def candidates(self, clean: Callable[[str], Cleaned | None], score: Scorer) -> list[Candidate]:
+        """Scored for being the name of the page's subject, whatever that is."""
         found: dict[str, Candidate] = {}
-        origins: dict[str, list[str]] = {}
+        origins: dict[str, set[str]] = {}
         for text, origin, cut in self._readings():
             if result := clean(text):
                 name, key, traits = result
-                found.setdefault(key, Candidate(name, key, "headline", (*traits, cut), f"{origin} {cut}"))
-                origins.setdefault(key, []).append(origin if cut == "whole_headline" else f"part_of_{origin}")
+                if key not in found:
+                    found[key], origins[key] = (
+                        Candidate(name, key, ("headline", *traits, cut), f"{origin} {cut}", 0),
+                        set(),
+                    )
+                origins[key].add(f"is_{origin}" if cut == "whole_headline" else f"part_of_{origin}")
+        agreeing = {key: {origin for origin, whole in self._keys if key in whole} for key in found}
         parts = TITLE_SEPARATOR.split(self.title)
-        last_part = letters(parts[-1]) if len(parts) > 1 and not is_site_name(parts[0], self._url, self._site) else ""
+        last_part = (
+            letters(parts[-1]) if len(parts) > 1 and not is_site_name(parts[0], self._url, self._site) else ""
+        )
         for key, candidate in found.items():
-            evidence = {f"is_{origin}" for origin in origins[key]}
-            agreeing = {origin for origin, whole in self._keys if key in whole}
-            evidence.add(f"headlines_agree_{min(len(agreeing), 3)}")
-            if self._h1 and "h1" not in agreeing:
-                evidence.add("not_in_h1")
-            if self.title and "title" not in agreeing:
-                evidence.add("not_in_title")
-            if is_site_name(candidate.name, self._url, self._site):
-                evidence.add("site_name")
-            if key == last_part:
-                evidence.add("ends_title")
-            if "|" in candidate.name:
-                evidence.add("has_bar")
-            if any(other != key and other in key and "h1" in origins[other] for other in found):
-                evidence.add("h1_and_more")
-            candidate.evidence += ("headline", *sorted(evidence))
+            agree = agreeing[key]
+            whole_parts = [
+                other
+                for other in found
+                if other != key and other in key and len(agreeing[other]) > len(agree)
+            ]
+            tests = {
+                f"headlines_agree_{min(len(agree), 3)}": True,
+                "not_in_h1": self._h1 and "h1" not in agree,
+                "not_in_title": self.title and "title" not in agree,
+                "not_in_citation": "citation" in self._texts and "citation" not in agree,
+                "site_name": is_site_name(candidate.name, self._url, self._site),
+                "ends_title": key == last_part,
+                "has_bar": "|" in candidate.name,
+                "adds_to_agreed": any(
+                    not origins[other].isdisjoint(("is_h1", "is_og", "is_citation", "is_title"))
+                    for other in whole_parts
+                ),
+                "cuts_agreed": len(agree) > 1
+                and any(other != key and key in other and agreeing[other] >= agree for other in found),
+            }
+            candidate.evidence += (*sorted(origins[key]), *[word for word, holds in tests.items() if holds])
+            candidate.score = score(candidate.evidence)
         return list(found.values())
 
     def _readings(self) -> Iterator[tuple[str, str, str]]:
         """Each headline whole, and then in the parts that a name may be."""
         wholes = [(text, "h1") for text, _ in self._h1]
-        wholes += [(without_site_name(text, self._url, self._site), origin) for origin, text in self._texts.items()]
+        wholes += [
+            (without_site_name(text, self._url, self._site), origin) for origin, text in self._texts.items()
+        ]
         wholes.sort(key=lambda whole: whole[1] != "citation")
         yield from ((text, origin, "whole_headline") for text, origin in wholes)
         for text, h1 in self._h1:
@@ -97,9 +133,17 @@ class Headline:
                 continue
             parts = TITLE_SEPARATOR.split(text)
             for end in range(1, min(len(parts), 6), 2):
-                cut = "before_bar" if "|" in parts[end] else "before_colon" if ":" in parts[end] else "before_dash"
+                cut = (
+                    "before_bar"
+                    if "|" in parts[end]
+                    else "before_colon"
+                    if ":" in parts[end]
+                    else "before_dash"
+                )
                 yield "".join(parts[:end]), origin, cut
             if origin != "h1":
                 yield from ((part, origin, "later_part") for part in parts[2:6:2])
+            if bracket := _LAST_BRACKET.search(text):
+                yield text[: bracket.start()], origin, "before_bracket"
             if by := _BY_SOMEONE.search(text):
                 yield text[: by.start()], origin, "before_by"

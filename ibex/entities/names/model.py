@@ -7,7 +7,7 @@ general ones, unless it says what kind of thing it identifies.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,6 +16,9 @@ from ibex.ids.protocol import THINGS
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 FORMAT = 1
+BOTH = "&"  # In a headline's evidence, it parts that for the wording from that for being the subject.
+
+Scorer = Callable[[Iterable[str]], float]
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,16 @@ class Model:
                 tables[thing][word] += weight
         return tables
 
-    def score(self, thing: str, evidence: Iterable[str]) -> float:
-        """The log odds that a name with this evidence is right."""
-        return sum(map(self._by_thing[thing].__getitem__, evidence))
+    def scorer(self, thing: str) -> Scorer:
+        """A function from evidence to the log odds that a name is right."""
+        weight = self._by_thing[thing].__getitem__
+        return lambda evidence: sum(map(weight, evidence))
 
     def save(self, path: Path) -> None:
         tables = {"page": self.page, "crawl": self.crawl}
-        rounded = {name: {word: round(table[word], 2) for word in sorted(table)} for name, table in tables.items()}
+        rounded = {
+            name: {word: round(table[word], 2) for word in sorted(table)} for name, table in tables.items()
+        }
         path.write_text(json.dumps({"format": FORMAT, **rounded}, indent=1) + "\n", encoding="utf-8")
 
 
@@ -48,5 +54,6 @@ def load_model(path: Path = WEIGHTS) -> Model:
     return Model(stored["page"], stored["crawl"])
 
 
-def chance(score: float) -> float:
-    return 1 / (1 + math.exp(-max(score, -50)))
+def both(first: float, second: float) -> float:
+    """The log odds that two independent things are both true."""
+    return -math.log(math.exp(-first) + math.exp(-second) + math.exp(-first - second))

@@ -12,9 +12,15 @@ from ibex.web import letters
 from ibex.web.people import clean_person
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
-_WORD = rf"(?:[{_CAPITAL}]\.(?:-?[{_CAPITAL}]\.)*|[{_CAPITAL}][^\W\d_]*+(?:['’-][^\W\d_]++)*+(?![\w@]|\.\w+@))"
-_RUN = re.compile(rf"(?<![\w@.-]){_WORD}(?:\s(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){{0,2}}{_WORD}){{1,8}}")
-_HONORIFIC_BEFORE = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
+_WORD = (
+    rf"(?:[{_CAPITAL}]\.(?:-?[{_CAPITAL}]\.)*|[{_CAPITAL}][^\W\d_]*+(?:['’-][^\W\d_]++)*+(?![\w@]|\.\w+@))"
+)
+_RUN = re.compile(
+    rf"(?<![\w@.-]){_WORD}(?:\s(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){{0,2}}{_WORD}){{1,8}}"
+)
+_HONORIFIC_BEFORE = re.compile(
+    r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$"
+)
 _LETTERS_WITHOUT_MARKS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "ı": "i"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 
@@ -29,7 +35,9 @@ def plain(word: str) -> str:
 
 @cache
 def _known(kind: str) -> frozenset[str]:
-    return frozenset(gzip.decompress(files(__package__).joinpath(f"{kind}_names.txt.gz").read_bytes()).decode().split())
+    return frozenset(
+        gzip.decompress(files(__package__).joinpath(f"{kind}_names.txt.gz").read_bytes()).decode().split()
+    )
 
 
 @cache
@@ -68,8 +76,12 @@ def people_in(line: str) -> Iterator[tuple[str, int, int]]:
                 piece.append(word)
                 continue
             # In German and in headings, other words have capitals too.
-            first = next((n for n, each in enumerate(piece[:-1]) if plain(each[0]).split("-")[0] in _known("given")), 0)
-            for words in (piece[first:], piece[first : first + 2], piece[-2:])[: 1 if len(piece) - first < 3 else 3]:
+            first = next(
+                (n for n, each in enumerate(piece[:-1]) if plain(each[0]).split("-")[0] in _known("given")), 0
+            )
+            for words in (piece[first:], piece[first : first + 2], piece[-2:])[
+                : 1 if len(piece) - first < 3 else 3
+            ]:
                 if len(words) > 1:
                     start, end = words[0].start(), words[-1].end()
                     honorific = _HONORIFIC_BEFORE.search(line, max(0, start - 30), start)
@@ -81,7 +93,10 @@ def fit(name: str, address: str) -> str:
     """How the name and the address agree, as one word of evidence."""
     mailbox, _, host = address.partition("@")
     box = re.sub(r"[^a-z]", "", mailbox)
-    fits = [_fit(spelling, mailbox, box, host) for spelling in {plain(name), plain(name.lower().translate(_UMLAUTS))}]
+    fits = [
+        _fit(spelling, mailbox, box, host)
+        for spelling in {plain(name), plain(name.lower().translate(_UMLAUTS))}
+    ]
     best = min(fits)
     if best < len(_FITS):
         return _FITS[best]
@@ -106,10 +121,21 @@ def _fit(name: str, mailbox: str, box: str, host: str) -> int:
     explained = len(rest) < 3 and set(rest) <= set(initials)
     tests = (
         (given in held and len(held) > 1) or box in (given + family, family + given),
-        (explained and bool(held) and given not in held) or (len(box) > 5 and (given[0] + family).startswith(box)),
+        (explained and bool(held) and given not in held)
+        or (len(box) > 5 and (given[0] + family).startswith(box)),
         explained and given in held,
-        box in (initials, given[0] + family[0], given[:2] + family[:2], given[0] + family[:2], family[:2], family[:3]),
+        box
+        in (
+            initials,
+            given[0] + family[0],
+            given[:2] + family[:2],
+            given[0] + family[:2],
+            family[:2],
+            family[:3],
+        ),
         len(family) > 3 and family in host,
-        any(len(part) > 3 for part in held) or (len(family) > 4 and family[:4] in box) or (len(box) > 2 and given.startswith(box)),
+        any(len(part) > 3 for part in held)
+        or (len(family) > 4 and family[:4] in box)
+        or (len(box) > 2 and given.startswith(box)),
     )
     return tests.index(True) if True in tests else len(_FITS)

@@ -4,18 +4,33 @@ import re
 from collections.abc import Iterator
 
 from ibex.entities.find.lines import HEADINGS, Lines
-from ibex.entities.find.tables import cell_of, column_header
+from ibex.entities.find.tables import column_header
 from ibex.entities.names.citations import titles_in
 from ibex.entities.names.cleaning import LONGEST
 from ibex.entities.names.people import people_in
-from ibex.entities.names.words import NAME_LABELS, OTHER_LABELS
+from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
 from ibex.web import Element, letters, squeeze
 
 Phrase = tuple[str, tuple[str, ...], Element]
 
 LONGEST_LINE = 2500
-_EMPHASIS = {"a": "link", "b": "bold", "strong": "bold", "i": "italic", "em": "italic", "cite": "cite", "q": "quoted"}
-_BLOCKS = {"dt": "term", "th": "term", "caption": "term", "summary": "term", "button": "control", "option": "control", "title": "control"}
+_EMPHASIS = {
+    "a": "link",
+    "b": "bold",
+    "strong": "bold",
+    "i": "italic",
+    "em": "italic",
+    "cite": "cite",
+    "q": "quoted",
+}
+_BLOCKS = {
+    "dt": "term",
+    "th": "term",
+    "caption": "term",
+    "summary": "term",
+    "button": "control",
+    "option": "control",
+}
 _NAME_CLASS = re.compile(r"title|titel|titre|titulo|name|headline|\bfn\b")
 _OTHER_CLASS = re.compile(
     r"author|contrib|journal|source|publisher|series|price|brand|vendor|categor|crumb|badge|btn|button|label|date|year|vol|host|surname|given"
@@ -29,7 +44,14 @@ _CITED = ("paper", "book", "thing")
 def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
     raw, block = lines.line(number), lines.blocks[number]
     text = squeeze(raw)
-    if len(text) < 2 or (text[-1] in ":：" and len(text) < 30) or len(text) > LONGEST_LINE:
+    if (
+        len(text) < 2
+        or (text[-1] in ":：" and len(text) < 30)
+        or len(text) > LONGEST_LINE
+        or block.tag == "title"
+    ):
+        return
+    if len(text) < 24 and letters(text) in FILLER:
         return
     shared = _of_block(block) + _announced(lines, number)
     whole: tuple[str, ...] = ()
@@ -51,7 +73,15 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
     elif label in OTHER_LABELS and thing != "person":
         return
     elif len(text) <= LONGEST:
-        yield text, ("whole_line", *shared, *(("like_a_field",) if labelled and len(text) < 50 else ())), block
+        yield (
+            text,
+            (
+                "whole_line",
+                *shared,
+                *(("like_a_field",) if labelled and len(labelled[1]) < 16 and len(text) < 50 else ()),
+            ),
+            block,
+        )
     if thing == "person":
         yield from ((name, ("in_sentence", *shared), block) for name, _, _ in people_in(text))
     elif thing in _CITED and len(text) > 30 and "name_class" not in whole and block.tag not in HEADINGS:
@@ -62,12 +92,23 @@ def slot_of(element: Element) -> str:
     """Where an element sits in its template. Digits differ from page to page, so they are left out."""
     parent = element.getparent()
     steps = [element] if parent is None else [parent, element]
-    return ">".join([f"{step.tag}.{step.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}" for step in steps])
+    return ">".join(
+        [
+            f"{step.tag}.{step.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}"
+            for step in steps
+        ]
+    )
 
 
 def _of_block(block: Element) -> tuple[str, ...]:
     tag = block.tag
-    evidence = (("h1" if tag == "h1" else "heading",) if tag in HEADINGS else (_BLOCKS[tag],) if tag in _BLOCKS else ())
+    evidence = (
+        ("h1" if tag == "h1" else "heading",)
+        if tag in HEADINGS
+        else (_BLOCKS[tag],)
+        if tag in _BLOCKS
+        else ()
+    )
     return evidence + _of_class(block)
 
 
@@ -81,17 +122,31 @@ def _of_class(element: Element) -> tuple[str, ...]:
     if not classes:
         return ()
     classes = classes.lower()
-    return ("other_class",) if _OTHER_CLASS.search(classes) else ("name_class",) if _NAME_CLASS.search(classes) else ()
+    return (
+        ("other_class",)
+        if _OTHER_CLASS.search(classes)
+        else ("name_class",)
+        if _NAME_CLASS.search(classes)
+        else ()
+    )
 
 
 def _announced(lines: Lines, number: int) -> tuple[str, ...]:
     """What the line before, or the column's header, says that this line is."""
-    label = lines.line(number - 1) if number else ""
-    key = letters(label) if len(label) < 80 else ""
-    if key not in NAME_LABELS and key not in OTHER_LABELS and cell_of(lines.blocks[number]) is not None:
-        key = letters(column_header(lines, number))
-        if key and key not in NAME_LABELS and key not in OTHER_LABELS:
-            return ("name_label",) if key.endswith(("name", "title")) or key.startswith("name") else ("in_column",)
+    block = lines.blocks[number]
+    if block.tag in HEADINGS:
+        return ()
+    label = (
+        lines.line(number - 1).strip()
+        if number and lines.starts[number] - lines.starts[number - 1] < 200
+        else ""
+    )
+    key = letters(label) if len(label) < 30 else ""
+    if lines.has_table and (header := letters(column_header(lines, number))):
+        if header in NAME_LABELS or header.endswith(("name", "title")) or header.startswith("name"):
+            return ("name_column",)
+        if key not in NAME_LABELS:
+            return ("other_label",) if header in OTHER_LABELS or key in OTHER_LABELS else ("in_column",)
     if key in NAME_LABELS:
         return ("name_label",)
-    return ("other_label",) if key in OTHER_LABELS or label.rstrip().endswith(":") else ()
+    return ("other_label",) if key in OTHER_LABELS or (key and label.endswith(":")) else ()

@@ -13,7 +13,12 @@ from ibex.entities.find.sighting import Sighting
 
 _LINES_BEFORE, _LINES_AFTER = 24, 6
 _FAR = 60  # A neighbour further off than this many lines bounds nothing.
-_DISTANCES = ("", "1", "2", "3", "4_6", "4_6", "4_6")
+_DISTANCES = ("", "1", "2", "3", "4_6", "4_6", "4_6", "far")
+_RISES = ("rises_0", "rises_1", "rises_2", "rises_3")
+
+Line = tuple[
+    int, bool, tuple[str, ...]
+]  # Its number, whether it is past the record's edge, and the evidence.
 
 
 class Records:
@@ -26,29 +31,40 @@ class Records:
             self.ids_on.setdefault(lines.number_at(sighting.start), set()).add(sighting.id)
         self._numbers = sorted(self.ids_on)
 
-    def around(self, number: int, identifier: str) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """The lines around an identifier's own, nearest first, each with evidence of how it stands to it."""
+    def around(self, number: int, identifier: str) -> Iterator[Iterator[Line]]:
+        """The lines before an identifier's own and then those after it, nearest first."""
         gaps = self.lines.gaps
         before, after = self._neighbour(number, identifier, -1), self._neighbour(number, identifier, 1)
         bound = max(
             -1.0 if before is None else min(gaps[before + 1 : number + 1]),
             -1.0 if after is None else min(gaps[number + 1 : after + 1]),
         )
-        for side, step, reach, neighbour in (("before", -1, _LINES_BEFORE, before), ("after", 1, _LINES_AFTER, after)):
-            level, rises = float("inf"), -1
-            for distance in range(1, reach + 1):
-                other = number + step * distance
-                if not 0 <= other < len(gaps) or other == neighbour:
-                    break
-                gap = gaps[other + (step < 0)]
-                if gap < level:
-                    level, rises = gap, rises + 1
-                if level < bound and (step > 0 or before is not None):
-                    break
-                place = "outside_record" if level < bound else "beside_record" if level == bound else ""
-                far = _DISTANCES[distance] if distance < len(_DISTANCES) else "far"
-                place = place or ("in_record" if bound >= 0 else "no_neighbours")
-                yield other, (f"{side}_{far}", f"{place}_{side}", f"rises_{min(rises, 3)}")
+        first = max(number - _LINES_BEFORE, 0 if before is None else before + 1)
+        last = min(number + _LINES_AFTER + 1, len(gaps) if after is None else after)
+        yield self._side("before", number, range(number - 1, first - 1, -1), bound)
+        yield self._side("after", number, range(number + 1, last), bound)
+
+    def _side(self, side: str, number: int, others: range, bound: float) -> Iterator[Line]:
+        gaps, blocks = self.lines.gaps, self.lines.blocks
+        level, rises = float("inf"), -1
+        row = blocks[number].getparent() if blocks[number].tag == "td" else None
+        for distance, other in enumerate(others, start=1):
+            gap = gaps[other + (other < number)]
+            if gap < level:
+                level, rises = gap, rises + 1
+            if level < bound and (other > number or distance > 8):
+                return
+            place = (
+                "outside" if level < bound else "beside" if level == bound else "in" if bound >= 0 else "open"
+            )
+            evidence: tuple[str, ...] = (
+                f"{side}_{_DISTANCES[min(distance, 7)]}",
+                f"{place}_record_{side}",
+                _RISES[min(rises, 3)],
+            )
+            if row is not None and blocks[other].tag == "td":
+                evidence += ("same_row",) if blocks[other].getparent() is row else ("other_row",)
+            yield other, level <= bound, evidence
 
     def _neighbour(self, number: int, identifier: str, step: int) -> int | None:
         """The nearest line on one side with another identifier and without this one."""

@@ -50,12 +50,12 @@ FILLER = (
     | OTHER_LABELS
 )
 FORMATS = (
-    r"paperback|hardcover|hardback|softcover|mass market|board book|e-?book|kindle|audio ?(?:book|cd)|large print"
+    r"paperback|hardcover|hardback|softcover|mass market|board book|e-?book|kindle|audio ?(?:book|cd|compact disc|mp3(?: cd)?)|(?:un)?abridged|(?:library|spiral|leather) b(?:inding|ound)|large print"
     r"|taschenbuch|gebunden\w*|broschiert|kartoniert|hörbuch|broché|relié|poche|tapa (?:blanda|dura)|copertina \w+"
     r"|gebonden|capa (?:comum|dura)|(?:english|german|french|spanish|italian) edition|平装|精装|平裝|精裝"
 )
 GRADES = (
     r"acs|usp|nf|fcc|bp|ep|ph\.? ?eur\.?|p\.\s?a\.?|hplc|reagent\w*|(?:[\w-]+ )?grade|(?:extra |ultra ?)?pure|purum|puriss\.?|technical"
-    r"|tech\.?|analytical|certified|for \w+|powder|crystals?|crystalline|granular|flakes|pellets|solution|reinst|rein"
+    r"|tech\.?|analytical|certified|for \w+|powder|crystals?|crystalline|granular|flakes|pellets|solution|reinst|rein|anhydrous|wasserfrei|anhydre|anhidro|bezwodn[ay]"
     r"|technisch|zur \w+|für \w+|pulver|lösung|czyst[ay]|cz\.?d\.?a\.?|cz\.?|techniczn[ay]|roztwór|pur[oa]?|pour \w+|para \w+"
 )
