@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
+import dask
 import distributed
 from distributed.utils import LoopRunner
 
@@ -85,7 +86,7 @@ def _require_same_version(who: str, theirs: str) -> None:
 
 @contextmanager
 def joined_pool(address: str, out: str) -> Iterator[JoinedPool]:
-    if address.startswith("tls://") and not distributed.Security().tls_client_cert:
+    if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.client.cert"):
         raise UsageError(f"{address} needs certificates under distributed.comm.tls in Dask's configuration.")
     with ExitStack() as stack:
         stack.enter_context(quiet_dask())

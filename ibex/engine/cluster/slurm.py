@@ -78,17 +78,17 @@ class Walltime:
         if not self._job or time.monotonic() < self._next_look:
             return
         self._next_look = time.monotonic() + self.ASK_EVERY_SECONDS
+        # The end, not the time left, which misses an end that was brought forward.
+        asked = ["--noheader", "--states=RUNNING", f"--jobs={self._job}", "--format=%A %e %l"]
         try:
-            answer = run(
-                "squeue", "--noheader", f"--jobs={self._job}", "--format=%e %l", SLURM_TIME_FORMAT="%s"
-            )
+            answer = run("squeue", *asked, SLURM_TIME_FORMAT="%s")
         except IbexError:
             return  # A container may have the job's variables without SLURM's commands.
-        # The end, not the time left, since that misses a pre-emption's grace time.
-        end, _, duration = answer.strip().partition(" ")
-        if not end.isdecimal() or (limit := seconds_of(duration)) is None:
+        # One job of an array has the array's number, and so gets a line for each of them.
+        own = re.search(rf"(?m)^{re.escape(self._job)} (\d+) (\S+)", answer)
+        if not own or (limit := seconds_of(own[2])) is None:
             return
-        left = int(int(end) - time.time())
+        left = int(int(own[1]) - time.time())
         margin = min(max(limit // 20, 15), 120)
         if left <= margin:
             raise IbexError(

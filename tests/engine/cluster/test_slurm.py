@@ -190,6 +190,18 @@ def test_inside_a_job_workers_get_its_nodes_cores_and_memory(tmp_path):
     assert (tmp_path / "log").read_text() == f"1 1 800\n{nodes} {nodes} 800\n"
 
 
+def test_steps_that_cannot_start_end_the_run_with_their_log(tmp_path):
+    source = """
+        from ibex.engine.cluster import Cluster, Slurm, connect
+        from tests.engine.cluster.support import all_workers
+        with connect(Cluster(slurm=Slurm()), ".", preload=["absent_module"]) as session:
+            all_workers(session)
+    """
+    assert final_state(submit(tmp_path, "--wrap", shlex.join(script(tmp_path, source)))) == "FAILED"
+    message = (tmp_path / "log").read_text().splitlines()[-1]
+    assert re.search(r"could not start: .*absent_module.* srun: error: .* Log: /.*\.log", message)
+
+
 def test_work_starts_with_the_first_job_and_the_key_stays_private(tmp_path):
     more_than_fit = Slurm(jobs=node_count() + 1, cores=1, memory="1GB", directives=["--exclusive"])
     with connect(Cluster(slurm=more_than_fit), str(tmp_path)) as session:
