@@ -46,8 +46,8 @@ class JobStatus:
             lines = [f"Process {self.figures['process']['pid']} on {self.figures['process']['host']}"]
             lines += [self.progress["line"]] if self.progress else []
         else:
-            lines = [f"Cause: {self.progress['stopped'] or 'killed'}"] if self.progress else []
-            lines.append("The same command continues from here")
+            cause = (self.progress or {}).get("stopped") or "not recorded, as after kill -9 or on a full disk"
+            lines = [f"Cause: {cause}", "The same command continues from here"]
         return lines + (["The earlier result is still whole"] if self.record["complete"] else [])
 
     def _work_lines(self) -> list[str]:

@@ -106,5 +106,9 @@ class Journal:
         (self._folder.journal / name).write_json(content, self._folder.scratch)
 
 
+def files_of(entries: Iterable[Done]) -> set[str]:
+    return {span.file for entry in entries for span in entry.all_spans()}
+
+
 def is_intact(entry: Done, part_files: dict[str, int]) -> bool:
     return all(part_files.get(span.file) == span.file_size for span in entry.all_spans())

@@ -10,7 +10,6 @@ from ibex.display import printable
 REDRAW_SECONDS = 0.2
 FIRST_LINE_SECONDS = 2
 LONGEST_SILENCE_SECONDS = 60
-BAR_WIDTH = 20
 
 
 class Progress:
@@ -54,19 +53,19 @@ class Progress:
                 print(file=sys.stderr, flush=True)
         self._enabled = False
 
-    def line(self, *, bar: bool = False) -> str:
+    def line(self, bar_width: int = 0) -> str:
         seconds = max(time.monotonic() - self._started, 1e-3)
         amount = byte_size if self.unit == "bytes" else "{:,}".format
         unit = "" if self.unit == "bytes" else f" {self.unit}"
         head, facts = f"{self.label}:", []
         if self.total:
             share = min(self._done / self.total, 1)
-            head += f" [{'#' * int(share * BAR_WIDTH):-<{BAR_WIDTH}}]" if bar else ""
+            head += f" [{'#' * int(share * bar_width):-<{bar_width}}]" if bar_width else ""
             facts.append(f"{int(share * 100)}% ({amount(self._done)} of {amount(self.total)}{unit})")
         elif self._done:
             facts.append(amount(self._done) + unit)
         if self._pages:
-            if self.unit != "pages":
+            if self.unit != "pages" and not bar_width:
                 facts.append(counted(self._pages, "page"))
             rate = (self._pages - self._initial[1]) / seconds
             facts.append(f"{rate:,.{0 if rate >= 10 else 1}f} pages/s")
@@ -82,8 +81,9 @@ class Progress:
         line = self.line()
         if self._on_terminal:
             width = shutil.get_terminal_size().columns - 1
-            with_bar = self.line(bar=True)
-            shown = with_bar if len(with_bar) <= width else line[:width]
+            shown = self.line(bar_width=20 if width >= 100 else 10)
+            if len(shown) > width:
+                shown = line[:width]
             print(f"\r{shown}\x1b[K", end="", file=sys.stderr, flush=True)
         elif line != self._last_line:
             print(line, file=sys.stderr, flush=True)

@@ -1,11 +1,13 @@
 """Puts finished tables in place, and never touches a file that ibex did not write."""
 
-from collections.abc import Iterable
+import os
+import shutil
+from collections.abc import Collection, Iterable
 
 import orjson
 
 from ibex.engine.folder import JobFolder, Record
-from ibex.engine.journal import PROBLEMS, Done
+from ibex.engine.journal import PROBLEMS, Done, files_of
 from ibex.engine.signals import uninterrupted
 from ibex.engine.store import Store
 from ibex.errors import UsageError
@@ -22,14 +24,16 @@ def standing_files(folder: JobFolder, tables: Iterable[str]) -> dict[str, int]:
 
 def is_hidden(path: str) -> bool:
     """Such as .DS_Store, which a file browser leaves behind and Parquet readers pass over."""
-    return path.rpartition("/")[2].startswith(".")
+    return "/." in path
 
 
-def refuse_foreign_files(folder: JobFolder, tables: Iterable[str], record: Record | None) -> None:
+def refuse_foreign_files(folder: JobFolder, tables: Collection[str], record: Record | None) -> None:
     ours = record["files"] if record else {}
     foreign = [path for path in standing_files(folder, tables) if path not in ours and not is_hidden(path)]
     if folder.out.fs.isfile((folder.out / "problems").root):
         foreign.append("problems")
+    if folder.out.is_local:
+        foreign += [name for name in tables if os.path.islink((folder.out / name).root)]
     if foreign:
         more = f" (and {len(foreign) - 1:,} more)" if len(foreign) > 1 else ""
         raise UsageError(
@@ -56,12 +60,14 @@ def publish(folder: JobFolder, staging: Store, earlier: Record | None, record: R
     refuse_foreign_files(folder, tables, earlier)
     staged, standing = staging.files(), standing_files(folder, tables)
     old = {path: size for path, size in standing.items() if not is_hidden(path)}
+    if folder.out.is_local:  # Whole folders are swapped, so hidden files have to come along.
+        for path in standing.keys() - old.keys():
+            (staging / path).make_parent()
+            shutil.copy2((folder.out / path).root, (staging / path).root, follow_symlinks=False)
     with uninterrupted():
         # Written first, so that a full disk shows while the earlier result is still whole.
         folder.write_record({**record, "complete": False, "files": old | staged})
         if folder.out.is_local:
-            for path in standing.keys() - old.keys():
-                (folder.out / path).move_to(staging / path)
             for name in (*tables, folder.problems):
                 _swap(staging / name, folder.out / name, folder.scratch / "replaced" / name)
         else:
@@ -82,6 +88,5 @@ def _swap(new: Store, place: Store, trash: Store) -> None:
 def tidy(folder: JobFolder, entries: list[Done], journal_files: Iterable[str]) -> None:
     """Remove the work that the result does not rest on."""
     folder.journal.remove(folder.journal.files().keys() - set(journal_files))
-    needed = {span.file for entry in entries for span in entry.all_spans()}
-    folder.parts.remove(folder.parts.files().keys() - needed)
+    folder.parts.remove(folder.parts.files().keys() - files_of(entries))
     folder.scratch.remove_all()

@@ -13,7 +13,7 @@ from ibex.engine.cluster import Cluster
 from ibex.engine.fingerprint import digest, fingerprint
 from ibex.engine.folder import JobFolder, Record, now, read_record
 from ibex.engine.job import Job, RunOptions
-from ibex.engine.journal import PROBLEMS, Done, Journal, is_intact
+from ibex.engine.journal import PROBLEMS, Done, Journal, files_of, is_intact
 from ibex.engine.lock import locked
 from ibex.engine.losses import LossGuard
 from ibex.engine.plan import MB
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ibex.engine.cluster import Session
 
 # Up to this many bytes of rows, threads of the driver are done sooner than local workers.
-SMALL_REDUCTION = 192 * MB
+SMALL_REDUCTION = 128 * MB
 
 
 @contextmanager
@@ -67,6 +67,8 @@ class Run:
 
     def usable_work(self) -> list[Done]:
         files, earlier, self._earlier = self.folder.parts.files(), self._earlier, []
+        # What broken tasks left behind would otherwise pile up, and keep a full disk full.
+        self.folder.parts.remove(files.keys() - files_of(earlier))
         return [
             entry
             for entry in earlier

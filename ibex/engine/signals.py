@@ -2,12 +2,14 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 from ibex.errors import IbexError
 
+CLEAN_UP_SECONDS = 10
 CONTINUE = "Finished work is kept, and the same command continues from there"
 
 
@@ -17,9 +19,13 @@ class _Terminated(BaseException):
 
 @contextmanager
 def stopping_on_sigterm() -> Iterator[None]:
+    deaf_until = 0.0
+
     def stop(number: int, frame: FrameType | None) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one must not cut the clean-up short.
-        raise _Terminated
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:  # One that follows at once must not cut the clean-up short.
+            deaf_until = time.monotonic() + CLEAN_UP_SECONDS
+            raise _Terminated
 
     try:
         with _handled(stop, signal.SIGTERM):

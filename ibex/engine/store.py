@@ -35,6 +35,8 @@ class Store:
             raise UsageError(f"tables are kept in a folder or at an s3:// URL, not at a {scheme}:// URL")
         if "@" in rest.partition("/")[0] or "?" in rest or not rest.strip("/"):
             raise UsageError("write the URL as s3://bucket/folder; credentials come from the AWS settings")
+        if set("*[") & set(rest):  # fsspec would take them for a pattern when it removes files.
+            raise UsageError(f"{text}: the name of a folder in S3 must not hold * or [")
         try:
             # Workers write behind the driver's back, so a cached listing would be wrong.
             return cls(filesystem("s3", use_listings_cache=False), rest.strip("/"))

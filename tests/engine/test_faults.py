@@ -1,6 +1,7 @@
 """Real processes, stopped in every way."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -150,6 +151,25 @@ def test_a_full_disk_leaves_the_earlier_result(tmp_path, start):
     assert tables(out) == before
     assert "The earlier result is still whole" in str(status(out))
     assert map_shards(JOB, inputs, out).rows["counts"] == {"": 5008}
+
+
+def test_a_lost_scheduler_gets_one_line(tmp_path, start, gate):
+    from distributed import LocalCluster
+
+    settings = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "silence_logs": logging.CRITICAL}
+    with LocalCluster(
+        protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0", **settings
+    ) as cluster:
+        driver = start("--scheduler", cluster.scheduler_address)
+        try:
+            wait_until_held(gate)
+            cluster.sync(cluster.scheduler.close)
+            _, errors = driver.communicate(timeout=90)
+        finally:
+            gate.touch()
+    (message,) = [line for line in errors.splitlines() if not line.startswith("Reading: ")]
+    assert (driver.returncode, message[:6]) == (1, "Error:")
+    assert map_shards(JOB, tmp_path / "crawl", tmp_path / "out").shards_read == 1
 
 
 def test_a_split_shard_resumes_at_its_unread_pieces(tmp_path, monkeypatch):

@@ -141,6 +141,10 @@ def test_a_missing_bucket_or_a_strangers_file_gets_one_line(tmp_path, s3, url):
     inputs = crawl(tmp_path / "crawl")
     with pytest.raises(UsageError, match="cannot write to s3://absent/out"):
         map_shards(JOB, inputs, "s3://absent/out")
+    for wrong in (f"{url}/*", "s3://", "s3://key:secret@bucket/out", "ftp://127.0.0.1/out"):
+        with pytest.raises(UsageError) as refusal:
+            map_shards(JOB, inputs, wrong)
+        assert "secret" not in str(refusal.value)
     s3.pipe(f"{url}/counts/mine.csv", b"mine")
     with pytest.raises(UsageError, match=r"mine\.csv is in the way"):
         map_shards(JOB, inputs, url)

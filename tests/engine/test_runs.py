@@ -172,6 +172,18 @@ def test_what_was_deleted_is_made_again(inputs, out, lost, read_again):
     assert record(out)["complete"]
 
 
+def test_a_cut_journal_or_a_stray_part_does_no_harm(inputs, out):
+    map_shards(JOB, inputs, out)
+    before, stray = tables(out), out / ".ibex/words/parts/words/stray.parquet"
+    stray.write_text("half")
+    assert map_shards(JOB, inputs, out).shards_read == 0
+    assert not stray.exists()
+    (journal,) = out.glob(".ibex/words/journal/*")
+    journal.write_text(journal.read_text()[:50])
+    assert map_shards(JOB, inputs, out).shards_read == 3
+    assert tables(out) == before
+
+
 @pytest.mark.parametrize("name", ["run.json", "counts", "words/type=text/mine.parquet", "problems"])
 def test_a_strangers_file_is_never_touched(inputs, out, name):
     (out / name).parent.mkdir(parents=True)
@@ -180,6 +192,15 @@ def test_a_strangers_file_is_never_touched(inputs, out, name):
         map_shards(JOB, inputs, out, REPLACE)
     assert [path for path in out.rglob("*") if path.is_file()] == [out / name]
     assert (out / name).read_text() == "{}"
+
+
+@pytest.mark.parametrize("name", ["counts", "words/linked"])
+def test_a_strangers_link_is_never_removed(inputs, out, tmp_path, name):
+    (tmp_path / "elsewhere").mkdir()
+    (out / name).parent.mkdir(parents=True)
+    (out / name).symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(UsageError, match=f"{name} is in the way"):
+        map_shards(JOB, inputs, out)
 
 
 def test_files_added_to_a_result_are_kept(inputs, out):

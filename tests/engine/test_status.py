@@ -7,8 +7,6 @@ from ibex.engine import Progress, map_shards, progress, write_record
 from ibex_cli.main import main
 from tests.engine.jobs import JOB, crawl, shard
 
-FIGURES = "50% (2.0 GB of 4.0 GB), 600 pages, 50 pages/s, 20 s left"
-
 
 def test_status_shows_counters_and_problems(tmp_path):
     shard(crawl(tmp_path / "crawl") / "bad\x1b[2J.warc.gz", "raise")
@@ -39,10 +37,10 @@ def test_status_of_another_folder(tmp_path, name, message):
 @pytest.mark.parametrize(
     ("terminal", "expected"),
     [
-        (False, f"Reading: {FIGURES}\n"),
+        (False, "Reading: 50% (2.0 GB of 4.0 GB), 600 pages, 50 pages/s, 20 s left\n"),
         (
             True,
-            f"\rReading: [##########----------] {FIGURES}\x1b[K",
+            "\rReading: [#####-----] 50% (2.0 GB of 4.0 GB), 50 pages/s, 20 s left\x1b[K",
         ),
     ],
 )
@@ -50,7 +48,7 @@ def test_progress_takes_its_speed_from_this_run_only(capsys, monkeypatch, termin
     clock = [0.0]
     monkeypatch.setattr(progress.time, "monotonic", lambda: clock[0])
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setenv("COLUMNS", "120")
+    monkeypatch.setenv("COLUMNS", "80")
     shown = Progress("Reading", total=4 * 10**9, unit="bytes", initial=(10**9, 100))
     clock[0] = 10
     shown.update(2 * 10**9, 600)
