@@ -3,6 +3,7 @@
 The sites of fold 0 were set aside while the features were designed, so their figures are also given alone.
 """
 
+import json
 import runpy
 import zlib
 from dataclasses import replace
@@ -22,6 +23,8 @@ from ibex.web import squeeze
 Row = dict[str, Any]
 
 SETS = {"news": "articles/news", "blogs": "articles/blogs", "web": "web"}
+# Model-labelled: 60 random pages of those with neither an author nor a date label. Null means unclear.
+SAMPLE = Path(__file__).with_name("articles_sample.jsonl")
 FOLDS = 5
 TARGETS = {
     "news": {"body_f1": 0.972},
@@ -63,6 +66,18 @@ def figures(scorer: Any, rows: dict[str, Row], examples: list[Example]) -> dict[
     return scores
 
 
+def invented(rows: dict[str, Row], tool: str) -> list[Check]:
+    """How often a value is given for a page that shows none. Some are right, but only in markup."""
+    sample = [json.loads(line) for line in SAMPLE.read_text().splitlines()]
+    checks = []
+    for field, label in (("authors", "shows_author"), ("date", "shows_date")):
+        without = [rows[each["url"]] for each in sample if each[label] is False and each["url"] in rows]
+        if without:
+            name = f"{tool}: {field} given for {len(without)} pages that show none"
+            checks.append(Check(name, mean(bool(row.get(field)) for row in without)))
+    return checks
+
+
 @click.command(help=__doc__)
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--pages", "limit", type=click.IntRange(min=30), help="At most this many of each set.")
@@ -88,7 +103,7 @@ def main(shared: Path, limit: int | None) -> None:
         checks.append(
             Check(f"{name}: marked as articles", mean(ours[each.page.url]["is_article"] for each in examples))
         )
-    report(checks)
+    report([*checks, *invented(ours, "ibex"), *invented(peer, "trafilatura")])
 
 
 if __name__ == "__main__":

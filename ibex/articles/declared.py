@@ -59,8 +59,8 @@ def _canonical(tree: Element) -> str:
 
 
 def _plain(text: str) -> str:
-    # Templates often escape these values twice.
-    return squeeze(html.unescape(text[:1000]))
+    # Templates often escape these values twice, and JSON can hold half a character.
+    return squeeze(html.unescape(text[:1000].encode(errors="replace").decode()))
 
 
 def _listed(value: Any) -> list[Any]:

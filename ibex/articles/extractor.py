@@ -6,11 +6,11 @@ from copy import deepcopy
 from os import PathLike
 from typing import Any
 
-from ibex.articles.body.text import body_blocks, text_of_blocks
+from ibex.articles.body.text import body_blocks, declared_body, text_of_blocks
 from ibex.articles.fields.authors import author_choices, pick_authors
 from ibex.articles.fields.keywords import keywords_of
 from ibex.articles.fields.published import date_choices, pick_date
-from ibex.articles.fields.title import pick_title, title_choices
+from ibex.articles.fields.title import agreed_title, pick_title, title_choices
 from ibex.articles.kind import kind_of
 from ibex.articles.models import Models, load_models
 from ibex.articles.reading import Located, Reading
@@ -19,6 +19,7 @@ from ibex.web import Page
 
 Fields = Mapping[str, Any] | None
 AUTHOR_THRESHOLD = 0.15
+_STUB = 600  # Characters.
 
 
 class Extractor:
@@ -44,7 +45,7 @@ class Extractor:
         self.models = model if isinstance(model, Models) else load_models(model)
 
     def extract(self, html: str | bytes, url: str | None = None) -> dict[str, Any]:
-        """The columns of the articles table, and what the callbacks add. Bytes are decoded as in a browser."""
+        """The columns of the articles table, and what callbacks add. Bytes are decoded as in a browser."""
         if not isinstance(html, str | bytes):
             raise TypeError(f"html must be text or bytes, not {type(html).__name__}")
         return self.extract_page(
@@ -64,20 +65,26 @@ class Extractor:
         located = Located(reading, self.models.body.chances(reading.evidence.table))
         body = body_blocks(located)
         kind = kind_of(located, body)
-        title = pick_title(title_choices(located).ranked(self.models.title))
-        authors, confidence, date = list[str](), None, None
+        content = text_of_blocks(reading.layout, body)
+        if len(content) < _STUB and len(in_markup := declared_body(located)) > max(
+            3 * len(content), _STUB / 2
+        ):
+            content, kind = in_markup, "article"
+        title = agreed_title(located) or pick_title(title_choices(located).ranked(self.models.title))
+        authors, confidence, date, is_update = list[str](), None, None, False
         if kind not in ("listing", "error"):  # Their names and dates are those of other pages.
             ranked = author_choices(located).ranked(self.models.authors)
             authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
-            date = pick_date(date_choices(located).ranked(self.models.date))
+            date, is_update = pick_date(located, date_choices(located).ranked(self.models.date))
         return {
             "url": page.url or reading.declared.url or None,
             "title": title and _tidy(title),
             "authors": [_tidy(name) for name in authors],
             "author_confidence": confidence,
             "date": date,
+            "date_is_update": is_update,
             "keywords": [_tidy(keyword) for keyword in keywords_of(located)],
-            "content": _tidy(text_of_blocks(reading.layout, body)),
+            "content": _tidy(content),
             "is_article": kind == "article",
             "kind": kind,
         }

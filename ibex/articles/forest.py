@@ -5,9 +5,12 @@ left, and the leftmost leaf that remains is the row's leaf (the QuickScorer meth
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ibex.errors import UsageError
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.intp]
@@ -25,11 +28,17 @@ class Forest:
     left_leaves: NDArray[np.uint16]
     values: Floats  # [tree, leaf]
 
+    @cached_property
+    def _features_needed(self) -> int:
+        return int(np.abs(self.features).max(initial=0)) + 1
+
     def chances(self, table: Floats) -> Floats:
         """The probability for each column of a [feature, case] table."""
         return 1 / (1 + np.exp(np.minimum(-self.scores(table), 30)))
 
     def scores(self, table: Floats) -> Floats:
+        if self._features_needed > len(table):
+            raise UsageError("the article model is damaged: it asks for features that do not exist")
         starts = np.arange(len(self.values))[:, None] * LEAVES
         scores = np.empty(table.shape[1], np.float32)
         for start in range(0, len(scores), _ROWS_AT_ONCE):

@@ -21,8 +21,8 @@ _STEMS = {
     "side": "sidebar side$ ^rail$ complementary secondary",
     "widget": "widget module ^box$ panel",
     "comment": "comment kommentar comentari disqus reply replies respond discussion",
-    "related": "related relacion recomm similar popular trending ^more$ readmore latest recent outbrain taboola"
-    " yarpp recirc suggest",
+    "related": "related relacion recomm similar popular trending ^more$ readmore latest recent outbrain"
+    " taboola yarpp recirc suggest",
     "teaser": "teaser ^card$ ^cards$ ^tile thumb carousel slide swiper ^posts$ ^articles$ ^loop ^feed$",
     "share": "share sharing shariff social facebook ^like$ ^likes$ follow ^print whatsapp",
     "advert": "^ad$ ^ads$ advert sponsor promo banner ^cta$ werb anzeige affiliate publicid",

@@ -28,6 +28,7 @@ SCHEMA = pa.schema(
         "authors": pa.list_(pa.string()),
         "author_confidence": pa.float64(),
         "date": pa.string(),
+        "date_is_update": pa.bool_(),
         "keywords": pa.list_(pa.string()),
         "content": pa.string(),
         "is_article": pa.bool_(),

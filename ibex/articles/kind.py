@@ -5,24 +5,37 @@ from typing import Literal
 
 import numpy as np
 
+from ibex.articles.body.measures import STOP
 from ibex.articles.reading import Located
 
 PageKind = Literal["article", "listing", "error", "other"]
 
 _ERROR = re.compile(
-    r"^\W*(?:40[0-4]|410|429|50[0-4])\W*$|(?:error|fehler|erreur|erro|errore|ошибка|http)\W{0,3}[45]\d\d\b"
-    r"|\b[45]\d\d\W{1,3}(?:error|fehler|forbidden|not |page|seite|bad |service|unauth)|^\W*(?:server |database )?error\W*$"
-    r"|(?:page|file|article|post|content|nothing|^)\s?(?:was )?not found\W*(?:$|[-|–])|nothing found|access denied"
-    r"|page (?:you .{0,25})?(?:can.?t|cannot|could ?n.t|does ?n.t|is ?n.t|no longer) (?:be found|exist|available)"
-    r"|(?:can.?t|couldn.t|cannot) find (?:that|the|this) page|internal server error|service unavailable|bad gateway"
-    r"|just a moment\W*$|attention required|are you a robot|under maintenance|seite (?:\w+ ){0,2}nicht gefunden"
-    r"|page (?:introuvable|non trouvée)|página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)"
-    r"|nie znaleziono|страница не найдена|sayfa bulunamadı|页面不存在|找不到[网網页頁]|页面未找到|見つかりません|찾을 수 없",
+    r"^\W*(?:40[0-4]|410|429|50[0-4])\W*(?:$|[-|–])|(?:error|fehler|erreur|erro|errore|ошибка"
+    r"|http)\W{0,3}[45]\d\d\b|\b[45]\d\d\W{1,3}(?:error|fehler|forbidden|not |page|seite|bad |service"
+    r"|unauth)|^\W*(?:server |database )?error\W*$|internal server error|service unavailable"
+    r"|bad gateway|(?:page|file|article|post|content|^)\s?(?:was )?not found\W*(?:$|[-|–])"
+    r"|nothing found|access denied|page (?:you .{0,25})?(?:can.?t|cannot|could ?n.t|does ?n.t|is ?n.t"
+    r"|no longer) (?:be found|exist|avail)|(?:can.?t|couldn.t|cannot) find (?:that|the|this) page"
+    r"|something went wrong\W*$|just a moment\W*$|attention required|are you a robot|under maintenance"
+    r"|seite (?:\w+ ){0,2}nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada"
+    r"|pagina (?:non trovata|niet gevonden)|nie znaleziono|страница не найдена|sayfa bulunamadı"
+    r"|页面.{0,2}不存在|找不到[网網页頁]|页面未找到|見つかりません|찾을 수 없",
     re.IGNORECASE,
 )
+_FRONT_ADDRESS = re.compile(r"https?://[^/?]+/?(?:(?:index|default|home)\.\w+)?$", re.IGNORECASE)
+_LISTING_ADDRESS = re.compile(
+    r"/(?:tags?|category|categories|topics?|authors?|search)(?:/[^/.]*)?/?(?:$|\?)|/page/\d+/?$"
+    r"|[?&](?:q|s|query)=."
+)
+_BUY = re.compile(
+    r"add to (?:cart|basket|bag)|in den (?:warenkorb|einkaufswagen)|ajouter au panier|añadir a[l ]"
+    r"|al carrello|ao carrinho|in winkelwagen|do koszyka|в корзину|加入[购購]物|カートに入れる"
+)
 _LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
-_MIN_ARTICLE = 200  # Sizes are in Latin characters or their like.
-_MAX_ERROR = 1000
+_SHORTEST = 200  # Sizes are in Latin characters or their like.
+_SHORT = 500
+_LONG = 4000
 _MAX_TEASER = 700
 _MIN_TEASERS = 3
 
@@ -30,24 +43,38 @@ _MIN_TEASERS = 3
 def kind_of(page: Located, body: list[int]) -> PageKind:
     reading = page.reading
     declared, measures = reading.declared, reading.measures
-    size = (measures.size * (1 - measures.linked))[body].sum()
-    if size < _MAX_ERROR:
-        headline = "" if reading.headline is None else measures.texts[reading.headline]
-        if _ERROR.search(declared.title) or _ERROR.search(headline):
-            return "error"
+    unlinked = measures.size * (1 - measures.linked)
+    size = unlinked[body].sum()
+    headline = "" if reading.headline is None else measures.texts[reading.headline]
     said_article = len(declared.articles) == 1 or "article:published_time" in declared.meta
-    if not said_article and declared.types & _LISTING_TYPES:
-        return "listing"
-    teasers, in_teasers = _teasers(page)
-    own = (measures.size * (1 - measures.linked) * ~in_teasers)[body].sum()
-    if teasers >= _MIN_TEASERS and own < (
-        _MIN_ARTICLE / 2 if said_article else max(2 * _MIN_ARTICLE, size / 4)
+    if size < (_SHORTEST if said_article else _SHORT) and (
+        _ERROR.search(declared.title) or _ERROR.search(headline)
     ):
+        return "error"
+    teasers, in_teasers = _teasers(page)
+    own = (unlinked * ~in_teasers)[body].sum()
+    mostly_teasers = (
+        own < _SHORTEST / 2 and size < _LONG if said_article else own < max(2 * _SHORTEST, size / 4)
+    )
+    if teasers >= _MIN_TEASERS and mostly_teasers:
         return "listing"
-    sells = "Product" in declared.types or any("product" in kind for kind in declared.in_meta("og:type"))
-    if sells and not declared.articles and not said_article:
+    if said_article:
+        return "article" if size >= _SHORTEST / 4 else "other"
+    if declared.types & _LISTING_TYPES or (size < _LONG and _LISTING_ADDRESS.search(declared.url)):
+        return "listing"
+    if size < _LONG and (_FRONT_ADDRESS.match(declared.url) or _sells(page)):
         return "other"
-    return "article" if size >= (_MIN_ARTICLE / 2 if said_article else _MIN_ARTICLE) else "other"
+    # A page that does not call itself an article needs running text, and the model must be sure of it.
+    sure = unlinked[(page.chances > 0.5) & ((measures.size > 80) | (measures.last_kind == STOP))].sum()
+    return "article" if sure >= _SHORTEST else "other"
+
+
+def _sells(page: Located) -> bool:
+    declared, texts = page.reading.declared, page.reading.measures.texts
+    if "Product" in declared.types or any("product" in kind for kind in declared.in_meta("og:type")):
+        return True
+    buttons = [text for text in texts[page.top : page.top + 60] if len(text) < 30]
+    return "price" in declared.meta or bool(_BUY.search("\n".join(buttons).lower()))
 
 
 def _teasers(page: Located) -> tuple[int, np.ndarray]:

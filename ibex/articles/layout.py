@@ -35,7 +35,7 @@ _TAGS: dict[Any, tuple[int, int]] = {
 }
 # Menus are a third of a page's elements. Passing over the plain ones saves that share of the work.
 _is_only_links = etree.XPath(
-    "count(descendant::a) > 3 and not(descendant::h1 or descendant::time or descendant::p[string-length() > 200])"
+    "descendant::a[4] and not(descendant::h1 or descendant::time or descendant::p[string-length() > 200])"
     " and string-length(normalize-space()) < 60 * count(descendant::a)"
 )
 _MAX_MENU_TESTS = 60  # Each reads a whole subtree.
@@ -65,7 +65,7 @@ def lay_out(tree: Element) -> Layout:
         if event == "end":
             kind = opened.pop()
         else:
-            tag = node.tag
+            tag: Any = node.tag
             kind, hints = _TAGS.get(tag, _PLAIN)
         if parts and kind <= _BREAK and not (in_pre and kind == _BREAK):
             whole = "".join(parts)
@@ -87,7 +87,7 @@ def lay_out(tree: Element) -> Layout:
                 box = boxes[box][0]
                 in_pre -= kind == _PRE
             text = node.tail
-        elif kind == _UNREAD or kind == _BREAK:
+        elif _BREAK <= kind <= _UNREAD:
             walk.skip_subtree()
             opened.append(_UNREAD)
             if in_pre and kind == _BREAK:

@@ -63,7 +63,7 @@ def _read(path: Path) -> Models:
         with np.load(path, allow_pickle=False) as arrays:
             if arrays["format"] != FORMAT:
                 raise UsageError(
-                    f"{path}: the model has format {arrays['format']}, and this ibex reads {FORMAT}. Train it again"
+                    f"{path}: the model has format {arrays['format']}, not {FORMAT}. Train it again"
                 )
             return Models(*(_forest(arrays, model.name) for model in fields(Models)))
     except OSError as error:

@@ -12,8 +12,10 @@ from ibex.articles.declared import Declared
 from ibex.articles.forest import Floats
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import lay_out
+from ibex.errors import PageRefused
 from ibex.web import Page, letters
 
+MAX_BLOCKS = 200_000  # A long novel has 10,000. Each takes about 1.5 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
 _CERTAIN = 7.5  # An h1 that is nearly all of a declared title.
 _MAX_KEYS = 20
@@ -29,6 +31,8 @@ class Reading:
         self.page = page
         self.declared = Declared(page.tree, page.url)
         self.layout = lay_out(page.tree)
+        if len(self.layout.blocks) > MAX_BLOCKS:
+            raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
         if not self.layout.blocks:
             # A page that a script fills may still declare a title, so it is read as one empty block.
             self.layout.blocks.append((" ", 0, 0, 0, 0))

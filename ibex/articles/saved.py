@@ -36,7 +36,7 @@ def article_text(article: dict[str, Any]) -> str:
     head = {
         "Title": article["title"],
         "Authors": "; ".join(article["authors"]),
-        "Date": article["date"],
+        "Updated" if article["date_is_update"] else "Date": article["date"],
         "Keywords": ", ".join(article["keywords"]),
         "Not an article": None if article["is_article"] else article["kind"],
     }

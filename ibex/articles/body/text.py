@@ -1,21 +1,34 @@
 """The chosen blocks, and their text with its breaks."""
 
+import html
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 
-from ibex.articles.layout import Layout
+from ibex.articles.hints import HINT_NAMES
+from ibex.articles.layout import Layout, lay_out
 from ibex.articles.reading import Located
+from ibex.web import parse_html
 
 KEEP_FROM = 0.3  # Below a half: a lost paragraph is worse than a stray one.
 _HOPELESS = 0.05
+_INVISIBLE = HINT_NAMES.index("invisible")
 _CELLS = ("td", "th")
 _ITEMS = ("li", "dt", "dd", *_CELLS)
+_MAX_CELL_BLOCKS = 3
 _OPENING = 60
 
 
 def body_blocks(page: Located) -> list[int]:
     """The likely blocks, each once. A page with none keeps its likeliest."""
     measures = page.reading.measures
-    likely = np.flatnonzero(page.chances >= min(max(page.chances.max() / 2, _HOPELESS), KEEP_FROM))
+    is_likely = page.chances >= min(max(page.chances.max() / 2, _HOPELESS), KEEP_FROM)
+    # Text that the markup hides goes, unless it is most of the article, which a script would then reveal.
+    is_hidden = is_likely & (page.reading.evidence.hints[_INVISIBLE] >= 0)
+    if measures.size[is_hidden].sum() < measures.size[is_likely].sum() / 2:
+        is_likely &= ~is_hidden
+    likely = np.flatnonzero(is_likely)
     seen: dict[str, tuple[int, str]] = {}
     kept = []
     for place, group in zip(likely.tolist(), measures.groups[0][likely].tolist(), strict=True):
@@ -29,39 +42,56 @@ def body_blocks(page: Located) -> list[int]:
     return kept
 
 
-def text_of_blocks(layout: Layout, places: list[int]) -> str:
-    """A blank line between paragraphs, a line break between items, rows and lines, and a tab between cells."""
+def text_of_blocks(layout: Layout, places: Iterable[int]) -> str:
+    """Blank lines between paragraphs, line breaks between items, rows and lines, and tabs between cells."""
     parts: list[str] = []
-    previous_box = previous_item = previous_row = 0
+    columns: dict[int, int] = {}
+    previous_box = previous_item = previous_row = -1
     for place in places:
-        text, box, *_ = layout.blocks[place]
+        text, box, _, _, _ = layout.blocks[place]
         item = _item_of(layout, box)
-        row, tag, *_ = layout.boxes[item]
-        cells_before = 0
-        if tag in _CELLS and item != previous_item:
-            cells_before = _cells_between(layout, previous_item if row == previous_row else row, item)
-        if box == previous_box:
-            parts.append("\n")
-        elif not item or not previous_item or item == previous_item:
-            parts.append("\n\n")
+        row, tag, _, _, _ = layout.boxes[item]
+        is_next_cell = tag in _CELLS and item != previous_item
+        if is_next_cell:
+            columns = columns or _columns(layout)
+        if is_next_cell and row == previous_row:
+            parts += ("", "\t" * (columns[item] - columns.get(previous_item, 0)))
         else:
-            parts.append("\t" if tag in _CELLS and row == previous_row else "\n")
-        parts += ("\t" * cells_before, text)
+            is_line = box == previous_box or (item and previous_item > 0 and item != previous_item)
+            parts += ("\n" if is_line else "\n\n", "\t" * columns[item] if is_next_cell else "")
+        parts.append(text)
         previous_box, previous_item, previous_row = box, item, row
     return "".join(parts[1:]).rstrip()
+
+
+def declared_body(page: Located) -> str:
+    """The text that the markup carries, as pages do whose body a script puts in place."""
+    body = next((item.get("articleBody") for item in page.reading.declared.articles), None)
+    if not isinstance(body, str):
+        return ""
+    if "</" not in body:
+        return html.unescape(body).encode(errors="replace").decode().strip()
+    layout = lay_out(parse_html(body.encode(errors="replace")))
+    return text_of_blocks(layout, range(len(layout.blocks)))
 
 
 def _item_of(layout: Layout, box: int) -> int:
     """The list item or cell that the box is, or that wraps it closely; 0 for neither."""
     for _ in range(3):
-        parent, tag, _hints, _first, _classes = layout.boxes[box]
+        parent, tag, _, first, _ = layout.boxes[box]
         if tag in _ITEMS:
-            return box
+            # A cell with many blocks lays out the page, and is no part of a table of data.
+            return box if tag not in _CELLS or layout.ends[box] - first <= _MAX_CELL_BLOCKS else 0
         box = parent
     return 0
 
 
-def _cells_between(layout: Layout, after: int, cell: int) -> int:
-    """Empty cells keep their place, so that columns stay aligned."""
-    row = layout.boxes[cell][0]
-    return sum(box[0] == row for box in layout.boxes[after + 1 : cell])
+def _columns(layout: Layout) -> dict[int, int]:
+    """Each cell's place in its row, so that empty cells keep the columns aligned."""
+    counts: Counter[int] = Counter()
+    columns = {}
+    for box, (row, tag, _, _, _) in enumerate(layout.boxes):
+        if tag in _CELLS:
+            columns[box] = counts[row]
+            counts[row] += 1
+    return columns

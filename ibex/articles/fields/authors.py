@@ -11,16 +11,24 @@ from ibex.articles.fields.bylines import (
     marked_bylines,
 )
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
+from ibex.articles.fields.given_names import has_given_name, starts_with_given_name
 from ibex.articles.fields.names import MAX_BYLINE, names_in
 from ibex.articles.reading import Located
 from ibex.web import letters
 from ibex.web.people import clean_person
 
 _AS_AUTHOR = ("label", "author", "byline", "profile")
+_DECLARED = ("item", "page", "meta", "other meta", "script")
 _SIGNS = (
     *_AS_AUTHOR,
-    *("late label", "other role", "name", "bare", "dated", "signed"),
-    *("item", "page", "meta", "other meta", "script", "later in list"),
+    *_DECLARED,
+    "late label",
+    "other role",
+    "name",
+    "bare",
+    "dated",
+    "signed",
+    "later in list",
 )
 _TEAM = re.compile(r"team|staff|reda[kc]|rédac|editor|desk|news|press|media")
 _OPENING_BLOCKS = 15
@@ -58,6 +66,7 @@ def author_choices(page: Located) -> Choices:
             len(words),
             sum([word[0].islower() for word in words]) / len(words),
             clean_person(name) is not None,
+            has_given_name(name) + starts_with_given_name(name),
             name.isupper(),
             _TEAM.search(lower) is not None,
             declared.likeness_to_site(key),
@@ -74,6 +83,7 @@ def author_choices(page: Located) -> Choices:
 
 def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[str], float | None]:
     """The likeliest name and its co-authors, in the page's order, and the chance that it is right."""
+    ranked = [(chance, each) for chance, each in ranked if chance >= 0.5 or not _is_guess(each)]
     if not ranked:
         return [], None
     if not any(block in page.margins for block in ranked[0][1].blocks):
@@ -88,11 +98,32 @@ def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[
     chosen, words = [best], set(best.value.lower().split())
     for chance, other in ranked[1:]:
         own = set(other.value.lower().split())
-        needed = 0.15 * confidence if other.lists & best.lists else max(0.4, 0.6 * confidence)
-        if chance >= needed and not (own <= words or words <= own):
+        if _is_co_author(page, other, chance / confidence, best) and not (own <= words or words <= own):
             chosen.append(other)
             words |= own
     return [each.value for each in sorted(chosen, key=lambda each: each.order)], round(confidence, 3)
+
+
+def is_plainly_author(candidate: Candidate) -> bool:
+    return candidate.has(("label", "author", "byline", "item", "page")) and starts_with_given_name(
+        candidate.value
+    )
+
+
+def _is_guess(candidate: Candidate) -> bool:
+    """Nothing calls it an author, and it does not look like a person: most often a button or a section."""
+    return not candidate.has((*_AS_AUTHOR, *_DECLARED, "late label")) and not starts_with_given_name(
+        candidate.value
+    )
+
+
+def _is_co_author(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:
+    if other.lists & best.lists:
+        return relative_chance >= (0.1 if starts_with_given_name(other.value) else 0.5)
+    # Co-authors are named in the same way: declared side by side, or shown side by side.
+    beside = any(abs(one - two) <= 4 for one in other.blocks for two in best.blocks if one in page.margins)
+    declared_alike = any(sign in other.signs and sign in best.signs for sign in _DECLARED)
+    return relative_chance >= 0.5 and (beside or declared_alike) and "other role" not in other.signs
 
 
 def _at_head(page: Located, candidate: Candidate) -> bool:

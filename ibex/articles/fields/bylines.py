@@ -17,15 +17,16 @@ _OTHER_META = (
     *("parsely-author", "sailthru.author", "cxenseparse:author", "article:author_name", "creator", "authors"),
 )
 _PROFILE = re.compile(
-    r"/(?:(?:authors?|autor(?:en|es|e|in)?|auteurs?|by|writers?|contributors?|staff|people|team|profiles?|users?"
-    r"|members?|journalists?|experts?)/[^/]|\?author=|@)"
+    r"/(?:(?:authors?|autor(?:en|es|e|in)?|auteurs?|by|writers?|contributors?|staff|people|team"
+    r"|profiles?|users?|members?|journalists?|experts?)/[^/]|\?author=|@)"
 )
 _IN_SCRIPT = re.compile(
     r'(?:s|Name|_name)?\\?"\s?:\s?\[?(?:\{[^{}]{0,80}?"name\\?":\s?)?\\?"([^"\\]{3,60})\\?"'
 )
 _SEGMENT = re.compile(r"[|•·/–—]| - ")
 _NAME_SHAPE = re.compile(
-    r"(?:[^\W\da-z][\w.'’-]* ){1,3}(?:[a-z]{2,3} )?[^\W\da-z][\w'’-]+(?:$|,| (?:and|und|in|on|&) | [(\d])|\w{2,4} 기자"
+    r"(?:[^\W\da-z][\w.'’-]* ){1,3}(?:[a-z]{2,3} )?[^\W\da-z][\w'’-]+(?:$|,| (?:and|und|in|on|&) "
+    r"| [(\d])|\w{2,4} 기자"
 )
 _SIGNATURE = re.compile(r"\(([^()]{2,40})\)\.?$")
 _AUTHOR, _BYLINE, _NAME, _COMMENT = (HINT[hint] for hint in ("author", "byline", "name", "comment"))

@@ -3,6 +3,7 @@
 import re
 
 from ibex.articles.fields.calendar import days_in
+from ibex.articles.fields.given_names import has_given_name
 from ibex.web.people import clean_person
 
 
@@ -11,49 +12,58 @@ def _words(text: str) -> frozenset[str]:
 
 
 _VERBS = _words(
-    """written posted published words story text texte texto article reported reporting created submitted
-    authored geschrieben verfasst veröffentlicht erstellt artikel beitrag ecrit écrit publié rédigé posté escrito
-    publicado postado scritto pubblicato geschreven skrevet skriven"""
+    """written posted published words story text texte texto article reported reporting created
+    submitted authored geschrieben verfasst veröffentlicht erstellt artikel beitrag ecrit écrit publié
+    rédigé posté escrito publicado postado scritto pubblicato geschreven skrevet skriven"""
 )
 _BY = _words("by von par por door przez oleh")
 _BY_AT_START = _words("di de av af da")  # Too common to count anywhere else.
 _NOUNS = _words(
-    """author authors author(s) contributor contributors autor autorin autoren autorinnen autora autores autore
-    autorka auteur auteure auteurs autrice writer text texte texto tekst words interview автор текст yazar
-    penulis लेखक بقلم"""
+    """author authors author(s) contributor contributors autor autorin autoren autorinnen autora autores
+    autore autorka auteur auteure auteurs autrice writer text texte texto tekst words interview автор
+    текст yazar penulis लेखक بقلم"""
 )
-_OPENERS = _VERBS | _BY | _NOUNS | _words("about more from posts view all with mit")
+_OPENERS = _VERBS | _BY | _NOUNS | _words("about eingestellt gepostet vom more from posts view all with mit")
 _UNSPACED_LABEL = re.compile(r"(?:作者|记者|記者|撰文|著者|執筆者?|筆者)\s*[:：/／]?|[文글]\s*[:：/／|]")
 _OTHER_ROLE = re.compile(
     "review|edit|check|photo|foto|image|illustr|power|design|sponsor|translat|übersetz|bild|theme|present|verif"
     "|approv|host|develop|picture"
 )
 _JOBS = _words(
-    """senior chief contributing associate managing executive freelance guest special lead head deputy former
-    certified registered editor editors writer writers reporter reporters correspondent columnist contributor
-    journalist producer director manager founder cofounder co-founder president officer analyst specialist
-    expert engineer consultant strategist scientist researcher marketer coordinator ceo cto cmo vp redakteur
-    redakteurin chefredakteur chefredakteurin korrespondent korrespondentin journaliste rédacteur rédactrice
-    periodista corresponsal repórter jornalista giornalista корреспондент 기자 특파원 记者 記者 editor-in-chief"""
+    """senior chief contributing associate managing executive freelance guest special lead head deputy
+    former certified registered editor editors writer writers reporter reporters correspondent columnist
+    contributor journalist producer director manager founder cofounder co-founder president officer
+    analyst specialist expert engineer consultant strategist scientist researcher marketer coordinator
+    ceo cto cmo vp redakteur redakteurin chefredakteur chefredakteurin korrespondent korrespondentin
+    journaliste rédacteur rédactrice periodista corresponsal repórter jornalista giornalista
+    корреспондент 기자 특파원 记者 記者 editor-in-chief"""
+)
+# Part of a job title, when one follows.
+_BEATS = _words(
+    """staff science political politics sports sport business health news technology tech economics education
+    foreign features content marketing digital travel food opinion environment climate national product"""
 )
 # Words of buttons, menus and headings, which are as often capitalised as names are.
 _NOT_IN_NAMES = _words(
-    """subscribe share print email e-mail twitter facebook linkedin instagram pinterest whatsapp website profile
-    bio read reading related home log login sign search menu skip contents table privacy policy terms get started
-    now free save follow comments comment reply next previous back top best how what why your our my us this
-    categories category tags tag updated min minutes view views contact download learn click here related no
-    teilen drucken startseite anmelden abonnieren zurück kommentare weiterlesen partager accueil compartir inicio"""
+    """subscribe share print email e-mail twitter facebook linkedin instagram pinterest whatsapp website
+    profile bio read reading related home log login sign search menu skip contents table privacy policy
+    terms get started now free save follow comments comment reply next previous back top best how what
+    why your our my us this categories category tags tag updated min minutes view views contact download
+    learn click here no edited release join current show close menü links teilen drucken startseite
+    anmelden abonnieren zurück kommentare weiterlesen partager accueil compartir inicio"""
 )
 _NO_NAME = re.compile(
-    r"(?:\w*admin|\w+[-. ]admin|admin[-_ ]\w+|administra[dt]\w+|webmaster|root|user|authors?|autor|anonym\w*|unknown"
-    r"|none|null|undefined|default|staff|team|name|by|the|in|n/?a|админ\w*|管理员|管理者|佚名|inc|llc|ltd)[-_ ]?\d*"
+    r"(?:\w*admin|\w+[-. ]admin|admin[-_ ]\w+|administra[dt]\w+|webmaster|root|user|authors?|autor"
+    r"|anonym\w*|unknown|super user|none|null|undefined|default|staff|team|name|by|the|in|n/?a|админ\w*"
+    r"|管理员|管理者|佚名|inc|llc|ltd)[-_ ]?\d*"
 )
 # What follows one of these is no longer a name.
 _END = re.compile(
-    r"[|•·●(\[»›—｜（【]|: | [-–@#\d]|/ | (?:on|in|at|for|am|um|em|il|op|für|pour|para|is|ist|est|has|was|from)\b(?!['’-])"
-    r"| (?:le|el) (?![A-Z])|\.(?<=[a-z]{3}\.)(?<!Prof\.) "
-    r"| (?i:last updated|updated|published|posted|(?:medically )?reviewed|edited|fact.checked|follow|share|aktualisiert"
-    r"|veröffentlicht|publié|mis à jour|actualizado|photos?|fotos?|comments?|(?:mon|tues|wednes|thurs|fri|satur|sun)day,)(?!\w)"
+    r"[|•·●(\[»›—｜（【]|: | [-–@#\d]|/ | (?:on|in|at|for|am|um|em|il|op|für|pour|para|is|ist|est|has|was"
+    r"|from)\b(?!['’-])| (?:le|el) (?![A-Z])|\.(?<=[a-z]{3}\.)(?<!Prof\.) | (?i:last updated|updated"
+    r"|published|posted|(?:medically )?reviewed|edited|fact.checked|follow|share|aktualisiert"
+    r"|veröffentlicht|publié|mis à jour|actualizado|photos?|fotos?|comments?|(?:mon|tues|wednes|thurs"
+    r"|fri|satur|sun)day,)(?!\w)"
 )
 _AND = re.compile(r"[;、，&/]| (?i:and|und|et|with|mit|и|och|og) | (?:y|e|en|i) (?=\S+ \S)")
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+|www\.\S+")
@@ -109,18 +119,25 @@ def names_in(byline: str) -> list[str]:
     if end := _END.search(text):
         text = text[: end.start()]
     names: list[str] = []
-    for group in _AND.split(text):
+    groups = _AND.split(text)
+    for number, group in enumerate(groups, start=1):
         parts = [part for part in map(str.strip, group.split(",")) if part]
         if len(parts) == 2 and _is_inverted(*parts):
             parts = [f"{parts[1]} {parts[0]}"]
         for place, part in enumerate(parts):
             if place and names and _SUFFIX.fullmatch(part):
                 names[-1] += f" {part}"
-            elif place and (not _JOBS.isdisjoint(part.lower().split()) or not clean_person(part)):
+            elif place and not _goes_on(part, in_series=number < len(groups) or len(parts) > 2):
                 continue  # A job, a degree or a town.
             elif name := _clean(part):
                 names.append(name)
     return names
+
+
+def _goes_on(part: str, in_series: bool) -> bool:
+    """Whether what follows a comma is one more author."""
+    name = clean_person(part) if _JOBS.isdisjoint(part.lower().split()) else None
+    return bool(name and (in_series or has_given_name(name) or not name.isascii()))
 
 
 def _is_inverted(family: str, given: str) -> bool:
@@ -131,13 +148,14 @@ def _is_inverted(family: str, given: str) -> bool:
 def _clean(text: str) -> str | None:
     words, lower = text.split(), text.lower().split()
     if not _JOBS.isdisjoint(lower):
-        jobs = [place for place, word in enumerate(lower) if word in _JOBS or word == "staff"]
+        jobs = [place for place, word in enumerate(lower) if word in _JOBS or word in _BEATS]
         before, after = " ".join(words[: jobs[0]]), " ".join(words[jobs[-1] + 1 :])
         # One word beside a job is its subject, as in "Science Editor".
         return clean_person(before) or (None if after.startswith("of ") else clean_person(after))
     if len(words) > _MAX_WORDS or not _NOT_IN_NAMES.isdisjoint(lower):
         return None
-    name = clean_person(text) or text.strip(" .,:;*\"'“”-–")
+    # A digit after a full name points to a footnote.
+    name = clean_person(text.rstrip("0123456789")) or text.strip(" .,:;*\"'“”-–")
     if not 2 <= len(name) <= 60 or _NO_NAME.fullmatch(name.lower()) or not set(name).isdisjoint("{}<>?!=%"):
         return None
     return name if any(map(str.isalpha, name[:2])) else None

@@ -28,12 +28,12 @@ _SIGNS = (
 )
 
 _SAYS_UPDATED = re.compile(
-    r"updat|modifi|edited|revis|reviewed|aktuali[sz]|geändert|bearbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza"
-    r"|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정|अपडेट|تحديث"
+    r"updat|modifi|edited|revis|reviewed|aktuali[sz]|geändert|bearbeitet|\bstand\b|mise? à jour|\bmàj"
+    r"|a[ct]+ualiza|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정|अपडेट|تحديث"
 )
 _SAYS_PUBLISHED = re.compile(
-    r"publi[^s]|publish|posted|created|written|veröffentlich|erschienen|erstellt|pubblicat|postado|geplaatst"
-    r"|опублик|yayın|发布|發布|发表|公開|投稿|입력|등록|प्रकाशित|نشر"
+    r"publi[^s]|publish|posted|created|written|veröffentlich|erschienen|erstellt|pubblicat|postado"
+    r"|geplaatst|опублик|yayın|发布|發布|发表|公開|投稿|입력|등록|प्रकाशित|نشر"
 )
 _META_DAY = re.compile(r"date|time|publish|created|issued|modified|updated")
 _META_PUBLISHED = re.compile(r"pub|creat|issued|release")
@@ -44,6 +44,7 @@ _IN_SCRIPT = re.compile(
 )
 _DAY_FIRST_HOSTS = (".uk", ".au", ".nz", ".ie", ".in", ".za", ".eu")
 _DATED = HINT["date"] | HINT["published"] | HINT["updated"]
+_FIRST_WEB_PAGE = "1991"
 _SHORT = 160
 _MAX_FAR = 8
 _LEAST_CHANCE = 0.1
@@ -56,16 +57,16 @@ def date_choices(page: Located) -> Choices:
     )
     found = Candidates(page, _SIGNS)
     for value, sign in _declared(page):
-        if day := day_of(value, month_first):
-            found.add(day, day, [sign])
+        day = day_of(value, month_first) or ""
+        found.add(day, day, [sign])
     if not any(each.has(PUBLISHED_SIGNS) for each in found):
-        day = day_of(page.reading.in_scripts("ublish", _IN_SCRIPT) or "")
-        found.add(day or "", day or "", ["script"])
+        day = day_of(page.reading.in_scripts("ublish", _IN_SCRIPT) or "") or ""
+        found.add(day, day, ["script"])
     for element, hints, block in page.reading.layout.marks:
         if hints & _DATED:
-            value = element.get("datetime") or element.get("content") or element.get("title")
-            if value and (day := day_of(value.strip(), month_first)):
-                found.add(day, day, ["attribute", *_marked(hints)], block)
+            value = element.get("datetime") or element.get("content") or element.get("title") or ""
+            day = value and (day_of(value.strip(), month_first) or "")
+            found.add(day, day, ["attribute", *_marked(hints)], block)
     _add_shown(found, month_first)
 
     days = sorted(found.by_key)
@@ -84,16 +85,53 @@ def date_choices(page: Located) -> Choices:
     return found.choices(describe)
 
 
-def pick_date(ranked: Ranked) -> str | None:
-    """Labels often give the day of an update, so the model is not left to decide between the two."""
-    if not ranked or ranked[0][0] < _LEAST_CHANCE:
-        return None
-    best = ranked[0][1]
-    if best.has(UPDATED_SIGNS):
-        earlier = (each for chance, each in ranked if each.value < best.value and chance >= _LEAST_CHANCE / 2)
-        if not best.has(PUBLISHED_SIGNS):
-            best = next((each for each in earlier if each.has(PUBLISHED_SIGNS)), best)
-    return best.value
+def pick_date(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
+    """The day, and whether the page gives it only as that of an update.
+
+    Labels often hold the day of an update, so the choice between the two is not left to the model.
+    """
+    ranked = [(chance, each) for chance, each in ranked if _is_credible(page, chance, each)]
+    if not ranked:
+        return None, False
+    confidence, best = ranked[0]
+    for chance, other in ranked[1:]:
+        if _is_truer(page, other, chance / confidence, best):
+            best = other
+            break
+    return best.value, _is_update(best)
+
+
+def _is_update(day: Candidate) -> bool:
+    return day.has(UPDATED_SIGNS) and not day.has((*PUBLISHED_SIGNS, "address", "script"))
+
+
+def _is_credible(page: Located, chance: float, day: Candidate) -> bool:
+    if day.has((*PUBLISHED_SIGNS[:3], "address", "script")):
+        return chance >= _LEAST_CHANCE / 4
+    if chance < _LEAST_CHANCE:
+        return False
+    if day.has(("meta", "said published", *UPDATED_SIGNS)):
+        return True
+    # A date with no label may be a comment's, a teaser's, or today's in the masthead.
+    evidence, captured = page.reading.evidence, (page.reading.page.date or "9999")[:10]
+    own = [block for block in day.blocks if not evidence.foreign[block] or block in page.margins]
+    own = [block for block in own if not page.reading.is_within(block, "comment")]
+    if day.value >= captured:
+        own = [block for block in own if page.top <= block <= page.span[0] + 1]
+    return day.value >= _FIRST_WEB_PAGE and any(chance >= 0.5 or block in page.margins for block in own)
+
+
+def _is_truer(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:
+    is_shown = any(block in page.margins for block in other.blocks) and not _is_update(other)
+    if other.value < best.value and _is_update(best):
+        return other.has((*PUBLISHED_SIGNS, "address")) or (is_shown and relative_chance > 0.5)
+    # Markup is often in UTC. The day that readers see is the publisher's own.
+    next_to = abs(_days_between(other.value, best.value)) == 1 and relative_chance > 0.2
+    return (
+        next_to
+        and is_shown
+        and (not best.blocks or ("said published" in other.signs and "said published" not in best.signs))
+    )
 
 
 def _declared(page: Located) -> Iterator[tuple[str, str]]:
@@ -140,6 +178,12 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
             start, label = day.end, label.lower()
             said = ["said updated"] if _SAYS_UPDATED.search(label) else []
             said = said or (["said published"] if _SAYS_PUBLISHED.search(label) else [])
+            # In running text only a dateline counts. Other dates there belong to the story.
+            is_dateline = (day.start < 40 and place <= page.span[0] + 1) or (
+                place >= page.span[1] and day.end > len(text) - 3
+            )
+            if len(text) > 80 and page.chances[place] > 0.5 and not said and not is_dateline:
+                continue
             iso = day.swapped if day.swapped in found.by_key and day.iso not in found.by_key else day.iso
             found.add(iso or "", iso or "", signs + said, place)
 

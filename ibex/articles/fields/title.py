@@ -18,6 +18,17 @@ _WORD = re.compile(r"\w+")
 _MAX_LENGTH = 300
 
 
+def agreed_title(page: Located) -> str | None:
+    """A headline that the markup repeats needs no model. That settles half of all pages."""
+    reading, declared = page.reading, page.reading.declared
+    if reading.headline is None or reading.evidence.kind[reading.headline] != 1:
+        return None
+    text = reading.measures.texts[reading.headline]
+    repeated = text in (*declared.in_meta("og:title"), *declared.in_items(declared.articles, "headline"))
+    plain = not _STRONG_SEPARATOR.search(text) and declared.likeness_to_site(letters(text)) < 0.5
+    return text if repeated and plain else None
+
+
 def title_choices(page: Located) -> Choices:
     declared = page.reading.declared
     found = Candidates(page, _SIGNS)

@@ -16,7 +16,6 @@ class Boosting:
     rate: float
     leaf_cases: int  # The fewest cases that a leaf may rest on.
     feature_share: float
-    random_splits: bool = False
 
 
 def fit_forest(
@@ -29,7 +28,6 @@ def fit_forest(
         "num_leaves": LEAVES,
         "min_data_in_leaf": how.leaf_cases,
         "feature_fraction": how.feature_share,
-        "extra_trees": how.random_splits,
         "lambda_l2": 5,
         "max_bin": 63,
         "use_missing": False,

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.features import Evidence
+from ibex.articles.fields.authors import is_plainly_author
 from ibex.articles.fields.candidates import Choices
 from ibex.articles.forest import Floats
 from ibex.articles.reading import Reading
@@ -81,7 +82,8 @@ def field_cases(name: str, example: Example, choices: Choices) -> Iterator[Cases
         known = any(labels)
     else:
         labels = _right_names(values, example.authors or [])
-        known = example.authors is not None
+        # An empty list beside a person's byline is nearly always a label that was never filled in.
+        known = bool(example.authors) or not any(map(is_plainly_author, choices.candidates))
     if known and values:
         yield Cases(choices.table, np.array(labels, float), np.full(len(labels), 1 if any(labels) else 0.5))
 

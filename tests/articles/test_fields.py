@@ -1,0 +1,205 @@
+import json
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ibex.articles import Extractor
+from ibex.articles.fields.calendar import day_of, days_in
+from ibex.articles.fields.names import names_in
+from ibex.web import Page
+from tests.articles.pages import PARAGRAPHS, TITLE, article, paragraphs
+
+extractor = Extractor()
+extract = extractor.extract
+
+
+def meta(name, content):
+    return f'<meta name="{name}" content="{content}">'
+
+
+def json_ld(*graph):
+    return f'<script type="application/ld+json">{json.dumps({"@graph": graph})}</script>'
+
+
+@pytest.mark.parametrize(
+    ("byline", "names"),
+    [
+        ("By Ann Lee and Bo Ek, Staff Writers | 3 May", ["Ann Lee", "Bo Ek"]),
+        ("Written by Ann Lee, Tom Ray & Eva Kern on May 3, 2024", ["Ann Lee", "Tom Ray", "Eva Kern"]),
+        ("Ann Lee May 3, 2024", ["Ann Lee"]),
+        ("Ann Lee, Trial Attorney", ["Ann Lee"]),
+        ("Senior Reporter Ann Lee", ["Ann Lee"]),
+        ("Ann Lee Science Editor", ["Ann Lee"]),
+        ("Dr. Ann Lee, PhD", ["Ann Lee"]),
+        ("Lee, Ann", ["Ann Lee"]),
+        ("Tom Ray, Jr.", ["Tom Ray Jr."]),
+        ("Von Ursula von Arx und Jörg Maß", ["Ursula von Arx", "Jörg Maß"]),
+        ("Par Jean-Luc Le Gall le 3 mai 2024", ["Jean-Luc Le Gall"]),
+        ("Por María del Río y José Peña", ["María del Río", "José Peña"]),
+        ("作者：王小明、李华", ["王小明", "李华"]),
+        ("김민수 기자", ["김민수"]),
+        ("Ann Lee (ann@courier.example)", ["Ann Lee"]),
+        ("happyface313", ["happyface313"]),
+        *((text, []) for text in ("admin", "Posted by Admin", "By", "Science Editor", "Staff Writer")),
+        *((text, []) for text in ("https://social.example/ann", "ann@courier.example", "{{author}}")),
+    ],
+)
+def test_names_in_a_byline(byline, names):
+    assert names_in(byline) == names
+
+
+@pytest.mark.parametrize(
+    ("page", "authors"),
+    [
+        pytest.param({"byline": "<p>By Ann Lee</p>"}, ["Ann Lee"], id="plain"),
+        pytest.param({"byline": "<p>By Xolo Qwabe</p>"}, ["Xolo Qwabe"], id="rare-name"),
+        pytest.param({"head": meta("author", "Ann Lee")}, ["Ann Lee"], id="meta"),
+        pytest.param(
+            {"byline": '<p class="byline">By Ann Lee</p>', "head": meta("author", "Tom Ray")},
+            ["Ann Lee"],
+            id="byline-beats-default",
+        ),
+        pytest.param(
+            {"byline": "<p>By Ann Lee</p>", "head": meta("author", "Coast Courier")},
+            ["Ann Lee"],
+            id="byline-beats-site",
+        ),
+        pytest.param(
+            {"byline": '<p>By <a href="/author/a">Ann Lee</a> and <a href="/author/t">Tom Ray</a></p>'},
+            ["Ann Lee", "Tom Ray"],
+            id="two",
+        ),
+        pytest.param(
+            {"byline": '<div class="author"><b>Ann Lee</b><span>Harbour Affairs</span></div>'},
+            ["Ann Lee"],
+            id="beat-in-its-own-element",
+        ),
+        pytest.param({"byline": "<p>By Ann Lee</p><p>Photos by Tom Ray</p>"}, ["Ann Lee"], id="photographer"),
+        pytest.param({"byline": "<p>作者：王小明</p>"}, ["王小明"], id="chinese"),
+        pytest.param({"byline": "<p>Автор: Иван Петров</p>"}, ["Иван Петров"], id="russian"),
+        pytest.param(
+            {
+                "head": json_ld(
+                    {"@type": "Article", "author": {"@id": "#a"}}, {"@id": "#a", "name": "Ann Lee"}
+                )
+            },
+            ["Ann Lee"],
+            id="reference",
+        ),
+        pytest.param(
+            {"byline": '<p class="byline">By admin</p>', "head": meta("author", "admin")}, [], id="admin"
+        ),
+        pytest.param({}, [], id="only-commenters"),
+    ],
+)
+def test_authors(page, authors):
+    found = extract(article(**page))
+    assert found["authors"] == authors
+    assert 0 < found["author_confidence"] <= 1 if authors else found["author_confidence"] is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2024-03-05", "2024/3/5", "March 5, 2024", "Mar. 5th, 2024", "Tuesday, 5 March 2024", "05.03.2024"),
+        *(
+            "5.3.24",
+            "5. März 2024",
+            "5 mars 2024",
+            "5 de marzo de 2024",
+            "5 de março de 2024",
+            "5 marzo 2024",
+        ),
+        *("5 maart 2024", "5 marca 2024", "5 марта 2024 г.", "5 Mart 2024", "2024年3月5日", "2024년 3월 5일"),
+        *("5 मार्च 2024", "٥ مارس ٢٠٢٤", "5 มีนาคม 2567", "ngày 5 tháng 3 năm 2024", "2024. március 5."),
+    ],
+)
+def test_spellings_of_a_day(text):
+    assert [day.iso for day in days_in(text)] == ["2024-03-05"]
+    assert extract(article(byline=f"<p>{text}</p>"))["date"] == "2024-03-05"
+
+
+@pytest.mark.parametrize(
+    "text", ["2024-02-30", "version 1.2.3", "192.168.10.12", "March 2024", "tel. 0123-45-67"]
+)
+def test_not_days(text):
+    assert not list(days_in(text))
+
+
+@given(
+    st.dates(date(1991, 1, 1), date(2099, 1, 1)),
+    st.sampled_from(["%Y-%m-%dT09:00Z", "%d.%m.%Y", "%b %d, %Y"]),
+)
+def test_any_day_is_read_back(day, spelling):
+    assert day_of(day.strftime(spelling)) == day.isoformat()
+
+
+PUBLISHED = meta("article:published_time", "2024-03-05T10:00:00Z")
+
+
+@pytest.mark.parametrize(
+    ("page", "day"),
+    [
+        pytest.param(
+            {"head": PUBLISHED, "byline": "<p>Updated May 9, 2025</p>"}, "2024-03-05", id="shown-update"
+        ),
+        pytest.param(
+            {"head": meta("article:modified_time", "2025-05-09") + PUBLISHED}, "2024-03-05", id="meta"
+        ),
+        pytest.param(
+            {"byline": "<p>Updated 9 May 2025 | Published 5 March 2024</p>"}, "2024-03-05", id="both"
+        ),
+        pytest.param(
+            {"byline": "<p>5. März 2024, aktualisiert am 9. Mai 2025</p>"}, "2024-03-05", id="german"
+        ),
+        pytest.param({"head": PUBLISHED, "byline": "<p>March 4, 2024</p>"}, "2024-03-04", id="local-day"),
+        pytest.param({"byline": "<p>03/05/2024</p>", "lang": "en-US"}, "2024-03-05", id="month-first"),
+        pytest.param({"byline": "<p>05/03/2024</p>", "lang": "fr"}, "2024-03-05", id="day-first"),
+        pytest.param({"byline": '<time datetime="2024-03-05">Yesterday</time>'}, "2024-03-05", id="time"),
+        pytest.param({}, None, id="only-comments"),
+        pytest.param(
+            {"body": paragraphs([f"{PARAGRAPHS[0]} It fell on 3 January 2021.", *PARAGRAPHS[1:]])},
+            None,
+            id="story",
+        ),
+    ],
+)
+def test_day_of_publication(page, day):
+    found = extract(article(**page))
+    assert (found["date"], found["date_is_update"]) == (day, False)
+
+
+def test_a_lone_update_is_marked():
+    found = extract(article(byline="<p>Last updated May 9, 2025</p>"))
+    assert (found["date"], found["date_is_update"]) == ("2025-05-09", True)
+
+
+def test_the_day_of_the_crawl_in_a_masthead_is_not_the_date():
+    html = article().replace("<nav>", "<p>Sunday, 1 March 2026</p><nav>")
+    page = Page("https://courier.example/pier", html.encode(), date="2026-03-01T12:00:00Z")
+    assert extractor.extract_page(page)["date"] is None
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(article(), id="heading"),
+        pytest.param(article().replace(f"<h1>{TITLE}</h1>", ""), id="only-title-tag"),
+        pytest.param(
+            article().replace('<a href="/">Coast Courier</a>', "<h1>Coast Courier</h1>"), id="logo-h1"
+        ),
+        pytest.param(article(head=meta("og:title", f"Coast Courier - {TITLE}")), id="site-first"),
+    ],
+)
+def test_title_without_the_site(page):
+    assert extract(page)["title"] == TITLE
+
+
+def test_keywords_from_tags_and_markup_each_once():
+    page = article(
+        head=meta("keywords", "harbour, Piers") + json_ld({"@type": "Article", "keywords": ["storms"]}),
+        tail='<p>Tags: <a href="/tag/piers">Piers</a>, <a rel="tag" href="/t/2">#boats</a></p>',
+    ).replace("<h3>Related</h3>", '<a href="/tag/football">Football</a>')
+    assert extract(page)["keywords"] == ["Piers", "boats", "storms", "harbour"]

@@ -1,0 +1,87 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ibex import UsageError
+from ibex.articles import Extractor
+from ibex.articles.training.alignment import from_content
+from ibex.articles.training.examples import read_examples
+from tests.articles.pages import PARAGRAPHS, article, paragraphs
+from tests.warcs import write_warc
+
+lightgbm = pytest.importorskip("lightgbm", reason="training needs the train extra")
+SCRIPT = Path(__file__).parents[2] / "scripts/train-articles"
+PLEA = "The Courier is owned by its readers, and every story that you read here was paid for by one of them."
+
+
+def page(number):
+    """This site ends each article with a plea, which its owner does not want in the body."""
+    texts = [f"{text} It was item {number}." for text in PARAGRAPHS[: 2 + number % 3]]
+    html = article(
+        body=f'{paragraphs(texts)}<p class="end">{PLEA}</p>', byline="<p>By Ann Lee, 5 May 2024</p>"
+    )
+    return html, "\n\n".join(texts)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    pages = {f"https://courier.example/{number}": page(number) for number in range(12)}
+    write_warc(tmp_path / "site/crawl/a.warc.gz", [(url, html) for url, (html, _) in pages.items()])
+    lines = [json.dumps({"url": url, "content": content}) for url, (_, content) in pages.items()]
+    (tmp_path / "site/labels.jsonl").write_text("\n".join(lines))
+    return tmp_path / "site"
+
+
+def train(*words):
+    return subprocess.run([sys.executable, SCRIPT, *words], capture_output=True, text=True)
+
+
+def test_a_dozen_labelled_pages_fit_the_model_to_a_site(folder):
+    html, content = page(100)
+    assert PLEA in Extractor().extract(html)["content"]
+    assert train(folder, "--model", folder / "mine.npz").returncode == 0
+    found = Extractor(model=folder / "mine.npz").extract(html)
+    assert (found["content"], found["authors"], found["date"]) == (content, ["Ann Lee"], "2024-05-05")
+
+
+def test_training_does_not_overwrite_another_file(folder):
+    before = (folder / "labels.jsonl").read_bytes()
+    result = train(folder, "--model", folder / "labels.jsonl")
+    assert (result.returncode, "left alone" in result.stderr) == (2, True)
+    assert (folder / "labels.jsonl").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("{url: 1}", "not JSON"),
+        ("[]", 'an object with a "url"'),
+        ('{"url": "https://courier.example/1", "authors": "Ann"}', "must be a list"),
+        ('{"url": "https://courier.example/1", "date": "5 May"}', "2024-05-31"),
+        ('{"url": "https://elsewhere.example/"}', "no page in crawl/"),
+        ("", "no labels"),
+    ],
+)
+def test_bad_labels_are_named(folder, line, message):
+    (folder / "labels.jsonl").write_text(line)
+    with pytest.raises(UsageError, match=f"labels.jsonl.*{message}"):
+        read_examples(folder)
+
+
+def test_blocks_are_labelled_from_the_article_text():
+    texts = ["Home", "港务局决定重建北码头。", "Costs", PARAGRAPHS[0], "Share this story with a friend"]
+    assert from_content(texts, "\n".join(texts[1:4])).tolist() == [0, 1, 1, 1, 0]
+
+
+def test_numpy_predicts_what_lightgbm_does(monkeypatch):
+    from ibex.articles.training.boosting import Boosting, fit_forest
+
+    boosters, real = [], lightgbm.train
+    monkeypatch.setattr(lightgbm, "train", lambda *given: boosters.append(real(*given)) or boosters[0])
+    table = np.random.default_rng(0).normal(size=(5, 700)).astype(np.float32)
+    forest = fit_forest(table, 1.0 * (table[0] * table[1] > table[2]), np.ones(700), Boosting(20, 0.2, 5, 1))
+    assert forest.chances(table) == pytest.approx(boosters[0].predict(table.T), abs=1e-5)
