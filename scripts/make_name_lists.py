@@ -10,9 +10,9 @@ from pathlib import Path
 
 import faker.providers.person
 
-from ibex.entities.names.people import plain
+from ibex.entities.people.lexicon import plain
 
-TARGET = Path(__file__).parent.parent / "ibex/entities/names"
+TARGET = Path(__file__).parent.parent / "ibex/entities/people"
 
 
 def names(*prefixes: str) -> list[str]:

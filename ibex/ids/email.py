@@ -8,13 +8,16 @@ from ibex.web.domains import has_public_suffix
 NAME = "email"
 THING = "person"
 PATTERN = re.compile(
-    r"(?<![A-Za-z0-9_%+*\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
+    r"(?<![A-Za-z0-9_@%+*\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
     r"(?:[A-Za-z0-9\u00c0-\u024f][A-Za-z0-9\u00c0-\u024f-]{0,62}+\.){1,6}(?:[a-z]{2,24}+|[A-Z][a-z]{1,23}+|[A-Z]{2,24}+)"
     # Not the user of an address, a login or a handle.
     r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|:[0-9/~]|:\w+/|/\w)"
 )
 LABEL = re.compile(r"(?i:mail)")
-CLUE = r"[\w>;+-](?:@|%40)(?:[a-zA-Z]|\d[^x.]|\dx[^.])?[\w.-]*(?:\.[a-zA-Z]{2}|[<&\xc2-\xc9\xe2])|&#0*64|&#[xX]0*40|&commat;|\\u0040"
+CLUE = (
+    r"[\w>;+-]@(?:[<&\xc3-\xc9]|(?:[a-zA-Z]|\d[^x.]|\dx[^.])[\w-]*(?:~\.~[\w&]|[&\xc2-\xc9\xe2]))|\w@[\w-]+<"
+    r"|&#0*64|&#[xX]0*40|&commat;|\\u0040|(?i:mailto:)[\w.+-]+%40"
+)
 # Real top-level domains that far more often end a file's name.
 _FILE_ENDINGS = frozenset({"zip", "mov", "map", "py", "sh", "md"})
 _PLACEHOLDER = re.compile(

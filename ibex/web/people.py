@@ -21,7 +21,7 @@ _AFTER = re.compile(
 _PARTICLES = frozenset(
     "van von vom der den de del della di da das do dos du la le el al bin ibn ten ter zu y e af of".split()  # noqa: SIM905
 )
-_WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f\u0900-\u0dff]*)+(?:(?:['’.-]|\.-)[^\W\d_]+)*\.?")
+_WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f\u0900-\u0dff]*)+(?:(?:['’-]|\.-|\.(?![a-z]))[^\W\d_]+)*\.?")
 _EAST_ASIAN = re.compile(
     r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]{1,3} ?[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]{1,3}"
 )
@@ -42,7 +42,7 @@ def clean_person(text: str) -> str | None:
     words = name.split()
     if _EAST_ASIAN.fullmatch(name):
         return name
-    if not 2 <= len(words) <= 6 or words[-1] in _PARTICLES or not all(map(_WORD.fullmatch, words)):
+    if not 2 <= len(words) <= 6 or words[0] in _PARTICLES or words[-1] in _PARTICLES or not all(map(_WORD.fullmatch, words)):
         return None
     if any(word[0].islower() and word not in _PARTICLES and word[1:].islower() for word in words):
         return None

@@ -11,7 +11,7 @@ _READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
 _CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
 _SETTLED = 3.0  # Around this score, a page stops needing to be taught.
 _PLAUSIBLE = -2.5
-_MOST_OF_A_SITE = 8  # A name on half of a site's things, and on this many, is not one thing's editions.
+_MOST_OF_A_SITE = 20  # A name on half of a site's things, and on this many, is not one thing's editions.
 
 
 def cut_by_site(rows: pd.DataFrame) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     is_own = (families == 1) & (score > _PLAUSIBLE)
     things = totals(group, firsts(mixed(group, rows["family"].to_numpy()[best])))
     everywhere = (families >= _MOST_OF_A_SITE) & (2 * families >= things)
-    doubted = ((totals(on_site, is_own) > 0) | everywhere) & ~rows["stated"].to_numpy()
+    doubted = ((totals(on_site, is_own & (score > 0)) > 0) | everywhere) & ~rows["stated"].to_numpy()
     boilerplate = np.log2(families) * np.where(doubted, 1, 1 - chances(score))
     specific = is_own * np.minimum(boilerplate[best], 3)
 

@@ -14,13 +14,15 @@ from ibex.entities.find.gate import Hits
 from ibex.entities.find.in_data import in_data
 from ibex.entities.find.in_tags import TAG, in_tag, tag_at
 from ibex.entities.find.outline import MARKUP, SCRIPT, Outline
-from ibex.entities.find.sighting import Sighting
+from ibex.entities.find.sighting import Sighting, Stated
 from ibex.entities.find.spans import Span, merged
 from ibex.entities.find.stretches import Stretches
+from ibex.entities.people.lookup import names_fitting
 from ibex.ids import IdType
 from ibex.web import BLOCK_TAGS
 
 _LINKS_READ = 3  # Of one identifier; more seldom show anything new.
+_ADDRESSES_LOOKED_UP = 60  # Each takes a pass over the page. A longer list has its names beside it.
 _MARGIN = 300
 # However wordy the tags between a label and its value are, there are few of them.
 _AFTER_LABEL = re.compile(rb"(?:[^<]{0,300}+<[^<>]*+>){0,10}+[^<]{0,300}")
@@ -39,6 +41,7 @@ class Search:
         self.has_properties = False  # Whether microdata or RDFa may hold an identifier.
         self._stretches = Stretches(self.outline)
         self._sightings: list[Sighting] = []
+        self._fitting: dict[str, list[Stated]] = {}
         # Of the type at hand.
         self._own: set[str] = set()
         self._settled: set[str] = set()  # Needing no more context.
@@ -55,7 +58,10 @@ class Search:
             for start, end in merged(texts):
                 self._check_text(kind, start, end)
             self._place_links()
-        return self._sightings + self._stretches.read()
+        in_text = self._stretches.read()
+        for sighting in in_text:
+            sighting.stated = self._fitting.get(sighting.id, ())
+        return self._sightings + in_text
 
     def _follow(self, kind: IdType, hits: Hits) -> tuple[dict[Span, list[Span]], list[Span]]:
         """Read the tags that were hit, and return the spans of scripts and of text that were."""
@@ -125,10 +131,24 @@ class Search:
     def _add(self, sightings: Iterable[Sighting]) -> list[Sighting]:
         added = list(sightings)
         for sighting in added:
+            if sighting.kind.thing == "person" and not any(each.is_firm for each in sighting.stated):
+                sighting.stated = [*sighting.stated, *self._spelt_out(sighting.kind, sighting.id, sighting.position)]
             if not sighting.kind.has_name(sighting.id) or any(each.is_firm for each in sighting.stated):
                 self._settled.add(sighting.id)
         self._sightings += added
         return added
+
+    def _spelt_out(self, kind: IdType, identifier: str, position: int) -> list[Stated]:
+        """The names on the page that fit an address. Finding one in full saves parsing for it."""
+        if "@" not in identifier or not kind.has_name(identifier):
+            return []
+        if identifier not in self._fitting and len(self._fitting) < _ADDRESSES_LOOKED_UP:
+            found = self._fitting[identifier] = []
+            for name, how in names_fitting(identifier, self._source, position):
+                found.append(Stated(name, ("on_page", "later_on_page" if found else "nearest_on_page"), how == "fits_in_full"))
+                if found[-1].is_firm:
+                    break
+        return self._fitting.get(identifier, [])
 
     def _check_text(self, kind: IdType, start: int, end: int) -> None:
         start = max(0, start - _MARGIN, self._source.rfind(b"<", 0, start))
@@ -142,7 +162,8 @@ class Search:
         if self.outline.landmarks["h1"] and self._read:
             ids -= self._own.intersection(each.id for each in self._sightings[:20])
         if ids:
-            needs_name = any(map(kind.has_name, ids))
+            stated = {each: self._spelt_out(kind, each, start) for each in ids if kind.has_name(each)}
+            needs_name = not all(any(each.is_firm for each in names) for names in stated.values())
             self.has_properties = self.has_properties or (needs_name and bool(_PROPERTY.search(markup)))
             self._stretches.add_text(kind, start, end, needs_name)
 

@@ -10,7 +10,7 @@ _DOTTED = rf"(?:[{_UPPER}][a-z]?\s?\.[\s‐-]{{0,2}}){{1,4}}"
 _BARE = rf"[{_UPPER}](?:[ ‐-]?[{_UPPER}]){{0,3}}\b(?![‐'’-]|\s[a-z]{{4}}|\s(?:of|in|to|is)\b)"
 _AUTHOR = (
     rf"(?:(?:{_FAMILY}\s){{0,2}}{_FAMILY}\s?,?\s(?:{_DOTTED}(?:{_BARE}(?=\s?[,;.(]))?|{_BARE})(?:\s?,?\s(?:Jr|Sr|III?|[23][nr]d)\b\.?)?"
-    rf"|{_DOTTED}{_FAMILY}(?:\s{_FAMILY}(?=\s?[,.:;]|\sand\b))?)"
+    rf"|{_DOTTED}{_FAMILY}(?:\s{_FAMILY}(?=\s?[,.:;]|\sand\b))?|{_FAMILY}(?=,?\set\.?\sal\b))"
 )
 _AUTHORS = re.compile(
     rf"(?:{_AUTHOR}[\s,;…]*+(?:\.\s?\.\s?\.\s?)?(?:(?:and|und|et|y|&)\s(?!al\b))?)++(?:et\.?\sal\b\.?)?(?:\s?\((?:[eE]ds?|Hrsg)\.?\))?"
@@ -71,7 +71,7 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         further = _SENTENCE_END.search(line, end.end() + 3)
         if further and citation_traits(line[end.end() : further.start()]) == ("like_a_sentence",):
             end = further
-    if end and (style or end.end() < len(line)):
+    if end and not _QUOTED.search(line, end_of_authors, end.end()) and (style or end.end() < len(line)):
         evidence = ("after_authors", style) if style else ("first_sentence",)
         if _NUMBERS_FOLLOW.match(line, end.start()):
             evidence += ("numbers_follow",)

@@ -14,7 +14,7 @@ _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
 _DIGITS = frozenset("0123456789")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
-_NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?\d[\d-]{7,}[\dX]\b.*")
+_NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?(?:(?:\d-?){9,}[\dX]|\d{8}|\d+-\d\d-\d)\b.*")
 _HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
 _FORMAT = re.compile(
@@ -52,11 +52,17 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     traits: list[str] = []
     has_digits = not _DIGITS.isdisjoint(name)
     if has_digits:
-        name = _NUMBER_AFTER.sub("", name)
+        if number := _NUMBER_AFTER.search(name):
+            name = name[: number.start()]
+            traits.append("id_follows")
         if _PRICE.search(name):
             traits.append("has_price")
     if (has_digits or "@" in name or ":" in name or "www" in name) and _HAS_ID.search(name):
         return None
+    if name.endswith(("...", "…")):
+        traits.append("cut_short")
+    elif name.endswith(".") and thing != "paper":
+        traits.append("ends_sentence")
     name = _own_name(name, thing).strip(_EDGES)
     key = letters(name)
     if len(key) < 2 or key in FILLER:

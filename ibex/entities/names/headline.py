@@ -74,7 +74,7 @@ class Headline:
         """Scored for being the name of the page's subject, whatever that is."""
         found: dict[str, Candidate] = {}
         origins: dict[str, set[str]] = {}
-        for text, origin, cut in self._readings():
+        for text, origin, cut in self._readings(clean):
             if result := clean(text):
                 name, key, traits = result
                 if key not in found:
@@ -114,7 +114,7 @@ class Headline:
             candidate.score = score(candidate.evidence)
         return list(found.values())
 
-    def _readings(self) -> Iterator[tuple[str, str, str]]:
+    def _readings(self, clean: Callable[[str], Cleaned | None]) -> Iterator[tuple[str, str, str]]:
         """Each headline whole, and then in the parts that a name may be."""
         wholes = [(text, "h1") for text, _ in self._h1]
         wholes += [
@@ -131,6 +131,7 @@ class Headline:
         for text, origin in wholes:
             if origin == "citation":
                 continue
+            text = whole[0] if (whole := clean(text)) else text
             parts = TITLE_SEPARATOR.split(text)
             for end in range(1, min(len(parts), 6), 2):
                 cut = (

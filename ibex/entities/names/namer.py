@@ -12,8 +12,9 @@ from ibex.entities.names.cleaning import Cleaned, cleaned
 from ibex.entities.names.headline import Headline
 from ibex.entities.names.model import BOTH, Model, both
 from ibex.entities.names.nearby import Nearby
-from ibex.entities.names.people import as_person, fit
 from ibex.entities.names.subject import subject_evidence
+from ibex.entities.people.fit import fit
+from ibex.entities.people.spotting import as_person
 
 _PLACES_READ = 3  # Of one identifier on one page.
 _NOT_THE_SUBJECT = -3.5
@@ -38,7 +39,7 @@ class Namer:
     def candidates(self) -> dict[str, list[Candidate]]:
         """Best first."""
         found = {each: self._of(each) if self._kind.has_name(each) else [] for each in self._by_id}
-        uses = Counter([each.key for candidates in found.values() for each in candidates])
+        uses = Counter([each.key for named in found.values() for each in named if each.evidence[0] != "headline"])
         for candidates in found.values():
             for each in candidates:
                 if uses[each.key] > 1 and each.evidence[0] in ("nearby", "link_name"):
@@ -62,8 +63,9 @@ class Namer:
 
     def _of(self, identifier: str) -> list[Candidate]:
         proposed: list[Candidate] = []
-        places, stated = 0, set()
-        for sighting in self._by_id[identifier]:
+        seen, places, stated = self._by_id[identifier], 0, set()
+        is_firm = any(each.is_firm for sighting in seen for each in sighting.stated)
+        for sighting in seen:
             for each in sighting.stated:
                 if (each.name, each.evidence) not in stated and (result := self._clean(each.name)):
                     stated.add((each.name, each.evidence))
@@ -73,9 +75,11 @@ class Namer:
                             result[0], result[1], evidence, " ".join(each.evidence), self._score(evidence)
                         )
                     )
-            if sighting.lines is not None and places < _PLACES_READ:
+            if sighting.lines is not None and places < _PLACES_READ and not is_firm:
                 proposed += self._nearby[sighting.lines].candidates(sighting)
                 places += 1
+        if "@" in identifier and is_firm:
+            return self._merged(self._fitted(proposed, identifier))
         subject = self._subject[identifier]
         if "declared_own" in subject:
             for candidate in proposed:
@@ -85,12 +89,16 @@ class Namer:
                 Candidate(h.name, h.key, h.evidence + subject, h.slot, h.score + self._score(subject))
                 for h in self._headlines
             ]
-            fits = {name: (fit(name, identifier),) for name in {candidate.name for candidate in proposed}}
-            for candidate in proposed:
-                self._add(candidate, fits[candidate.name])
+            self._fitted(proposed, identifier)
         elif self._score(subject) > _NOT_THE_SUBJECT:
             proposed += self._as_subject(subject, proposed)
         return self._merged(proposed)
+
+    def _fitted(self, candidates: list[Candidate], address: str) -> list[Candidate]:
+        fits = {name: fit(name, address) for name in {each.name for each in candidates}}
+        for each in candidates:
+            self._add(each, fits[each.name])
+        return candidates
 
     def _as_subject(self, subject: tuple[str, ...], others: list[Candidate]) -> list[Candidate]:
         """A headline is right if the identifier is the subject, and the headline is the subject's name."""

@@ -13,6 +13,7 @@ from ibex.entities.names.records import Records
 from ibex.web import squeeze
 
 _PLAIN_LINES = 4  # Beyond these, only lines that stand out are candidates.
+_REACH, _PERSON_REACH = (24, 6), (10, 3)  # Lines before and after.
 _ENOUGH = 2.5  # With a name this likely, lines further off are not read.
 _HOPELESS = -4.5
 _STANDS_OUT = frozenset(
@@ -47,7 +48,7 @@ class Nearby:
         found += self._placed(self._in_line(number), ("in_crowded_line",) if crowded else ("in_own_line",))
         best = max([each.score for each in found], default=_HOPELESS)
         record_has_text = bool(found)
-        for side in self._records.around(number, sighting.id):
+        for side in self._records.around(number, sighting.id, _PERSON_REACH if is_person else _REACH):
             seen = headings = 0
             for other, is_beside, evidence in side:
                 if best > _ENOUGH and not is_person:
@@ -66,6 +67,8 @@ class Nearby:
                     in_line = [each for each in in_line if not _STANDS_OUT.isdisjoint(each.evidence)]
                 if is_beside and record_has_text:
                     evidence += ("record_has_text",)
+                if in_line and "same_row" in evidence and "name_column" in in_line[0].evidence:
+                    evidence += ("name_in_row",)
                 placed = self._placed(in_line, evidence)
                 best = max([best, *[each.score for each in placed]])
                 found += placed

@@ -7,7 +7,7 @@ from ibex.entities.find.lines import HEADINGS, Lines
 from ibex.entities.find.tables import column_header
 from ibex.entities.names.citations import titles_in
 from ibex.entities.names.cleaning import LONGEST
-from ibex.entities.names.people import people_in
+from ibex.entities.people.spotting import may_hold_name, people_in
 from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
 from ibex.web import Element, letters, squeeze
 
@@ -53,6 +53,8 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
         return
     if len(text) < 24 and letters(text) in FILLER:
         return
+    if thing == "person" and not may_hold_name(text):
+        return
     shared = _of_block(block) + _announced(lines, number)
     whole: tuple[str, ...] = ()
     for start, end, element in lines.inline_in(number)[:60]:
@@ -83,7 +85,8 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
             block,
         )
     if thing == "person":
-        yield from ((name, ("in_sentence", *shared), block) for name, _, _ in people_in(text))
+        for name, is_cut in people_in(text):
+            yield name, ("in_sentence", *shared, *("part_of_run",) * is_cut), block
     elif thing in _CITED and len(text) > 30 and "name_class" not in whole and block.tag not in HEADINGS:
         yield from ((title, (*evidence, *shared), block) for title, evidence in titles_in(text))
 

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from ibex.entities.find.lines import Lines
 from ibex.entities.find.sighting import Sighting
 
-_LINES_BEFORE, _LINES_AFTER = 24, 6
 _FAR = 60  # A neighbour further off than this many lines bounds nothing.
 _DISTANCES = ("", "1", "2", "3", "4_6", "4_6", "4_6", "far")
 _RISES = ("rises_0", "rises_1", "rises_2", "rises_3")
@@ -31,7 +30,7 @@ class Records:
             self.ids_on.setdefault(lines.number_at(sighting.start), set()).add(sighting.id)
         self._numbers = sorted(self.ids_on)
 
-    def around(self, number: int, identifier: str) -> Iterator[Iterator[Line]]:
+    def around(self, number: int, identifier: str, reach: tuple[int, int]) -> Iterator[Iterator[Line]]:
         """The lines before an identifier's own and then those after it, nearest first."""
         gaps = self.lines.gaps
         before, after = self._neighbour(number, identifier, -1), self._neighbour(number, identifier, 1)
@@ -39,8 +38,8 @@ class Records:
             -1.0 if before is None else min(gaps[before + 1 : number + 1]),
             -1.0 if after is None else min(gaps[number + 1 : after + 1]),
         )
-        first = max(number - _LINES_BEFORE, 0 if before is None else before + 1)
-        last = min(number + _LINES_AFTER + 1, len(gaps) if after is None else after)
+        first = max(number - reach[0], 0 if before is None else before + 1)
+        last = min(number + reach[1] + 1, len(gaps) if after is None else after)
         yield self._side("before", number, range(number - 1, first - 1, -1), bound)
         yield self._side("after", number, range(number + 1, last), bound)
 

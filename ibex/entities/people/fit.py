@@ -1,0 +1,47 @@
+"""How well a person's name fits an email address."""
+
+import re
+
+from ibex.entities.people.lexicon import plain
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_WORDS = re.compile(r"[a-z]+")
+# Best first.
+_FITS = ("fits_in_full", "fits_initial_and_name", "fits_family_name", "fits_given_name", "fits_initials", "fits_host", "fits_in_part")
+TELLING_FITS = _FITS[:4]
+
+
+def fit(name: str, address: str) -> tuple[str, ...]:
+    """The words of evidence."""
+    mailbox, _, host = address.partition("@")
+    box = "".join(_WORDS.findall(mailbox))
+    spellings = [name.lower()] if name.isascii() else [plain(name), plain(name.lower().translate(_UMLAUTS))]
+    best = min([_fit(spelling, box, host) for spelling in spellings])
+    if best < len(_FITS):
+        # As in "Acme Tools" for acme@acme.example.
+        return (_FITS[best], "mailbox_is_host") if len(box) > 2 and box in host.replace("-", "") else (_FITS[best],)
+    is_code = len(box) < 4 or not mailbox.replace(".", "").replace("-", "").replace("_", "").isalpha()
+    return ("fit_unknown",) if is_code or not spellings[0].isascii() else ("misfit",)
+
+
+def _fit(name: str, box: str, host: str) -> int:
+    parts = _WORDS.findall(name.replace("'", "").replace("’", ""))
+    if len(parts) < 2:
+        return len(_FITS)
+    given, family = parts[0], parts[-1]
+    initials = "".join([part[0] for part in parts])
+    held = [part for part in parts if len(part) > 2 and part in box]
+    rest = box
+    for part in held:
+        rest = rest.replace(part, "", 1)
+    explained = bool(held) and len(rest) < 4 and set(rest) <= set(initials)
+    tests = (
+        (given in held and len(held) > 1) or box in (given + family, family + given),
+        (explained and (given[0] in rest or (given in held and family[0] in rest))) or (len(box) > 5 and (given[0] + family).startswith(box)),
+        explained and given not in held,
+        explained,
+        box in (initials, given[0] + family[0], given[:2] + family[:2], given[0] + family[:2], family[:2], family[:3]),
+        len(family) > 3 and family in host,
+        any(len(part) > 3 for part in held) or (len(family) > 4 and family[:4] in box) or (len(box) > 2 and given.startswith(box)),
+    )
+    return tests.index(True) if True in tests else len(_FITS)

@@ -1,0 +1,65 @@
+"""Names in text."""
+
+import re
+from collections.abc import Iterator
+
+from ibex.entities.people.lexicon import known_names, not_names, plain
+from ibex.web import letters
+from ibex.web.people import clean_person
+
+_CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
+_PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){0,2}"
+_REST_OF_WORD = rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
+_RUN = re.compile(rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}(?:\s{_PARTICLES}[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}")
+_HONORIFIC = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
+_WITHOUT_CAPITALS = re.compile(r"[\u0590-\u1fff\u3040-\ud7af]")
+
+
+def may_hold_name(line: str) -> bool:
+    return bool(_RUN.search(line) or (len(line) < 60 and ("," in line or _WITHOUT_CAPITALS.search(line))))
+
+
+def as_person(text: str) -> tuple[str, str, tuple[str, ...]] | None:
+    """The name, its key and its traits. None unless the whole text is a person's name."""
+    name = clean_person(text)
+    if name is None:
+        return None
+    words = plain(name).replace("-", " ").split()
+    if not not_names().isdisjoint(words):
+        return None
+    given, family = known_names("given"), known_names("family")
+    traits = ["honorific"] if _HONORIFIC.search(text.partition(name[:3])[0]) else []
+    if name[0] > "\u2e80":
+        traits.append("known_family_name" if name[0] in family or name[:2] in family else "unknown_names")
+    else:
+        first = "known_given_name" if words[0] in given else "initial_first" if words[0].endswith(".") else ""
+        traits += filter(None, [first, "known_family_name" if words[-1] in family else "" if first else "unknown_names"])
+    if any(len(word) > 3 and word not in given and word not in family for word in plain(name).split()[1:-1]):
+        traits.append("extra_words")
+    return name, letters(name), tuple(traits)
+
+
+def people_in(line: str) -> Iterator[tuple[str, bool]]:
+    """The runs of capitalised words that may be names, and whether each is only part of its run."""
+    for run in _RUN.finditer(line):
+        honorific = _HONORIFIC.search(line, max(0, run.start() - 30), run.start())
+        prefix, piece = honorific[0] if honorific else "", list[str]()
+        for word in [*run[0].split(), ""]:
+            if word and not_names().isdisjoint(plain(word).split("-")):
+                piece.append(word)
+                continue
+            if len(piece) > 1:
+                yield from ((prefix + " ".join(words), is_cut) for words, is_cut in _readings(piece))
+            prefix, piece = f"{word} " if _HONORIFIC.match(f"{word} ") else "", []
+
+
+def _readings(words: list[str]) -> Iterator[tuple[list[str], bool]]:
+    """In German and in headings, other words have capitals too."""
+    given = known_names("given")
+    first = next((place for place, word in enumerate(words[:-1]) if plain(word).split("-")[0] in given), 0)
+    yield words[first:], False
+    if first:
+        yield words, True
+    if len(words) - first > 2 and not words[first + 1].endswith(".") and words[first + 1][0].isupper():
+        yield words[first : first + 2], True
+        yield words[-2:], True
