@@ -16,7 +16,7 @@ import click
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.quality.attributes import TUNED_ON, Site, load_sites
+from benchmarks.quality.attributes import TUNED_ON, Site, load_sites, load_web
 from ibex.attributes.columns import Grid
 from ibex.attributes.fields import field_of
 from ibex.attributes.knowledge import Knowledge
@@ -34,7 +34,7 @@ PRIOR = {
     **dict.fromkeys(("joined alike", "label and values match", "class holds the name"), 2.0),
     **dict.fromkeys(("bold", "link alike", "copies", "has a label", "in the title", "not the first"), 0.4),
 }
-PRIOR["label is of something else"] = 4.0
+PRIOR |= {"label is of something else": 4.0, "divides a node": 6.0, "cuts a value short": 6.0}
 CONFIDENCE_PRIOR = {
     "label is of something else": 4.5,
     "taken": 4.0,
@@ -45,10 +45,12 @@ CONFIDENCE_PRIOR = {
     "one of many": 3.0,
     "coverage": 1.0,
 }
-RELEVANCE_PRIOR = dict.fromkeys(("score", "meaning", "label"), 1.0)
+RELEVANCE_PRIOR = dict.fromkeys(("score", "meaning", "label", "labels on few pages"), 1.0) | {
+    "few pages": -1.2
+}
 PULL = 0.01
 LACKING = 0.1  # How often a site is taken to lack an attribute.
-STRANGER_WEIGHT = 0.1  # Makes about one site in five of another kind.
+STRANGER_WEIGHT = 0.1  # Makes about one site in four of another kind.
 
 Example = tuple[Mapping[str, float], float, float]  # Features, outcome and weight.
 
@@ -109,7 +111,7 @@ def stripped(site: Site) -> Site:
     return replace(site, pages=pages)
 
 
-def cases_of(sites: Mapping[str, Sequence[Site]]) -> Iterator[Case]:
+def cases_of(sites: Mapping[str, Sequence[Site]], web: Site) -> Iterator[Case]:
     for vertical, group in sites.items():
         share = 1 / len(group) / (len(group) - 1)
         for source in group:
@@ -127,6 +129,10 @@ def cases_of(sites: Mapping[str, Sequence[Site]]) -> Iterator[Case]:
                     )
             for site in (site for other in sites if other != vertical for site in sites[other]):
                 yield case_of(vertical, seed, [], site, slice(10), STRANGER_WEIGHT / len(group))
+            for page in range(len(source.name), len(web.pages), 12):
+                yield case_of(
+                    vertical, seed, [], web, slice(page, page + 1), STRANGER_WEIGHT / len(group) / 8
+                )
 
 
 def fit_ranking(problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, float]]) -> dict[str, float]:
@@ -215,7 +221,8 @@ def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
 @click.command()
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 def main(shared: Path) -> None:
-    weights, _ = train(list(cases_of({vertical: load_sites(shared, vertical) for vertical in TUNED_ON})))
+    sites = {vertical: load_sites(shared, vertical) for vertical in TUNED_ON}
+    weights, _ = train(list(cases_of(sites, load_web(shared, held_out=False))))
     TARGET.write_text(json.dumps({"format": FORMAT, "weights": weights}, indent=2) + "\n")
 
 

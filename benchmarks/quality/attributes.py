@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise, permutations
 from pathlib import Path
 from statistics import mean
+from zlib import crc32
 
 import click
 
@@ -55,6 +56,16 @@ def load_sites(shared: Path, vertical: str) -> list[Site]:
     return sites
 
 
+def load_web(shared: Path, held_out: bool) -> Site:
+    """Pages of the general web, from trafilatura's evaluation set, split by site. They have no attributes."""
+    shards = list_shards([str(shared / "data" / "web" / "crawl")])
+    pages = (page for shard in shards for page in read_pages(shard, ReadLog()))
+    chosen = (page for page in pages if crc32(page.domain.encode()) % 3 == held_out)
+    return Site(
+        "web", [outline_of(page.url, page.tree, stated_by(page)[1]) for page in chosen], defaultdict(dict)
+    )
+
+
 @dataclass
 class Trial:
     evaluation: Evaluation
@@ -98,6 +109,7 @@ def trials_of(sites: list[Site]) -> dict[str, list[Trial]]:
     weights = shipped_weights()
     unranked = {**weights, "together": dict.fromkeys(weights["together"], 0.0)}
     unranked["together"] = {**unranked["together"], "likeness": weights["together"]["likeness"]}
+    unranked["relevance"] = {**dict.fromkeys(weights["relevance"], 0.0), "base": 30.0}  # It needs all stages.
     seeds = {site.name: site.seed() for site in sites}
     pairs = [(seeds[source.name], target) for source, target in permutations(sites, 2)]
     return {
@@ -143,6 +155,11 @@ def main(shared: Path) -> None:
     ]
     checks += checks_of("tuned on", [trials[vertical] for vertical in TUNED_ON])
     checks += checks_of("held out", [trials[vertical] for vertical in HELD_OUT])
+    web = load_web(shared, held_out=True).pages
+    for vertical, group in sites.items():
+        known = Knowledge(Model([group[0].seed(10)]))
+        given = mean(any(read_site("", [page], [known], shipped_weights())) for page in web)
+        checks.append(Check(f"{vertical}: share of {len(web)} general web pages that give a value", given))
     for site in sites["book"]:
         if len(site.pages) > 10:
             trial = judge([site.seed(10)], site, shipped_weights(), skip=10)

@@ -64,7 +64,7 @@ class Grid:
         )
         ids = ids[self._text_of]
         colon = np.array([key[-1:] == ":" for key in keys])[ids]
-        steady = self.spread >= min(least, 2)
+        steady = self.spread >= min(len(self.pages), 2)
         # A bracket describes what stands before it.
         leads = np.array([key[:1] not in "([" for key in keys])[ids] & (steady | colon)
         firmness = self._firmness(leads, colon, steady)

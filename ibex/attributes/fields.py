@@ -42,7 +42,12 @@ def field_of(grid: Grid, column: Column, cut: Cut, most: int | None = SHOWN, is_
             [node for node, value in zip(nodes, values, strict=True) if value],
             [*filter(None, values)],
         )
-    return Field(column, cut, nodes, values, is_part, *_label(grid, column, cut))
+    label, firmness = _label(grid, column, cut)
+    if cut.piece is not None and label.count("/") == 1:  # As in "Height/Weight".
+        label = label.split("/")[cut.piece != 0]
+    elif cut.piece or cut.separator:
+        firmness *= 0.6
+    return Field(column, cut, nodes, values, is_part, label, firmness)
 
 
 def _label(grid: Grid, column: Column, cut: Cut) -> tuple[str, float]:
@@ -54,7 +59,7 @@ def _label(grid: Grid, column: Column, cut: Cut) -> tuple[str, float]:
             return following[:MAX_LABEL_LENGTH], 0.8  # As in "Ann Lee (Editor)".
         if column.label and grid.texts[column.nodes[0]][:1] == ":":
             return column.label, 1.0
-    return column.label, column.firmness * (0.6 if cut.piece else 1)
+    return column.label, column.firmness
 
 
 def fields_of(grid: Grid, columns: Sequence[Column], kinds: Collection[str], joins: bool) -> list[Field]:
@@ -126,7 +131,7 @@ class Layout:
             "repeats": np.log([field.column.repeats for field in fields]),
             "unevenness": np.array([field.column.unevenness for field in fields]),
             "later": np.array([field.column.locator.nth > 0 for field in fields], float),
-            "part": np.array([field.is_part for field in fields], float),
+            "part": np.array([field.is_part + bool(field.cut.separator) for field in fields], float),
             "joined": np.array([field.cut.join != 0 for field in fields], float),
             "firm_label": np.array([field.firmness for field in fields]),
             **{name: mean(flags & flag > 0) for name, flag in _FLAGS.items()},

@@ -106,6 +106,10 @@ class Shortlist:
         near = np.exp(-self.distances / 2.5) * (1 - self.same_node) @ chance
         near_on_seed = np.exp(-self.known.distances / 2.5) * others
         rivals = others * ~self.known.twins
+        # Where another attribute is a part of a node, this one is at most the rest of it.
+        parts = np.array([field.is_part for field in self.fields])
+        at_comma = np.array([bool(field.cut.separator) for field in self.fields])
+        divided = (self.same_node * (1 - self.same_value) * parts @ chance @ rivals).clip(max=1)
         # Of two attributes that want one value, the one that it fits better has the claim.
         claim = 1 / (1 + np.exp(np.clip(self.scores[:, :, None] - self.scores[:, None, :], -30, 30) / 2))
         return {
@@ -113,6 +117,8 @@ class Shortlist:
             "near the others": near @ others / count,
             "near its neighbours": near @ near_on_seed.T / (near_on_seed.sum(axis=1) + 0.3),
             "taken": -(claim * rivals * (self.same_value @ chance)[:, None, :]).sum(axis=2),
+            "divides a node": np.where(parts, 1, -1)[:, None] * divided,
+            "cuts a value short": at_comma[:, None] * (divided - 1),
             "said elsewhere": np.sqrt((self.same_value * (1 - self.same_node)) @ chance),
         }
 
@@ -138,6 +144,10 @@ class Shortlist:
         return {
             "base": np.ones(1),
             "score": np.clip(self.scores[best][middle], -5, 15).mean(keepdims=True) / 5,
+            "few pages": np.array([2 / self.pages]),
+            "labels on few pages": self._feature("label matches exactly")[best].mean(keepdims=True)
+            * 6
+            / self.pages,
             "meaning": self._feature("meaning")[best][order[:4]].mean(keepdims=True) * 5,
             "label": self._feature("label matches")[best][order[:4]].mean(keepdims=True) * 3,
         }

@@ -22,6 +22,7 @@ ATTRIBUTES = pa.schema(
 )
 BATCH_BYTES = 8 << 20  # Of outlines: some hundreds of pages.
 STATED_CONFIDENCE = 0.95
+_LEAST_UNASKED = 0.5  # Markup names many attributes that nobody asked for, and most sites lack them.
 _PAGES_PER_TASK = 250
 _ENOUGH_TASKS = 32
 _LATER_VALUE = 0.99  # Each further item of a list is a little less sure, which also keeps the page's order.
@@ -105,6 +106,7 @@ def _read_partition(
             (url, name, value, round(confidence * _LATER_VALUE**rank, 4))
             for url, found in readings
             for name, (values, confidence) in found.items()
+            if model or confidence >= _LEAST_UNASKED
             for rank, value in enumerate(values)
         ]
     columns = list(zip(*rows, strict=True)) or [()] * len(ATTRIBUTES)

@@ -88,7 +88,7 @@ def sightings_of(
             max((_try(grid, columns[n], cut, wanted) for cut in _cuts(grid, columns[n], hits[n])), key=_worth)
             for n in likely
         ]
-        sightings = sorted((s for s in sightings if s.right), key=lambda sighting: _order(grid, sighting))
+        sightings = sorted((s for s in sightings if s.worth > 0), key=lambda sighting: _order(grid, sighting))
         if sightings:
             found[name] = _one_for_each_node(sightings)
     return found

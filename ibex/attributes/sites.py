@@ -49,7 +49,7 @@ def _templates_of(
         sample, pages = pages[:SAMPLE], pages[SAMPLE:]
         templates = [template for _, template in solved]
         for members, landmarks in group_by_template(sample):
-            stray = len(members) == 1 and (best >= _LEAST_RELEVANCE or pages)
+            stray = len(members) == 1 and bool(pages)  # On a large site, a template has several pages.
             explained = len(members) < 4 and all(read_by_best(templates, page) for page in members)
             if not stray and not explained and len(solved) < _MAX_TEMPLATES:
                 relevance, rules = _solve(members, verticals, weights)

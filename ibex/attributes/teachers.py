@@ -76,6 +76,8 @@ class Verticals:
                 self._seeds[teacher.type].append(
                     replace(teacher.seed, templates=[]) if model else teacher.seed
                 )
+        if model is None:
+            self._seeds.update({kind: _common_ground(seeds) for kind, seeds in self._seeds.items()})
         self._pupils = {teacher.site for teacher in teachers} if model else set()
         self._for_all = [Knowledge(Model(seeds)) for seeds in self._seeds.values()]
 
@@ -86,6 +88,16 @@ class Verticals:
 
 
 Offer = tuple[Teacher, list[tuple[StoredPage, dict[str, list[str]]]]]
+
+
+def _common_ground(seeds: Sequence[Seed]) -> list[Seed]:
+    """Without the attributes that only one of several sites marks up. Each seed's own rules stay."""
+    sites = Counter(name for seed in seeds for name in seed.profiles)
+    least = min(max(sites.values()), 2 if len(seeds) > 2 else 1)
+    return [
+        replace(seed, profiles={name: x for name, x in seed.profiles.items() if sites[name] >= least})
+        for seed in seeds
+    ]
 
 
 def _order(teacher: Teacher) -> tuple[float, str]:

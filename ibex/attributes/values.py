@@ -54,6 +54,7 @@ class Cut(NamedTuple):
     after: str = ""
     before: str = ""
     piece: int | None = None  # Among the parts between separators such as " | " and brackets.
+    separator: str = ""  # In place of those.
     kind: str = ""
 
     def apply(self, text: str) -> str:
@@ -64,7 +65,7 @@ class Cut(NamedTuple):
         if self.before:
             text = text.partition(self.before)[0]
         if self.piece is not None:
-            pieces = _pieces(text)
+            pieces = text.split(self.separator) if self.separator else _pieces(text)
             text = pieces[self.piece] if -len(pieces) <= self.piece < len(pieces) else ""
         if self.kind:
             match = KINDS[self.kind].search(text)
@@ -141,6 +142,15 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
         if usual > 1:
             steady = usual == counts[-1 - len(counts) // 4]
             yield from (plain._replace(piece=at) for at in (range(min(usual, 6)) if steady else (0, -1)))
+    else:
+        # Commas and slashes also stand inside values, so only a steady pair counts, as in "6-7, 220 lbs".
+        for separator in (", ", "/"):
+            if (
+                joined.count(separator) == len(values)
+                and len(joined) < 50 * len(values)
+                and not kind_of(values)
+            ):
+                yield from (plain._replace(piece=at, separator=separator) for at in (0, 1))
     for kind in kinds:
         if SIGNS[kind].search(values[0] + values[-1]) and KINDS[kind].search(joined):
             yield plain._replace(kind=kind)

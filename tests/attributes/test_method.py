@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.attributes.sites import LAYOUTS, Site, book, car, other_pages, player, restaurant, site
@@ -144,3 +146,21 @@ def test_a_lone_headline_keeps_its_subtitle(carry):
         site(book, "a.example", "table"), Site([(url, html.replace(title, f"{title}: A Novel"))], [])
     )
     assert given[url]["title"] == [f"{title}: A Novel"]
+
+
+def test_a_label_that_matches_by_chance_teaches_nothing(carry):
+    made = pages_of("<h1>{}</h1><p>{}</p>", ROWS, ["name", "maker"])
+    stray = [(url, "colour", "Elm House" if url.endswith("/0") else "Mauve") for url, _ in made.pages]
+    given, right = carry(Site(made.pages, made.labels + stray), made, same_site=True)
+    assert given == right
+
+
+@pytest.mark.parametrize("pattern", [r"<b>Ht/Wt:</b> \1/\2<br>", r"<p>\1, \2</p>"])
+def test_two_attributes_in_one_node_of_another_site(carry, pattern):
+    target = site(player, "b.example", "breaks", 1)
+    for number, (url, html) in enumerate(target.pages):
+        height, weight = (re.search(f"<b>{label}:</b> (.*?)<br>", html) for label in ("Ht", "Wt"))
+        both = re.sub("(.*)@(.*)", pattern, f"{height[1]}@{weight[1]}")
+        target.pages[number] = url, html.replace(height[0], both).replace(weight[0], "")
+    given, right = carry(site(player, "a.example", "table", 2), target)
+    assert given == right
