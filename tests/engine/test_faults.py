@@ -1,7 +1,6 @@
 """Real processes, stopped in every way."""
 
 import json
-import logging
 import os
 import signal
 import subprocess
@@ -33,6 +32,15 @@ def words(inputs, out, options):
 
 Commands.get_command = lambda *_: words
 Commands()()
+"""
+CLUSTER = """
+import threading
+from distributed import LocalCluster
+
+loopback = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+cluster = LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **loopback)
+print(cluster.scheduler_address, flush=True)
+threading.Event().wait()
 """
 
 
@@ -154,19 +162,14 @@ def test_a_full_disk_leaves_the_earlier_result(tmp_path, start):
 
 
 def test_a_lost_scheduler_gets_one_line(tmp_path, start, gate):
-    from distributed import LocalCluster
-
-    settings = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "silence_logs": logging.CRITICAL}
-    with LocalCluster(
-        protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0", **settings
-    ) as cluster:
-        driver = start("--scheduler", cluster.scheduler_address)
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], stdout=subprocess.PIPE, text=True) as cluster:
         try:
+            driver = start("--scheduler", cluster.stdout.readline().strip())
             wait_until_held(gate)
-            cluster.sync(cluster.scheduler.close)
-            _, errors = driver.communicate(timeout=90)
         finally:
-            gate.touch()
+            cluster.kill()
+    _, errors = driver.communicate(timeout=90)
+    gate.touch()
     (message,) = [line for line in errors.splitlines() if not line.startswith("Reading: ")]
     assert (driver.returncode, message[:6]) == (1, "Error:")
     assert map_shards(JOB, tmp_path / "crawl", tmp_path / "out").shards_read == 1
