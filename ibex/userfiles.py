@@ -1,5 +1,6 @@
 """Lists and tables that users write, read as editors and spreadsheets really save them."""
 
+import codecs
 import csv
 import io
 import math
@@ -7,15 +8,20 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
-import webencodings
+from w3lib.encoding import html_encoding
 
 from ibex.errors import UsageError
 
 MAX_BYTES = 256 * 2**20
 MAX_LINE = 2**20
 MAX_LINES_ABOVE_HEADER = 50
+_SAMPLE_BYTES = 16 * 2**20  # The start of a file, from which its encoding is told.
+# With this hint w3lib prefers Windows-1252 in doubt. Without it, £5 is read as Ł5.
+_WESTERN_SITE = "http://example.uk/"
 _SEPARATORS = "\t,;|"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # How exports keep a spreadsheet from reading an identifier as a number: ="0261" or '0261.
@@ -87,13 +93,14 @@ def _file_lines(path: FilePath, max_bytes: float) -> Iterator[str]:
 
 
 def _lines(file: BinaryIO, source: str, max_bytes: float) -> Iterator[str]:
-    decoder = webencodings.IncrementalDecoder(webencodings.UTF8, errors="strict")
+    start = file.read(_SAMPLE_BYTES)
+    if start.startswith(_WORKBOOK_STARTS):
+        raise UsageError(f"{source}: a workbook or zip file, not text; save it as CSV UTF-8")
+    decoder = codecs.getincrementaldecoder(html_encoding(None, start, url=_WESTERN_SITE))()
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-    size, number, unfinished, is_last = 0, 1, "", False
-    while not is_last:
-        chunk = file.read(MAX_LINE)
-        if not size and chunk.startswith(_WORKBOOK_STARTS):
-            raise UsageError(f"{source}: a workbook or zip file, not text; save it as CSV UTF-8")
+    chunks = (iter(partial(part.read, MAX_LINE), b"") for part in (io.BytesIO(start), file))
+    size, number, unfinished = 0, 1, ""
+    for chunk in chain(*chunks, [b""]):
         size, is_last = size + len(chunk), not chunk
         if size > max_bytes:
             raise UsageError(f"{source}: larger than the limit of {max_bytes // 2**20} MB")
@@ -114,7 +121,8 @@ def _lines(file: BinaryIO, source: str, max_bytes: float) -> Iterator[str]:
 
 def _without_litter(line: str) -> str:
     """Pasting brings no-break spaces and Markdown fences, cat brings byte order marks, DOS its end mark."""
-    return "" if line.startswith("```") else line.strip("\ufeff\x1a").replace("\xa0", " ")
+    line = line.strip("\ufeff\x1a")
+    return "" if line.startswith("```") else line.replace("\xa0", " ")
 
 
 def _header_key(header: str) -> str:

@@ -25,6 +25,7 @@ def table_of(folder, content):
         pytest.param(CLEAN, 2, id="clean"),
         pytest.param(CLEAN.encode("utf-8-sig"), 2, id="bom"),
         pytest.param(CLEAN.replace("\n", "\r\n").encode("utf-16"), 2, id="excel-unicode-text"),
+        pytest.param(CLEAN.replace("\n", "\r\n").encode("cp1252"), 2, id="excel-windows-1252"),
         pytest.param(CLEAN.replace("\n", "\r"), 2, id="old-mac"),
         pytest.param('id,name\n0261, "Towers, grün"', 2, id="commas"),
         pytest.param("sep=;\nMy labels;\n;\n ID ;Title\n;\n0261;Towers, grün;;\n", 6, id="title-and-gaps"),
@@ -36,6 +37,15 @@ def table_of(folder, content):
 def test_a_table_as_users_save_it(tmp_path, content, line):
     table = table_of(tmp_path, content)
     assert (table.rows, table.lines) == ([{"id": "0261", "name": "Towers, grün"}], [line])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1252", "Café “Noël” – 5 €"), ("cp1252", "£5.99"), ("cp1251", "Война и мир")],
+)
+def test_excel_saves_in_the_code_page_of_its_country(tmp_path, encoding, name):
+    content = "id;name\r\n" + "1;plain\r\n" * 20_000 + f"2;{name}\r\n"
+    assert table_of(tmp_path, content.encode(encoding)).rows[-1] == {"id": "2", "name": name}
 
 
 def test_unknown_columns_are_kept_and_short_rows_filled(tmp_path):
@@ -59,7 +69,7 @@ def test_quotation_marks_in_a_script_written_tsv_are_text(tmp_path, names):
         ("id,name,title\n", "line 1: two columns stand for 'name'"),
         ("id,name\n1,a, b\n", "line 2: 3 cells under 2 headers"),
         ('id,name\n1,"a\n2,b\n', "line 2: unbalanced quotes"),
-        (CLEAN.encode("cp1252"), "line 2: not UTF-8"),
+        (b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), "line 2: not UTF-8"),
         (CLEAN.replace("ü", "u").encode("utf-16-le"), "NUL"),
         (b"PK\x03\x04...", "workbook"),
         pytest.param("x" * (2**20 + 1), "line 1: longer than", id="long-line"),
@@ -75,6 +85,7 @@ def test_lists(tmp_path, monkeypatch):
     with pytest.raises(UsageError, match=r"seeds\.txt: No such file"):
         read_lines(path)
     path.write_bytes(("# seeds\r\n\r\n a#é \r\nb\r\n" * 40).encode("utf-16"))
+    monkeypatch.setattr(userfiles, "_SAMPLE_BYTES", 25)
     monkeypatch.setattr(userfiles, "MAX_LINE", 11)  # Chunks end inside characters and line ends.
     assert read_lines(path) == parse_lines(path.read_bytes(), "input") == ["a#é", "b"] * 40
     monkeypatch.setattr(userfiles, "MAX_BYTES", 100)
