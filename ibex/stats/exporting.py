@@ -12,7 +12,10 @@ from ibex.stats.votes import own_values
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
 from ibex.userfiles import FilePath
 
-_OUR_STARTS = (",".join(COLUMNS), '{"type":"')
+# The whole header, so that an export to which a user has added a column is theirs.
+_CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
+_JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
+_OUR_START = f"{_CSV_START}|{_JSON_START}"
 
 
 def export(
@@ -28,13 +31,13 @@ def export(
     A `min_confidence` above 0 also leaves out the entities that have no name. Without a `format`, a path
     that ends in .jsonl or .ndjson gets JSON Lines, and anything else gets CSV.
     """
-    format = format or ("jsonl" if str(out).endswith((".jsonl", ".ndjson")) else "csv")
+    format = format or ("jsonl" if str(out).lower().endswith((".jsonl", ".ndjson")) else "csv")
     if format not in ("csv", "jsonl"):
         raise UsageError(f"format must be 'csv' or 'jsonl', not {format!r}")
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be between 0 and 1, not {min_confidence}")
     wanted = f"confidence >= '{float(min_confidence)}'::DOUBLE" if min_confidence else "true"
-    with open_harvest(directory, type) as harvest, output(out, _OUR_STARTS) as file:
+    with open_harvest(directory, type) as harvest, output(out, _OUR_START) as file:
         found = (entity for id_type in harvest.types for entity in entities(harvest, id_type, wanted=wanted))
         return (_as_csv if format == "csv" else _as_json_lines)(harvest, found, file)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from ibex.display import printable
@@ -36,8 +35,8 @@ def lookup(
 ) -> list[Match]:
     """The matches of each query, in the order asked. A name gives at most `top` of them (0: all).
 
-    Each name search reads every name. More than 100 queries that are no identifiers are taken to be the
-    faulty rows of a list of identifiers, and match nothing.
+    Each search for part of a name reads every name. So with more than 100 queries that are no identifiers,
+    only whole names match, which takes one reading for all.
     """
     asked = list(dict.fromkeys([queries] if isinstance(queries, str) else queries))
     limit = Scope(top).limit
@@ -45,16 +44,19 @@ def lookup(
         raise UsageError(f"sources must be 0 or more, not {sources}")
     with open_harvest(directory, type) as harvest:
         id_types = _installed_types(harvest)
-        keys = {query: list(readings(printable(query).strip(), id_types)) for query in asked}
+        keys = {query: readings(printable(query).strip(), id_types) for query in asked}
         names = [query for query in asked if not keys[query]]
         if len(names) <= MAX_NAME_SEARCHES:
             keys |= {name: _by_name(harvest, printable(name), limit) for name in names}
+        else:
+            keys |= _by_whole_name(harvest, names, limit)
         missing = [id_type for id_type in harvest.types if id_type not in id_types]
         unread = set(names)
         for query in asked:
             # An ID as stored is always found, even a DOI whose end reads like a sentence's.
             as_stored = harvest.types if query in unread else [*missing, *dict(keys[query])]
-            keys[query][:0] = [(id_type, printable(query).strip()) for id_type in as_stored]
+            text = printable(query).strip()
+            keys[query][:0] = [(id_type, text) for id_type in as_stored] + _with_lost_zeros(text, id_types)
         found = _fetch(harvest, {key for each in keys.values() for key in each}, sources)
     return [
         Match(**vars(found[key][0]), sources=found[key][1], query=query)
@@ -65,12 +67,31 @@ def lookup(
 
 
 def _installed_types(harvest: Harvest) -> dict[str, IdType]:
-    """A user's own type may be missing on this machine. Its IDs are then found in their stored form only."""
-    id_types: dict[str, IdType] = {}
-    for spec in harvest.result.settings["type_specs"]:
-        with suppress(UsageError):
-            id_types |= load_types([spec])
-    return id_types
+    """A harvest may be a stranger's, so no file that it names is run. Such types are found as stored."""
+    return {name: kind for name, kind in load_types().items() if name in harvest.result.settings["types"]}
+
+
+def _with_lost_zeros(text: str, id_types: dict[str, IdType]) -> list[_Key]:
+    """A spreadsheet takes an ISBN-10 or a UPC for a number, and drops its leading zeros."""
+    if not (text.isdecimal() and 7 <= len(text) <= 11):
+        return []
+    return [key for length in (10, 12) for key in readings(text.zfill(length), id_types)]
+
+
+def _by_whole_name(harvest: Harvest, texts: list[str], limit: int) -> dict[str, list[_Key]]:
+    wanted = {text: " ".join(printable(text).split()) for text in texts}
+    named = " UNION ALL ".join(
+        f"SELECT {quoted(id_type)} AS type, * FROM {harvest.entities(id_type)}" for id_type in harvest.types
+    )
+    hits = defaultdict(list)
+    for text, id_type, entity_id in harvest.stream(
+        f"""SELECT text, type, id FROM ({named}) JOIN {harvest.among(set(wanted.values()))} AS asked(text)
+                ON {_folded("name")} = {_folded("text")}
+            QUALIFY row_number() OVER (PARTITION BY text ORDER BY domains DESC, type, id) <= {limit}
+            ORDER BY domains DESC, type, id"""
+    ):
+        hits[text].append((id_type, entity_id))
+    return {text: list(hits[name]) for text, name in wanted.items()}
 
 
 def _by_name(harvest: Harvest, text: str, limit: int) -> list[_Key]:

@@ -1,6 +1,7 @@
 """Where an export or a page goes: a stream, or a file that appears whole or not at all."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,20 +13,19 @@ from ibex.userfiles import FilePath
 
 
 @contextmanager
-def output(out: FilePath | TextIO | None, our_starts: tuple[str, ...]) -> Iterator[TextIO]:
-    """An existing file is replaced only if it is empty or starts as one of ours does."""
+def output(out: FilePath | TextIO | None, our_start: str) -> Iterator[TextIO]:
+    """An existing file is replaced only if it is empty, or if the pattern `our_start` matches it."""
     if not isinstance(out, str | os.PathLike):
         yield out or sys.stdout
         return
-    path = Path(out)
+    path = Path(os.path.expanduser(out))
     try:
-        if (
-            path.exists() and not path.is_file()
-        ):  # A pipe or a device; for a folder, open() says what is wrong.
+        # A pipe or a device; for a folder, open() says what is wrong.
+        if path.exists() and not path.is_file():
             with path.open("w", encoding="utf-8", newline="") as file:
                 yield file
         else:
-            _refuse_foreign(path, our_starts)
+            _refuse_foreign(path, our_start)
             with _replacing(path.resolve()) as file:
                 yield file
     except BrokenPipeError:
@@ -34,11 +34,11 @@ def output(out: FilePath | TextIO | None, our_starts: tuple[str, ...]) -> Iterat
         raise UsageError(f"cannot write {out}: {error.strerror}") from error
 
 
-def _refuse_foreign(path: Path, our_starts: tuple[str, ...]) -> None:
+def _refuse_foreign(path: Path, our_start: str) -> None:
     if path.exists():
-        with path.open(encoding="utf-8", errors="replace") as file:
-            start = file.read(200)
-        if start and not start.startswith(our_starts):
+        with path.open(encoding="utf-8", errors="replace", newline="") as file:
+            start = file.read(65536)
+        if start and not re.match(our_start, start):
             raise UsageError(f"{path} exists and ibex did not write it; remove it or choose another name")
 
 

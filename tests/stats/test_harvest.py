@@ -23,3 +23,11 @@ def test_ctrl_c_in_a_query_is_an_interrupt(harvest):
     with pytest.raises(KeyboardInterrupt), open_harvest(harvest) as opened:
         threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
         opened.rows("SELECT max(hash(range)) FROM range(20_000_000_000)")
+
+
+def test_no_query_can_fetch_an_extension(harvest):
+    with open_harvest(harvest) as opened:
+        settings = opened.mapping("SELECT name, value FROM duckdb_settings()")
+        needed = opened.mapping("SELECT extension_name, install_mode FROM duckdb_extensions() WHERE loaded")
+    assert settings["autoinstall_known_extensions"] == settings["autoload_known_extensions"] == "false"
+    assert needed["json"] == needed["parquet"] == "STATICALLY_LINKED"

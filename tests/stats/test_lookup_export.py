@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,8 @@ IBEX = Path(sys.executable).with_name("ibex")
         ("ISBN 978 0 261 10236 1", TOWERS),
         ("https://doi.org/10.1000%2FXYZ", "10.1000/xyz"),
         ("036000000009", "00036000000009"),
+        pytest.param("36000000009", "00036000000009", id="upc-that-lost-its-zero"),
+        pytest.param("261102362", TOWERS, id="isbn-that-lost-its-zero"),
         ("000050-00-0", "50-00-0"),
         ("mailto:Ann@UNI.example", "ann@uni.example"),
         ("towers TWO", TOWERS),
@@ -36,6 +39,12 @@ def test_exact_names_come_first_and_wildcards_are_text(harvest):
     names = [match.name for match in ibex.lookup(harvest, "towers", top=4)]
     assert names == ["Towers", "Towers", "Towers", "The Two Towers"]
     assert ibex.lookup(harvest, ["T%s", "' OR true --", " ", "\0\udc80", "x@y.example"]) == []
+
+
+def test_a_long_list_of_names_is_matched_whole(harvest):
+    names = ["the  two TOWERS", "Cafe society's towers", "Two", *(f"no such book {n}" for n in range(200))]
+    found = [(match.query, match.id) for match in ibex.lookup(harvest, names)]
+    assert found == [(names[0], TOWERS), (names[1], "10.1000/xyz")]
 
 
 def test_a_match_shows_its_name_confidence_and_pages(cli, harvest):
@@ -71,6 +80,16 @@ def test_a_type_that_is_not_installed_is_found_as_stored(tmp_path):
     assert [match.name for match in ibex.lookup(tmp_path, "K-1")] == ["The Two Towers"]
 
 
+def test_a_file_that_a_harvest_names_is_never_run(harvest, tmp_path):
+    folder, code = shutil.copytree(harvest, tmp_path / "ids"), tmp_path / "own.py"
+    code.write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    record = json.loads((folder / "run.json").read_text())
+    record["settings"] = {"types": ["isbn", str(code)], "type_specs": ["isbn", str(code)]}
+    (folder / "run.json").write_text(json.dumps(record))
+    assert [match.id for match in ibex.lookup(folder, "0-261-10236-2", type="isbn")] == [TOWERS]
+    assert not (tmp_path / "ran").exists()
+
+
 def test_json_lines_lose_nothing(harvest, tmp_path):
     assert ibex.export(harvest, tmp_path / "all.jsonl") == len(ENTITIES)
     rows = pd.DataFrame(map(json.loads, (tmp_path / "all.jsonl").read_text().splitlines()))
@@ -103,6 +122,17 @@ def test_only_our_own_files_are_replaced(cli, harvest, tmp_path):
         assert "Is a directory" in cli(command, harvest, flag, tmp_path).stderr
     assert theirs.read_text() == "my work"
     assert sorted(tmp_path.iterdir()) == [ours, theirs]
+
+
+@pytest.mark.parametrize("name", ["ids.csv", "ids.jsonl"])
+@pytest.mark.parametrize(
+    "content", ['{"type":"FeatureCollection"}', "type,id,name,confidence,pages,domains,url,my notes\n"]
+)
+def test_a_file_that_only_looks_like_an_export_is_kept(harvest, tmp_path, name, content):
+    assert ibex.export(harvest, tmp_path / name) == ibex.export(harvest, tmp_path / name)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(ibex.UsageError, match="did not write it"):
+        ibex.export(harvest, tmp_path / name)
 
 
 def test_a_closed_pipe_is_no_error(tmp_path):

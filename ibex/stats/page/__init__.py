@@ -36,7 +36,7 @@ def write_html(
 ) -> None:
     """Write the page for the harvest in `directory` to the file `out`."""
     scope = Scope(top, by)
-    with open_harvest(directory, type) as harvest, output(out, (_OUR_START,)) as file:
+    with open_harvest(directory, type) as harvest, output(out, _OUR_START) as file:
         rows = {
             name: build(name, harvest, Scope(0) if name in _WHOLE_REPORTS else scope).records()
             for name in REPORTS
