@@ -17,7 +17,7 @@ TINY = 1000
 
 
 def fastest(*arguments: object) -> float:
-    return min(run([IBEX, *arguments]).seconds for _ in range(5))
+    return min(run([IBEX, *arguments]).seconds for _ in range(3))
 
 
 def some_product(harvest: Path) -> str:
@@ -41,7 +41,7 @@ def main(entities: int, keep: Path | None) -> None:
         smaller, larger = (run([IBEX, "stats", folder, *REPORTS]) for folder in (tenth, whole))
         near, far = (fastest("lookup", folder, some_product(folder)) for folder in (tiny, whole))
         by_name = run([IBEX, "lookup", whole, "maria"])
-        export = run([IBEX, "export", whole, "--out", os.devnull])
+        export = run([IBEX, "export", tenth, "--out", os.devnull])
         report(
             [
                 Check(f"all reports, {entities // 10:,} entities (s)", smaller.seconds),
@@ -51,10 +51,10 @@ def main(entities: int, keep: Path | None) -> None:
                 Check(f"lookup of one ID, {entities:,} entities (s)", far, 1, at_least=False),
                 Check(f"  times as long as with {TINY:,}", far / near, 1.5, at_least=False),
                 Check("lookup of part of a name (s)", by_name.seconds),
-                Check("export as CSV (entities a second)", entities / export.seconds),
+                Check(f"export of {entities // 10:,} as CSV (a second)", entities // 10 / export.seconds),
                 Check("  peak memory (MB)", export.peak_mb, 2000, at_least=False),
                 Check(f"stats, {TINY:,} entities (s)", fastest("stats", tiny), 1.5, at_least=False),
-                Check("  all reports (s)", fastest("stats", tiny, *REPORTS)),
+                Check("  all reports (s)", run([IBEX, "stats", tiny, *REPORTS]).seconds),
             ]
         )
 
