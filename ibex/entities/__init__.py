@@ -6,8 +6,8 @@ from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.entities.evaluation import evaluate as evaluate
-    from ibex.entities.evaluation import sample as sample
     from ibex.entities.explanation import explain as explain
+    from ibex.entities.gold import sample as sample
     from ibex.entities.harvesting import harvest as harvest
     from ibex.entities.harvesting import merge as merge
 
@@ -16,7 +16,7 @@ _HOMES = {
     "explain": ".explanation",
     "harvest": ".harvesting",
     "merge": ".harvesting",
-    "sample": ".evaluation",
+    "sample": ".gold",
 }
 __all__ = list(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES)
