@@ -14,7 +14,7 @@ LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b|cas[\"\\=&])",
     re.ASCII,
 )
-CLUE = ""  # One date in ten passes the check digit, so only its label leads to one.
+CLUES = ()  # One date in ten passes the check digit, so only its label leads to one.
 
 
 def normalize(candidate: str) -> str | None:

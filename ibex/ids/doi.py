@@ -11,12 +11,17 @@ PATTERN = re.compile(
     r"(?:[A-Za-z0-9()._:;/%+*~\[\]\u2010-\u2013-]|<[\w:.()-]{1,60}>|(?<=;2-)#){1,250}…?"
 )
 LABEL = re.compile(r"(?i:doi)(?![A-Za-z]|/)")
-CLUE = r"1~0~(?:\.|&#0*46;|&#[xX]0*2[eE];)~\d~\d~\d~\d~(?:\d~)?(?:/|%2|\\|&)"
+CLUES = (
+    r"10\.\d{4,5}(?:/|%2|\\|&)",
+    r"10\.\d{0,5}(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;)~[\d/]",
+    r"10&#(?:0*46|[xX]0*2[eE]);\d",
+    r"(?:10<[^<>]*>|1<[^<>]*>~0)~\.~\d",
+)
 _PAGE_OF_A_SITE = re.compile(
     r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"
     r"|tables?|suppinfo|suppl_file|supplemental|assets?|attachment|download|bibtex|cite|mediaobjects|email|title|issuetoc)"
     r"(?:[/.;].*)?|(?:\.(?:pdf|html?|xml|epub|full|abstract|short|long|ris|bib|svg|png|jpe?g|gif))+(?:\+html)?"
-    r"|;jsessionid.*|;(?:issue|page|wgroup|journal|ctype).*)$"
+    r"|;(?!2-|[0-9]).*)$"
 )
 # Preprint servers put the version after the DOI, whose own suffix is all digits.
 _PREPRINT_VERSION = re.compile(r"(10\.(?:1101|64898)/[0-9.]+[0-9])v[0-9]+\b.*")

@@ -14,9 +14,9 @@ PATTERN = re.compile(
     r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|:[0-9/~]|:\w+/|/\w)"
 )
 LABEL = re.compile(r"(?i:mail)")
-CLUE = (
-    r"[\w>;+-]@(?:[<&\xc3-\xc9]|(?:[a-zA-Z]|\d[^x.]|\dx[^.])[\w-]*(?:~\.~[\w&]|[&\xc2-\xc9\xe2]))|\w@[\w-]+<"
-    r"|&#0*64|&#[xX]0*40|&commat;|\\u0040|(?i:mailto:)[\w.+-]+%40"
+CLUES = (
+    r"[\w>;+-]@[\w.-]*(?:\.[a-zA-Z]|[<&\xc2-\xc9\xe2])",
+    r"&#0*64|&#[xX]0*40|&commat;|\\u0040|(?i:mailto:)[\w.+-]+%40",
 )
 # Real top-level domains that far more often end a file's name.
 _FILE_ENDINGS = frozenset({"zip", "mov", "map", "py", "sh", "md"})

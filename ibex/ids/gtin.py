@@ -19,7 +19,7 @@ LABEL = re.compile(
     r"|(?:\b|_)(?i:ean|upc)(?:s|_|\d|[A-Z][a-z]|(?i:code)|\b)|[a-z](?:Ean|EAN|Upc|UPC)",
     re.ASCII,
 )
-CLUE = ""  # Only its label leads to one.
+CLUES = ()  # Only its label leads to one.
 _IN_STORE = re.compile(r"02|04|2")
 
 

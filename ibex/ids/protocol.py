@@ -1,7 +1,7 @@
 """What a module must define to be a type of identifier, and what it may."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,8 +24,8 @@ class IdType:
     label: re.Pattern[str] | None = None  # What pages call it.
     stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
     has_name: Callable[[str], bool] = _always
-    # A Hyperscan pattern that hits every match that stands alone; `~` is where tags may interrupt it.
-    clue: str | None = None
+    # Hyperscan patterns, one of which ends within each match that stands alone. `~` is where tags may be.
+    clues: Sequence[str] | None = None
     source: str | None = None  # Of a type that was loaded from a file.
     file: str | None = None  # Of one that was imported.
 
@@ -39,6 +39,7 @@ class IdType:
         thing, label = getattr(module, "THING", "thing"), getattr(module, "LABEL", None)
         if thing not in THINGS:
             raise UsageError(f"{spec}: THING must be one of {', '.join(THINGS)}, not {thing!r}")
+        clues = getattr(module, "CLUES", None)
         return cls(
             name=module.NAME,
             pattern=re.compile(module.PATTERN),
@@ -48,7 +49,7 @@ class IdType:
             label=None if label is None else re.compile(label),
             stands_alone=getattr(module, "stands_alone", _always),
             has_name=getattr(module, "has_name", _always),
-            clue=getattr(module, "CLUE", None),
+            clues=[clues] if isinstance(clues, str) else clues,
             file=getattr(module, "__file__", None),
         )
 

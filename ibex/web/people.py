@@ -42,7 +42,12 @@ def clean_person(text: str) -> str | None:
     words = name.split()
     if _EAST_ASIAN.fullmatch(name):
         return name
-    if not 2 <= len(words) <= 6 or words[0] in _PARTICLES or words[-1] in _PARTICLES or not all(map(_WORD.fullmatch, words)):
+    if (
+        not 2 <= len(words) <= 6
+        or words[0] in _PARTICLES
+        or words[-1] in _PARTICLES
+        or not all(map(_WORD.fullmatch, words))
+    ):
         return None
     if any(word[0].islower() and word not in _PARTICLES and word[1:].islower() for word in words):
         return None

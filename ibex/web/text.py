@@ -15,6 +15,7 @@ BLOCK_TAGS = frozenset(
     pre section select summary table tbody td textarea tfoot th thead title tr ul""".split()  # noqa: SIM905
 )
 _ASCII_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
+_ASCII_LOWER = bytes(range(256)).lower()
 _PUNCTUATION = re.compile(r"[^\w\u0900-\u0eff]+|_")  # Indic and Thai vowel signs are not `\w`.
 
 
@@ -26,7 +27,7 @@ def squeeze(text: str) -> str:
 def letters(text: str) -> str:
     """What is left of a text without case, spacing and punctuation: equal for spellings of one name."""
     if text.isascii():
-        return text.encode().translate(None, _ASCII_PUNCTUATION).decode().lower()
+        return text.encode().translate(_ASCII_LOWER, _ASCII_PUNCTUATION).decode()
     return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 

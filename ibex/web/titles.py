@@ -1,6 +1,7 @@
 """A page's title without the name of its site."""
 
 import re
+from functools import lru_cache
 
 from ibex.web.domains import host_of
 from ibex.web.text import letters, squeeze
@@ -11,13 +12,18 @@ TITLE_SEPARATOR = re.compile(
 )
 
 
+@lru_cache(maxsize=1)  # A page asks many times in a row.
+def _spellings(url: str, site_name: str | None) -> tuple[set[str], list[str]]:
+    labels = [letters(label) for label in host_of(url).removeprefix("www.").split(".")]
+    whole = "".join(labels)
+    return {"", letters(site_name or ""), whole, f"www{whole}", "".join(labels[-2:])}, labels
+
+
 def is_site_name(text: str, url: str, site_name: str | None = None) -> bool:
     """Whether the text is the declared name of the site, or spells its host."""
     key = letters(text)
-    if not key or key == letters(site_name or ""):
-        return True
-    labels = [letters(label) for label in host_of(url).removeprefix("www.").split(".")]
-    if key in ("".join(labels), "www" + "".join(labels), "".join(labels[-2:])):
+    spellings, labels = _spellings(url, site_name)
+    if key in spellings:
         return True
     return any(
         len(label) > 2 and (key == label or (len(label) > 4 and label in key and len(key) <= len(label) + 6))

@@ -1,6 +1,5 @@
 """HTML to an lxml tree that holds the whole page, or a refusal."""
 
-import re
 import threading
 from typing import TypeAlias
 
@@ -11,8 +10,6 @@ from ibex.errors import PageRefused
 Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
-# Browsers read on after these tags; libxml2 would start a second root.
-_PAGE_END = re.compile(rb"</(?:html|body|HTML|BODY|Html|Body)\s*>")
 _threads = threading.local()
 
 
@@ -22,9 +19,26 @@ def parse_html(utf8: bytes) -> Element:
         _threads.parser = etree.HTMLParser(
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
         )
-    root = etree.fromstring(_PAGE_END.sub(b"", utf8).replace(b"\0", b""), _threads.parser)
+    root = etree.fromstring(utf8.replace(b"\0", b""), _threads.parser)
     if any(
         error.type_name == "ERR_RESOURCE_LIMIT" for error in _threads.parser.error_log.filter_from_fatals()
     ):
         raise PageRefused(f"elements are nested more than {MAX_DEPTH} deep")
-    return etree.Element("html") if root is None else root
+    if root is None:
+        return etree.Element("html")
+    _gather_in_body(root)
+    return root
+
+
+def _gather_in_body(root: Element) -> None:
+    """Browsers read on after </body> and </html>; libxml2 puts the rest beside the body, or in a second root."""
+    body = root.find("body")
+    strays = [*([] if body is None else body.itersiblings()), *root.itersiblings()]
+    tail = None if body is None else body.tail
+    if not strays and not (tail and tail.strip()):
+        return
+    body = etree.SubElement(root, "body") if body is None else body
+    rest = etree.SubElement(body, "div")
+    rest.text, body.tail = tail, None
+    rest.extend(strays)
+    etree.strip_tags(rest, "html", "body")

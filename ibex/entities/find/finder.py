@@ -1,9 +1,9 @@
 """Every sighting of an identifier on a page."""
 
-import re
 from collections.abc import Sequence
 
 import orjson
+from stringzilla import find
 
 from ibex.entities.find.documents import text_as_html, xml_as_json
 from ibex.entities.find.gate import Gate
@@ -14,7 +14,8 @@ from ibex.entities.find.sighting import Sighting
 from ibex.ids import IdType
 from ibex.web import Page, microdata, parse_html
 
-_SCOPE = re.compile(rb"itemscope|typeof=", re.IGNORECASE)
+
+_SCOPES = (b"itemscope", b"itemScope", b"typeof=")
 
 
 class Finder:
@@ -33,9 +34,10 @@ class Finder:
             hits = self._gate.hits(source)
         search = Search(source, page.url)
         sightings = search.run(hits)
-        if search.has_properties and (scope := _SCOPE.search(source)):
+        scopes = [at for word in _SCOPES if (at := find(source, word)) >= 0] if search.has_properties else []
+        if scopes:
             # An item may span the page, so this is the one case that parses most of it.
-            markup = search.outline.markup(max(0, source.rfind(b"<", 0, scope.start())), len(source))
+            markup = search.outline.markup(max(0, source.rfind(b"<", 0, min(scopes))), len(source))
             items = microdata(parse_html(markup.decode(errors="replace").encode()))
             sightings += self._in_json(orjson.dumps(items))
         return sightings, search.outline

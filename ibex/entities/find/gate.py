@@ -23,12 +23,12 @@ class Hits(NamedTuple):
 
 class Gate:
     def __init__(self, types: Sequence[IdType]) -> None:
-        self._ungated = dict.fromkeys(kind for kind in types if kind.clue is None)
-        gated = [kind for kind in types if kind.clue is not None]
+        self._ungated = dict.fromkeys(kind for kind in types if kind.clues is None)
+        gated = [kind for kind in types if kind.clues is not None]
         patterns, self._meanings = [_ENCODED_DIGIT], [(gated, False)]
         for kind in gated:
-            if kind.clue:
-                patterns.append(kind.clue.replace("~", _INTERRUPTION))
+            for clue in kind.clues or ():
+                patterns.append(clue.replace("~", _INTERRUPTION))
                 self._meanings.append(([kind], False))
             if kind.label and kind.needs_label:
                 patterns.append("(?i)" * bool(kind.label.flags & re.IGNORECASE) + kind.label.pattern)
@@ -36,7 +36,7 @@ class Gate:
         try:
             self._scanner = Scanner(patterns)
         except hyperscan.error as error:
-            raise UsageError(f"Hyperscan refuses the CLUE or LABEL of a type: {error}") from error
+            raise UsageError(f"Hyperscan refuses the CLUES or LABEL of a type: {error}") from error
 
     def hits(self, source: bytes) -> dict[IdType, Hits | None]:
         """The types to look for. One with no clue has None, and must be looked for everywhere."""

@@ -21,12 +21,12 @@ _NAME_REACH = {"person": (600, 600)}
 _DEFAULT_REACH = (24_000, 6_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
 _KEY = re.compile(
-    r"""([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$"""
+    r"""(?<![\w@$.-])([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$"""
 )
 _PROPERTY_VALUE = re.compile(r"""["']([^"']{2,40})["']\s*,\s*["']?\w*[vV]alues?["']?\s*:\s*\[?["']?$""")
 _NAME_KEY = r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?(?:name|title))\\*["']?\s?:"""
-_KEY_ENDING = re.compile(rb"""([\w@]+)\\*["']?\s?:$""")
-_HOLDER = re.compile(rb"""(\w+)\\*["']?\s*:\s*\[?\s*$""")
+_KEY_ENDING = re.compile(rb"""(?<![\w@])([\w@]++)\\*["']?\s?:$""")
+_HOLDER = re.compile(rb"""\b(\w++)\\*["']?\s*:\s*\[?\s*$""")
 _OPENING_QUOTE = re.compile(rb"""\s*\[?\s*(\\*)(["'])""")
 _VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option")
 _OF_A_PERSON = re.compile(r"(?i)person")
@@ -77,7 +77,8 @@ def in_data(kind: IdType, source: bytes, spans: Sequence[Span], first: int, last
 def _context(kind: IdType, text: str, match: re.Match[str]) -> tuple[bool | None, bool]:
     """Whether a match is labelled (None: it does not count), and whether it is the value of a field."""
     before = text[max(0, match.start() - 90) : match.start()]
-    key = _KEY.search(before)
+    # Most values follow their key at once, and looking no further back than that is much faster.
+    key = _KEY.search(before, max(0, len(before) - 28)) or _KEY.search(before)
     is_field = bool(key) and text[match.end() : match.end() + 1] in "\"',}] \n"
     named_value = _PROPERTY_VALUE.search(before) if key and "alue" in key[1] else None
     label = named_value[1] if named_value else f'{key[1]}" {key[2]}' if key else before[-14:]

@@ -20,6 +20,7 @@ _PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|
 _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
 _ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&][vt])[=/]$")
+_MID_SENTENCE = re.compile(rb"[a-z,] (?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
 _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
@@ -99,19 +100,24 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
         content = b"" if is_card else _INNER_TAG.sub(lambda inner: b"" if inner[1] else b" ", content)
     names.insert(0, ("link_text", content.decode(errors="replace").strip()))
     leads_to_it = sighting.spelling in address.partition("?")[0] or "%" in address.partition("?")[0]
-    evidence = "link_to_it" if leads_to_it else "link_about_it"
+    evidence: tuple[str, ...] = ("link_to_it",) if leads_to_it else ("link_about_it",)
+    if tag.string[tag.start() - 1] in b" >" and _MID_SENTENCE.search(
+        tag.string, max(0, tag.start() - 40), tag.start()
+    ):
+        evidence += ("mid_sentence",)
     stated = []
     for origin, text in names:
         text = html.unescape(text) if "&" in text else text
-        if len(text) > 2 and sighting.spelling not in text and letters(text) not in FILLER:
-            stated.append(Stated(text, ("link_name", origin, evidence)))
-            if (
-                leads_to_it
-                and not sighting.link_text
-                and thing != "person"
-                and (thing != "paper" or text.count(" ") > 4)
-            ):
+        if (
+            len(text) > 2
+            and sighting.spelling not in text
+            and (len(text) > 28 or letters(text) not in FILLER)
+        ):
+            stated.append(Stated(text, ("link_name", origin, *evidence)))
+            is_whole = not text.endswith(("...", "…")) and (thing != "paper" or text.count(" ") > 4)
+            if leads_to_it and is_whole and thing != "person":
                 sighting.link_text = text
+                break
     sighting.stated = stated
 
 

@@ -17,7 +17,7 @@ _LANDMARKS = {
     "h1": r"<h1[\s>]",
     "table": r"<table[\s>]",
     "table_end": r"</table",
-    "meta": r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_journal_title",
+    "meta": r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_(?:journal|inbook|conference)_title",
 }
 _LONGEST_HEAD = 50_000
 _ROW = re.compile(rb"<tr", re.IGNORECASE)

@@ -30,7 +30,8 @@ _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>".enco
 _ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
 _SOFT_BREAK = re.compile("[\u00ad\u200b]")
 _TAG_IN_A_WORD = re.compile(rb"\0(?<=[^\s\0]\0)\0*+[^\s\0]")
-_PROPERTY = re.compile(rb"itemprop=|property=")
+_PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
+_ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
 
 
@@ -83,8 +84,8 @@ class Search:
                     ):
                         read_tags.add(tag.start())
                         self._read_tag(kind, tag)
-                    if is_label and tag[1] != b"meta" and _PROPERTY.search(tag[2]):
-                        self.has_properties = True
+                    if is_label and tag[1] != b"meta":
+                        self._note_properties(kind, tag[2])
                 elif is_label:
                     reach = _AFTER_LABEL.match(source, position).end()  # type: ignore[union-attr]
                     texts.append((max(0, position - 48), max(reach, outline.end_of_column(position))))
@@ -122,17 +123,27 @@ class Search:
                 self._own.add(identifier)
             elif sighting.where != "data" and tag[1].lower() != b"meta":
                 self._links.setdefault(identifier, []).append(sighting)
-            if sighting.where != "meta" and identifier not in self._settled and _PROPERTY.search(tag[2]):
-                self.has_properties = True
+            if sighting.where != "meta" and identifier not in self._settled:
+                self._note_properties(kind, tag[2])
             is_known = identifier in self._own or identifier in self._settled
             if is_known or sighting.link_text or len(self._links.get(identifier, ())) >= _LINKS_READ:
                 self._read.append(sighting.spelling.encode(errors="replace"))
+
+    def _note_properties(self, kind: IdType, markup: bytes) -> None:
+        if not self.has_properties and (b"rop=" in markup or b"property=" in markup):
+            names = b" ".join(_PROPERTY.findall(markup)).decode(errors="replace")
+            self.has_properties = bool(
+                (kind.label and kind.label.search(names)) or _ANY_IDENTIFIER.search(names)
+            )
 
     def _add(self, sightings: Iterable[Sighting]) -> list[Sighting]:
         added = list(sightings)
         for sighting in added:
             if sighting.kind.thing == "person" and not any(each.is_firm for each in sighting.stated):
-                sighting.stated = [*sighting.stated, *self._spelt_out(sighting.kind, sighting.id, sighting.position)]
+                sighting.stated = [
+                    *sighting.stated,
+                    *self._spelt_out(sighting.kind, sighting.id, sighting.position),
+                ]
             if not sighting.kind.has_name(sighting.id) or any(each.is_firm for each in sighting.stated):
                 self._settled.add(sighting.id)
         self._sightings += added
@@ -145,7 +156,13 @@ class Search:
         if identifier not in self._fitting and len(self._fitting) < _ADDRESSES_LOOKED_UP:
             found = self._fitting[identifier] = []
             for name, how in names_fitting(identifier, self._source, position):
-                found.append(Stated(name, ("on_page", "later_on_page" if found else "nearest_on_page"), how == "fits_in_full"))
+                found.append(
+                    Stated(
+                        name,
+                        ("on_page", "later_on_page" if found else "nearest_on_page"),
+                        how == "fits_in_full",
+                    )
+                )
                 if found[-1].is_firm:
                     break
         return self._fitting.get(identifier, [])
@@ -164,7 +181,8 @@ class Search:
         if ids:
             stated = {each: self._spelt_out(kind, each, start) for each in ids if kind.has_name(each)}
             needs_name = not all(any(each.is_firm for each in names) for names in stated.values())
-            self.has_properties = self.has_properties or (needs_name and bool(_PROPERTY.search(markup)))
+            if needs_name:
+                self._note_properties(kind, markup)
             self._stretches.add_text(kind, start, end, needs_name)
 
     def _place_links(self) -> None:

@@ -38,6 +38,10 @@ _FULL_NAMES = re.compile(
     rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
 )
 _SMALL_WORD = re.compile(r"(?<![\w'’-])(?!and\b|und\b|van\b|von\b|der\b|del\b|eds\b)[a-zà-ÿа-я]{3,}")
+_ANY_YEAR = re.compile(_YEAR)
+_SEVERAL_SENTENCES = re.compile(
+    r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}|(?: [a-zäöüßé’']++,?){9}[^.]{0,300}+\."
+)
 _FULL_STOP = re.compile(r"(?<=\w\w)[.:]\s")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
 
@@ -56,9 +60,23 @@ def citation_traits(name: str) -> tuple[str, ...]:
     return ("like_a_sentence",) if small_words > 1 else ()
 
 
+def stands_by_itself(line: str) -> bool:
+    """Whether a line is running text or a whole citation, rather than a title or a field."""
+    if len(line) < 50:
+        return False
+    return bool(
+        _SEVERAL_SENTENCES.search(line) or (_AUTHORS.match(line, _start_of(line)) and _ANY_YEAR.search(line))
+    )
+
+
+def _start_of(line: str) -> int:
+    """Where a citation starts, after its number."""
+    return _LEAD.match(line).end()  # type: ignore[union-attr]
+
+
 def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The parts of one line that may be the title of what it cites, with the evidence for each."""
-    start = _LEAD.match(line).end()  # type: ignore[union-attr]
+    start = _start_of(line)
     end_of_authors, style = _authors(line, start)
     for quoted in _QUOTED.finditer(line):
         follows_authors = style and abs(quoted.start() - end_of_authors) < 3
@@ -66,11 +84,13 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         if style and len(quoted[0]) > 20 and (follows_authors or quoted[0][-2] in ",."):
             return
     end = _SENTENCE_END.search(line, end_of_authors + 3)
-    if end and line[end.start() - 1] in "?!":
+    if end and line.endswith(("?", "!"), 0, end.start()):
         # A question may be only the first half of the title.
         further = _SENTENCE_END.search(line, end.end() + 3)
         if further and citation_traits(line[end.end() : further.start()]) == ("like_a_sentence",):
             end = further
+    if not style and _SEVERAL_SENTENCES.search(line):
+        return
     if end and not _QUOTED.search(line, end_of_authors, end.end()) and (style or end.end() < len(line)):
         evidence = ("after_authors", style) if style else ("first_sentence",)
         if _NUMBERS_FOLLOW.match(line, end.start()):

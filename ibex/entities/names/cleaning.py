@@ -14,14 +14,18 @@ _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
 _DIGITS = frozenset("0123456789")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
-_NUMBER_AFTER = re.compile(r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?(?:(?:\d-?){9,}[\dX]|\d{8}|\d+-\d\d-\d)\b.*")
+_NUMBER_AFTER = re.compile(
+    r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?(?:(?:\d-?){9,}[\dX]|\d{8}|\d+-\d\d-\d)\b.*"
+)
 _HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
+_CAPITAL_WORD = re.compile(r" [A-Z]")
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
 _FORMAT = re.compile(
     rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
     re.IGNORECASE,
 )
-_FORMAT_WORD = re.compile(FORMATS)  # Lower case only, which is several times faster to search for.
+_FORMAT_WORD = re.compile(FORMATS)
+_FORMAT_AFTER_MARK = re.compile(rf"[(\[,:|–—-](?:[\w -]{{0,20}}? )?(?:{FORMATS})")
 _ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
 _BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s[A-ZÀ-Þ]\S*\s\S.*")
 _SALES_TALK = re.compile(
@@ -61,7 +65,7 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         return None
     if name.endswith(("...", "…")):
         traits.append("cut_short")
-    elif name.endswith(".") and thing != "paper":
+    elif name.endswith("."):
         traits.append("ends_sentence")
     name = _own_name(name, thing).strip(_EDGES)
     key = letters(name)
@@ -80,7 +84,9 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     if has_digits and sum(map(str.isdigit, key)) * 2 > len(key):
         traits.append("mostly_digits")
     if name[0].islower():
-        traits.append("starts_small")
+        traits.append("like_a_host" if words == 1 and "." in name else "starts_small")
+    elif words > 1 and thing in ("book", "paper") and len(_CAPITAL_WORD.findall(name)) * 2 >= words:
+        traits.append("title_case")
     if thing == "chemical":
         if has_digits and _FORMULA.fullmatch(name):
             traits.append("formula")
@@ -96,12 +102,22 @@ def names_a_format(text: str) -> bool:
     return bool(_ONLY_FORMAT.fullmatch(text))
 
 
+def _may_hold_format(name: str) -> bool:
+    """A format comes first, or after punctuation. Looking only there is several times faster."""
+    lower = name.lower()
+    return bool(
+        _FORMAT_WORD.match(lower)
+        or _FORMAT_AFTER_MARK.search(lower)
+        or (" – " in name and _FORMAT_WORD.search(lower))
+    )
+
+
 def _own_name(name: str, thing: str) -> str:
     if thing == "chemical":
         return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
     if thing == "product":
         return _SALES_TALK.sub("", name)
-    if thing == "book" and (name.endswith("]") or _FORMAT_WORD.search(name.lower())):
+    if thing == "book" and (name.endswith("]") or _may_hold_format(name)):
         if names_a_format(name):
             return ""
         if tail := _FORMAT.search(name):

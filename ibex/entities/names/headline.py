@@ -23,6 +23,7 @@ _META = {
     "og:title": "og",
     "twitter:title": "og",
 }
+_CONTAINERS = ("citation_journal_title", "citation_inbook_title", "citation_conference_title")
 _LAST_BRACKET = re.compile(r"\s?[(\[（【][^()\[\]（）]+[)\]）】]$")
 _BY_SOMEONE = re.compile(r"\s(?:by|von|par|door)\s(?=[A-ZÀ-Þ][\w.]*\s[A-ZÀ-Þ])")
 
@@ -31,7 +32,7 @@ class _Texts(NamedTuple):
     by_origin: dict[str, str]  # Of the title and the meta tags.
     h1: list[tuple[str, Element]]
     site: str | None
-    page_type: str
+    page_type: str  # Its og:type, or "part" for an article or chapter of something larger.
 
 
 def _read(outline: Outline) -> _Texts:
@@ -50,7 +51,7 @@ def _read(outline: Outline) -> _Texts:
         {**texts, "title": squeeze(tree.findtext(".//title") or "")},
         [(text, h1) for h1 in tree.iter("h1") if (text := text_of(h1))],
         next(iter(meta.get("og:site_name") or meta.get("citation_journal_title") or []), None),
-        meta.get("og:type", [""])[0].lower(),
+        "part" if any(name in meta for name in _CONTAINERS) else meta.get("og:type", [""])[0].lower(),
     )
 
 

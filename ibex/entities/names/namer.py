@@ -1,23 +1,29 @@
 """The scored candidates of each identifier of one type on a page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
 from ibex.entities.find.lines import Lines
-from ibex.entities.find.sighting import Sighting
+from ibex.entities.find.sighting import Sighting, Stated
 from ibex.entities.names.candidate import Candidate
+from ibex.entities.names.citations import titles_in
 from ibex.entities.names.cleaning import Cleaned, cleaned
 from ibex.entities.names.headline import Headline
 from ibex.entities.names.model import BOTH, Model, both
-from ibex.entities.names.nearby import Nearby
+from ibex.entities.names.nearby import ENOUGH, Nearby
 from ibex.entities.names.subject import subject_evidence
 from ibex.entities.people.fit import fit
 from ibex.entities.people.spotting import as_person
+from ibex.web import squeeze
 
 _PLACES_READ = 3  # Of one identifier on one page.
-_NOT_THE_SUBJECT = -3.5
+_NOT_THE_SUBJECT = -3.0
+_BESIDE_SUBJECT = (
+    0.0  # A nearby text must score this to be worth comparing with the headline of a declared subject.
+)
 _by_score = attrgetter("score")
 
 
@@ -32,18 +38,21 @@ class Namer:
             self._by_id[sighting.id].append(sighting)
             if sighting.lines is not None:
                 by_stretch[sighting.lines].append(sighting)
-        self._nearby = {
+        self._nearby: dict[Lines | None, Nearby] = {
             lines: Nearby(lines, seen, self._clean, self._score) for lines, seen in by_stretch.items()
         }
 
     def candidates(self) -> dict[str, list[Candidate]]:
         """Best first."""
         found = {each: self._of(each) if self._kind.has_name(each) else [] for each in self._by_id}
-        uses = Counter([each.key for named in found.values() for each in named if each.evidence[0] != "headline"])
+        uses = Counter(
+            [each.key for named in found.values() for each in named if each.evidence[0] != "headline"]
+        )
         for candidates in found.values():
             for each in candidates:
                 if uses[each.key] > 1 and each.evidence[0] in ("nearby", "link_name"):
-                    self._add(each, ("near_two_ids",) if uses[each.key] == 2 else ("near_many_ids",))
+                    many = "near_many_in_headline" if self._headline.holds(each.key) else "near_many_ids"
+                    self._add(each, ("near_two_ids",) if uses[each.key] == 2 else (many,))
             candidates.sort(key=_by_score, reverse=True)
         return found
 
@@ -62,37 +71,50 @@ class Namer:
         return self._headline.candidates(self._clean, self._score)
 
     def _of(self, identifier: str) -> list[Candidate]:
-        proposed: list[Candidate] = []
-        seen, places, stated = self._by_id[identifier], 0, set()
-        is_firm = any(each.is_firm for sighting in seen for each in sighting.stated)
-        for sighting in seen:
-            for each in sighting.stated:
-                if (each.name, each.evidence) not in stated and (result := self._clean(each.name)):
-                    stated.add((each.name, each.evidence))
-                    evidence = each.evidence + result[2]
-                    proposed.append(
-                        Candidate(
-                            result[0], result[1], evidence, " ".join(each.evidence), self._score(evidence)
-                        )
-                    )
-            if sighting.lines is not None and places < _PLACES_READ and not is_firm:
-                proposed += self._nearby[sighting.lines].candidates(sighting)
-                places += 1
-        if "@" in identifier and is_firm:
+        seen, is_address = self._by_id[identifier], "@" in identifier
+        statements = {(each.name, each.evidence): each for sighting in seen for each in sighting.stated}
+        proposed = [candidate for each in statements.values() for candidate in self._stated(each)]
+        is_firm = bool(proposed) and any(each.is_firm for each in statements.values())
+        if is_firm and is_address:
             return self._merged(self._fitted(proposed, identifier))
         subject = self._subject[identifier]
-        if "declared_own" in subject:
+        is_declared = "declared_own" in subject
+        for sighting in [] if is_firm else [each for each in seen if each.lines is not None][:_PLACES_READ]:
+            if any(each.score > ENOUGH for each in proposed):
+                break
+            nearby = self._nearby[sighting.lines]
+            proposed += (
+                nearby.candidates(sighting, _BESIDE_SUBJECT) if is_declared else nearby.candidates(sighting)
+            )
+        if is_declared:
             for candidate in proposed:
                 self._add(candidate, ("beside_subject",) * (candidate.evidence[0] != "markup"))
-        if "@" in identifier:
+        is_subject = self._score(subject)
+        if is_address:
             proposed += [
-                Candidate(h.name, h.key, h.evidence + subject, h.slot, h.score + self._score(subject))
-                for h in self._headlines
+                replace(each, evidence=each.evidence + subject, score=each.score + is_subject)
+                for each in self._headlines
             ]
             self._fitted(proposed, identifier)
-        elif self._score(subject) > _NOT_THE_SUBJECT:
+        elif is_subject > _NOT_THE_SUBJECT:
             proposed += self._as_subject(subject, proposed)
         return self._merged(proposed)
+
+    def _stated(self, stated: Stated) -> Iterator[Candidate]:
+        readings = [(stated.name, stated.evidence)]
+        if (
+            self._kind.thing == "paper"
+            and "link_text" in stated.evidence
+            and ("." in stated.name or "," in stated.name)
+        ):
+            # The link may wrap a whole citation.
+            readings += [(title, stated.evidence + more) for title, more in titles_in(squeeze(stated.name))]
+        for text, evidence in readings:
+            if result := self._clean(text):
+                all_evidence = evidence + result[2]
+                yield Candidate(
+                    result[0], result[1], all_evidence, " ".join(evidence), self._score(all_evidence)
+                )
 
     def _fitted(self, candidates: list[Candidate], address: str) -> list[Candidate]:
         fits = {name: fit(name, address) for name in {each.name for each in candidates}}

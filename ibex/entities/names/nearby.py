@@ -1,29 +1,39 @@
 """Candidates from the visible text around an identifier."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ibex.entities.find.lines import BLANK, HEADINGS, Lines
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.candidate import Candidate
+from ibex.entities.names.citations import stands_by_itself, titles_in
 from ibex.entities.names.cleaning import Cleaned
 from ibex.entities.names.model import Scorer
-from ibex.entities.names.phrases import Phrase, phrases, slot_of
+from ibex.entities.names.phrases import CITED, LONGEST_LINE, Phrase, may_stand_out, phrases, slot_of
 from ibex.entities.names.records import Records
-from ibex.web import squeeze
+from ibex.web import Element, squeeze
 
 _PLAIN_LINES = 4  # Beyond these, only lines that stand out are candidates.
 _REACH, _PERSON_REACH = (24, 6), (10, 3)  # Lines before and after.
-_ENOUGH = 2.5  # With a name this likely, lines further off are not read.
-_HOPELESS = -4.5
-_STANDS_OUT = frozenset(
-    {"h1", "heading", "name_class", "name_label", "name_column", "term", "bold", "cite", "after_authors"}
-)
+ENOUGH = 3.0  # With a name this likely, lines further off are not read.
+_HOPELESS = -3.0
+_BEHIND = 3.5  # A name this far behind the best is not worth keeping.
+_BEST_WORDING, _BEST_FIT = 1.5, 5.0  # About the most that these add to a score.
+_REST_OF_CITATION = re.compile(r"\S*(?:[^;]{0,40};)?\W*(?:[a-z]\))?")
 _CLAUSE_START = re.compile(
     r".*(?:[.;:!?)]\s|,\s|\b(?:in|of|with|and|or|is|are|as|the|a|an|to|for|from|by|uses?|used|using|contains?|containing"
     r"|mit|von|und|oder|aus|enthält|ist|der|die|das|avec|et|le|la|du|con|y|el)\s)",
     re.IGNORECASE | re.DOTALL,
 )
+
+
+class _Scored(NamedTuple):
+    text: str
+    evidence: tuple[str, ...]
+    element: Element
+    score: float
 
 
 class Nearby:
@@ -38,71 +48,96 @@ class Nearby:
     ) -> None:
         self._lines, self._clean, self._score, self._thing = lines, clean, score, sightings[0].kind.thing
         self._records = Records(lines, sightings)
-        self._by_line: dict[int, list[Candidate]] = {}
+        self._starts = sorted(each.start for each in sightings)
+        self._by_line: dict[int, list[_Scored]] = {}
 
-    def candidates(self, sighting: Sighting) -> list[Candidate]:
-        lines, is_person = self._lines, self._thing == "person"
+    def candidates(self, sighting: Sighting, floor: float = _HOPELESS) -> list[Candidate]:
+        lines = self._lines
+        floor -= _BEST_FIT * (self._thing == "person")
         number = lines.number_at(sighting.start)
-        found = self._made(self._running_up_to(sighting, number))
+        found = self._placed(self._scored(self._running_up_to(sighting, number)), (), floor)
         crowded = len(self._records.ids_on[number]) > 1
-        found += self._placed(self._in_line(number), ("in_crowded_line",) if crowded else ("in_own_line",))
-        best = max([each.score for each in found], default=_HOPELESS)
-        record_has_text = bool(found)
-        for side in self._records.around(number, sighting.id, _PERSON_REACH if is_person else _REACH):
+        own_line = self._in_line(number)
+        found += self._placed(own_line, ("in_crowded_line",) if crowded else ("in_own_line",), floor)
+        if self._thing in CITED:
+            if crowded:
+                found += self._placed(
+                    self._scored(self._since_last_id(sighting, number)), ("in_own_line",), floor
+                )
+            # A sentence or a whole citation says all that there is to say about the identifier in it.
+            if stands_by_itself(lines.line(number)):
+                return found
+        return found + self._around(
+            number, sighting.id, floor, max([each.score for each in found], default=None)
+        )
+
+    def _around(self, number: int, identifier: str, floor: float, best: float | None) -> list[Candidate]:
+        found: list[Candidate] = []
+        is_person, record_has_text, best = self._thing == "person", best is not None, best or _HOPELESS
+        for side in self._records.around(number, identifier, _PERSON_REACH if is_person else _REACH):
             seen = headings = 0
             for other, is_beside, evidence in side:
-                if best > _ENOUGH and not is_person:
+                if best > ENOUGH and not is_person:
                     return found
                 if is_beside and record_has_text and best > -1:
                     break
+                is_heading = self._lines.blocks[other].tag in HEADINGS
+                if seen >= _PLAIN_LINES and not (
+                    is_person or is_heading or may_stand_out(self._lines, other)
+                ):
+                    continue
                 in_line = self._in_line(other)
                 if not in_line:
                     continue
-                if other < number and lines.blocks[other].tag in HEADINGS:
+                if is_heading and other < number:
                     evidence += ("further_heading",) if headings else ("nearest_heading",)
                     headings += 1
                 if not seen:
                     evidence += ("nearest_text",)
-                elif seen >= _PLAIN_LINES and not is_person:
-                    in_line = [each for each in in_line if not _STANDS_OUT.isdisjoint(each.evidence)]
                 if is_beside and record_has_text:
                     evidence += ("record_has_text",)
-                if in_line and "same_row" in evidence and "name_column" in in_line[0].evidence:
+                if "same_row" in evidence and "name_column" in in_line[0].evidence:
                     evidence += ("name_in_row",)
-                placed = self._placed(in_line, evidence)
-                best = max([best, *[each.score for each in placed]])
-                found += placed
+                placed = self._placed(in_line, evidence, floor if is_person else max(floor, best - _BEHIND))
+                if placed:
+                    best = max(best, *[each.score for each in placed])
+                    found += placed
                 seen, record_has_text = seen + 1, record_has_text or not is_beside
         return found
 
-    def _placed(self, candidates: list[Candidate], evidence: tuple[str, ...]) -> list[Candidate]:
-        score, floor = self._score(evidence), _HOPELESS - 6 * (self._thing == "person")
-        return [
-            Candidate(each.name, each.key, each.evidence + evidence, each.slot, each.score + score)
-            for each in candidates
-            if each.score + score > floor
-        ]
-
-    def _in_line(self, number: int) -> list[Candidate]:
+    def _in_line(self, number: int) -> list[_Scored]:
         if number not in self._by_line:
-            merged: dict[str, Candidate] = {}
-            for each in self._made(phrases(self._lines, number, self._thing)):
-                first = merged.setdefault(each.key, each)
-                if first is not each and "in_sentence" not in each.evidence:
-                    first.evidence = tuple(dict.fromkeys(first.evidence + each.evidence))
-                    first.score = self._score(first.evidence)
-            self._by_line[number] = list(merged.values())
+            self._by_line[number] = self._scored(phrases(self._lines, number, self._thing))
         return self._by_line[number]
 
-    def _made(self, found: Iterable[Phrase]) -> list[Candidate]:
-        made = []
-        for text, evidence, element in found:
-            if result := self._clean(text):
-                evidence = ("nearby", *evidence, *result[2])
-                made.append(
-                    Candidate(result[0], result[1], evidence, slot_of(element), self._score(evidence))
-                )
-        return made
+    def _scored(self, found: Iterable[Phrase]) -> list[_Scored]:
+        return [_Scored(text, evidence, element, self._score(evidence)) for text, evidence, element in found]
+
+    def _placed(self, scored: list[_Scored], place: tuple[str, ...], floor: float) -> list[Candidate]:
+        """Cleaning a text costs the most, so it is done only for those that their wording could still save."""
+        found: dict[str, Candidate] = {}
+        of_place = self._score(("nearby", *place))
+        for text, evidence, element, score in scored:
+            if score + of_place + _BEST_WORDING > floor and (result := self._clean(text)):
+                name, key, traits = result
+                if key in found and "in_sentence" in evidence:
+                    continue
+                words = ("nearby", *evidence, *traits, *place)
+                if key in found:
+                    words = tuple(dict.fromkeys(found[key].evidence + words))
+                found[key] = Candidate(name, key, words, slot_of(element), self._score(words))
+        return [each for each in found.values() if each.score > floor]
+
+    def _since_last_id(self, sighting: Sighting, number: int) -> Iterator[Phrase]:
+        """The citation that ends with the identifier, in a line that holds several."""
+        lines = self._lines
+        start = max(lines.starts[number], sighting.start - LONGEST_LINE)
+        earlier = bisect_left(self._starts, sighting.start) - 1
+        text = lines.text[start : sighting.start]
+        if earlier >= 0 and self._starts[earlier] >= start:
+            text = _REST_OF_CITATION.sub("", lines.text[self._starts[earlier] : sighting.start], count=1)
+        for title, evidence in titles_in(squeeze(text)):
+            yield title, evidence, lines.blocks[number]
 
     def _running_up_to(self, sighting: Sighting, number: int) -> Iterator[Phrase]:
         """The words just before the identifier, as in "acetone (CAS 67-64-1)"."""

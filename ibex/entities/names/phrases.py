@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ibex.entities.find.lines import HEADINGS, Lines
 from ibex.entities.find.tables import column_header
-from ibex.entities.names.citations import titles_in
+from ibex.entities.names.citations import stands_by_itself, titles_in
 from ibex.entities.names.cleaning import LONGEST
 from ibex.entities.people.spotting import may_hold_name, people_in
 from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
@@ -38,7 +38,7 @@ _OTHER_CLASS = re.compile(
 )
 _INLINE_LABEL = re.compile(r"([^:：]{1,30})[:：]\s?(.+)")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|[Vv]ol)")
-_CITED = ("paper", "book", "thing")
+CITED = ("paper", "book", "thing")
 
 
 def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
@@ -74,7 +74,7 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
         yield labelled[2], ("whole_line", "name_label", *shared), block
     elif label in OTHER_LABELS and thing != "person":
         return
-    elif len(text) <= LONGEST:
+    elif len(text) <= LONGEST and not (thing in CITED and stands_by_itself(text)):
         yield (
             text,
             (
@@ -87,8 +87,24 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
     if thing == "person":
         for name, is_cut in people_in(text):
             yield name, ("in_sentence", *shared, *("part_of_run",) * is_cut), block
-    elif thing in _CITED and len(text) > 30 and "name_class" not in whole and block.tag not in HEADINGS:
+    elif thing in CITED and len(text) > 30 and "name_class" not in whole and block.tag not in HEADINGS:
         yield from ((title, (*evidence, *shared), block) for title, evidence in titles_in(text))
+
+
+def may_stand_out(lines: Lines, number: int) -> bool:
+    """A quick look at a line that is far from the identifier: is it set like a name, or announced as one?"""
+    block, start = lines.blocks[number], lines.starts[number]
+    if block.tag in ("dt", "th") or "name_class" in _of_class(block):
+        return True
+    if number and start - lines.starts[number - 1] < 40 and letters(lines.line(number - 1)) in NAME_LABELS:
+        return True
+    half = (lines.starts[number + 1] - start) // 2
+    return (
+        block.tag == "td" and lines.has_table and letters(column_header(lines, number)) in NAME_LABELS
+    ) or any(
+        (end - first > half and element.tag in ("b", "strong", "cite")) or "name_class" in _of_class(element)
+        for first, end, element in lines.inline_in(number)[:8]
+    )
 
 
 def slot_of(element: Element) -> str:

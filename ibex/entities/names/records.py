@@ -61,6 +61,8 @@ class Records:
                 f"{place}_record_{side}",
                 _RISES[min(rises, 3)],
             )
+            if other < number and gaps[other] <= bound < level:
+                evidence += ("opens_record",)
             if row is not None and blocks[other].tag == "td":
                 evidence += ("same_row",) if blocks[other].getparent() is row else ("other_row",)
             yield other, level <= bound, evidence

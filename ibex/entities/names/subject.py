@@ -10,6 +10,11 @@ from ibex.entities.names.headline import Headline
 _FIELD_LINE = (
     45  # A line with no more than this before the identifier is a field, not a citation or a sentence.
 )
+_PAGE_TYPES: dict[str, tuple[str, ...]] = {
+    "article": ("page_is_article",),
+    "part": ("page_is_part",),
+    **dict.fromkeys(["product", "book", "books"], ("page_is_product",)),
+}
 
 
 def subject_evidence(
@@ -33,16 +38,16 @@ def subject_evidence(
         "only_id" if len(by_id) == 1 else "few_ids" if len(by_id) < 5 else "many_ids",
     )
     crowd += ("other_is_own",) * bool(declared)
-    if kind.thing != "paper" and headline.page_type:
-        crowd += (
-            ("page_is_article",)
-            if headline.page_type == "article"
-            else ("page_is_product",) * ("product" in headline.page_type or "book" in headline.page_type)
-        )
+    of_page = (
+        ()
+        if kind.thing == "paper"
+        else _PAGE_TYPES.get(headline.page_type.partition(".")[0].removeprefix("og:"), ())
+    )
+    crowd += of_page
     evidence: dict[str, tuple[str, ...]] = {}
     for identifier, seen in by_id.items():
         if identifier in declared:
-            evidence[identifier] = ("subject", "declared_own")
+            evidence[identifier] = ("subject", "declared_own", *of_page[: headline.page_type == "part"])
         elif identifier in fields:
             order, many = (
                 "first" if identifier == first_field else "later",

@@ -7,7 +7,15 @@ from ibex.entities.people.lexicon import plain
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _WORDS = re.compile(r"[a-z]+")
 # Best first.
-_FITS = ("fits_in_full", "fits_initial_and_name", "fits_family_name", "fits_given_name", "fits_initials", "fits_host", "fits_in_part")
+_FITS = (
+    "fits_in_full",
+    "fits_initial_and_name",
+    "fits_family_name",
+    "fits_given_name",
+    "fits_initials",
+    "fits_host",
+    "fits_in_part",
+)
 TELLING_FITS = _FITS[:4]
 
 
@@ -19,7 +27,11 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     best = min([_fit(spelling, box, host) for spelling in spellings])
     if best < len(_FITS):
         # As in "Acme Tools" for acme@acme.example.
-        return (_FITS[best], "mailbox_is_host") if len(box) > 2 and box in host.replace("-", "") else (_FITS[best],)
+        return (
+            (_FITS[best], "mailbox_is_host")
+            if len(box) > 2 and box in host.replace("-", "")
+            else (_FITS[best],)
+        )
     is_code = len(box) < 4 or not mailbox.replace(".", "").replace("-", "").replace("_", "").isalpha()
     return ("fit_unknown",) if is_code or not spellings[0].isascii() else ("misfit",)
 
@@ -37,11 +49,22 @@ def _fit(name: str, box: str, host: str) -> int:
     explained = bool(held) and len(rest) < 4 and set(rest) <= set(initials)
     tests = (
         (given in held and len(held) > 1) or box in (given + family, family + given),
-        (explained and (given[0] in rest or (given in held and family[0] in rest))) or (len(box) > 5 and (given[0] + family).startswith(box)),
+        (explained and (given[0] in rest or (given in held and family[0] in rest)))
+        or (len(box) > 5 and (given[0] + family).startswith(box)),
         explained and given not in held,
         explained,
-        box in (initials, given[0] + family[0], given[:2] + family[:2], given[0] + family[:2], family[:2], family[:3]),
+        box
+        in (
+            initials,
+            given[0] + family[0],
+            given[:2] + family[:2],
+            given[0] + family[:2],
+            family[:2],
+            family[:3],
+        ),
         len(family) > 3 and family in host,
-        any(len(part) > 3 for part in held) or (len(family) > 4 and family[:4] in box) or (len(box) > 2 and given.startswith(box)),
+        any(len(part) > 3 for part in held)
+        or (len(family) > 4 and family[:4] in box)
+        or (len(box) > 2 and given.startswith(box)),
     )
     return tests.index(True) if True in tests else len(_FITS)

@@ -4,6 +4,8 @@ import html
 import re
 from collections.abc import Iterator
 
+from stringzilla import find, rfind
+
 from ibex.entities.people.fit import TELLING_FITS, fit
 from ibex.entities.people.spotting import as_person, people_in
 from ibex.web import BLOCK_TAGS
@@ -22,12 +24,23 @@ _ESCAPE = re.compile(r"\\+u(00[c-f][0-9a-f]|01[0-7][0-9a-f])", re.IGNORECASE)
 def names_fitting(address: str, source: bytes, position: int) -> Iterator[tuple[str, str]]:
     """Each with how it fits, those nearest to a position first."""
     seen: set[str] = set()
-    for word in _words_to_find(address):
+    read: list[int] = []
+    words = _words_to_find(address)
+    for word in words:
         for place in _places(source, word, position):
+            if source[place - 1 : place].isalpha() or any(
+                abs(place - other) < _WINDOW // 2 for other in read
+            ):
+                continue
+            read.append(place)
             text = source[max(0, place - _WINDOW) : place + _WINDOW].decode(errors="ignore")
             text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), _BETWEEN_NAMES.sub(" ", text))
             for run, is_cut in people_in(" ".join(html.unescape(text).split())):
-                if not is_cut and run not in seen and word in run.encode(errors="ignore"):
+                if (
+                    not is_cut
+                    and run not in seen
+                    and any(each in run.encode(errors="ignore") for each in words)
+                ):
                     seen.add(run)
                     person = as_person(run)
                     if person and (how := fit(person[0], address)[0]) in TELLING_FITS:
@@ -45,8 +58,8 @@ def _places(source: bytes, word: bytes, position: int) -> list[int]:
     places = []
     before = after = position
     for _ in range(_PLACES):
-        if before >= 0 and (before := source.rfind(word, max(0, position - _REACH), before)) >= 0:
+        if before >= 0 and (before := rfind(source, word, max(0, position - _REACH), before)) >= 0:
             places.append(before)
-        if after >= 0 and (after := source.find(word, after + 1, position + _REACH)) >= 0:
+        if after >= 0 and (after := find(source, word, after + 1, position + _REACH)) >= 0:
             places.append(after)
     return sorted(places, key=lambda place: abs(place - position))

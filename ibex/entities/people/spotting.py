@@ -9,8 +9,12 @@ from ibex.web.people import clean_person
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
 _PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){0,2}"
-_REST_OF_WORD = rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
-_RUN = re.compile(rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}(?:\s{_PARTICLES}[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}")
+_REST_OF_WORD = (
+    rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
+)
+_RUN = re.compile(
+    rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}(?:\s{_PARTICLES}[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}"
+)
 _HONORIFIC = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
 _WITHOUT_CAPITALS = re.compile(r"[\u0590-\u1fff\u3040-\ud7af]")
 
@@ -33,7 +37,9 @@ def as_person(text: str) -> tuple[str, str, tuple[str, ...]] | None:
         traits.append("known_family_name" if name[0] in family or name[:2] in family else "unknown_names")
     else:
         first = "known_given_name" if words[0] in given else "initial_first" if words[0].endswith(".") else ""
-        traits += filter(None, [first, "known_family_name" if words[-1] in family else "" if first else "unknown_names"])
+        traits += filter(
+            None, [first, "known_family_name" if words[-1] in family else "" if first else "unknown_names"]
+        )
     if any(len(word) > 3 and word not in given and word not in family for word in plain(name).split()[1:-1]):
         traits.append("extra_words")
     return name, letters(name), tuple(traits)
