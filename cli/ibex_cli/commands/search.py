@@ -1,0 +1,58 @@
+"""`ibex search`"""
+
+import click
+
+from ibex_cli.pipes import standard_output
+
+TRANSLATOR = "facebook/m2m100_418M"
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("index")
+@click.argument("words", nargs=-1, metavar="[QUERY]")
+@click.option("--queries", metavar="FILE.jsonl", help="Many queries, each with `_id` and `text`.")
+@click.option("--lang", metavar="CODE", help="The query's language.  [default: detected]")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Hits a query.  [default: 10; trec: 1000]")
+@click.option("--format", type=click.Choice(["table", "json", "trec"]), default="table", show_default=True)
+@click.option("--summaries", is_flag=True, help="Add a short summary of each page.")
+@click.option("--translate", is_flag=True, help=f"Put snippets into the query's language, with {TRANSLATOR}.")
+@click.option("--translator", metavar="NAME", help="Translate with this model or folder.")
+@click.option("--untrained", is_flag=True, help="Use the default ranking, even if a ranker was trained.")
+def search(
+    index: str,
+    words: tuple[str, ...],
+    queries: str | None,
+    lang: str | None,
+    top: int | None,
+    format: str,
+    summaries: bool,
+    translate: bool,
+    translator: str | None,
+    untrained: bool,
+) -> None:
+    """Search an index for words, "phrases", -exclusions and site:example.org.
+
+    \b
+    Examples:
+      ibex search index/ '"solar panel" price -used site:example.org'
+      ibex search index/ --queries queries.jsonl --format trec > run.txt
+    """
+    # Unknown options are let through for the sake of exclusions, and those have one dash.
+    if unknown := [word for word in words if word.startswith("--") and word[2:].replace("-", "").isalpha()]:
+        raise click.NoSuchOption(unknown[0])
+    if bool(words) == bool(queries):
+        raise click.UsageError("Give either a QUERY or --queries FILE.jsonl.")
+    from ibex import search as library
+
+    asked = library.read_queries(queries) if queries else {"1": " ".join(words)}
+    opened = library.open_index(index, trained=not untrained)
+    translator = translator or (TRANSLATOR if translate else None)
+    with standard_output() as stdout:
+        for name, text in asked.items():
+            if format == "trec":
+                library.write_run(name, opened.rank(text, top or 1000, lang=lang), stdout)
+                continue
+            results = opened.search(text, top or 10, lang=lang, summaries=summaries, translator=translator)
+            library.write_results(results, format, stdout, name if queries else None)
+            for note in results.notes + ([] if results.hits or queries else ["No pages match."]):
+                click.echo(note, err=True)

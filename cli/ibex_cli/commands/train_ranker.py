@@ -1,0 +1,29 @@
+"""`ibex train-ranker`"""
+
+from typing import TextIO
+
+import click
+
+
+@click.command("train-ranker")
+@click.argument("index")
+@click.option("--queries", required=True, metavar="FILE.jsonl", help="Queries, each with `_id` and `text`.")
+@click.option("--qrels", required=True, metavar="FILE.tsv", help="Judgements: query-id, corpus-id, score.")
+@click.option("--lang", metavar="CODE", help="The queries' language.  [default: detected]")
+@click.option(
+    "--run", type=click.File("x", "utf-8"), help="Write the cross-validated TREC run to this new file."
+)
+def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: TextIO | None) -> None:
+    """Learn a ranking from judgements. It is kept only if it gains in cross-validation.
+
+    \b
+    Example:
+      ibex train-ranker index/ --queries queries.jsonl --qrels qrels.tsv
+    """
+    from ibex import search
+
+    summary = search.train_ranker(index, queries=queries, qrels=qrels, lang=lang)
+    click.echo(str(summary))
+    if run:
+        for name, ranking in summary.held_out.items():
+            search.write_run(name, ranking, run)

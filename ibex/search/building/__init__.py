@@ -1,0 +1,1 @@
+"""From archives and documents to an index."""

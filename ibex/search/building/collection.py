@@ -1,0 +1,95 @@
+"""The first pass: store every document, and settle which are replaced and which are duplicates."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from ibex.search.building.documents import Links
+from ibex.search.store.document import Document
+from ibex.search.store.records import Records, RecordWriter, load_array
+
+RELEASE_EVERY = 4096
+REPLACED = -1
+
+
+@dataclass
+class Collection:
+    numbers: dict[str, int] = field(default_factory=dict)  # By key.
+    # For each document: its own number, that of the one it duplicates, or REPLACED.
+    shown_as: list[int] = field(default_factory=list)
+    copies: dict[int, list[tuple[str, str]]] = field(default_factory=lambda: defaultdict(list))
+    languages: Counter[str | None] = field(default_factory=Counter)
+    new: int = 0
+    replaced: int = 0
+
+
+def collect(new: Iterable[tuple[Document, Links]], earlier: Path | None, place: Path) -> Collection:
+    """New documents replace those of the earlier generation. Among the new, the latest capture wins."""
+    collection = Collection()
+    numbers, shown_as = collection.numbers, collection.shown_as
+    dates: list[str] = []
+    contents: list[int] = []
+    with RecordWriter(place / "documents.json") as documents, RecordWriter(place / "links.json") as links:
+
+        def store(document: Document, targets: Links) -> None:
+            numbers[document.key] = number = len(shown_as)
+            shown_as.append(number)
+            dates.append(document.date)
+            contents.append(content_hash(document))
+            collection.languages[document.language] += 1
+            documents.add(tuple(document))
+            links.add(targets)
+
+        for document, targets in new:
+            if (rival := numbers.get(document.key)) is not None:
+                if dates[rival] > document.date:
+                    continue
+                shown_as[rival] = REPLACED
+            store(document, targets)
+        collection.new = len(numbers)
+        for document, targets in _stored(earlier) if earlier else ():
+            if document.key in numbers:
+                collection.replaced += 1
+            else:
+                store(document, targets)
+    _collapse(collection, np.array(contents, np.uint64), Records(place / "documents.json"))
+    np.save(place / "shown_as.npy", np.array(shown_as, np.int32))
+    return collection
+
+
+def content_hash(document: Document) -> int:
+    """Copies on other sites differ in the site's name, which is in the title and not in the heading."""
+    heading = document.h1 or document.title
+    return xxh3_64_intdigest(
+        f"{heading}\n{document.text}".encode() if document.text else document.key.encode()
+    )
+
+
+def _stored(place: Path) -> Iterator[tuple[Document, Links]]:
+    documents, links = Records(place / "documents.json"), Records(place / "links.json")
+    for number in np.flatnonzero(load_array(place / "shown_as.npy") != REPLACED).tolist():
+        yield Document(*documents[number]), links[number]
+        if number % RELEASE_EVERY == 0:
+            documents.release()
+            links.release()
+
+
+def _collapse(collection: Collection, contents: np.ndarray, documents: Records) -> None:
+    _, groups, sizes = np.unique(contents, return_inverse=True, return_counts=True)
+    members = defaultdict(list)
+    for number in np.flatnonzero(sizes[groups] > 1).tolist():
+        if collection.shown_as[number] != REPLACED:
+            document = Document(*documents[number])
+            # The shortest address is the likeliest to be the original.
+            members[groups[number]].append(
+                (len(document.key.partition("://")[2]), document.id, document.url, number)
+            )
+    for group in members.values():
+        (*_, original), *copies = sorted(group)
+        for _, name, url, number in copies:
+            collection.shown_as[number] = original
+            collection.copies[original].append((name, url))

@@ -1,0 +1,96 @@
+"""Documents from JSON Lines files."""
+
+import glob
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ibex.errors import UsageError
+from ibex.search.jsonlines import id_of, json_lines
+from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
+from ibex.search.text.languages import language_code, page_language
+
+Links = list[tuple[str, str]]  # The key of the target, and the anchor text.
+Problem = dict[str, Any]
+_ENDINGS = (".jsonl", ".ndjson", ".jsonl.gz", ".ndjson.gz")
+
+
+def split_inputs(inputs: Iterable[str]) -> tuple[list[str], list[str]]:
+    """Files of documents, and the inputs that are left for the archive reader.
+
+    A folder stands for its archives, since those of crawls hold logs in JSON Lines too. Without archives, it
+    stands for its `corpus.jsonl` as in the BEIR layout, or else for all its documents.
+    """
+    documents, others = [], []
+    for name in inputs:
+        path = os.path.expanduser(name)
+        if os.path.isdir(path) and (files := _documents_below(path)):
+            documents += files
+        elif not path.lower().endswith((*_ENDINGS, ".json")):
+            others.append(name)
+        elif "://" in path:
+            raise UsageError("JSON Lines documents must be local files: download them first")
+        elif files := [path] if os.path.isfile(path) else sorted(glob.glob(path, recursive=True)):
+            documents += files
+        else:
+            raise UsageError(f"{name}: no such file")
+    return list(dict.fromkeys(documents)), others
+
+
+def _documents_below(folder: str) -> list[str]:
+    found = glob.glob(f"{glob.escape(folder)}/**/*json*", recursive=True)
+    if files := sorted(path for path in found if path.lower().endswith(_ENDINGS)):
+        from ibex.archive import list_shards
+
+        try:
+            list_shards(folder)
+        except UsageError:
+            return [path for path in files if os.path.basename(path).startswith("corpus.")] or files
+    return []
+
+
+def read_documents(path: str, problems: list[Problem]) -> Iterator[tuple[Document, Links]]:
+    def note(kind: str, cause: str) -> None:
+        problems.append({"uri": path, "offset": None, "url": None, "kind": kind, "cause": cause})
+
+    try:
+        for line, record in json_lines(path):
+            made = record if isinstance(record, str) else _document(record)
+            if isinstance(made, str):
+                note("unreadable", f"line {line}: {made}")
+            else:
+                yield made
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        note("damaged", getattr(error, "strerror", None) or str(error))
+
+
+def _document(record: dict[str, Any]) -> tuple[Document, Links] | str:
+    get = record.get
+    name, title, text, url = id_of(record), get("title") or "", get("text") or "", get("url") or ""
+    if not name:
+        return "it has no `_id`"
+    if not (isinstance(title, str) and isinstance(text, str) and isinstance(url, str)):
+        return "`title`, `text` and `url` must be strings"
+    if "text" not in record and "title" not in record:
+        return "it has neither `title` nor `text`"
+    if len(text) > LONGEST_TEXT:
+        return f"its text is longer than the limit of {LONGEST_TEXT:,} characters"
+    links = get("links") or []
+    if links and not (isinstance(links, list) and all(isinstance(link, str | int) for link in links)):
+        return "`links` must be a list of IDs"
+    key = name
+    if name.startswith(("http://", "https://")):
+        url, key = url or name, key_of(name)
+    given = get("lang")
+    language = (isinstance(given, str) and language_code(given)) or page_language(title, text)
+    document = Document(key, name, url, title[:LONGEST_TITLE], "", text, language, "")
+    return document, links and [(key_of(str(link)), "") for link in links]
+
+
+def key_of(name: str) -> str:
+    if not name.startswith(("http://", "https://")):
+        return name
+    from ibex.web.links import normalize_url
+
+    return normalize_url(name) or name

@@ -1,0 +1,86 @@
+"""Documents from archives, on the common runner."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import orjson
+import pyarrow as pa
+
+from ibex import articles, engine
+from ibex.engine import Job, RunOptions, Table
+from ibex.errors import PageRefused
+from ibex.search.building.documents import Links, key_of
+from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
+from ibex.search.text.languages import page_language
+from ibex.web import Element, Page, squeeze, text_of
+from ibex.web.links import links_of
+
+if TYPE_CHECKING:
+    from ibex.engine import Parts, RunSummary
+
+JOB, TABLE = "index", "extracted"
+SCHEMA = pa.schema(dict.fromkeys([*Document._fields, "links"], pa.string()))
+_FURNITURE = (
+    "//nav|//aside|//footer|//noscript|//*[@role='navigation' or @role='contentinfo']|/html/body/header"
+)
+
+
+def extract_pages(inputs: Sequence[str], folder: Path, options: RunOptions) -> RunSummary:
+    code = [__name__, "ibex.search.text", "ibex.articles"]
+    job = Job(JOB, _rows, {TABLE: SCHEMA}, _tables, code=code, kinds=("html", "text"), tables=[TABLE])
+    return engine.map_shards(job, inputs, folder, options)
+
+
+def extracted_pages(folder: Path) -> Iterator[tuple[Document, Links]]:
+    import pyarrow.parquet as pq
+
+    for file in engine.open_result(folder, JOB).files(TABLE):
+        for batch in pq.ParquetFile(file).iter_batches(256):
+            for *fields, links in zip(*batch.to_pydict().values(), strict=True):
+                yield Document(*fields), orjson.loads(links)
+
+
+def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
+    links: Links = []
+    if page.kind == "text":
+        title, h1, text, declared = page.text.strip().partition("\n")[0], "", page.text, None
+    else:
+        tree = page.tree
+        links = [(link.url, link.text) for link in links_of(tree, page.url) if not link.nofollow]
+        h1, declared = (
+            " ".join(text_of(heading) for heading in tree.xpath("(//h1)[position()<4]")),
+            tree.get("lang"),
+        )
+        article = _extractor().extract_page(page)
+        title = tree.xpath("string(//title[not(ancestor::svg)])").strip() or article["title"] or h1
+        # On a shop's or a directory's page, what people look for is in the tables and lists.
+        text = article["content"] if article["is_article"] else _without_furniture(tree)
+    if len(text) > LONGEST_TEXT:
+        raise PageRefused(f"its text is longer than the limit of {LONGEST_TEXT:,} characters")
+    title, language = squeeze(title)[:LONGEST_TITLE], page_language(title, text, declared)
+    document = Document(
+        key_of(page.url), page.url, page.url, title, h1[:LONGEST_TITLE], text, language, page.date or ""
+    )
+    yield TABLE, (*document, orjson.dumps(links).decode())
+
+
+def _without_furniture(tree: Element) -> str:
+    whole = text_of(tree)
+    for element in tree.xpath(_FURNITURE):
+        if element.find(".//h1") is None and element.find(".//main") is None:  # Else it was never closed.
+            element.clear(keep_tail=True)
+    return text_of(tree) or whole
+
+
+@cache
+def _extractor() -> articles.Extractor:
+    return articles.Extractor()
+
+
+def _tables(parts: Parts) -> dict[str, Table]:
+    return {TABLE: Table(parts.read(TABLE), SCHEMA)}

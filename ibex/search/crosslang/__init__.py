@@ -1,0 +1,1 @@
+"""Finding pages in one language with a query in another."""

@@ -1,0 +1,118 @@
+"""The entities of a harvest, copied into the index: by ID, by name, and by the pages that mention them."""
+
+import re
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ibex.errors import UsageError
+from ibex.search.text.words import words
+from ibex.userfiles import FilePath
+
+FILE = "entities.sqlite"
+MOST_CARDS = 3
+MOST_NAMESAKES = 20
+SOURCES = 5
+_LONGEST_NAME_WORDS = 16
+_SUBTITLE = re.compile(r": | [-–—|] | \(|, ")
+_ARTICLES = ("the", "a", "an")
+_TABLES = """
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE cards (key TEXT PRIMARY KEY, card BLOB) WITHOUT ROWID;
+    CREATE TABLE names (name TEXT, pages INTEGER, key TEXT);
+    CREATE TABLE mentions (url TEXT, key TEXT, own INTEGER);"""
+_INDEXES = """
+    CREATE INDEX by_name ON names (name, pages DESC);
+    CREATE INDEX by_url ON mentions (url);
+    CREATE INDEX by_key ON mentions (key, own DESC);"""
+
+
+@dataclass(frozen=True)
+class Named:
+    """An entity that a query names. `share` is how much of the query does so."""
+
+    key: str
+    share: float
+    by_id: bool
+
+
+def attach(harvest: FilePath, place: Path) -> list[str]:
+    """Returns what `load_types` needs to read the harvest's IDs."""
+    from ibex import engine, stats
+
+    result = engine.open_result(harvest, "harvest")
+    (place / FILE).unlink(missing_ok=True)
+    with (
+        closing(sqlite3.connect(place / FILE)) as database,
+        tempfile.TemporaryFile("w+", encoding="utf-8", dir=place) as cards,
+    ):
+        database.executescript(_TABLES)
+        stats.export(harvest, cards, format="jsonl")
+        cards.seek(0)
+        for line in cards:
+            card = orjson.loads(line)
+            key, name = f"{card['type']} {card['id']}", card["name"] or ""
+            database.execute("INSERT INTO cards VALUES (?, ?)", (key, line))
+            for spelling in {_name_key(words(name)), _name_key(words(_SUBTITLE.split(name)[0]))} - {""}:
+                database.execute("INSERT INTO names VALUES (?, ?, ?)", (spelling, card["pages"], key))
+        for batch in result.dataset("mentions").to_batches(columns=["url", "type", "id", "own"]):
+            rows = zip(*batch.to_pydict().values(), strict=True)
+            database.executemany("INSERT INTO mentions VALUES (?, ? || ' ' || ?, ?)", rows)
+        database.executescript(_INDEXES)
+    return list(result.settings["type_specs"])
+
+
+def _name_key(name: Sequence[str]) -> str:
+    from anyascii import anyascii
+
+    return anyascii("".join(name[1:] if name and name[0] in _ARTICLES else name))
+
+
+class Entities:
+    def __init__(self, place: Path, id_types: Sequence[str]) -> None:
+        from ibex.ids import IdType, load_types
+
+        address = f"{(place / FILE).as_uri()}?immutable=1"
+        self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self._types: dict[str, IdType] = {}
+        for spec in id_types:
+            with suppress(UsageError):  # A user's own type may be missing on this machine.
+                self._types |= load_types([spec])
+
+    def keys_on(self, urls: Iterable[str]) -> dict[str, bool]:
+        """The entities on these pages, and whether a page is about each."""
+        query = "SELECT key, own FROM mentions WHERE url = ?"
+        return dict(sorted(row for url in urls for row in self._database.execute(query, (url,))))
+
+    def by_id(self, text: str) -> list[Named]:
+        from ibex.ids import readings
+
+        keys = {
+            f"{kind} {id}": 1 for part in (text, *text.split()) for kind, id in readings(part, self._types)
+        }
+        return [Named(key, 1.0, True) for key in keys if self._column("1 FROM cards WHERE key = ?", key)]
+
+    def by_name(self, query: Sequence[str]) -> list[Named]:
+        """The entities whose name is the longest run of the words. It must be at least half of them."""
+        for length in range(min(len(query), _LONGEST_NAME_WORDS), (len(query) - 1) // 2, -1):
+            for start in range(len(query) - length + 1):
+                name = _name_key(query[start : start + length])
+                wanted = f"key FROM names WHERE name = ? ORDER BY pages DESC LIMIT {MOST_NAMESAKES}"
+                if keys := self._column(wanted, name):
+                    return [Named(key, length / len(query), False) for key in keys]
+        return []
+
+    def card(self, key: str) -> dict[str, Any]:
+        card = orjson.loads(self._column("card FROM cards WHERE key = ?", key)[0])
+        urls = self._column(f"url FROM mentions WHERE key = ? ORDER BY own DESC LIMIT {4 * SOURCES}", key)
+        sources = list(dict.fromkeys(filter(None, [card.pop("url"), *urls])))[:SOURCES]
+        return {"attributes": {}, **card, "sources": sources}
+
+    def _column(self, query: str, value: str) -> list[Any]:
+        return [row[0] for row in self._database.execute(f"SELECT {query}", (value,))]

@@ -1,0 +1,46 @@
+"""The query language. Any text is a query: what is not an operator is words."""
+
+import re
+from dataclasses import dataclass, field
+
+from ibex.display import printable
+from ibex.search.text.words import words
+
+LONGEST_QUERY = 2000
+_QUOTES = str.maketrans("“”„«»＂", '""""""')
+# A minus before a digit is a sign, unless the number is quoted.
+_PART = re.compile(r'(-(?=["\w])(?!\d))?(?:"([^"]*)"|site:"?([^\s"]+)"?|([^\s"]+))', re.I)
+
+
+@dataclass
+class Parsed:
+    text: str = ""  # What is looked for: the words and phrases, without operators.
+    phrases: list[list[str]] = field(default_factory=list)
+    excluded: list[list[str]] = field(default_factory=list)
+    sites: list[str] = field(default_factory=list)
+    excluded_sites: list[str] = field(default_factory=list)
+
+
+def parse(query: str) -> Parsed:
+    parsed, wanted = Parsed(), []
+    for minus, phrase, site, plain in _PART.findall(printable(query[:LONGEST_QUERY]).translate(_QUOTES)):
+        if site:
+            (parsed.excluded_sites if minus else parsed.sites).append(_site(site))
+        elif not minus:
+            wanted.append(phrase or plain)
+            parsed.phrases += filter(None, [words(phrase)])
+        else:
+            parsed.excluded += filter(None, [words(phrase or plain)])
+    parsed.text = " ".join(wanted)
+    return parsed
+
+
+def _site(site: str) -> str:
+    from ibex.web.links import absolute_url
+
+    address = site.rpartition("://")[2].lstrip("*.")
+    host, slash, path = (
+        (absolute_url(f"http://{address}") or f"//{address}").partition("//")[2].partition("/")
+    )
+    host = re.sub(r":\d+$", "", host).removeprefix("www.")
+    return f"{host}{slash}{path.partition('?')[0]}".lower().rstrip("/")

@@ -1,0 +1,70 @@
+"""Fit a ranker to judged queries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+from scipy.optimize import minimize
+
+from ibex.search.ranking.matching import Array
+from ibex.search.ranking.model import DEFAULT, Ranker, matrix
+from ibex.search.ranking.retrieval import Candidates
+
+# How firmly the weights are held to the default ones. A few queries must not move them far.
+PRIOR = 30.0
+DEFAULT_SCALE = 4.0
+TREES = 60
+_BOOSTING = {
+    "objective": "lambdarank",
+    "learning_rate": 0.02,
+    "num_leaves": 8,
+    "min_data_in_leaf": 50,
+    "feature_fraction": 0.3,
+    "lambda_l2": 10.0,
+    "max_bin": 63,
+    "label_gain": list(range(31)),
+    "num_threads": 1,
+    "deterministic": True,
+    "verbosity": -1,
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    candidates: Candidates
+    grades: Array  # Of the head.
+
+
+def fit(examples: Sequence[Example], setting: dict[str, Any]) -> Ranker:
+    names = sorted(examples[0].candidates.features)
+    table = np.concatenate([matrix(example.candidates.features) for example in examples])
+    grades = np.concatenate([example.grades for example in examples])
+    sizes = np.array([len(example.grades) for example in examples])
+    weights = _linear(
+        table, grades, sizes, DEFAULT_SCALE * np.array([DEFAULT.get(name, 0) for name in names])
+    )
+    data = lightgbm.Dataset(table, grades, group=sizes, init_score=table @ weights)
+    trees = lightgbm.train(_BOOSTING, data, TREES).model_to_string()
+    return Ranker(dict(zip(names, weights.tolist(), strict=True)), trees, setting)
+
+
+def _linear(table: Array, grades: Array, sizes: Array, prior: Array) -> Array:
+    """ListNet: the softmax of a query's scores is to put its weight on the relevant pages."""
+    starts, query = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+    centred = table - (np.add.reduceat(table, starts) / sizes[:, None])[query]
+    spread = np.maximum(centred.std(0), 0.05)
+    standard, base = centred / spread, centred @ prior
+    wanted = grades / np.add.reduceat(grades, starts)[query]
+
+    def loss(change: Array) -> tuple[float, Array]:
+        scores = base * (1 + change[-1]) + standard @ change[:-1]
+        scores -= np.maximum.reduceat(scores, starts)[query]
+        chances = scores - np.log(np.add.reduceat(np.exp(scores), starts))[query]
+        errors, held = np.exp(chances) - wanted, np.append(change[:-1], 0)
+        slope = np.append(errors @ standard, errors @ base) + 2 * PRIOR * held
+        return float(PRIOR * held @ held - wanted @ chances), slope
+
+    change = minimize(loss, np.zeros(len(prior) + 1), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
+    return prior * (1 + change[-1]) + change[:-1] / spread

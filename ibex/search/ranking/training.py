@@ -1,0 +1,126 @@
+"""Learn a ranker from judgements, and keep it if it does better on queries that it has not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ibex.errors import IbexError, UsageError
+from ibex.search.index import SearchIndex, open_index
+from ibex.search.judgements import read_judgements, read_queries
+from ibex.search.ranking import model
+from ibex.search.ranking.learning import Example, fit
+from ibex.search.ranking.matching import Array
+from ibex.userfiles import FilePath
+
+FOLDS = 5
+FEWEST_QUERIES = 10
+DEPTH = 1000
+Ranking = list[tuple[str, float]]
+
+
+@dataclass(frozen=True)
+class TrainingSummary:
+    queries: int
+    unused: int  # Queries for which no relevant page was among the candidates.
+    default_map: float
+    trained_map: float  # Each query is ranked by a model that was fitted without it.
+    error: float  # The standard error of the gain.
+    kept: bool
+    held_out: dict[str, Ranking] = field(repr=False)
+
+    def __str__(self) -> str:
+        unused = f" ({self.unused:,} had no relevant page among their candidates)" if self.unused else ""
+        verdict = (
+            "Searches use it from now on." if self.kept else "It does not gain, so searches use the default."
+        )
+        return (
+            f"Judged queries: {self.queries:,}{unused}\n"
+            f"MAP, default ranking: {self.default_map:.4f}\n"
+            f"MAP, trained and {FOLDS}-fold cross-validated by query: {self.trained_map:.4f} "
+            f"({self.trained_map - self.default_map:+.4f}, standard error {self.error:.4f})\n{verdict}"
+        )
+
+
+def train_ranker(
+    index: FilePath, *, queries: FilePath, qrels: FilePath, lang: str | None = None
+) -> TrainingSummary:
+    """The outcome replaces any earlier ranker of the index."""
+    opened, texts = open_index(index, trained=False), read_queries(queries)
+    judged = {name: grades for name, grades in read_judgements(qrels).items() if name in texts}
+    with threadpool_limits(1):  # The arrays are small, and more threads only wait for each other.
+        examples = _examples(opened, {name: texts[name] for name in sorted(judged)}, judged, lang)
+        if len(examples) < FEWEST_QUERIES:
+            raise UsageError(
+                f"{qrels}: training needs at least {FEWEST_QUERIES} queries that find a relevant page, and has "
+                f"{len(examples)} ({len(judged):,} of the {len(texts):,} queries are judged); check the IDs"
+            )
+        default = {
+            name: _ranking(opened, example, model.default_scores(example.candidates.features))
+            for name, example in examples.items()
+        }
+        held_out = _cross_validate(opened, examples, texts)
+        before, after = (
+            np.array([_average_precision(run.get(name, ()), judged[name]) for name in judged])
+            for run in (default, held_out)
+        )
+        kept = bool(after.mean() > before.mean())
+        try:
+            if kept:
+                fit(_teaching(examples, list(examples)), opened.setting).save(opened.folder)
+            else:
+                (opened.folder / model.FILE).unlink(missing_ok=True)
+        except OSError as error:
+            raise IbexError(f"cannot write to {opened.folder}: {error.strerror}") from error
+    spread = float((after - before).std(ddof=1) / len(judged) ** 0.5)
+    unused = len(judged) - len(_teaching(examples, list(examples)))
+    return TrainingSummary(
+        len(judged), unused, float(before.mean()), float(after.mean()), spread, kept, held_out
+    )
+
+
+def _examples(
+    index: SearchIndex, texts: Mapping[str, str], judged: Mapping[str, Mapping[str, int]], lang: str | None
+) -> dict[str, Example]:
+    """Empty if too few queries have anything to teach."""
+    retriever, examples = index.retriever, {}
+    for name, text in texts.items():
+        if found := retriever.candidates(retriever.request(text, lang), DEPTH):
+            grades = []
+            for page, incoming in map(retriever.page, found.head.tolist()):
+                names = [page.id, page.url, *(each for copy in incoming.copies for each in copy)]
+                grades.append(max(judged[name].get(each, 0) for each in names))
+            examples[name] = Example(found, np.array(grades, float))
+    useful = {name: example for name, example in examples.items() if example.grades.any()}
+    return examples if len(useful) >= FEWEST_QUERIES else useful
+
+
+def _teaching(examples: Mapping[str, Example], names: Sequence[str]) -> list[Example]:
+    return [examples[name] for name in names if examples[name].grades.any()]
+
+
+def _cross_validate(
+    index: SearchIndex, examples: Mapping[str, Example], texts: Mapping[str, str]
+) -> dict[str, Ranking]:
+    # Queries with the same text share a fold, or one would be tested on what the other taught.
+    distinct = sorted({texts[name] for name in examples})
+    folds = dict(zip(distinct, np.random.default_rng(0).permutation(len(distinct)) % FOLDS, strict=True))
+    held_out = {}
+    for fold in range(FOLDS):
+        teaching = _teaching(examples, [name for name in examples if folds[texts[name]] != fold])
+        score = fit(teaching, index.setting).scores if teaching else model.default_scores
+        for name, example in examples.items():
+            if folds[texts[name]] == fold:
+                held_out[name] = _ranking(index, example, score(example.candidates.features))
+    return {name: held_out[name] for name in examples}
+
+
+def _ranking(index: SearchIndex, example: Example, scores: Array) -> Ranking:
+    numbers, scores = example.candidates.ranked(scores)
+    return list(zip(index.retriever.ids(numbers[:DEPTH]), scores[:DEPTH].tolist(), strict=True))
+
+
+def _average_precision(ranking: Sequence[tuple[str, float]], relevant: Mapping[str, int]) -> float:
+    ranks = [rank for rank, (name, _) in enumerate(ranking, start=1) if name in relevant]
+    return sum(found / rank for found, rank in enumerate(ranks, start=1)) / len(relevant)

@@ -1,0 +1,79 @@
+"""The positional index. Terms are made before tantivy sees them, so it only splits at spaces."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+from tantivy import Occur, Query
+
+from ibex.errors import IbexError
+
+# How often the terms of each of FIELDS are entered. Repeating them makes plain BM25 weigh the fields.
+REPEATS = (2, 1, 1, 1, 1)
+_HEAP_BYTES = 400_000_000
+_FOLDER = "postings"
+
+
+@contextmanager
+def postings_writer(place: Path) -> Iterator[tantivy.IndexWriter]:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="whitespace")
+    builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")  # Sites and entities.
+    builder.add_unsigned_field("number", fast=True)
+    (place / _FOLDER).mkdir()
+    try:
+        # One thread keeps up with Python, and gives ties the same order in every build.
+        with tantivy.Index(builder.build(), str(place / _FOLDER)).writer(_HEAP_BYTES, 1) as writer:
+            yield writer
+    except ValueError as error:  # Its only kind of error, also for a full disk.
+        raise IbexError(f"cannot write to {place.parent}: {error}") from error
+
+
+def entry(number: int, fields: Sequence[str], labels: Sequence[str]) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_unsigned("number", number)
+    for text, repeats in zip(fields, REPEATS, strict=True):
+        if text:
+            for _ in range(repeats):
+                document.add_text("words", text)  # Phrases do not run from one value into the next.
+    for label in labels:
+        document.add_text("labels", label)
+    return document
+
+
+class Postings:
+    def __init__(self, place: Path) -> None:
+        index = tantivy.Index.open(str(place / _FOLDER))
+        index.config_reader("manual")
+        self._schema, self._searcher = index.schema, index.searcher()
+        self.size = self._searcher.num_docs
+
+    def pages_with(self, term: str) -> int:
+        return self._searcher.doc_freq("words", term)
+
+    def idf(self, pages: NDArray[np.floating] | float) -> NDArray[np.float64]:
+        return np.log1p((self.size - np.minimum(pages, self.size) + 0.5) / (pages + 0.5))
+
+    def commonest_terms(self, tag: str, limit: int) -> list[str]:
+        return [term for term, _ in self._searcher.terms_with_prefix("words", f"{tag}:", limit=limit)]
+
+    def phrase(self, terms: Sequence[str]) -> Query:
+        if len(terms) == 1:
+            return Query.term_query(self._schema, "words", terms[0], "freq")
+        return Query.phrase_query(self._schema, "words", list(terms))
+
+    def label(self, label: str) -> Query:
+        return Query.term_query(self._schema, "labels", label, "basic")
+
+    def best(self, query: Query, limit: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """Page numbers and their scores."""
+        hits = self._searcher.search(query, max(1, min(limit, self.size)), count=False).hits
+        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+        return np.array(numbers, np.int64), np.array([score for score, _ in hits], np.float64)
+
+
+def any_of(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,0 +1,53 @@
+"""JSON records by number: one file of them, and one of where each ends."""
+
+import mmap
+from array import array
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+
+class RecordWriter:
+    def __init__(self, path: Path) -> None:
+        self._path, self._file = path, path.open("wb", buffering=1 << 20)
+        self._ends = array("q", [0])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        with self._file:
+            self._file.write(b"\n")  # An empty file cannot be mapped.
+        np.save(self._path.with_suffix(".npy"), np.asarray(self._ends))
+
+    def add(self, record: object) -> None:
+        """An empty record takes no room, and is read back as an empty list."""
+        self._ends.append(self._ends[-1] + (self._file.write(orjson.dumps(record)) if record else 0))
+
+
+class Records:
+    def __init__(self, path: Path) -> None:
+        self._ends = memoryview(load_array(path.with_suffix(".npy")))
+        with path.open("rb") as file:
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def __getitem__(self, number: int) -> Any:
+        data = self._data[self._ends[number] : self._ends[number + 1]]
+        return orjson.loads(data) if data else []
+
+    def filled(self) -> list[int]:
+        return np.flatnonzero(np.diff(self._ends)).tolist()
+
+    def release(self) -> None:
+        """Let go of the pages that were read, so that a pass over a large file holds little of it."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self._data.madvise(mmap.MADV_DONTNEED)
+
+
+def load_array(path: Path) -> Any:
+    return np.asarray(np.load(path, mmap_mode="r"))

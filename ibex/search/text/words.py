@@ -1,0 +1,70 @@
+"""From text to terms. A term is a stem under its stemmer's tag, such as `en:comput`."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+import regex
+
+from ibex.search.text.stemming import stemmer_for
+
+LONGEST_WORD = 64
+_MOST_REMEMBERED = 600_000
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_LETTER = r"[\p{L}\p{M}\p{N}]"
+_JOINERS = "\u200c\u200d\xad"
+WORD = regex.compile(
+    rf"(?V1)([{_UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)"
+    rf"|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[{_LETTER}{_JOINERS}]--{_UNSPACED}]*"
+)
+_CHARACTER = regex.compile(r"\X")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{M}+")
+# Writers differ over the nukta and the candrabindu, and over digits.
+_SPELLINGS = {
+    **dict.fromkeys(map(ord, _JOINERS + "\u093c\u0307")),
+    0x901: 0x902,
+    **{zero + n: 48 + n for zero in (0x660, 0x6F0, *range(0x966, 0xD67, 0x80)) for n in range(10)},
+}
+
+Value = TypeVar("Value")
+
+
+class Memo(dict[str, Value], Generic[Value]):
+    """A function's results. Looking one up costs no Python call, which is most of the speed of indexing."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> Value:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+
+def words(text: str) -> list[str]:
+    """In lower case. Scripts without spaces give each character, and each pair of neighbours."""
+    if text.isascii() and text.isalnum():
+        return [text[:LONGEST_WORD].lower()]
+    found = []
+    for match in WORD.finditer(unicodedata.normalize("NFKC", text).casefold().translate(_SPELLINGS)):
+        if match[1]:
+            earlier = ""
+            for character in _CHARACTER.findall(match[1]):
+                found += [earlier + character, character] if earlier else [character]
+                earlier = character
+        else:
+            found.append(match[0][:LONGEST_WORD])
+    return found
+
+
+def term_of(word: str, tag: str) -> str:
+    stem = stemmer_for(tag)(word) or word
+    if not stem.isascii():
+        stem = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", stem)))
+    return f"{tag}:{stem}"
+
+
+def terms(text: str, tag: str) -> list[str]:
+    return [term_of(word, tag) for word in words(text)]
