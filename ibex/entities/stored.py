@@ -53,7 +53,11 @@ class StoredHarvest:
                 for group in range(file.num_row_groups):
                     stop = start + file.metadata.row_group(group).num_rows
                     if inside := positions[bisect_left(positions, start) : bisect_left(positions, stop)]:
-                        rows += file.read_row_group(group).take([each - start for each in inside]).to_pylist()
+                        rows += (
+                            file.read_row_group(group, use_threads=False)
+                            .take([each - start for each in inside])
+                            .to_pylist()
+                        )
                     start = stop
         chance.shuffle(rows)
         return rows
@@ -64,7 +68,7 @@ class StoredHarvest:
                 column = file.schema_arrow.get_field_index("id")
                 for group in range(file.num_row_groups):
                     if near := _within(ids, file.metadata.row_group(group).column(column).statistics):
-                        rows = file.read_row_group(group)
+                        rows = file.read_row_group(group, use_threads=False)
                         yield from rows.filter(pc.is_in(rows["id"], pa.array(near))).to_pylist()
 
     def _files(self, table: str, kind: str) -> list[str]:
@@ -75,7 +79,8 @@ class StoredHarvest:
     def _opened(self, path: str) -> Iterator[pq.ParquetFile]:
         try:
             with self._result.filesystem.open(path) as stream:
-                yield pq.ParquetFile(stream)
+                # An Arrow thread that still holds a Python file when Python exits aborts the process.
+                yield pq.ParquetFile(stream, pre_buffer=False)
         except (OSError, pa.ArrowException) as error:
             raise IbexError(f"cannot read {path}: {error}") from error
 

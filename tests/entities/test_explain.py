@@ -90,7 +90,9 @@ def test_only_the_row_groups_of_the_id_are_read(tmp_path, monkeypatch):
     pages = [(f"https://s{n}.example/", f"<h1>Atlas of Region {n}</h1><p>ISBN {isbn(n)}") for n in range(60)]
     ibex.harvest(write_warc(tmp_path / "a.warc", pages), out=tmp_path / "out")
     read, original = [], pq.ParquetFile.read_row_group
-    monkeypatch.setattr(pq.ParquetFile, "read_row_group", lambda f, n: read.append(n) or original(f, n))
+    monkeypatch.setattr(
+        pq.ParquetFile, "read_row_group", lambda f, n, **k: read.append(n) or original(f, n, **k)
+    )
     for number in (0, 3, 4, 59):
         read.clear()
         assert ibex.explain(tmp_path / "out", isbn(number)).name == f"Atlas of Region {number}"
