@@ -11,9 +11,9 @@ from xxhash import xxh3_64_intdigest as hash64
 from ibex.entities.find.finder import Finder
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.candidate import Candidate
-from ibex.entities.names.headline import Headline
 from ibex.entities.names.model import Model
 from ibex.entities.names.namer import Namer
+from ibex.entities.names.page_names import PageNames
 from ibex.ids import IdType, load_types
 from ibex.ids.registry import load_source
 from ibex.web import Page
@@ -41,17 +41,13 @@ def named_ids(
     page: Page, finder: Finder, model: Model
 ) -> Iterator[tuple[IdType, dict[str, list[Candidate]]]]:
     """For each type on the page, its identifiers with their candidates, best first."""
-    sightings, outline = finder.find(page)
+    names = PageNames(page.url, model)
+    sightings, outline = finder.find(page, names.headline_is_clear)
     by_kind: dict[IdType, list[Sighting]] = defaultdict(list)
     for sighting in sightings:
         by_kind[sighting.kind].append(sighting)
-    headline = None
     for kind, seen in by_kind.items():
-        if not any(kind.has_name(each.id) for each in seen):
-            yield kind, {each.id: [] for each in seen}
-            continue
-        headline = headline or Headline(outline, page.url)
-        yield kind, Namer(_without_url_tails(seen), page.url, headline, model).candidates()
+        yield kind, Namer(_without_url_tails(seen), names, outline).candidates()
 
 
 @lru_cache(maxsize=4)

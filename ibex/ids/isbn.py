@@ -1,6 +1,7 @@
 """International Standard Book Number (ISO 2108)."""
 
 import re
+from operator import mul
 
 from ibex.ids.gs1 import SEPARATOR, check_digit, digits_of, is_book
 
@@ -29,7 +30,7 @@ def normalize(candidate: str) -> str | None:
     """Return the ISBN-13, or None if it is invalid."""
     digits = digits_of(candidate).upper()
     if len(digits) == 10 and digits[:9].isdigit():
-        total = sum(place * int(digit) for place, digit in enumerate(digits[:9], start=1))
+        total = sum(map(mul, range(1, 10), map(int, digits)))
         if "0123456789X"[total % 11] != digits[9]:
             return None
         digits = f"978{digits[:9]}{check_digit('978' + digits[:9])}"
@@ -37,7 +38,7 @@ def normalize(candidate: str) -> str | None:
         digits = digits.removeprefix("0")
     if len(digits) != 13 or not digits.isdigit() or not is_book(digits):
         return None
-    placeholder = len(set(digits[3:12])) == 1 or digits[3:12] in "0123456789"
+    placeholder = digits[3:12] == digits[3] * 9 or digits[3:12] in "0123456789"
     return digits if check_digit(digits[:12]) == digits[12] and not placeholder else None
 
 

@@ -1,6 +1,7 @@
 """Every sighting of an identifier on a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import orjson
 from stringzilla import find
@@ -11,9 +12,9 @@ from ibex.entities.find.in_data import in_data
 from ibex.entities.find.outline import Outline
 from ibex.entities.find.search import Search
 from ibex.entities.find.sighting import Sighting
+from ibex.entities.find.stretches import Stretches
 from ibex.ids import IdType
 from ibex.web import Page, microdata, parse_html
-
 
 _SCOPES = (b"itemscope", b"itemScope", b"typeof=")
 
@@ -22,7 +23,10 @@ class Finder:
     def __init__(self, types: Sequence[IdType]) -> None:
         self._gate = Gate(types)
 
-    def find(self, page: Page) -> tuple[list[Sighting], Outline | None]:
+    def find(
+        self, page: Page, headline_is_clear: Callable[[Outline, IdType], bool]
+    ) -> tuple[list[Sighting], Outline | None]:
+        """Where the headline clearly names a thing, the text around the page's own identifier is not read."""
         source = page.source
         hits = self._gate.hits(source)
         if not hits:
@@ -32,15 +36,28 @@ class Finder:
         if page.kind == "text":
             source = text_as_html(page)
             hits = self._gate.hits(source)
-        search = Search(source, page.url)
-        sightings = search.run(hits)
-        scopes = [at for word in _SCOPES if (at := find(source, word)) >= 0] if search.has_properties else []
-        if scopes:
-            # An item may span the page, so this is the one case that parses most of it.
-            markup = search.outline.markup(max(0, source.rfind(b"<", 0, min(scopes))), len(source))
-            items = microdata(parse_html(markup.decode(errors="replace").encode()))
-            sightings += self._in_json(orjson.dumps(items))
-        return sightings, search.outline
+        outline = Outline(source)
+        stretches = Stretches(outline)
+        searches = {kind: Search(kind, outline, stretches, page.url) for kind in hits}
+        sightings: list[Sighting] = []
+        for kind, search in searches.items():
+            search.run(hits[kind], partial(headline_is_clear, outline, kind))
+            sightings += search.sightings
+        for sighting in stretches.read():
+            sighting.stated = searches[sighting.kind].owners.found.get(sighting.id, ())
+            sightings.append(sighting)
+        if any(search.has_properties for search in searches.values()):
+            sightings += self._in_items(outline)
+        return sightings, outline
+
+    def _in_items(self, outline: Outline) -> list[Sighting]:
+        """An item of microdata or RDFa may span the page, so this is the one case that parses most of it."""
+        source = outline.source
+        scopes = [position for word in _SCOPES if (position := find(source, word)) >= 0]
+        if not scopes:
+            return []
+        markup = outline.markup(max(0, source.rfind(b"<", 0, min(scopes))), len(source))
+        return self._in_json(orjson.dumps(microdata(parse_html(markup.decode(errors="replace").encode()))))
 
     def _in_json(self, source: bytes) -> list[Sighting]:
         found = []

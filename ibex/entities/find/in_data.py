@@ -17,8 +17,8 @@ from ibex.entities.find.spans import Span, merged
 from ibex.ids import IdType
 
 _MARGIN = 260
-_NAME_REACH = {"person": (600, 600)}
-_DEFAULT_REACH = (24_000, 6_000)
+_NAME_REACH = {"person": (600, 600), "paper": (2_000, 1_000)}
+_DEFAULT_REACH = (16_000, 3_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
 _KEY = re.compile(
     r"""(?<![\w@$.-])([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$"""

@@ -32,3 +32,7 @@ class Sighting:
     # Its place in the visible text, if that was parsed.
     lines: Lines | None = None
     start: int = 0
+
+
+def any_firm(stated: Sequence[Stated]) -> bool:
+    return True in [each.is_firm for each in stated]

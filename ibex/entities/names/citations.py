@@ -27,8 +27,8 @@ _QUOTED = re.compile(
     r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)"
 )
 _SENTENCE_END = re.compile(
-    rf"(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
-    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|(?:[{_UPPER}][\w.&]*+\s?){{1,8}},?\s?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$"
+    rf"(?=[.,\s]|$)(?:(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
+    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|(?:[{_UPPER}][\w.&]*+\s?){{1,8}},?\s?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
 )
 _SOURCE = re.compile(
     rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
@@ -42,6 +42,7 @@ _ANY_YEAR = re.compile(_YEAR)
 _SEVERAL_SENTENCES = re.compile(
     r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}|(?: [a-zäöüßé’']++,?){9}[^.]{0,300}+\."
 )
+_OPENING_QUOTES = frozenset("“\"„«»《『‘'")
 _FULL_STOP = re.compile(r"(?<=\w\w)[.:]\s")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
 
@@ -78,7 +79,8 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The parts of one line that may be the title of what it cites, with the evidence for each."""
     start = _start_of(line)
     end_of_authors, style = _authors(line, start)
-    for quoted in _QUOTED.finditer(line):
+    has_quotes = not _OPENING_QUOTES.isdisjoint(line)
+    for quoted in _QUOTED.finditer(line) if has_quotes else ():
         follows_authors = style and abs(quoted.start() - end_of_authors) < 3
         yield quoted[quoted.lastindex or 0], ("quoted", "after_authors") if follows_authors else ("quoted",)
         if style and len(quoted[0]) > 20 and (follows_authors or quoted[0][-2] in ",."):
@@ -91,7 +93,11 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
             end = further
     if not style and _SEVERAL_SENTENCES.search(line):
         return
-    if end and not _QUOTED.search(line, end_of_authors, end.end()) and (style or end.end() < len(line)):
+    if (
+        end
+        and not (has_quotes and _QUOTED.search(line, end_of_authors, end.end()))
+        and (style or end.end() < len(line))
+    ):
         evidence = ("after_authors", style) if style else ("first_sentence",)
         if _NUMBERS_FOLLOW.match(line, end.start()):
             evidence += ("numbers_follow",)

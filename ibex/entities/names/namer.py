@@ -7,16 +7,16 @@ from functools import cached_property
 from operator import attrgetter
 
 from ibex.entities.find.lines import Lines
+from ibex.entities.find.outline import Outline
 from ibex.entities.find.sighting import Sighting, Stated
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.citations import titles_in
-from ibex.entities.names.cleaning import Cleaned, cleaned
 from ibex.entities.names.headline import Headline
-from ibex.entities.names.model import BOTH, Model, both
+from ibex.entities.names.model import BOTH, both
 from ibex.entities.names.nearby import ENOUGH, Nearby
+from ibex.entities.names.page_names import PageNames
 from ibex.entities.names.subject import subject_evidence
 from ibex.entities.people.fit import fit
-from ibex.entities.people.spotting import as_person
 from ibex.web import squeeze
 
 _PLACES_READ = 3  # Of one identifier on one page.
@@ -28,10 +28,9 @@ _by_score = attrgetter("score")
 
 
 class Namer:
-    def __init__(self, sightings: Sequence[Sighting], url: str, headline: Headline, model: Model) -> None:
-        self._kind, self._url, self._headline = sightings[0].kind, url, headline
-        self._score = model.scorer(self._kind.thing)
-        self._cleaned: dict[str, Cleaned | None] = {}
+    def __init__(self, sightings: Sequence[Sighting], page: PageNames, outline: Outline | None) -> None:
+        self._kind, self._page, self._outline = sightings[0].kind, page, outline
+        self._score, self._clean = page.model.scorer(self._kind.thing), page.cleaner(self._kind.thing)
         self._by_id: dict[str, list[Sighting]] = defaultdict(list)
         by_stretch: dict[Lines, list[Sighting]] = defaultdict(list)
         for sighting in sightings:
@@ -56,19 +55,17 @@ class Namer:
             candidates.sort(key=_by_score, reverse=True)
         return found
 
-    def _clean(self, text: str) -> Cleaned | None:
-        if text not in self._cleaned:
-            thing = self._kind.thing
-            self._cleaned[text] = as_person(text) if thing == "person" else cleaned(text, thing)
-        return self._cleaned[text]
+    @property
+    def _headline(self) -> Headline:
+        return self._page.headline(self._outline)
+
+    @property
+    def _headlines(self) -> list[Candidate]:
+        return self._page.headlines(self._outline, self._kind.thing)
 
     @cached_property
     def _subject(self) -> dict[str, tuple[str, ...]]:
-        return subject_evidence(self._by_id, self._url, self._headline)
-
-    @cached_property
-    def _headlines(self) -> list[Candidate]:
-        return self._headline.candidates(self._clean, self._score)
+        return subject_evidence(self._by_id, self._page.url, self._headline)
 
     def _of(self, identifier: str) -> list[Candidate]:
         seen, is_address = self._by_id[identifier], "@" in identifier
