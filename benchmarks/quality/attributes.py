@@ -39,7 +39,8 @@ class Site:
     labels: dict[str, dict[str, list[str]]]  # By url and attribute.
 
     def seed(self, pages: int | None = None) -> Seed:
-        seed = learn_seed(self.name, [(page, self.labels[page.url]) for page in self.pages[:pages]])
+        chosen = self.pages[:pages] if pages else sorted(self.pages, key=lambda page: page.url)
+        seed = learn_seed(self.name, [(page, self.labels[page.url]) for page in chosen])
         assert seed
         return seed
 
@@ -74,7 +75,8 @@ class Trial:
 
 def judge(seeds: list[Seed], site: Site, weights: Weights, alone: bool = False, skip: int = 0) -> Trial:
     """`alone` hands over each page by itself, which leaves nothing to aggregate."""
-    known, pages = Knowledge(Model(seeds)), site.pages[skip:]
+    known = Knowledge(Model(seeds))
+    pages = sorted(site.pages[skip:], key=lambda page: crc32(page.url.encode()))  # As `extract` has them.
     given = [
         (page.url, name, values[0], confidence)
         for group in ([[page] for page in pages] if alone else [pages])

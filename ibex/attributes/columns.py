@@ -10,7 +10,8 @@ from ibex.attributes import outline
 from ibex.attributes.locators import MAX_LABEL_LENGTH, Locator, label_key, prefix_key
 from ibex.attributes.outline import Outline
 
-_LINK_LABEL, _PLAIN_LABEL = 0.3, 0.8
+# How firm a label is that has no colon and is no header cell.
+_LINK_LABEL, _DISTANT_LABEL, _PLAIN_LABEL = 0.3, 0.5, 0.8
 
 
 @dataclass
@@ -98,7 +99,12 @@ class Grid:
         """For each node, how surely the node before is its label."""
         set_out = colon | (self.flags & outline.HEADER_CELL > 0)
         set_out[:-1] |= np.array([":" in gap for gap in self.gaps[1:]], bool)
-        loose = np.where(self.flags & (outline.LINK | outline.CHROME), _LINK_LABEL, _PLAIN_LABEL)
+        ids, neighbourhoods = self._keyings["neighbourhood"]
+        named = [name for key in neighbourhoods for name in key.split(" ")[:2]]
+        around = _number(named)[0].reshape(-1, 2)[ids]
+        related = np.append((around[:-1, :, None] == around[1:, None, :]).any(axis=(1, 2)), False)
+        loose = np.where(related, _PLAIN_LABEL, _DISTANT_LABEL)
+        loose[self.flags & (outline.LINK | outline.CHROME) > 0] = _LINK_LABEL
         firmness = np.where(set_out & steady, 1.0, loose) * leads
         firmness[self.starts[1:] - 1] = firmness[self.starts[:-1]] = 0
         return _shifted(firmness)

@@ -13,7 +13,7 @@ import orjson
 import pyarrow as pa
 
 from ibex import engine
-from ibex.attributes.labels import address_key, read_labels
+from ibex.attributes.labels import address_key, attribute_key, read_labels
 from ibex.attributes.model import Model
 from ibex.attributes.outline import outline_of
 from ibex.attributes.scoring import Evaluation, score
@@ -85,11 +85,11 @@ def evaluate(folder: FilePath, labels: FilePath) -> Evaluation:
     """Score the attributes in a result folder against labels."""
     wanted = read_labels(labels)
     spelling = {address_key(label.url): label.url for label in wanted}
-    names = {label.attribute.casefold(): label.attribute for label in wanted}
+    names = {attribute_key(label.attribute): label.attribute for label in wanted}
     given = []
     for batch in engine.open_result(folder, NAME).dataset(NAME).to_batches():
         for url, name, value, confidence in zip(*batch.to_pydict().values(), strict=True):
             if (key := address_key(url)) in spelling:
-                given.append((-confidence, (spelling[key], names.get(name.casefold(), name), value)))
+                given.append((-confidence, (spelling[key], names.get(attribute_key(name), name), value)))
     rows = ((spelling[address_key(label.url)], label.attribute, label.value) for label in wanted)
     return score((row for _, row in sorted(given)), rows)

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from ibex.attributes.model import MAX_ATTRIBUTES
 from ibex.errors import UsageError
 from ibex.userfiles import FilePath, read_table
-from ibex.web import squeeze
+from ibex.web import letters, squeeze
 
 _COLUMNS = {"url": ["page url", "uri", "urls"], "attribute": ["attributes"], "value": ["values"]}
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
@@ -40,7 +40,7 @@ def read_labels(path: FilePath) -> list[Label]:
                     f"{path}, line {line}: a spreadsheet has rounded a number to {cell}; "
                     "format the column as text and enter it again"
                 )
-            name = spellings.setdefault(squeeze(name).casefold(), squeeze(name))
+            name = spellings.setdefault(attribute_key(name), squeeze(name))
             labels += [Label(url, name, squeeze(value), line) for value in cell.split("\n") if value.strip()]
     if not labels:
         raise UsageError(
@@ -49,6 +49,11 @@ def read_labels(path: FilePath) -> list[Label]:
     if len(spellings) > MAX_ATTRIBUTES:
         raise UsageError(f"{path}: {len(spellings):,} attributes, and the limit is {MAX_ATTRIBUTES}")
     return labels
+
+
+def attribute_key(name: str) -> str:
+    """Equal for "Date posted" and "date_posted"."""
+    return letters(name) or name
 
 
 def address_key(url: str) -> str:

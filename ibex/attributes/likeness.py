@@ -56,7 +56,7 @@ def _context(
         "label lies within the name": firm * in_name,
         "label is a class of the seed": firm * best(labels.overlap(known.hints)[0], known.hint_starts),
         "label is unrelated": -(firm**4) * np.maximum(1 - 3 * match, 0),
-        "label is of something else": -firm
+        "label is of something else": -(firm**2)
         * as_other**4
         * np.clip(3 * (as_other - np.maximum(match, in_name)), 0, 1),
         "label is of another attribute": -firm * (match.max(axis=1, keepdims=True) - match),

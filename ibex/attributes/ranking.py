@@ -174,6 +174,7 @@ def rank(candidates: Candidates, weights: Weights) -> Ranking:
     scores = weigh(shortlist.together, weights["together"])
     confidence = _chance(shortlist.certainty(scores), weights["confidence"])
     relevance = _chance(shortlist.relevance(scores), weights["relevance"]).item()
+    scores = scores + 2 * np.log(confidence)  # A narrow lead does not save a field that is plainly wrong.
     for_gaps = candidates.features["coverage"][shortlist.indexes] * weights["likeness"]["coverage"]
     complete = scores - for_gaps * weights["together"]["likeness"]
     return Ranking(shortlist, scores, complete, confidence, relevance)

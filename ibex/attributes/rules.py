@@ -10,7 +10,7 @@ from ibex.attributes.values import kind_of, split_list
 LEAST_CONFIDENCE = 0.25
 _ADJACENT = 1.0  # As a distance. Neighbouring values are one attribute's list, not a list of things.
 _LIST_MARGIN = 3.5
-_STAND_IN_MARGIN = 5  # How far behind the best field's score another may be, and still fill its gaps.
+_STAND_IN_MARGIN = 12  # How far behind the best field's score another may be, and still fill its gaps.
 _STAND_IN_CONFIDENCE = 0.85
 _JOINERS = frozenset({",", "&", "|", "/", ";"})
 

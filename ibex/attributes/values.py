@@ -139,7 +139,7 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
     if len(_PIECES.findall(joined)) >= most:
         counts = sorted(len(_pieces(value)) for value in values)
         usual = counts[len(counts) // 4]
-        if usual > 1:
+        if usual > 1 and not kind_of(values):
             steady = usual == counts[-1 - len(counts) // 4]
             yield from (plain._replace(piece=at) for at in (range(min(usual, 6)) if steady else (0, -1)))
     else:

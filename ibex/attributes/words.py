@@ -15,6 +15,7 @@ FORMAT = 1
 _STRANGER_ROWS = 8192
 _NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
+_PREFIXES = frozenset({"sub", "non", "pre", "anti"})  # A subtitle is no title.
 _UNRELATED = 0.4  # Words with a lower cosine than this have nothing in common.
 
 
@@ -57,7 +58,7 @@ def _split_compound(word: str) -> tuple[str, ...]:
         return (word[:-1],)
     if word not in rows:
         for at in range(len(word) - 3, 2, -1):
-            if word[:at] in rows and word[at:] in rows:
+            if word[:at] in rows and word[at:] in rows and word[:at] not in _PREFIXES:
                 return word[:at], word[at:]
     return (word,)
 
