@@ -58,7 +58,8 @@ class Response:
 
     @property
     def media_type(self) -> str:
-        return self.ascii_header("Content-Type").partition(";")[0].strip().lower()
+        # A proxy may have joined two headers with a comma.
+        return self.ascii_header("Content-Type").partition(";")[0].partition(",")[0].strip().lower()
 
     @property
     def is_html(self) -> bool:

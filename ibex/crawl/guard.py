@@ -15,8 +15,9 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class PrivateAddress(Exception):
-    def __init__(self) -> None:
-        super().__init__("leads to a private or loopback address; give it as a seed if you mean it")
+    def __init__(self, target: str = "") -> None:
+        named = f" ({target})" if target else ""
+        super().__init__(f"leads to a private or loopback address{named}; give it as a seed if you mean it")
 
 
 @lru_cache(maxsize=4096)
@@ -46,8 +47,13 @@ class Guard(AbstractResolver):
         self._is_seed_host = lru_cache(maxsize=16384)(self._look_up_seed_host)
 
     def add_seed(self, url: str) -> None:
-        """Call before the first request."""
+        """For a new host, call before the first request."""
         self._db.execute("INSERT OR IGNORE INTO seed_hosts VALUES (?, ?, NULL)", (host_of(url), site_of(url)))
+
+    def follow_seed(self, source: str, target: str) -> None:
+        """A seed, or its robots.txt, may redirect to another port of its host, as from HTTP to HTTPS."""
+        if host_of(source) == host_of(target) and self._is_seed_site(source):
+            self.add_seed(target)
 
     async def check(self, url: str) -> None:
         """Raise PrivateAddress in the cases that `resolve` does not get to see."""

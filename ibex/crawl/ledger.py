@@ -116,7 +116,8 @@ class Ledger:
         return False
 
     def _original(self, digest: str) -> Original | None:
-        row = self._db.execute("SELECT * FROM contents WHERE digest = ?", (digest,)).fetchone()
+        query = "SELECT digest, url, date, record_id FROM contents WHERE digest = ?"
+        row = self._db.execute(query, (digest,)).fetchone()
         return Original(*row) if row else None
 
     def _archive(
@@ -126,8 +127,8 @@ class Ledger:
             return None
         place = self._archives.write(response, digest, original, is_page=outcome == "stored")
         if outcome == "stored":
-            row = Original(digest, response.url, response.date, place.record_id)
-            self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", row)
+            row = (digest, response.url, response.date, place.record_id, place.archive, place.offset)
+            self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)", row)
         return place
 
     def _vetted_links(self, entry: Entry, reading: Reading, is_new: bool) -> list[StoredLink]:

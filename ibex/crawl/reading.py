@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from w3lib.encoding import html_encoding
+
 from ibex.crawl import sitemaps, traps
 from ibex.crawl.client import MAX_REDIRECTS, Response
 from ibex.crawl.frontier import Follow
 from ibex.crawl.robots import page_directives
+from ibex.crawl.settings import Settings
 from ibex.crawl.urls import Entry
 from ibex.errors import PageRefused
 from ibex.web import Page
@@ -22,7 +25,7 @@ class Reading:
     refusal: str | None = None  # Why its links, or some of them, were not taken.
 
 
-def read(entry: Entry, response: Response, product: str) -> Reading:
+def read(entry: Entry, response: Response, settings: Settings) -> Reading:
     if response.status == 304:
         return Reading("unchanged")
     if response.location:
@@ -36,24 +39,26 @@ def read(entry: Entry, response: Response, product: str) -> Reading:
     if is_sitemap or not entry.is_page:
         # Many sites answer any unknown address with a page.
         return _read_sitemap(entry, response) if is_sitemap or not response.is_html else Reading("error")
-    return _read_page(entry, response, product)
+    return _read_page(entry, response, settings)
 
 
-def _read_page(entry: Entry, response: Response, product: str) -> Reading:
+def _read_page(entry: Entry, response: Response, settings: Settings) -> Reading:
     reading, tree, links = Reading("page"), None, []
     if response.is_html:
         try:
-            tree = Page(response.url, response.body, response.ascii_header("Content-Type")).tree
-            links = links_of(tree, response.url)
+            page = Page(response.url, response.body, response.ascii_header("Content-Type"))
+            tree = page.tree
+            links = links_of(tree, page.url, html_encoding(page.content_type, page.body, url=page.url))
         except PageRefused as error:
             reading.refusal = f"its links were not read: {error}"
-    directives = page_directives(response, tree, product)
+    directives = page_directives(response, tree, settings.product)
     if "noindex" in directives:
         reading.outcome = "noindex"
     if tree is not None:
         follows = "nofollow" not in directives
         reading.links = [(url, text, int(follows and not no)) for url, text, no in links]
-        reading.groups = list(traps.groups_of(entry.url, tree, (link[0] for link in reading.links)))
+        targets = (link[0] for link in reading.links)
+        reading.groups = list(traps.groups_of(entry.url, tree, targets, settings.max_pages or 0))
     return reading
 
 

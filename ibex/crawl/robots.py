@@ -3,6 +3,7 @@
 import re
 
 from protego import Protego
+from w3lib.encoding import html_to_unicode
 
 from ibex.crawl.client import Response
 from ibex.web import Element
@@ -10,11 +11,13 @@ from ibex.web import Element
 MAX_BYTES = 1024 * 1024  # The RFC asks for at least 500 KiB.
 LIFETIME = 24 * 3600
 _VALUED_DIRECTIVES = ("max-", "unavailable_after")
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*+user[- ]?agent[ \t:]++\*?([\w-]+)[^\r\n]*", re.I)
+_INDEX_RULE = re.compile(r"(?<![^\r\n])[ \t]*+allow[ \t:]++[^\s#]*/index\.html(?![^\s#])", re.I)
 
 
 class Robots:
     def __init__(self, text: str, product: str, fetched: float) -> None:
-        self._rules = Protego.parse(text)
+        self._rules = Protego.parse(_as_the_rfc_reads(text, product))
         self._product = product
         self.expires = fetched + LIFETIME
         self.sitemaps = list(self._rules.sitemaps)
@@ -25,13 +28,19 @@ class Robots:
         return self._rules.can_fetch(url, self._product)
 
 
+def _as_the_rfc_reads(text: str, product: str) -> str:
+    """Protego takes `ib` for our name but not `ibex/1.0`, and lets `Allow: /index.html` allow `/` too."""
+    text = _AGENT_LINE.sub(lambda line: f"User-agent: {product if line[1].lower() == product else '?'}", text)
+    return _INDEX_RULE.sub(r"\g<0>*", text)
+
+
 def rules_in(response: Response) -> str:
     """The text of robots.txt. A 4xx answer, or redirects that lead nowhere, set no rules."""
     if not response.ok:
         return ""
     # Half a line could allow more than the whole one.
     body = response.body.rpartition(b"\n")[0] if response.cut_short else response.body
-    return body.decode("utf-8-sig", errors="replace")
+    return html_to_unicode("text/plain; charset=utf-8", body)[1]
 
 
 def page_directives(response: Response, tree: Element | None, product: str) -> set[str]:

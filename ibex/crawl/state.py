@@ -36,7 +36,9 @@ CREATE TABLE visits (
     id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT UNIQUE, status INT, outcome TEXT, date TEXT,
     media_type TEXT, digest TEXT, etag TEXT, modified TEXT, archive TEXT, offset INT, links BLOB
 );
-CREATE TABLE contents (digest TEXT PRIMARY KEY, url TEXT, date TEXT, record_id TEXT) WITHOUT ROWID;
+CREATE TABLE contents (
+    digest TEXT PRIMARY KEY, url TEXT, date TEXT, record_id TEXT, archive TEXT, offset INT
+) WITHOUT ROWID;
 CREATE TABLE lookalikes (key BLOB PRIMARY KEY, pages INT, first_depth INT) WITHOUT ROWID;
 CREATE TABLE archives (name TEXT PRIMARY KEY, size INT, pages INT);
 CREATE TABLE problems (url TEXT PRIMARY KEY, kind TEXT, cause TEXT, is_seed INT) WITHOUT ROWID;
@@ -59,7 +61,7 @@ class State:
         self.db.executescript(
             # Small pages, as links that scatter over a large frontier each rewrite one.
             "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 32768;"
+            "PRAGMA cache_size = -163840; PRAGMA wal_autocheckpoint = 65536;"
         )
         if version == 0:
             self.db.executescript(_SCHEMA)

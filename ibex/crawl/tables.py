@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ibex.crawl.frontier import Follow
 from ibex.crawl.ledger import WITH_BODY
+from ibex.crawl.state import FORMAT
 from ibex.engine import write_table
 from ibex.opic import Edges, opic
 
@@ -47,6 +48,23 @@ def write_tables(db: sqlite3.Connection, out: Path) -> None:
     write_table(out / "links", _links(db, hashes, edges), _LINKS)
     write_table(out / "pages", _pages(db, hashes, opic(len(hashes), edges)), _PAGES)
     _write_problems(db, out / "problems" / "crawl.jsonl")
+    _write_superseded(db, out / "state" / "superseded")
+
+
+def _write_superseded(db: sqlite3.Connection, folder: Path) -> None:
+    """List, for readers to pass over, the records of each archive that no page has as its body any more."""
+    outdated = db.execute(
+        "SELECT archive, json_group_array(offset) FROM (SELECT archive, offset FROM contents WHERE digest "
+        f"NOT IN (SELECT digest FROM visits WHERE outcome IN {WITH_BODY}) ORDER BY 1, 2) GROUP BY archive"
+    )
+    lists = {folder / f"{archive}.json": offsets for archive, offsets in outdated}
+    for path in set(folder.glob("ibex-*.json")) - set(lists):
+        path.unlink()
+    for path, offsets in lists.items():
+        folder.mkdir(exist_ok=True)
+        unfinished = folder / ".unfinished"
+        unfinished.write_text(f'{{"format": {FORMAT}, "offsets": {offsets}}}')
+        unfinished.replace(path)
 
 
 def _write_problems(db: sqlite3.Connection, path: Path) -> None:

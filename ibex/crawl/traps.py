@@ -19,6 +19,7 @@ from ibex.web import Element
 
 _MAX_SEGMENT_REPEATS = 3
 _MAX_PARAMETERS = 20
+_MAX_NUMBERED = 10_000  # A larger budget raises it: a real site can have more tables of figures.
 _MAX_CHAIN = 1000  # Links between the first page of a group and its last.
 
 _TOKEN = r"\b(?:[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}|(?=[A-Za-z0-9]*\d[A-Za-z])[A-Za-z0-9]{12,})"
@@ -54,7 +55,7 @@ def repeats_itself(url: str) -> bool:
     return max(parameters.values()) > _MAX_SEGMENT_REPEATS or len(parameters) > _MAX_PARAMETERS
 
 
-def groups_of(url: str, tree: Element, links: Iterable[str]) -> Iterator[Group]:
+def groups_of(url: str, tree: Element, links: Iterable[str], budget: int) -> Iterator[Group]:
     """The groups to which a page belongs. Removes the scripts and styles from `tree`."""
     tail = _tail(url)
     path = tail.partition("?")[0]
@@ -83,7 +84,8 @@ def groups_of(url: str, tree: Element, links: Iterable[str]) -> Iterator[Group]:
         words = set(_DATE_WORD.sub(b"", wording.lower()).split())
         undated_shape = _DATE_WORD.sub(b"", shape.lower().encode())
         yield Group(_key(undated_shape, *sorted(words)), 24, _DATED, "a calendar with nothing new in it")
-    yield Group(_key(shape, wording), 10_000, _NUMBER, "pages without end that differ only in their numbers")
+    limit = max(_MAX_NUMBERED, budget)
+    yield Group(_key(shape, wording), limit, _NUMBER, "pages without end that differ only in their numbers")
 
 
 def join(db: sqlite3.Connection, group: Group, depth: int, is_new: bool) -> bool:

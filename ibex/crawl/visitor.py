@@ -52,7 +52,7 @@ class Visitor:
         """Return False if the host has to rest. The URL then goes on waiting, or has been given up."""
         try:
             response = await self._fetch(entry, host)
-            reading = read(entry, response, self.settings.product)
+            reading = read(entry, response, self.settings)
             await self._bar_private_links(entry, reading)
         except Resting as resting:
             self.hosts.save(host, not_before=resting.until)
@@ -149,10 +149,13 @@ class Visitor:
                     break
                 if not await self.guard.may_lead(origin, url):
                     raise PrivateAddress
+                self.guard.follow_seed(responses[-1].url, url)
         except _Busy as error:
             raise _NoRobots(f"robots.txt could not be read ({error}), which forbids the whole site") from None
         except FetchError as error:
             raise _NoRobots(str(error), error.lasting) from None
+        except PrivateAddress:
+            raise PrivateAddress(url if responses else "") from None
         text, now = robots.rules_in(responses[-1]), time.time()
         rules = Robots(text, self.settings.product, now)
         named = filter(None, (normalize_url(address, origin) for address in rules.sitemaps))
@@ -171,8 +174,11 @@ class Visitor:
         own = origin_of(entry.url) + "/"
         others = {origin_of(url) for url, _, _ in reading.links if not url.startswith(own)}
         barred = {origin for origin in others if not await self.guard.may_lead(own, origin)}
-        if barred and reading.outcome == "redirect":
-            raise PrivateAddress
+        if reading.outcome == "redirect" and reading.links:
+            if barred:
+                raise PrivateAddress(reading.links[0][0])
+            if entry.kind == Kind.SEED:
+                self.guard.follow_seed(entry.url, reading.links[0][0])
         if barred:
             reading.links = [
                 (url, text, Follow.NO if origin_of(url) in barred else follow)

@@ -5,6 +5,7 @@ import string
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ada_url import join_url
 
@@ -18,6 +19,7 @@ MAX_LINKS = 250_000
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|%")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LOGIN = re.compile(r"^(https?://)[^/]*@")
 _PATH_SESSION = re.compile(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[a-z]\([\w-]{20,}\))+\)", re.I
@@ -84,11 +86,11 @@ def _plain_escape(match: re.Match[str]) -> str:
 _normalize_cached = lru_cache(maxsize=16384)(normalize_url)
 
 
-def links_of(tree: Element, url: str) -> list[Link]:
+def links_of(tree: Element, url: str, encoding: str = "utf-8") -> list[Link]:
     """The distinct links to other pages, normalised, in document order.
 
     They come from anchors, image maps, frames, `<link>` navigation and `<meta>` refreshes.
-    Raises PageRefused past MAX_LINKS.
+    As in a browser, a query is spelt in the page's `encoding`. Raises PageRefused past MAX_LINKS.
     """
     found: dict[tuple[str, str, str | None], None] = {}
     declared_base = None
@@ -110,11 +112,18 @@ def links_of(tree: Element, url: str) -> list[Link]:
     links: dict[Link, None] = {}
     for address, text, relations in found:
         address = address.strip()
+        if not address.isascii() and not encoding.startswith("utf"):
+            path, mark, query = address.partition("?")
+            address = path + mark + _BEYOND_ASCII.sub(lambda run: _escaped(run[0], encoding), query)
         needs_file_name = not address or "?" in address or address[-1] == ":"
         target = _normalize_cached(address, base if needs_file_name else folder)
         if target and target != own_url:
             links[Link(target, text, relations is not None and "nofollow" in relations.lower())] = None
     return list(links)
+
+
+def _escaped(text: str, encoding: str) -> str:
+    return quote(text, encoding=encoding, errors="xmlcharrefreplace")
 
 
 def _address_in(element: Element) -> str | None:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from ibex.crawl.seeds import seed_url
+from ibex.crawl.seeds import read_seeds, seed_url
 from ibex_cli.main import main
 from tests.crawl.servers import page
 
@@ -57,6 +57,22 @@ def test_bad_seeds_are_named_and_cost_no_other(serve, dead_url, tmp_path):
 )
 def test_seeds_as_typed(typed, url):
     assert seed_url(typed) == url
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'url,name\nhttps://a.example/,Shop A\n"https://b.example/ü?x=1,2","B, Inc"\n',
+        "Site;URL\nShop A;a.example\n;\nB;https://b.example/ü?x=1,2\n",
+        "URLs\nhttps://a.example\nhttps://b.example/ü?x=1,2\n",
+        "1,a.example\n2,b.example/ü?x=1,2\n",
+    ],
+    ids=["first-column", "second-column", "one-column", "ranked"],
+)
+def test_seeds_from_a_spreadsheet(tmp_path, content):
+    (tmp_path / "seeds.csv").write_text(content, "cp1252")
+    seeds = list(read_seeds([], tmp_path / "seeds.csv"))
+    assert seeds == ["https://a.example/", "https://b.example/%C3%BC?x=1,2"]
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,27 @@ def test_a_private_seed_is_allowed_but_opens_nothing_else(web, crawl):
     assert inside == ["/robots.txt", "/", "/a"]
 
 
+@pytest.mark.parametrize("robots_moves", [False, True])
+def test_a_private_seed_may_move_to_another_port_of_its_host(web, crawl, robots_moves):
+    moved = ["/", "/robots.txt"] if robots_moves else ["/"]
+    web.sites["inside.example"] = {path: redirect(f"http://inside.example:81{path}") for path in moved}
+    web.sites["inside.example:81"] = {
+        "/": page("home", "/a", "/away", "http://inside.example:82/"),
+        "/a": page("a"),
+        "/away": redirect("http://inside.example:83/"),
+    }
+    assert crawl("http://inside.example/", scope="any").exit_code == 0
+    assert crawl.stored() == ["/", "/a"]
+    assert {visit.headers["Host"] for visit in web.log} == {"inside.example", "inside.example:81"}
+
+
+def test_a_refused_redirect_of_robots_txt_is_named(web, crawl):
+    web.sites["inside.example"] = {"/robots.txt": redirect("http://10.0.0.8/robots.txt")}
+    with pytest.raises(ibex.UsageError, match=r"address \(http://10.0.0.8/robots.txt\)"):
+        crawl("http://inside.example/")
+    assert set(web.dialled) == {"10.9.9.9"}
+
+
 def test_a_public_page_cannot_lead_to_a_seed_that_resolves_late(web, dns, crawl):
     web.sites["site.example"] = {"/": page("public", "http://late.example/admin")}
     web.sites["late.example"] = {"/": page("inside")}

@@ -3,6 +3,7 @@ import time
 import pytest
 
 import ibex
+from ibex.crawl.robots import Robots
 from tests.crawl.servers import Answer, in_turn, page, redirect
 
 PAGES = {"/": page("home", "/a", "/secret/b"), "/a": page("a"), "/secret/b": page("b")}
@@ -30,14 +31,32 @@ def test_defaults_pause_a_second_and_obey_robots(serve, crawl):
         ("User-agent: *\nDisallow: /*/\nAllow: /secret/b", ["/", "/a", "/secret/b"]),
         ("User-agent: lab.example\nDisallow: /", ["/", "/a", "/secret/b"]),
         ("User-agent: *\nDisallow: /a\n" + "# padding\n" * 200_000, ["/", "/secret/b"]),
+        ("User-agent: Lab\nAllow: /\n\nUser-agent: *\nDisallow: /a", ["/", "/secret/b"]),
+        ("User-agent: *\rAllow: /\r\rUser-agent: labbot/1.0 # old\rDisallow: /a", ["/", "/secret/b"]),
+        ("User-agent: *\nDisallow: /a".encode("utf-16"), ["/", "/secret/b"]),
     ],
-    ids=["bom", "own-group", "longest-match", "contact-is-no-name", "huge"],
+    ids=[
+        "bom",
+        "own-group",
+        "longest-match",
+        "contact-is-no-name",
+        "huge",
+        "part-of-name",
+        "version",
+        "utf-16",
+    ],
 )
 def test_robots_rules(serve, crawl, text, expected):
     site = serve(PAGES | robots(text))
     crawl(site.url, agent="LabBot/2.0", contact="https://lab.example")
     assert crawl.stored() == expected
     assert site.log[0].headers["User-Agent"] == "LabBot/2.0 (+https://lab.example)"
+
+
+def test_an_allowed_index_page_does_not_allow_its_folder():
+    rules = Robots("User-agent: *\nDisallow: /docs/\nAllow: /docs/index.html", "ibex", 0)
+    assert rules.allows("http://site.example/docs/index.html")
+    assert not rules.allows("http://site.example/docs/")
 
 
 @pytest.mark.parametrize("status", [401, 403, 404])

@@ -193,3 +193,22 @@ def test_a_redirect_that_only_adds_a_session_id_is_followed(serve, crawl):
     )
     crawl(site.url)
     assert crawl.stored() == ["/?PHPSESSID=abc", "/a"]
+
+
+def test_a_query_is_sent_in_the_encoding_of_its_page(serve, crawl):
+    headers = {"Content-Type": "text/html; charset=windows-1251"}
+    site = serve({"/": Answer(page("home", "/я?q=я&n=1").encode("cp1251"), headers=headers)})
+    crawl(site.url)
+    assert "/%D1%8F?q=%FF&n=1" in site.paths
+
+
+def test_a_doubled_content_type_is_still_html(serve, crawl):
+    home = Answer(page("home", "/a"), headers={"Content-Type": "text/html, text/html"})
+    assert crawl(serve({"/": home, "/a": "a"}).url).pages == 2
+
+
+@pytest.mark.parametrize(("budget", "pages"), [(None, 6), (20, 20)])
+def test_a_budget_lets_a_long_series_of_numbered_pages_through(serve, crawl, monkeypatch, budget, pages):
+    monkeypatch.setattr("ibex.crawl.traps._MAX_NUMBERED", 5)
+    site = serve({f"/p/{n}": page(f"Table {n}", f"/p/{n + 1}") for n in range(30)})
+    assert crawl(f"{site.url}/p/0", max_pages=budget).pages == pages
