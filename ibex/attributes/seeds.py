@@ -17,7 +17,7 @@ from ibex.web import letters
 
 Labelled = tuple[Outline, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.
 
-MAX_PAGES = 60  # Of one site. More add time and nothing else.
+_MAX_PAGES = 60  # Of one template. More add time and nothing else.
 _DEEPEST = 200
 _MAX_RULES = 5
 _MAX_VALUES = 60
@@ -28,7 +28,8 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
     """None when no value is found on its page."""
     labels = {page.url: values for page, values in labelled}
     seed = Seed(site, {}, [], [])
-    for pages, landmarks in group_by_template([page for page, _ in labelled[:MAX_PAGES]]):
+    for members, landmarks in group_by_template([page for page, _ in labelled]):
+        pages = members[:_MAX_PAGES]
         grid = Grid(pages)
         columns = grid.columns(1, _DEEPEST, None)
         sightings = sightings_of(grid, columns, [labels[page.url] for page in pages])
