@@ -4,12 +4,15 @@ from ibex.archive.addresses import public_uri
 from ibex.archive.codings import MAX_PAGE_BYTES
 from ibex.archive.inputs import list_shards
 from ibex.archive.log import Problem, ReadLog
+from ibex.archive.names import OPEN_SUFFIX
 from ibex.archive.pages import read_pages
 from ibex.archive.pieces import split_shard
 from ibex.archive.shard import Shard
+from ibex.archive.versions import with_versions
 
 __all__ = [
     "MAX_PAGE_BYTES",
+    "OPEN_SUFFIX",
     "Problem",
     "ReadLog",
     "Shard",
@@ -17,4 +20,5 @@ __all__ = [
     "public_uri",
     "read_pages",
     "split_shard",
+    "with_versions",
 ]

@@ -8,17 +8,12 @@ from ibex.archive.compression import GZIP_MAGIC, ZSTD_MAGIC
 from ibex.archive.fields import date_text, url_text
 from ibex.archive.headers import MAX_HEADER_BYTES
 from ibex.archive.log import Unreadable
-from ibex.archive.media import OTHER_MEDIA_STARTS, declared, is_text, sniff
+from ibex.archive.media import OTHER_MEDIA_STARTS, declared, is_text, is_unlabelled_document, sniff
 from ibex.archive.records import Record
+from ibex.archive.responses import parse_response
 from ibex.errors import PageRefused
 from ibex.web import Page
 
-# ClueWeb09 has no status lines. Like the WARC header's, this expression never backtracks over lines.
-_HTTP_HEAD = re.compile(
-    rb"(?:[\r\n]{0,4}(?i:HTTP|ICY)\S* +(\d{3}).*(?:\n|\Z)|(?=[A-Za-z][\w-]{0,60}: ))"
-    rb"(?i:content-(?:type *:(.*(?:\n[ \t].*)*)|encoding *:(.*)|range *:(.*))\n|transfer-encoding *:(.*)\n"
-    rb"|[^\r\n<].*(?:\n|\Z)){0,10000}(?:\r*\n)?"
-)
 _SKIPPED_TYPES = {
     b"request": "skipped_requests",
     b"warcinfo": "skipped_metadata",
@@ -44,7 +39,7 @@ def is_wanted(first_part: Record) -> bool:
 
 def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
     """Raises PageRefused or Unreadable for a page that cannot be had."""
-    offset, header, data, start, end, held, _, _ = record
+    offset, header, data, start, end, held, _ = record
     _, record_type, url, date, _, truncated, media_type, _, _ = header
     record_type = record_type.strip().lower() if record_type else b""
     if record_type not in (b"response", b"resource", b"conversion"):
@@ -55,26 +50,18 @@ def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
         return "skipped_metadata"
 
     content_coding = transfer_coding = None
-    wraps_http = media_type is not None and b"application/http" in media_type
+    wraps_http = media_type is not None and b"application/http" in media_type.lower()
     if wraps_http or (record_type == b"response" and address[:4].lower() == "http"):
-        head = _HTTP_HEAD.match(data, start, end)
-        # An interim answer, such as 100 Continue, comes before the real one.
-        while (
-            head and head[1] and head[1] < b"200" and (following := _HTTP_HEAD.match(data, head.end(), end))
-        ):
-            if not following[1]:
-                break
-            head = following
-        if head and (head[1] or wraps_http):
-            status, media_type, content_coding, content_range, transfer_coding = head.groups()
+        response = parse_response(data, start, end)
+        if response and (response.status or wraps_http):
+            status, media_type, content_coding, content_range, transfer_coding, start = response
             if status != b"200" and status and (skipped := _skipped_status(status, content_range)):
                 return skipped
-            start = head.end()
         elif wraps_http:
             media_type = None
 
     content_type, is_known, kind = declared(media_type)
-    if is_known and not kind:
+    if is_known and not kind and not is_unlabelled_document(content_type, address):
         return "skipped_other_media"
     body, whole = data[start:end], True
     if transfer_coding and b"chunked" in transfer_coding.lower():

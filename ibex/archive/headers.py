@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ibex.archive.folded import read_fields
+
 MAX_HEADER_BYTES = 2**18
 
 _VERSION_LINE = rb"WARC/([01]\.\d{1,2}) *\r*\n"
@@ -11,8 +13,9 @@ _VERSION_LINE = rb"WARC/([01]\.\d{1,2}) *\r*\n"
 _WARC = re.compile(
     _VERSION_LINE + rb"(?i:warc-(?:type:(.*)|target-uri:(.*)|date:(.*)|block-digest:(.*)"
     rb"|(truncated|segment-number):.*|.*)\n|content-(?:type:(.*)|length:(.*))\n"
-    rb"|(?!warc/)[^\r\n].*\n|(?(8)(?!)|\r*\n(?=warc-))){0,1000}(\r*\n)?"
+    rb"|([ \t]).*\n|(?!warc/)[^\r\n].*\n|(?(8)(?!)|\r*\n(?=warc-))){0,1000}(\r*\n)?"
 )
+_FIELDS = ("warc-type", "warc-target-uri", "warc-date", "warc-block-digest", "content-type", "content-length")
 # URL, address, date, media type (and more in version 2), length.
 _ARC_LINE = (
     rb"([a-z][a-z0-9+.-]{1,15}:.{0,8000}?) [\w.:-]{1,64} (\d{12,18}|null) (?:(.{0,2000}) )?(\d{1,15})\r?\n"
@@ -41,7 +44,12 @@ class Header(NamedTuple):
 def parse_header(data: bytes, at: int) -> Header | None:
     """None unless a whole header starts at `at`."""
     if match := _WARC.match(data, at, at + MAX_HEADER_BYTES):
-        version, kind, url, date, digest, truncated, media_type, length, blank_line = match.groups()
+        version, kind, url, date, digest, truncated, media_type, length, folded, blank_line = match.groups()
+        if folded and version.startswith(b"1."):
+            fields = read_fields(match[0])
+            kind, url, date, digest, media_type, length = (
+                fields[name][-1] if fields[name] else None for name in _FIELDS
+            )
         if not (blank_line and length and (length := length.strip()).isdigit() and len(length) < 19):
             return None
         return Header(version, kind, url, date, digest, truncated, media_type, int(length), match.end() - at)

@@ -17,7 +17,7 @@ _tls = cache(ssl.create_default_context)
 
 def request(url: str, offset: int) -> Reply:
     bare, login, query = split_url(url)
-    escaped = quote(f"{bare}?{query}" if query else bare, safe="%/:?@!$&'()*+,;=[]")
+    escaped = quote(f"{bare}?{query}" if query else bare, safe="%/:?@!$&'()*+,;=[]", errors="surrogateescape")
     try:
         asked = Request(escaped, headers={"Range": f"bytes={offset}-", "User-Agent": "ibex"})
         if login:

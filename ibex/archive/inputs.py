@@ -10,15 +10,13 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ibex.archive.addresses import file_name, is_remote, is_s3, public_uri, remote_host
-from ibex.archive.compression import GZIP, GZIP_MAGIC, ZSTD_DICTIONARY_MAGIC, ZSTD_MAGIC
-from ibex.archive.formats import HEAD_BYTES, decompressed_start
-from ibex.archive.headers import starts_record
+from ibex.archive.contents import content_of, without_side_files
 from ibex.archive.listings import read_listing
 from ibex.archive.log import Unreachable
-from ibex.archive.media import sniff
-from ibex.archive.names import is_archive_name, is_listing_name, is_page_name, is_side_file_name
+from ibex.archive.names import OPEN_SUFFIX, is_archive_name, is_listing_name, is_page_name, is_side_file_name
 from ibex.archive.saved import FoundPage, batch_pages
 from ibex.archive.shard import SavedPage, Shard
+from ibex.archive.versions import remote_version
 from ibex.errors import UsageError
 
 Input = str | os.PathLike[str]
@@ -33,6 +31,7 @@ class _File(NamedTuple):
     version: str = ""
     folder: str = ""  # The input that a saved page was found under.
     site_path: str = ""
+    is_named_url: bool = False
 
 
 def list_shards(
@@ -43,13 +42,15 @@ def list_shards(
     if limit is not None and limit < 1:
         raise UsageError("--limit must be at least 1")
     files: dict[str, _File] = {}
-    for name in names:
+    for name in without_side_files(names):
         try:
             for file in _expand(name, base_url):
                 uri = public_uri(file.address)
                 # Of two ways to one file, the choice must not depend on the order of the inputs.
                 files[uri] = max(
-                    files.get(uri, file), file, key=lambda each: (each.version, len(each.site_path))
+                    files.get(uri, file),
+                    file,
+                    key=lambda each: (each.version, each.is_named_url, len(each.site_path)),
                 )
         except OSError as error:
             raise UsageError(f"{public_uri(error.filename or name)}: {error.strerror}") from None
@@ -63,14 +64,15 @@ def list_shards(
 
 def _shards(files: dict[str, _File]) -> Iterator[Shard]:
     folders = defaultdict(list)
-    for uri, (address, is_page, size, version, folder, site_path) in files.items():
+    for uri, (address, is_page, size, version, folder, site_path, named) in files.items():
+        host = remote_host(uri)
         if not is_page:
-            yield Shard(uri, size, version, remote_host(uri), address=None if address == uri else address)
+            yield Shard(uri, size, version, host, named, address=None if address == uri else address)
         elif folder:
             folders[folder].append(FoundPage(SavedPage(address, site_path), size, version))
         else:
             site_path = site_path or "/".join(address.split("/")[-2:])
-            yield Shard(uri, size, version, remote_host(uri), saved_pages=(SavedPage(address, site_path),))
+            yield Shard(uri, size, version, host, named, saved_pages=(SavedPage(address, site_path),))
     for folder, pages in folders.items():
         yield from batch_pages(folder, pages)
 
@@ -121,7 +123,7 @@ def _remote(url: str, base_url: str | None, listed: bool) -> Iterator[_File]:
     if is_listing_name(name) and not listed:
         yield from _listed(url, base_url)
     else:
-        yield _File(url, is_page_name(name))
+        yield _File(url, is_page_name(name), is_named_url=not listed)
 
 
 def _s3_files(url: str) -> Iterator[_File]:
@@ -135,7 +137,7 @@ def _s3_files(url: str) -> Iterator[_File]:
         is_readable = (is_archive_name(name) or is_page_name(name)) and not name.startswith(".")
         if (address == url and name) or (is_readable and _matches(address.split("/"), pattern)):
             site_path = address[folder.rindex("/") + 1 :]
-            yield _File(address, is_page_name(name), size, etag, folder, site_path)
+            yield _File(address, is_page_name(name), size, remote_version(size, etag), folder, site_path)
             found = True
     if not found:
         raise UsageError(f"{url}: no web archive or saved page found")
@@ -172,11 +174,16 @@ def _walk(top: str, root: str, visited: set[str]) -> Iterator[_File]:
             if entry.is_dir():
                 if name != "lost+found":
                     folders.append(entry.path)
-            # An `ibex crawl` is still writing this one, or will finish it when it is run again.
-            elif not (name.endswith(".open") and os.path.exists(os.path.join(folder, _CRAWL_STATE))):
+            elif not (name.endswith(OPEN_SUFFIX) and _is_not_ready(entry)):
                 yield from _found_file(
                     entry.path, root, None if entry.is_symlink() else os.path.join(real, name)
                 )
+
+
+def _is_not_ready(entry: os.DirEntry[str]) -> bool:
+    """A crawler has only just opened the file, or it is one that `ibex crawl` will finish."""
+    is_own = os.path.exists(os.path.join(os.path.dirname(entry.path), _CRAWL_STATE))
+    return is_own or (entry.is_file() and not entry.stat().st_size)
 
 
 def _found_file(path: str, root: str, real: str | None = None) -> Iterator[_File]:
@@ -187,7 +194,7 @@ def _found_file(path: str, root: str, real: str | None = None) -> Iterator[_File
     elif is_side_file_name(name) or not os.path.isfile(path):
         return
     else:
-        content = _content_of(path)
+        content = content_of(path)
     if content == "archive":
         yield _local(path, False, real)
     elif content == "html":
@@ -202,10 +209,10 @@ def _named_file(path: str, base_url: str | None, listed: bool) -> Iterator[_File
         yield _page_or_archive(path, not is_archive_name(name))
     elif is_side_file_name(name):
         return  # A shell's `crawl/*` names these too.
-    elif not listed and (is_listing_name(name) or _content_of(path) == "text"):
+    elif not listed and (is_listing_name(name) or content_of(path) == "text"):
         yield from _listed(path, base_url)
     else:
-        yield _page_or_archive(path, _content_of(path) == "html")
+        yield _page_or_archive(path, content_of(path) == "html")
 
 
 def _page_or_archive(path: str, is_page: bool) -> _File:
@@ -214,19 +221,6 @@ def _page_or_archive(path: str, is_page: bool) -> _File:
         -2 if os.path.isabs(path) else -max(2, path.count(os.sep) + 1) :
     ]
     return _local(path, is_page)._replace(site_path="/".join(parts))
-
-
-def _content_of(path: str) -> str | None:
-    try:
-        with open(path, "rb") as file:
-            head = file.read(HEAD_BYTES)
-    except OSError:
-        return "archive"  # It may be one, and reading it will name the cause.
-    if head.startswith((ZSTD_MAGIC, ZSTD_DICTIONARY_MAGIC)):
-        return "archive" if "warc" in os.path.basename(path).lower() else None
-    if head.startswith(GZIP_MAGIC):
-        head = decompressed_start(GZIP, head)
-    return "archive" if starts_record(head) else sniff(head) if head else None
 
 
 def _local(path: str, is_page: bool, real: str | None = None) -> _File:

@@ -64,6 +64,6 @@ def _resolve(entry: str, listing: str, base_url: str | None) -> str:
         # Common Crawl's paths start at the root, and repeat the folders that the listing lies in.
         root = folder.find(f"/{entry.lstrip('/').partition('/')[0]}/", folder.index("//") + 2)
         return below(folder[:root], entry)
-    entry = os.path.expanduser(entry)
+    entry = os.path.expanduser(os.fsdecode(entry.encode()))  # Names are UTF-8, whatever the locale.
     beside = os.path.join(os.path.dirname(listing), entry)
     return entry if os.path.exists(entry) and not os.path.exists(beside) else beside

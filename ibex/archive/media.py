@@ -11,6 +11,8 @@ _KINDS: dict[str, Kind] = {
     "application/vnd.wap.xhtml+xml": "html",
     "application/json": "json",
     "application/x-json": "json",
+    "application/jsonl": "json",
+    "application/x-ndjson": "json",
     "text/json": "json",
     "text/x-json": "json",
     "application/xml": "xml",
@@ -22,6 +24,7 @@ _KINDS: dict[str, Kind] = {
 }
 _MEDIA_TYPE = re.compile(r"""[\s"']*([\w.+-]+/[\w.+-]+)""")
 _UNKNOWN = {"unknown/unknown", "application/unknown"}
+_DOCUMENT_URL = re.compile(r"[^?#]*\.(?:html?|json|xml|rss|csv|tsv)(?:[?#]|$)", re.I)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # From the WHATWG MIME Sniffing standard: bytes that text does not hold, and tags that open HTML.
 _BINARY = re.compile(rb"[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -48,6 +51,11 @@ def declared(content_type: bytes | None) -> tuple[str | None, bool, Kind | None]
         True,
         "json" if media_type.endswith("+json") else "xml" if media_type.endswith("+xml") else None,
     )
+
+
+def is_unlabelled_document(content_type: str | None, url: str) -> bool:
+    """An object store calls a feed an octet stream, unless it was told better at the upload."""
+    return "/octet-stream" in (content_type or "").lower() and _DOCUMENT_URL.match(url) is not None
 
 
 def is_text(data: bytes) -> bool:

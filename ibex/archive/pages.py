@@ -10,6 +10,7 @@ from ibex.archive.fields import url_text
 from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
 from ibex.archive.integrity import find_flaw
 from ibex.archive.log import Problem, ReadLog, Unreachable, Unreadable
+from ibex.archive.names import OPEN_SUFFIX
 from ibex.archive.pieces import first_anchor, is_anchor
 from ibex.archive.records import Damage, Record, Stop, read_records
 from ibex.archive.saved import read_saved_page
@@ -33,7 +34,7 @@ def read_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
             if source.read(0, 4) == ZIP_MAGIC:
                 events = _zip_events(source, 0, shard)
             else:
-                events = _events(open_archive(source), shard.start, shard.end, exact=not shard.host)
+                events = _events(open_archive(source), shard.start, shard.end)
             yield from _pages(events, source, shard, log)
             log.bytes_read = shard.size or source.size or source.reached
     except (OSError, Unreachable, Unreadable) as error:
@@ -52,7 +53,7 @@ def _pages(events: Iterator[Event], source: Source, shard: Shard, log: ReadLog) 
                 damage = event._replace(url=event.url or (damage and damage.url))
             continue
         if damage:
-            _report(damage, "" if event is _END else f"; reading went on at byte {event.offset:,}", uri, log)
+            _report(damage, _sequel(event, uri), uri, log)
             damage = None
         if isinstance(event, Stop):
             continue
@@ -72,29 +73,16 @@ def _pages(events: Iterator[Event], source: Source, shard: Shard, log: ReadLog) 
             yield page
 
 
-def _events(archive: Archive, start: int, end: int | None, exact: bool) -> Iterator[Event]:
-    """The events of one piece. `exact`: a plain file was cut at records, so it needs no anchors."""
-    exact = exact and not archive.codec
+def _events(archive: Archive, start: int, end: int | None) -> Iterator[Event]:
+    """The events of one piece."""
+    exact = not archive.codec  # A plain file was cut at records, so it needs no anchors.
     first = archive.start if start <= archive.start else start if exact else first_anchor(archive, start, end)
     if first is None:
         return iter(())
     stop: Callable[[int], bool] | None = None
     if end is not None:
         stop = lambda offset: offset >= end and (exact or is_anchor(archive, offset))  # noqa: E731
-    events = read_records(archive.source, archive.codec, first, is_wanted, stop)
-    return events if exact or archive.codec or end is None else _with_border_check(events, archive, end)
-
-
-def _with_border_check(events: Iterator[Event], archive: Archive, end: int) -> Iterator[Event]:
-    """An anchor in a remote plain file is only very likely. The piece before it knows for sure."""
-    stopped_at = None
-    for event in events:
-        yield event
-        if isinstance(event, Stop):
-            stopped_at = event.offset
-    if (false_anchor := first_anchor(archive, end, stopped_at)) is not None:
-        cause = "a record holds a long plain WARC, whose pages were read too; use a local copy of this file"
-        yield Damage(false_anchor, None, cause)
+    return read_records(archive.source, archive.codec, first, is_wanted, stop)
 
 
 def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Iterator[Event]:
@@ -117,9 +105,9 @@ def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Ite
                 continue
             archive = open_archive(content, content_start)
             if in_place and archive.codec:
-                yield from _events(archive, shard.start, shard.end, exact=False)
+                yield from _events(archive, shard.start, shard.end)
             elif is_own(offset):
-                for event in _events(archive, 0, None, exact=False):
+                for event in _events(archive, 0, None):
                     yield event._replace(offset=event.offset + offset - content_start)
         except (Unreadable, *ZIP_ERRORS) as error:
             if is_own(offset):
@@ -143,6 +131,12 @@ def _saved_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
             yield page
         else:
             log.counters["skipped_empty"] += 1
+
+
+def _sequel(following: Event, uri: str) -> str:
+    if following is not _END:
+        return f"; reading went on at byte {following.offset:,}"
+    return "; its crawler is still writing it, or was stopped" if uri.endswith(OPEN_SUFFIX) else ""
 
 
 def _report(damage: Damage, sequel: str, uri: str, log: ReadLog) -> None:

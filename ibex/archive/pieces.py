@@ -6,30 +6,21 @@ itself. But compression keeps a payload's bytes intact only for the length of on
 members that is longer than a block, or that reaches the end of the file, is not in a payload.
 
 A plain file has no such bound. A local one is therefore cut at records that are found by following the
-lengths from its start. A remote one would need a request for each record, so it asks for a long, tidy run.
+lengths from its start. A remote one would need a request for each record, so it stays whole.
 """
 
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
 
 from ibex.archive.compression import Fault, read_members
 from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
-from ibex.archive.headers import (
-    LINE_ENDS,
-    RECORD_START,
-    VERSION_LINE,
-    parse_header,
-    spliced_at,
-    starts_record,
-)
+from ibex.archive.headers import LINE_ENDS, parse_header, spliced_at, starts_record
 from ibex.archive.log import Unreachable, Unreadable
-from ibex.archive.records import Record, Stop, read_records
+from ibex.archive.records import Damage, Record, read_records
 from ibex.archive.shard import Shard
 from ibex.archive.source import Prefix, find_all, open_source
 
-_PLAIN_RUN_BYTES = 2 * 2**20
 # A first member that is longer is taken for a file compressed as a whole, which only one worker can read.
 _FIRST_MEMBER_BYTES = 16 * 2**20
 
@@ -49,9 +40,13 @@ def split_shard(shard: Shard, piece_bytes: int) -> list[Shard]:
             borders = [size * number // count for number in range(1, count)]
             if not is_zip:
                 archive = open_archive(source)
-                if archive.codec and _is_one_member(archive, min(size - 1, _FIRST_MEMBER_BYTES)):
+                if (
+                    _is_one_member(archive, min(size - 1, _FIRST_MEMBER_BYTES))
+                    if archive.codec
+                    else shard.host
+                ):
                     return [replace(shard, size=size)]
-                if not archive.codec and not shard.host:
+                if not archive.codec:
                     borders = list(_exact_borders(archive, borders))
     except (OSError, Unreachable, Unreadable):
         return [shard]  # Reading it will name the cause.
@@ -62,27 +57,18 @@ def split_shard(shard: Shard, piece_bytes: int) -> list[Shard]:
 
 
 def first_anchor(archive: Archive, start: int, end: int | None) -> int | None:
-    if archive.codec:
-        pattern = archive.codec.magic
-    else:
-        # Searching for ARC headers too is many times slower.
-        pattern = VERSION_LINE if archive.source.read(archive.start, 5) == b"WARC/" else RECORD_START
-    return next((at for at in find_all(archive.source, pattern, start, end) if is_anchor(archive, at)), None)
+    assert archive.codec
+    members = find_all(archive.source, archive.codec.magic, start, end)
+    return next((offset for offset in members if is_anchor(archive, offset)), None)
 
 
 def is_anchor(archive: Archive, offset: int) -> bool:
-    codec = archive.codec
-    far = offset + (codec.verbatim_bytes + 1 if codec else _PLAIN_RUN_BYTES)
-    events = read_records(archive.source, codec, offset, stop=lambda at: at >= far)
+    assert archive.codec
+    far = offset + archive.codec.verbatim_bytes
+    events = read_records(archive.source, archive.codec, offset, stop=lambda at: at > far)
     first = next(events, None)
-    return (
-        isinstance(first, Record)
-        and first.offset == offset
-        and all(
-            isinstance(event, Stop) or (isinstance(event, Record) and (codec or event.tidy))
-            for event in chain([first], events)
-        )
-    )
+    starts_here = isinstance(first, Record) and first.offset == offset
+    return starts_here and not any(isinstance(event, Damage) for event in events)
 
 
 def _is_one_member(archive: Archive, limit: int) -> bool:

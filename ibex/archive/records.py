@@ -39,7 +39,6 @@ class Record(NamedTuple):
     end: int
     held: bool
     checksummed: bool  # The compression vouches for the bytes.
-    tidy: bool  # What follows the block is just what the format prescribes.
 
 
 class Damage(NamedTuple):
@@ -113,7 +112,7 @@ def _read_record(window: Window, codec: Codec | None, wanted: Callable[[Record],
     if length > _ALWAYS_HELD_BYTES:
         window.need(READ_BYTES)
         start = window.data[window.at : window.at + READ_BYTES]
-        first_part = Record(offset, header, start, 0, len(start), False, checksummed, False)
+        first_part = Record(offset, header, start, 0, len(start), False, checksummed)
         if wanted(first_part):
             first_part = None
         else:
@@ -130,11 +129,8 @@ def _read_record(window: Window, codec: Codec | None, wanted: Callable[[Record],
             offset, header.url, f"a record does not end after the {header.length:,} bytes that it declares"
         )
     data, at = window.data, window.at
-    following = window.at = _after_line_ends(data, end)
-    tidy = end == at + length and data[end:following] == (b"\n" if header.version == b"ARC" else b"\r\n\r\n")
-    if first_part:
-        return first_part._replace(tidy=tidy)
-    return Record(offset, header, data, at, end, True, checksummed and not window.fault, tidy)
+    window.at = _after_line_ends(data, end)
+    return first_part or Record(offset, header, data, at, end, True, checksummed and not window.fault)
 
 
 def _block_end(window: Window, header: Header, length: int, checksummed: bool) -> int | None:

@@ -29,6 +29,7 @@ _SAVED_FROM = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://\S+?)(?:\s|-->)"
     rb"|<!-- Mirrored from (\S+) by HTTrack"
 )
+_MHTML = re.compile(rb"(?:[\w\t -][^\n]{0,4000}\n){0,50}?(?i:mime-version:)")
 _OWN_ADDRESS_TAG = re.compile(
     rb"""<(?:link|meta)\s[^<>]{0,2000}?(?<![\w-])(?:rel|property)=["']?(?:canonical|og:url)["'\s/>]""", re.I
 )
@@ -73,7 +74,24 @@ def read_saved_page(saved: SavedPage) -> tuple[Page, int]:
     body, whole = decompress(stored, b"")
     if not whole:
         raise Unreadable("the compressed file is cut short")
-    return Page(_url_of(saved, body), body, shard=public_uri(saved.address)), len(stored)
+    url = content_type = None
+    if _MHTML.match(body):
+        url, content_type, body = _unpack_mhtml(body)
+    page = Page(url or _url_of(saved, body), body, content_type, shard=public_uri(saved.address))
+    return page, len(stored)
+
+
+def _unpack_mhtml(stored: bytes) -> tuple[str | None, str, bytes]:
+    """The URL, type and body of the page in a browser's "single file"."""
+    from email import message_from_bytes
+
+    for part in message_from_bytes(stored).walk():
+        if part.get_content_type() == "text/html" and isinstance(
+            body := part.get_payload(decode=True), bytes
+        ):
+            url = str(part["Content-Location"]).strip()
+            return url if is_remote(url) else None, str(part["Content-Type"]), body
+    raise Unreadable("it is an MHTML file with no HTML page in it")
 
 
 def _url_of(saved: SavedPage, body: bytes) -> str:

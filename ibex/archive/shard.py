@@ -15,6 +15,7 @@ class Shard:
     size: int | None = None  # Stored bytes; for a piece, those of the piece.
     version: str = ""
     host: str | None = None
+    is_named_url: bool = False  # The user named it, and only its server knows its version.
     start: int = 0
     end: int | None = None  # None: to the end of the file.
     # Where to read, if that is not `uri`. It may hold credentials.

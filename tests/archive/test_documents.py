@@ -37,6 +37,12 @@ CODINGS = [
     ("Transfer-Encoding: gzip, chunked", lambda body: chunked(gzip.compress(body))),
     ("Server: forgets the header", gzip.compress),
     ("Content-Encoding: utf-8", bytes),
+    ("Content-Encoding:\r\n br", lambda body: brotli.compress(body, quality=1)),
+    (
+        "Content-Encoding: br\r\nContent-Encoding: gzip",
+        lambda body: gzip.compress(brotli.compress(body, quality=1)),
+    ),
+    ("Transfer-Encoding: chunked\r\n \r\nTransfer-Encoding: identity", chunked),
 ]
 
 
@@ -85,6 +91,8 @@ def test_a_body_that_cannot_be_decoded_costs_only_that_page(read_bytes):
     [
         ("CONTENT-TYPE: Text/HTML;charset=x", b"words", "html"),
         ("Content-Type:\r\n application/xhtml+xml", b"<html/>", "html"),
+        ("Content-Type: text/plain\r\nContent-Type: text/html\r\nContent-Type: none", b"words", "html"),
+        ("Content-Type: application/x-ndjson", b"{}\n{}", "json"),
         ("Content-Type: application/ld+json", b"{}", "json"),
         ("Content-Type: application/rss+xml", b"<rss/>", "xml"),
         ("Content-Type: text/plain", b"<html>", "text"),
@@ -120,6 +128,21 @@ def test_each_skipped_record_is_counted_by_name(read_bytes, stored, counter):
     assert (pages, log.counters, log.problems) == ([], {f"skipped_{counter}": 1}, [])
 
 
+def test_a_feed_in_an_object_store_is_known_by_its_name(read_bytes):
+    head, feed = "Content-Type: binary/octet-stream", b"<?xml version='1.0'?><rss/>"
+    pages, log = read_bytes(
+        b"".join(response(feed, f"http://a.example/{name}", head) for name in ("a.xml?v=2", "a.bin"))
+    )
+    assert ([page.kind for page in pages], log.counters) == (["xml"], {"skipped_other_media": 1})
+
+
+@pytest.mark.parametrize("field", [b"WARC-Type", b"WARC-Target-URI", b"WARC-Date", b"Content-Length"])
+def test_a_folded_warc_field(read_bytes, field):
+    stored = response(b"<p>")
+    pages, log = read_bytes(stored.replace(field + b": ", field + b":\r\n\t"))
+    assert (pages, log.problems) == (read_bytes(stored)[0], [])
+
+
 def test_an_interim_answer_is_passed_over(read_bytes):
     (page,), _ = read_bytes(record(f"HTTP/1.1 100 Continue\r\n\r\nHTTP/2 200\r\n{TYPE}\r\n<p>".encode()))
     assert page.body == b"<p>"
@@ -152,6 +175,7 @@ def test_dates(read_bytes, stored, date):
         ("; charset=nonsense", "<meta charset=windows-1251>Привет", "cp1251"),
         ("; charset=iso-8859-1", "<p>Grüße", "utf-16"),
         ("; charset=iso-8859-1", "<p>Grüße", "utf-8-sig"),
+        ("; charset=koi8-r\r\nContent-Type: text/html", "<p>Привет", "koi8-r"),
         ("", "<meta charset=utf-16>Grüße", "utf-8"),
         ("", "<p>Grüße", "utf-8"),
         ("", "<p>Grüße aus Köln", "cp1252"),

@@ -3,12 +3,13 @@ import os
 import pickle
 import subprocess
 import sys
+import tarfile
 
 import pytest
 
 from ibex.archive import list_shards
 from ibex.errors import UsageError
-from tests.archive.making import read, response
+from tests.archive.making import read, response, wacz
 
 
 def write(folder, files):
@@ -48,6 +49,60 @@ def test_side_files_are_passed_over(crawl):
     assert names([*crawl.glob("[!.]*")]) == ALL
     write(crawl, {"seeds.txt": b"https://a.example/\n", "warc.paths": b"other.warc\n"})
     assert names(crawl) == names(f"{crawl}/*") == names(f"{crawl}/**") == ALL
+
+
+def test_a_shells_wildcard_does_not_make_listings_of_notes_and_seeds(tmp_path):
+    sides = {
+        "seeds.txt": b"https://a.example/\n",
+        "notes": b"Call Ann.",
+        "hashes.txt": b"0" * 32 + b"  a.warc\n",
+    }
+    write(tmp_path, {"crawl/a.warc": b"", "b.warc": b"", "crawl/more.txt": "../b.warc".encode("utf-16")})
+    write(tmp_path / "crawl", sides)
+    assert names([*tmp_path.glob("crawl/*")]) == ["b.warc", "a.warc"]
+    with pytest.raises(UsageError, match="notes: it is neither"):
+        list_shards([tmp_path / "crawl/a.warc", tmp_path / "crawl/notes"])
+
+
+def test_a_listing_may_be_called_manifest(crawl):
+    assert names(write(crawl, {"manifest.txt": b"a.warc"}) / "manifest.txt") == ["a.warc"]
+
+
+def test_a_listing_with_accents_in_an_ascii_locale(tmp_path):
+    write(tmp_path, {"été.warc": b"WARC", "list.txt": "été.warc".encode()})
+    code = "import ibex.archive; print(ibex.archive.list_shards('list.txt')[0].size)"
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=ascii_only) == b"4\n"
+
+
+def test_archives_that_are_still_packed_are_not_passed_over(tmp_path):
+    zips = {"b.zip": wacz({"b.warc": response(b"<p>")}), "photos.zip": wacz({"a.jpg": b""})}
+    write(tmp_path, {"a.warc": response(b"<p>"), **zips})
+    for name, member in [("unpacked.tar.gz", "a.warc"), ("packed.tar.gz", "c.warc")]:
+        with tarfile.open(tmp_path / name, "w:gz") as bundle:
+            bundle.add(tmp_path / "a.warc", member)
+    pages, log = read(tmp_path)
+    assert [os.path.basename(page.shard) for page in pages] == ["a.warc", "b.zip"]
+    assert [(os.path.basename(each.uri), "tar archive" in each.cause) for each in log.problems] == [
+        ("packed.tar.gz", True)
+    ]
+
+
+def test_a_file_that_another_crawler_has_open(tmp_path):
+    write(tmp_path, {"a.warc.open": response(b"<p>") + response(b"<p>cut")[:-7], "b.warc.gz.open": b""})
+    pages, log = read(tmp_path)
+    assert (len(pages), ["still writing" in each.cause for each in log.problems]) == (1, [True])
+
+
+def test_a_page_saved_as_a_single_file(tmp_path):
+    saved = (
+        b"From: <Saved by Blink>\r\nMIME-Version: 1.0\r\n"
+        b'Content-Type: multipart/related;\r\n\tboundary="b"\r\n'
+        b"\r\n--b\r\nContent-Type: text/html\r\nContent-Transfer-Encoding: quoted-printable\r\n"
+        b"Content-Location: https://a.example/b\r\n\r\n<p>=C3=89t=\r\n=C3=A9\r\n--b--\r\n"
+    )
+    (page,), _ = read(write(tmp_path, {"a.mhtml": saved}))
+    assert (page.url, page.text) == ("https://a.example/b", "<p>Été")
 
 
 def test_a_file_counts_once_however_it_is_reached(crawl, monkeypatch):

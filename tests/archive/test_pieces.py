@@ -77,7 +77,7 @@ def test_damage_at_a_border_gives_what_the_whole_file_gives(read_bytes, packing)
         assert outcome(*read_bytes(changed, len(changed) // count + 1)) == outcome(*read_bytes(changed))
 
 
-@pytest.mark.parametrize("packing", ["plain", "gzip", "zstd", "wacz"])
+@pytest.mark.parametrize("packing", ["gzip", "zstd", "wacz"])
 def test_a_remote_file_is_split_as_a_local_one(server, read_bytes, packing):
     records = responses(site(60, 150_000))
     records[30:30] = [download(b"".join(responses(site(100, host="inner.example"))))]
@@ -88,10 +88,10 @@ def test_a_remote_file_is_split_as_a_local_one(server, read_bytes, packing):
     assert outcome(*read(f"{server.url}/a.warc", len(data) // 7)) == outcome(*read_bytes(data))
 
 
-def test_a_false_start_in_a_remote_plain_file_is_reported(server):
+def test_a_long_warc_in_a_remote_plain_file_stays_a_payload(server):
     server.files["/a.warc"] = download(b"".join(responses(site(70, 100_000)))) + response(b"<p>")
-    _, log = read(f"{server.url}/a.warc", 2**22)
-    assert [each.cause.split(",")[0] for each in log.problems] == ["a record holds a long plain WARC"]
+    pages, log = read(f"{server.url}/a.warc", 2**22)
+    assert ([page.body for page in pages], log.problems) == ([b"<p>"], [])
 
 
 def test_a_server_without_ranges_gives_one_piece(server):
