@@ -18,7 +18,7 @@ from ibex.errors import UsageError
 from ibex.web import Page
 
 Fields = Mapping[str, Any] | None
-AUTHOR_THRESHOLD = 0.15
+AUTHOR_THRESHOLD = 0.12
 _STUB = 600  # Characters.
 
 

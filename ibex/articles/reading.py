@@ -15,7 +15,7 @@ from ibex.articles.layout import lay_out
 from ibex.errors import PageRefused
 from ibex.web import Page, letters
 
-MAX_BLOCKS = 200_000  # A long novel has 10,000. Each takes about 1.5 kB while the page is judged.
+MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
 _CERTAIN = 7.5  # An h1 that is nearly all of a declared title.
 _MAX_KEYS = 20

@@ -92,6 +92,7 @@ def test_names_in_a_byline(byline, names):
             {"byline": '<p class="byline">By admin</p>', "head": meta("author", "admin")}, [], id="admin"
         ),
         pytest.param({}, [], id="only-commenters"),
+        pytest.param({"byline": "<p>By staying calm, they won.</p>"}, [], id="sentence"),
     ],
 )
 def test_authors(page, authors):

@@ -7,6 +7,7 @@ from ibex.articles.fields.bylines import (
     Byline,
     bare_bylines,
     declared_bylines,
+    far_bylines,
     labelled_bylines,
     marked_bylines,
 )
@@ -50,7 +51,7 @@ def author_choices(page: Located) -> Choices:
 
     add((*declared_bylines(page), *marked_bylines(page), *labelled_bylines(page)))
     if not any(each.has(_AS_AUTHOR) and _at_head(page, each) and clean_person(each.value) for each in found):
-        add(bare_bylines(page))
+        add((*bare_bylines(page), *far_bylines(page)))
 
     margin = {place: texts[place][:MAX_BYLINE].lower() for place in page.margins} if found.by_key else {}
     for candidate in found:
@@ -83,7 +84,7 @@ def author_choices(page: Located) -> Choices:
 
 def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[str], float | None]:
     """The likeliest name and its co-authors, in the page's order, and the chance that it is right."""
-    ranked = [(chance, each) for chance, each in ranked if chance >= 0.5 or not _is_guess(each)]
+    ranked = [(chance, each) for chance, each in ranked if chance >= _least_chance(page, each)]
     if not ranked:
         return [], None
     if not any(block in page.margins for block in ranked[0][1].blocks):
@@ -105,16 +106,22 @@ def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[
 
 
 def is_plainly_author(candidate: Candidate) -> bool:
-    return candidate.has(("label", "author", "byline", "item", "page")) and starts_with_given_name(
-        candidate.value
+    declared = candidate.has(("item", "page")) and starts_with_given_name(candidate.value)
+    return declared or sum(sign in candidate.signs for sign in _AS_AUTHOR) > (
+        not starts_with_given_name(candidate.value)
     )
 
 
-def _is_guess(candidate: Candidate) -> bool:
-    """Nothing calls it an author, and it does not look like a person: most often a button or a section."""
-    return not candidate.has((*_AS_AUTHOR, *_DECLARED, "late label")) and not starts_with_given_name(
+def _least_chance(page: Located, candidate: Candidate) -> float:
+    """What does not look like a person is often a button, a section or the site, and needs more evidence."""
+    if starts_with_given_name(candidate.value):
+        return 0
+    if not candidate.has((*_AS_AUTHOR, *_DECLARED, "late label")):
+        return 0.5
+    is_default = not any(block in page.margins for block in candidate.blocks) and not clean_person(
         candidate.value
     )
+    return 0.25 if is_default else 0
 
 
 def _is_co_author(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:

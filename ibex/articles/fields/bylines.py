@@ -28,6 +28,7 @@ _NAME_SHAPE = re.compile(
     r"(?:[^\W\da-z][\w.'’-]* ){1,3}(?:[a-z]{2,3} )?[^\W\da-z][\w'’-]+(?:$|,| (?:and|und|in|on|&) "
     r"| [(\d])|\w{2,4} 기자"
 )
+_FAR_LABELS = ("Autor", "Author", "Auteur", "Written by", "Text:", "Автор", "作者")
 _SIGNATURE = re.compile(r"\(([^()]{2,40})\)\.?$")
 _AUTHOR, _BYLINE, _NAME, _COMMENT = (HINT[hint] for hint in ("author", "byline", "name", "comment"))
 _MAX_MARKS = 16
@@ -93,14 +94,23 @@ def labelled_bylines(page: Located) -> Iterator[Byline]:
     texts = page.reading.measures.texts
     for place in page.margins:
         text = texts[place]
-        if place != page.reading.headline and len(text) < (
-            MAX_BYLINE if page.chances[place] < 0.5 else _LINE
-        ):
+        is_line = len(text) < _LINE or page.chances[place] < 0.5 or text.startswith(_FAR_LABELS)
+        if is_line and len(text) < MAX_BYLINE and place != page.reading.headline:
             for rest, sort in labelled(text):
+                if " " in rest and rest[0].islower():
+                    continue  # A sentence: "By staying calm, ...".
                 if rest:
                     yield rest, [sort], place
                 elif place + 1 < len(texts):
                     yield texts[place + 1], [sort], place + 1
+
+
+def far_bylines(page: Located) -> Iterator[Byline]:
+    """Lines anywhere else that open with a word for "author"."""
+    reading = page.reading
+    for place, text in enumerate(reading.measures.texts):
+        if text.startswith(_FAR_LABELS) and place not in page.margins and not reading.evidence.foreign[place]:
+            yield from ((rest, [sort], place) for rest, sort in labelled(text[:_LINE]))
 
 
 def bare_bylines(page: Located) -> Iterator[Byline]:

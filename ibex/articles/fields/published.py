@@ -124,7 +124,9 @@ def _is_credible(page: Located, chance: float, day: Candidate) -> bool:
 def _is_truer(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:
     is_shown = any(block in page.margins for block in other.blocks) and not _is_update(other)
     if other.value < best.value and _is_update(best):
-        return other.has((*PUBLISHED_SIGNS, "address")) or (is_shown and relative_chance > 0.5)
+        return other.has((*PUBLISHED_SIGNS[:3], "said published", "address")) or (
+            is_shown and relative_chance > 0.6
+        )
     # Markup is often in UTC. The day that readers see is the publisher's own.
     next_to = abs(_days_between(other.value, best.value)) == 1 and relative_chance > 0.2
     return (
