@@ -6,7 +6,6 @@ import pickle
 import queue
 import time
 import uuid
-from collections.abc import Callable
 from concurrent.futures import Future
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -48,10 +47,9 @@ class Dispatcher:
         self._is_capped = False
         self._reports: queue.SimpleQueue[tuple[float, list]] = queue.SimpleQueue()
 
-    def run(self, pieces: list[Piece], meanwhile: Callable[[], object]) -> None:
-        """Map all pieces. `meanwhile` is called once, when the workers have their first tasks."""
+    def run(self, pieces: list[Piece]) -> None:
         self._session.client.subscribe_topic(self._topic, self._reports.put)
-        suspects = self._round(pieces, meanwhile=meanwhile)
+        suspects = self._round(pieces)
         # Dask blames every task that was on a dead worker, so only one that ran alone is known to be guilty.
         before = float("inf")
         while 1 < len(suspects) < before / 2:
@@ -63,9 +61,7 @@ class Dispatcher:
                 self._tracker.finish("", [piece], self._mapper.give_up(piece, cause))
         self._session.client.unsubscribe_topic(self._topic)
 
-    def _round(
-        self, pieces: list[Piece], *, singly: bool = False, meanwhile: Callable[[], object] | None = None
-    ) -> list[Piece]:
+    def _round(self, pieces: list[Piece], *, singly: bool = False) -> list[Piece]:
         """Returns the pieces whose workers kept dying."""
         from distributed import KilledWorker
 
@@ -77,9 +73,6 @@ class Dispatcher:
             while len(self._running) < room and (task := tasks.take(singly=singly)):
                 self._submit(task)
             self._is_capped = bool(tasks) and len(self._running) < self._session.slots
-            if meanwhile:
-                meanwhile()
-                meanwhile = None
             for future in first_done(self._running, self._watch):
                 key, task = self._running.pop(future)
                 try:

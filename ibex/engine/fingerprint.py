@@ -19,7 +19,7 @@ def fingerprint(job: Job) -> str:
         for source in (*READERS, *job.code)
         for file in _files_of(source)
     ]
-    return digest([dict(job.settings), schemas, sorted(job.kinds), sorted(job.covers), code])
+    return digest([dict(job.settings), job.row_format, schemas, sorted(job.kinds), sorted(job.covers), code])
 
 
 def digest(content: object) -> str:

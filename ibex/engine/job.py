@@ -40,6 +40,7 @@ class Job:
     covers: Sequence[str] = ()  # A rerun that would drop one of these needs `replace`.
     kinds: Sequence[Kind] = ("html",)
     tables: Sequence[str] = ()  # The keys that `reduce` returns. Default: the job's name.
+    row_format: int = 1  # Raise it when `reduce` can no longer use rows that an earlier release stored.
     slow_reduce: bool = False  # It runs Python code on each row, so even a small one gains from workers.
 
     @property

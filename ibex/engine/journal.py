@@ -33,6 +33,9 @@ class Done:
     index: int
     count: int
     fingerprint: str
+    saved_pages: list[str] = field(default_factory=list)  # Their addresses, if the shard is a batch of them.
+    content: int = 0  # The sum of the pages' hashes, which does not depend on how the shard was split.
+    first_capture: int = 0  # The hash of the first page that has a date.
     status: str = "ok"
     pages: int = 0
     bytes_read: int = 0

@@ -1,24 +1,37 @@
 """A wrong glob or an unmounted disk must not wipe out days of work."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
+from ibex.archive import OPEN_SUFFIX
 from ibex.engine.folder import Record
 from ibex.engine.journal import Done
 from ibex.engine.progress import counted
 from ibex.engine.store import Store
 from ibex.errors import UsageError
 
+Inputs = Mapping[str, Sequence[str]]  # The address of each shard, with those of the saved pages in it.
+
 
 class LossGuard:
     def __init__(self, out: Store, record: Record | None, earlier: Iterable[Done]) -> None:
         self._out, self._record = out, record or {}
-        self._finished = {entry.uri for entry in earlier if entry.status != "failed"}
+        finished = [entry for entry in earlier if entry.status != "failed"]
+        self._finished = {entry.uri for entry in finished}
         self._finished |= {s["uri"] for s in self._record.get("shards", ()) if s["status"] != "failed"}
+        # Saved pages are judged one by one, since their batches change with the pages round them.
+        self._batches = {entry.uri for entry in finished if entry.saved_pages}
+        self._pages = {page for entry in finished for page in entry.saved_pages}
 
-    def check_inputs(self, uris: Collection[str], covers: Collection[str]) -> None:
+    def check_inputs(self, inputs: Inputs, covers: Collection[str]) -> None:
         losses = []
-        if shards := self._finished.difference(uris):
+        absent = self._finished.difference(self._batches, inputs)
+        if shards := {uri for uri in absent if uri.removesuffix(OPEN_SUFFIX) not in inputs}:
             losses.append(f"{self._share(shards)} (first: {min(shards)})")
+        if pages := self._pages.difference(chain.from_iterable(inputs.values())):
+            losses.append(
+                f"{counted(len(pages), 'saved page')} of {len(self._pages):,} (first: {min(pages)})"
+            )
         if self._finished and (
             types := [name for name in self._record.get("covers", ()) if name not in covers]
         ):

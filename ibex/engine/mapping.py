@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+from xxhash import xxh3_64_intdigest
 
 from ibex.archive import Problem, ReadLog, read_pages
 from ibex.engine.journal import PROBLEMS, Done
@@ -30,6 +31,7 @@ LONGEST_CAUSE = 500
 WAITING_ROWS = 20_000
 WAITING_PAGE_BYTES = 32 << 20
 REPORT_SECONDS = 0.5
+SAMPLED_BYTES = 256
 
 Report = Callable[[int, int], None]  # Bytes and pages that the task has read so far.
 
@@ -73,7 +75,7 @@ class _Task:
         entry, log = piece.entry(self._mapper.fingerprint), ReadLog()
         for page in read_pages(piece.shard, log):
             if page.kind in self._mapper.kinds:
-                entry.pages += 1
+                _count(page, entry)
                 self._extract(page, log)
             else:
                 log.counters[f"skipped_{page.kind}"] += 1
@@ -131,6 +133,16 @@ class _Task:
         for part, writer in self._writers.items():
             writer.finish(part, entries)
         return entries
+
+
+def _count(page: Page, entry: Done) -> None:
+    # A capture is known by its address and time, so a sample of a long body will do.
+    body = page.body[:: 1 + len(page.body) // SAMPLED_BYTES] if page.date else page.body
+    mark = xxh3_64_intdigest(f"{page.url} {page.date} {len(page.body)} ".encode(errors="replace") + body)
+    entry.pages += 1
+    entry.content += mark
+    if page.date and not entry.first_capture:
+        entry.first_capture = mark
 
 
 def _cause_of(error: Exception) -> str:

@@ -1,16 +1,19 @@
 """Combines finished runs from the rows that they stored. No archive is read."""
 
+import json
 import os
 import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 
-from ibex.engine.fingerprint import digest, fingerprint
-from ibex.engine.folder import JobFolder
+from ibex.engine.fingerprint import digest
+from ibex.engine.folder import JobFolder, Record
 from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import Done, Journal, is_intact
+from ibex.engine.overlap import distinct_shards
 from ibex.engine.result import open_result
 from ibex.engine.run import begin_run
 from ibex.engine.store import Location, Store, storage_errors
@@ -22,43 +25,48 @@ def merge_runs(
     job: Job, folders: Iterable[Location], out: Location, options: RunOptions | None = None
 ) -> RunSummary:
     """Build in `out` what one run over all the shards would. `out` can be merged or extended again."""
-    started, wanted = time.monotonic(), fingerprint(job)
-    best: dict[tuple[str, str], tuple[JobFolder, list[Done]]] = {}
-    for location in folders:
-        source, entries = _stored_work(job, wanted, location)
-        shards: dict[tuple[str, str], list[Done]] = defaultdict(list)
-        for entry in entries:
-            shards[entry.uri, entry.version].append(entry)
-        for shard, pieces in shards.items():
-            if shard not in best or _worth(pieces) > _worth(best[shard][1]):
-                best[shard] = source, pieces
-    if not best:
+    started = time.monotonic()
+    results = [open_result(location, job.name) for location in folders]
+    if not results:
         raise UsageError("give at least one folder to merge")
-    # A download that failed in one run and was made good in another has two versions.
-    readable = {uri for (uri, _), (_, pieces) in best.items() if _worth(pieces) > (False, 0)}
-    chosen = [v for (uri, _), v in best.items() if uri not in readable or _worth(v[1]) > (False, 0)]
-    with begin_run(job, Store.at(out), options or RunOptions(), {uri for uri, _ in best}, started) as run:
+    # The latest run first, since it knows where a file is now.
+    results.sort(key=lambda result: (result.record["process"]["time"], str(result.store)), reverse=True)
+    sources = [JobFolder(result.store, job.name) for result in results]
+    work = [_stored_work(job, source, result.record) for source, result in zip(sources, results, strict=True)]
+    chosen = distinct_shards(work)
+    inputs: dict[str, list[str]] = defaultdict(list)
+    for entry in chain.from_iterable(work):
+        inputs[entry.uri] += entry.saved_pages
+    with begin_run(job, Store.at(out), options or RunOptions(), inputs, started) as run:
+        # Entries keep their fingerprints, so a later run in `out` reads again what other code made.
         entries = [entry for _, pieces in chosen for entry in pieces]
         with run.tracking(entries, len(chosen)) as tracker:
             present = run.folder.parts.files()
-            for source, pieces in chosen:
+            for number, pieces in chosen:
                 for span in (span for entry in pieces for span in entry.all_spans()):
                     if present.get(span.file) != span.file_size:
-                        _copy(source.parts / span.file, run.folder.parts / span.file)
+                        _copy(sources[number].parts / span.file, run.folder.parts / span.file)
                         present[span.file] = span.file_size
                         tracker.tick()
             return run.conclude(tracker, shards_read=len(chosen))
 
 
-def _stored_work(job: Job, wanted: str, location: Location) -> tuple[JobFolder, list[Done]]:
-    result = open_result(location, job.name)
-    folder, record = JobFolder(result.store, job.name), result.record
-    if record["fingerprint"] != wanted:
-        differing = [
-            name for name, value in job.settings.items() if not _same(value, result.settings.get(name))
-        ]
-        cause = f"other settings ({', '.join(differing)})" if differing else "another version of the code"
-        raise UsageError(f"{folder.out} was made with {cause}: run `ibex {job.name}` on it again, then merge")
+def _stored_work(job: Job, folder: JobFolder, record: Record) -> list[Done]:
+    if record["row_format"] != job.row_format:
+        raise IbexError(
+            f"{folder.out} holds rows of format {record['row_format']!r}, and this version of ibex reads "
+            f"format {job.row_format}: upgrade ibex, or run `ibex {job.name}` on it again"
+        )
+    differing = [
+        f"{name}: {json.dumps(stored)}, not {json.dumps(wanted)}"
+        for name in sorted({*job.settings, *record["settings"]})
+        if digest(stored := record["settings"].get(name)) != digest(wanted := job.settings.get(name))
+    ]
+    if differing:
+        raise UsageError(
+            f"{folder.out} was made with other settings ({'; '.join(differing)}): "
+            f"run `ibex {job.name}` on it again with the same ones, then merge"
+        )
     with storage_errors(folder.out, "read"):
         entries = [entry for name in record["journal"] for entry in Journal(folder).read(name)]
         files = folder.parts.files()
@@ -67,15 +75,7 @@ def _stored_work(job: Job, wanted: str, location: Location) -> tuple[JobFolder, 
             f"{folder.state} is missing or incomplete, and a merge needs the rows kept there: "
             f"copy the whole folder, or run `ibex {job.name}` on it again"
         )
-    return folder, entries
-
-
-def _same(first: object, second: object) -> bool:
-    return digest(first) == digest(second)
-
-
-def _worth(pieces: list[Done]) -> tuple[bool, int]:
-    return all(entry.status != "failed" for entry in pieces), sum(entry.pages for entry in pieces)
+    return entries
 
 
 def _copy(source: Store, target: Store) -> None:

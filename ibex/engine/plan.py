@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ibex.archive import Shard, split_shard
+from ibex.archive import Shard, public_uri, split_shard
 from ibex.engine.journal import Done
 
 MB = 1 << 20
@@ -26,7 +26,12 @@ class Piece(NamedTuple):
     of: int = 1
 
     def entry(self, fingerprint: str) -> Done:
-        return Done(self.shard.uri, self.shard.version, self.piece_bytes, self.number, self.of, fingerprint)
+        uri, version, pages = self.shard.uri, self.shard.version, saved_pages_of(self.shard)
+        return Done(uri, version, self.piece_bytes, self.number, self.of, fingerprint, pages)
+
+
+def saved_pages_of(shard: Shard) -> list[str]:
+    return [public_uri(page.address) for page in shard.saved_pages]
 
 
 @dataclass

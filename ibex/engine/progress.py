@@ -1,8 +1,9 @@
 """A bar on a terminal, and a plain line now and then anywhere else."""
 
-import shutil
+import os
 import sys
 import time
+from contextlib import suppress
 from typing import Literal, Self
 
 from ibex.display import printable
@@ -10,6 +11,7 @@ from ibex.display import printable
 REDRAW_SECONDS = 0.2
 FIRST_LINE_SECONDS = 2
 LONGEST_SILENCE_SECONDS = 60
+USUAL_COLUMNS = 80
 
 
 class Progress:
@@ -50,7 +52,7 @@ class Progress:
         if self._enabled and (self._last_line or (self._done, self._pages) != self._initial):
             self._show()
             if self._on_terminal:
-                print(file=sys.stderr, flush=True)
+                _write("\n")
         self._enabled = False
 
     def line(self, bar_width: int = 0) -> str:
@@ -80,14 +82,26 @@ class Progress:
         self._shown_at = time.monotonic()
         line = self.line()
         if self._on_terminal:
-            width = shutil.get_terminal_size().columns - 1
+            width = _columns() - 1
             shown = self.line(bar_width=20 if width >= 100 else 10)
             if len(shown) > width:
                 shown = line[:width]
-            print(f"\r{shown}\x1b[K", end="", file=sys.stderr, flush=True)
+            _write(f"\r{shown}\x1b[K")
         elif line != self._last_line:
-            print(line, file=sys.stderr, flush=True)
+            _write(f"{line}\n")
         self._last_line = line
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):  # A closed terminal or pipe is no reason to stop a run.
+        print(text, end="", file=sys.stderr, flush=True)
+
+
+def _columns() -> int:
+    """Of standard error: standard output may be a file."""
+    with suppress(OSError):
+        return os.get_terminal_size(sys.stderr.fileno()).columns or USUAL_COLUMNS
+    return USUAL_COLUMNS
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from ibex.engine.folder import JobFolder, Record, now, read_record
 from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import PROBLEMS, Done, Journal, files_of, is_intact
 from ibex.engine.lock import locked
-from ibex.engine.losses import LossGuard
+from ibex.engine.losses import Inputs, LossGuard
 from ibex.engine.plan import MB
 from ibex.engine.signals import stopping_on_sigterm
 from ibex.engine.store import Store, storage_errors
@@ -31,9 +31,7 @@ SMALL_REDUCTION = 128 * MB
 
 
 @contextmanager
-def begin_run(
-    job: Job, out: Store, options: RunOptions, uris: Collection[str], started: float
-) -> Iterator[Run]:
+def begin_run(job: Job, out: Store, options: RunOptions, inputs: Inputs, started: float) -> Iterator[Run]:
     folder = JobFolder(out, job.name)
     with stopping_on_sigterm(), storage_errors(out, "write to"), ExitStack() as held:
         with storage_errors(out, "write to", UsageError):
@@ -43,7 +41,7 @@ def begin_run(
                 publishing.refuse_foreign_files(folder, job.table_names, folder.read_record())
             check_lock = held.enter_context(locked(folder.state / "lock", job.name, out))
         run = Run(job, folder, options, check_lock, started)
-        run.guard(uris)
+        run.guard(inputs)
         yield run
 
 
@@ -55,15 +53,16 @@ class Run:
         self.fingerprint = fingerprint(job)
         self._check_lock, self._started = check_lock, started
         self._record = folder.read_record()
+        self.is_resuming = bool(self._record and not self._record["complete"])
         self._earlier = list(Journal(folder).read_all())
         self._losses = LossGuard(folder.out, self._record, self._earlier)
         self._cluster = ExitStack()
         self._session: Session | None = None
 
-    def guard(self, uris: Collection[str]) -> None:
+    def guard(self, inputs: Inputs) -> None:
         publishing.refuse_foreign_files(self.folder, self.job.table_names, self._record)
         if not self.options.replace:
-            self._losses.check_inputs(uris, self.job.covers)
+            self._losses.check_inputs(inputs, self.job.covers)
 
     def usable_work(self) -> list[Done]:
         files, earlier, self._earlier = self.folder.parts.files(), self._earlier, []
@@ -97,10 +96,9 @@ class Run:
             with self._cluster:
                 yield tracker
         except BaseException as error:
-            with_cause = isinstance(error, IbexError | OSError)
             with suppress(Exception):  # First, since on a full disk it makes room for the journal.
                 self.folder.scratch.remove_all()
-            tracker.abandon(str(error) if with_cause else "interrupted")
+            tracker.abandon(_cause_of(error))
             raise
         tracker.close()
         self.folder.scratch.remove_all()
@@ -116,6 +114,9 @@ class Run:
             self._cluster.close()
             if (read_record(self.folder.out / "run.json") or {}).get("job") != self.job.name:
                 self.folder.write_record(record)
+            if self.options.replace:  # Or what a stopped run left would ask for it again each time.
+                kept = [entry for name in record["journal"] for entry in Journal(self.folder).read(name)]
+                publishing.tidy(self.folder, kept, record["journal"])
         else:
             record = self._build(tracker, signature)
         seconds = time.monotonic() - self._started
@@ -165,14 +166,26 @@ class Run:
 
     def _identity(self) -> Record:
         job = self.job
-        return {"settings": dict(job.settings), "covers": list(job.covers), "fingerprint": self.fingerprint}
+        return {
+            "settings": dict(job.settings),
+            "covers": list(job.covers),
+            "row_format": job.row_format,
+            "fingerprint": self.fingerprint,
+        }
 
 
 def is_local(cluster: Cluster) -> bool:
     return cluster.scheduler is None and cluster.slurm is None
 
 
+def _cause_of(error: BaseException) -> str:
+    if isinstance(error, IbexError | OSError):
+        return str(error)
+    return repr(error) if isinstance(error, Exception) else "interrupted"
+
+
 def _outcome(entry: Done) -> list[object]:
     """What the result takes from an entry. A shard that fails again in the same way changes nothing."""
     files = [spans[0].file for part, spans in sorted(entry.spans.items()) if part != PROBLEMS]
-    return [*entry.position, entry.status, entry.pages, entry.problem_count, entry.problems, files]
+    found = entry.status, entry.pages, entry.problem_count, entry.problems, files
+    return [*entry.position, entry.fingerprint, *found]

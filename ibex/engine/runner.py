@@ -2,14 +2,16 @@
 
 import os
 import time
+from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-from ibex.archive import Shard, list_shards
+from ibex.archive import Shard, list_shards, with_versions
 from ibex.engine.cluster import Cluster
 from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import Done
-from ibex.engine.plan import MB, Plan, make_plan
+from ibex.engine.plan import MB, Plan, make_plan, saved_pages_of
 from ibex.engine.run import Run, begin_run, is_local
 from ibex.engine.store import Location, Store
 from ibex.engine.summary import RunSummary, problem_line
@@ -30,13 +32,21 @@ def map_shards(
     shards = list_shards(
         [os.fspath(place) for place in places], base_url=options.base_url, limit=options.limit
     )
-    with begin_run(job, store, options, {shard.uri for shard in shards}, started) as run:
-        plan = make_plan(shards, run.usable_work())
+    with begin_run(job, store, options, {each.uri: saved_pages_of(each) for each in shards}, started) as run:
+        plan = _plan(run, shards)
         with run.tracking(plan.reused, len(shards)) as tracker:
             if plan.unread:
                 _read(run, plan, tracker)
             _refuse_if_unreadable(tracker.entries)
             return run.conclude(tracker, len({shard.uri for shard in plan.unread}))
+
+
+def _plan(run: Run, shards: list[Shard]) -> Plan:
+    work = run.usable_work()
+    pieces = Counter((entry.uri, entry.version, entry.count) for entry in work if entry.version)
+    finished = {uri: version for (uri, version, count), done in pieces.items() if done >= count}
+    connections = run.options.host_connections
+    return make_plan(with_versions(shards, finished, resuming=run.is_resuming, connections=connections), work)
 
 
 def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
@@ -52,7 +62,10 @@ def _read(run: Run, plan: Plan, tracker: Tracker) -> None:
         map_here(mapper, pieces, tracker)
     else:
         dispatcher = Dispatcher(session, mapper, tracker, run.options.host_connections)
-        dispatcher.run(pieces, meanwhile=lambda: import_module("ibex.engine.reducing"))
+        # Loaded while the workers start, and on a thread, or they would run out of tasks meanwhile.
+        with ThreadPoolExecutor(1) as loader:
+            loader.submit(import_module, "ibex.engine.reducing")
+            dispatcher.run(pieces)
 
 
 def _modules_of(job: Job) -> list[str]:

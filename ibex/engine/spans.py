@@ -53,7 +53,8 @@ def _row_groups(
         by_file[span.file].append(span)
     for name, wanted in by_file.items():
         with (folder / name).open() as source:
-            file = pq.ParquetFile(source)
+            # Arrow's threads must not hold a Python file: that aborts an interpreter that is ending.
+            file = pq.ParquetFile(source, pre_buffer=False)
             metadata = file.metadata
             starts = [0, *accumulate(metadata.row_group(n).num_rows for n in range(file.num_row_groups))]
             by_group: dict[int, list[Span]] = defaultdict(list)

@@ -1,11 +1,13 @@
+import os
 import shutil
 from dataclasses import replace
 
 import pytest
 
 from ibex import IbexError, UsageError
-from ibex.engine import map_shards, merge_runs
+from ibex.engine import map_shards, merge_runs, open_result, plan
 from tests.engine.jobs import JOB, counts, crawl, shard, tables
+from tests.warcs import write_warc
 
 
 @pytest.fixture
@@ -57,9 +59,61 @@ def test_a_shard_that_failed_in_one_run_is_taken_from_the_other(tmp_path, runs):
 
 
 def test_runs_that_do_not_fit_are_refused(tmp_path, runs):
-    with pytest.raises(UsageError, match=r"first was made with other settings \(depth\)"):
+    with pytest.raises(UsageError, match=r"was made with other settings \(depth: null, not 2\)"):
         merge_runs(replace(JOB, settings={"depth": 2}), runs, tmp_path / "merged")
+    with pytest.raises(IbexError, match=r"holds rows of format 1, and this version of ibex reads format 2"):
+        merge_runs(replace(JOB, row_format=2), runs, tmp_path / "merged")
     shutil.rmtree(runs[1] / ".ibex")
     with pytest.raises(IbexError, match=r"second/\.ibex/words is missing"):
         merge_runs(JOB, runs, tmp_path / "merged")
     assert not (tmp_path / "merged").exists()
+
+
+def test_rows_from_other_code_are_merged_but_never_reused_by_a_run(tmp_path, runs):
+    (tmp_path / "rules.py").write_text("A = 2")
+    later = replace(JOB, code=[str(tmp_path / "rules.py")])
+    map_shards(later, tmp_path / "crawl/002.warc.gz", tmp_path / "third")
+    assert merge_runs(later, [runs[0], tmp_path / "third"], tmp_path / "merged").pages == 10
+    assert [map_shards(later, tmp_path / "crawl", tmp_path / "merged").shards_read for _ in range(2)] == [
+        2,
+        0,
+    ]
+
+
+@pytest.mark.parametrize("change", ["touched", "moved"])
+def test_the_same_archive_counts_once_however_it_was_split(tmp_path, monkeypatch, change):
+    inputs = crawl(tmp_path / "crawl", shards=2, pages=60)
+    map_shards(JOB, inputs, tmp_path / "before")
+    if change == "touched":
+        os.utime(inputs / "000.warc.gz", (1, 1))
+    else:
+        inputs = inputs.rename(tmp_path / "elsewhere")
+    monkeypatch.setattr(plan, "SMALLEST_PIECE", 5000)
+    map_shards(JOB, inputs, tmp_path / "after")
+    merged = merge_runs(JOB, [tmp_path / "before", tmp_path / "after"], tmp_path / "merged")
+    assert (merged.pages, tables(tmp_path / "merged")) == (120, tables(tmp_path / "after"))
+    assert map_shards(JOB, inputs, tmp_path / "merged").shards_read == 0
+
+
+def test_an_archive_that_was_read_half_written_counts_once(tmp_path):
+    path = shard(tmp_path / "a.warc.gz", "one", "two", "three")
+    map_shards(JOB, path, tmp_path / "whole")
+    path.write_bytes(path.read_bytes()[:-100])
+    map_shards(JOB, path, tmp_path / "half")
+    assert merge_runs(JOB, [tmp_path / "half", tmp_path / "whole"], tmp_path / "merged").exit_code == 0
+    assert counts(tmp_path / "merged") == {"one": 1, "two": 1, "three": 1}
+
+
+def test_the_same_pages_captured_at_another_time_count_again(tmp_path):
+    for month in ("05", "06"):
+        path = write_warc(
+            tmp_path / "a.warc.gz", [("https://a.example/", "<b>x</b>")], date=f"2026-{month}-01T00:00:00Z"
+        )
+        map_shards(JOB, path, tmp_path / month)
+    assert merge_runs(JOB, [tmp_path / "05", tmp_path / "06"], tmp_path / "merged").pages == 2
+
+
+def test_a_merge_extends_a_run_whose_files_were_moved(tmp_path, runs):
+    map_shards(JOB, (tmp_path / "crawl").rename(tmp_path / "moved"), tmp_path / "third")
+    assert merge_runs(JOB, [runs[0], tmp_path / "third"], runs[0]).pages == 10
+    assert all("/moved/" in each["uri"] for each in open_result(runs[0], "words").record["shards"])

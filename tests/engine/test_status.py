@@ -1,9 +1,14 @@
+import io
+import os
+import pty
 import sys
+import termios
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
-from ibex.engine import Progress, map_shards, progress, write_record
+from ibex.engine import Progress, RunOptions, map_shards, progress, status, write_record
 from ibex_cli.main import main
 from tests.engine.jobs import JOB, crawl, shard
 
@@ -48,9 +53,36 @@ def test_progress_takes_its_speed_from_this_run_only(capsys, monkeypatch, termin
     clock = [0.0]
     monkeypatch.setattr(progress.time, "monotonic", lambda: clock[0])
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setenv("COLUMNS", "80")
     shown = Progress("Reading", total=4 * 10**9, unit="bytes", initial=(10**9, 100))
     clock[0] = 10
     shown.update(2 * 10**9, 600)
     shown.update(3 * 10**9, 700)  # Too soon after the last.
     assert capsys.readouterr().err == expected
+
+
+def test_the_bar_fits_its_terminal_when_the_summary_goes_to_a_file(monkeypatch):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 30))
+    with open(terminal, "w") as stream:
+        monkeypatch.setattr(sys, "stderr", stream)
+        with Progress("Reading", total=4 * 10**9, unit="bytes") as shown:
+            shown.update(2 * 10**9, 600)
+        assert os.read(screen, 1000).startswith(b"\rReading: 50% (2.0 GB of 4.0 G\x1b[K")
+    os.close(screen)
+
+
+def test_a_run_goes_on_when_nobody_reads_its_progress(tmp_path, monkeypatch):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with io.TextIOWrapper(io.FileIO(writer, "w"), write_through=True) as stream:
+        monkeypatch.setattr(sys, "stderr", stream)
+        assert (
+            map_shards(JOB, crawl(tmp_path / "crawl"), tmp_path / "out", RunOptions(progress=True)).pages
+            == 12
+        )
+
+
+def test_status_names_the_error_that_stopped_a_run(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        map_shards(replace(JOB, reduce=lambda parts: 1 / 0), crawl(tmp_path / "crawl"), tmp_path / "out")
+    assert "Cause: ZeroDivisionError" in str(status(tmp_path / "out"))
