@@ -11,6 +11,8 @@ import tempfile
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -31,6 +33,10 @@ def none(name: str, count: int) -> Check:
     return Check(name, count, 0, at_least=False)
 
 
+def html_paths(out: Path) -> list[str]:
+    return [url.split("/", 3)[3] for url in html_urls(out)]
+
+
 def against_wget(scratch: Path, seed: str) -> Iterator[Check]:
     limits = ["--no-proxy", "--max-redirect=0", "--quota=500m"]
     # wget's exit code is 8 when any link is broken.
@@ -38,7 +44,7 @@ def against_wget(scratch: Path, seed: str) -> Iterator[Check]:
         ["wget", "-q", "-r", "-l", "inf", "-nH", *limits, "-P", scratch / "wget", seed], timeout=300
     )
     theirs = {path.relative_to(scratch / "wget").as_posix() for path in (scratch / "wget").rglob("*.html")}
-    ours = {url.split("/", 3)[3] for url in html_urls(scratch / "whole")}
+    ours = set(html_paths(scratch / "whole"))
     yield Check("HTML pages that wget reaches", len(theirs), 400)
     yield none("Pages that only one of the two has", len(ours ^ theirs))
     for command in ("harvest", "articles"):
@@ -47,50 +53,56 @@ def against_wget(scratch: Path, seed: str) -> Iterator[Check]:
         yield Check(f"Pages read by {command}", pages, len(theirs))
 
 
-def killed(scratch: Path, server, seed: str, crawls: int) -> Iterator[Check]:
-    """Each crawl is killed at a random moment of its run, and so is its first resumption."""
-    expected, moments = html_urls(scratch / "whole"), random.Random(0)
-    different = invalid = most_repeated = all_kills = 0
-    for number in range(crawls):
-        out, logged, kills = scratch / f"killed-{number}", server.requests(), 0
-        command = [IBEX, "crawl", seed, "--out", out, *QUICK, "--archive-size", "1"]
+def killed_crawl(scratch: Path, expected: list[str], number: int) -> tuple[int, bool, int, float]:
+    """Kill a crawl and its first resumption at random moments, and let the next one finish.
+
+    Return the kills, whether the pages differ, the faulty archives, and the requests repeated for a kill.
+    """
+    out, moments, kills = scratch / f"killed-{number}", random.Random(number), 0
+    with nginx(REAL_SITE) as server:
+        command = [IBEX, "crawl", f"{server.url}/index.html", "--out", out, *QUICK, "--archive-size", "1"]
         # Moments are counted in requests, so that they lie within the crawl however busy the machine is.
         for count in sorted(moments.sample(range(len(expected)), 2)):
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-                while process.poll() is None and server.requests() < logged + count:
+                while process.poll() is None and server.requests() < count:
                     time.sleep(0.01)
                 time.sleep(moments.uniform(0, 0.1))
                 process.kill()
             kills += process.returncode < 0
         run(command)
-        files = list((out / "archives").iterdir())
-        invalid += subprocess.run([IBEX.with_name("warcio"), "check", *files]).returncode
-        invalid += sum(path.suffix != ".gz" for path in files)
-        different += html_urls(out) != expected
-        requests = Counter(path for *_, path in server.log()[logged:])
-        most_repeated = max(most_repeated, (requests.total() - len(requests)) / max(kills, 1))
-        all_kills += kills
-    yield Check(f"Kills in {crawls} crawls", all_kills, crawls)
-    yield none("Crawls with another set of pages", different)
-    yield none("Invalid or unfinished archives", invalid)
-    yield Check("Most requests repeated for a kill", most_repeated, LANES, at_least=False)
+        requests = Counter(path for *_, path in server.log())
+    files = list((out / "archives").iterdir())
+    invalid = subprocess.run([IBEX.with_name("warcio"), "check", *files]).returncode
+    invalid += sum(path.suffix != ".gz" for path in files)
+    return kills, html_paths(out) != expected, invalid, (requests.total() - len(requests)) / max(kills, 1)
 
 
-def polite(scratch: Path, pages: int) -> Iterator[Check]:
-    for crawl_delay in (None, 2):
-        rules = ["User-agent: *", *(f"Disallow: {path}" for path in FORBIDDEN)]
-        rules += [f"Crawl-delay: {crawl_delay}"] if crawl_delay else []
-        text = "\n".join(rules)
-        with nginx(REAL_SITE, more=f"location = /robots.txt {{ return 200 '{text}'; }}") as server:
-            out = scratch / f"polite-{crawl_delay}"
-            summary = ibex.crawl.fetch(server.url, out=out, max_pages=pages)
-            log = server.log()
-        label = f"Crawl-delay {crawl_delay}" if crawl_delay else "Defaults"
-        # The log counts in milliseconds.
-        pause = min(round(later[0] - earlier[1], 3) for earlier, later in pairwise(log))
-        yield Check(f"{label}: URLs refused", summary.problem_counts.get("robots", 0), 1)
-        yield none(f"{label}: forbidden requests", sum(path.startswith(FORBIDDEN) for *_, path in log))
-        yield Check(f"{label}: shortest pause, s", pause, crawl_delay or 1)
+def killed(scratch: Path, crawls: int) -> Iterator[Check]:
+    with ThreadPoolExecutor(2) as pool:
+        results = pool.map(partial(killed_crawl, scratch, html_paths(scratch / "whole")), range(crawls))
+        kills, different, invalid, repeated = zip(*results, strict=True)
+    yield Check(f"Kills in {crawls} crawls", sum(kills), crawls)
+    yield none("Crawls with another set of pages", sum(different))
+    yield none("Invalid or unfinished archives", sum(invalid))
+    yield Check("Most requests repeated for a kill", max(repeated), LANES, at_least=False)
+
+
+def polite(scratch: Path, pages: int, crawl_delay: int | None) -> list[Check]:
+    rules = ["User-agent: *", *(f"Disallow: {path}" for path in FORBIDDEN)]
+    text = "\n".join(rules + ([f"Crawl-delay: {crawl_delay}"] if crawl_delay else []))
+    out = scratch / f"polite-{crawl_delay}"
+    with nginx(REAL_SITE, more=f"location = /robots.txt {{ return 200 '{text}'; }}") as server:
+        run([IBEX, "crawl", server.url, "--out", out, "--max-pages", pages])
+        log = server.log()
+    label = f"Crawl-delay {crawl_delay}" if crawl_delay else "Defaults"
+    problems = pd.read_json(out / "problems" / "crawl.jsonl", lines=True)
+    # The log counts in milliseconds.
+    pause = min(round(later[0] - earlier[1], 3) for earlier, later in pairwise(log))
+    return [
+        Check(f"{label}: URLs refused", sum(problems.kind == "robots"), 1),
+        none(f"{label}: forbidden requests", sum(path.startswith(FORBIDDEN) for *_, path in log)),
+        Check(f"{label}: shortest pause, s", pause, crawl_delay or 1),
+    ]
 
 
 def pagerank(links: dict[str, list[str]]) -> pd.Series:
@@ -146,10 +158,13 @@ def main(kills: int, polite_pages: int) -> None:
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(nginx(REAL_SITE))
+        # Polite crawls mostly wait, so they run beside the rest.
+        waiting = stack.enter_context(ThreadPoolExecutor(2))
+        politeness = waiting.map(partial(polite, scratch, polite_pages), (None, 2))
         seed = f"{server.url}/index.html"
         run([IBEX, "crawl", seed, "--out", scratch / "whole", *QUICK])
-        checks = [*against_wget(scratch, seed), *killed(scratch, server, seed, kills)]
-        checks += [*polite(scratch, polite_pages), *known_graph(scratch, 2000)]
+        checks = [*against_wget(scratch, seed), *killed(scratch, kills), *known_graph(scratch, 2000)]
+        checks += [check for each in politeness for check in each]
     report(checks)
 
 

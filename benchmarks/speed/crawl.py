@@ -4,19 +4,23 @@ Both crawl Debian's python3-doc from an nginx that the benchmark starts on loopb
 """
 
 import json
-import statistics
+import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
 import pandas as pd
 
 from benchmarks.measure import IBEX, Check, Measured, report, run
+from ibex.crawl.folder import state_path
 from tests.crawl.servers import REAL_SITE, nginx
 
 CONCURRENCY = 16
+SMALL = 20_000  # Gives every host a whole copy of the site, so both frontiers yield the same mix of pages.
 NO_DELAY = ("--delay", 0, "--concurrency", CONCURRENCY, "--per-host", CONCURRENCY)
 # Each page names its own address, so that no crawler can skip it as a duplicate.
 DISTINCT_PAGES = "sub_filter '<head>' '<head><!-- $server_addr$request_uri -->';"
@@ -67,29 +71,25 @@ def html_pages(out: Path) -> int:
     return len(pd.read_parquet(out / "pages").query("outcome == 'stored' and media_type == 'text/html'"))
 
 
-def against_scrapy(scratch: Path, sites: int, repeats: int) -> Iterator[Check]:
-    ours, theirs = [], []
+def against_scrapy(scratch: Path, sites: int) -> Iterator[Check]:
     with nginx(REAL_SITE, sites, DISTINCT_PAGES) as server:
         seeds = [f"{url}/index.html" for url in server.urls]
-        for repeat in range(repeats):
-            measured, _ = crawl(scratch / f"sites-{repeat}", *seeds, "--max-pages", 100_000)
-            ours.append(html_pages(scratch / f"sites-{repeat}") / measured.seconds)
-            measured = run([sys.executable, "-c", SPIDER, *seeds])
-            theirs.append(int(measured.stdout) / measured.seconds)
-    yield Check("HTML pages stored by ibex", html_pages(scratch / "sites-0"))
-    yield Check("HTML pages seen by Scrapy", int(measured.stdout))
-    yield Check("ibex, pages a second", statistics.median(ours))
-    yield Check("Scrapy, pages a second", statistics.median(theirs))
-    yield Check("Times Scrapy's speed", statistics.median(ours) / statistics.median(theirs), 2)
+        ours, _ = crawl(scratch / "sites", *seeds, "--max-pages", 100_000)
+        theirs = run([sys.executable, "-c", SPIDER, *seeds])
+    stored, seen = html_pages(scratch / "sites"), int(theirs.stdout)
+    yield Check("HTML pages stored by ibex", stored)
+    yield Check("HTML pages seen by Scrapy", seen)
+    yield Check("ibex, pages a second", stored / ours.seconds)
+    yield Check("Scrapy, pages a second", seen / theirs.seconds)
+    yield Check("Times Scrapy's speed", stored / ours.seconds / (seen / theirs.seconds), 2)
 
 
 def copied_urls(hosts: list[str], count: int) -> Iterable[str]:
     """The real site's pages under many prefixes: all can be fetched, and all link into the frontier."""
     paths = sorted(path.relative_to(REAL_SITE).as_posix() for path in REAL_SITE.rglob("*.html"))
-    for number in range(count):
-        copy, place = divmod(number, len(paths))
+    for copy, start in enumerate(range(0, count, len(paths))):
         name = "".join(chr(ord("a") + int(digit)) for digit in str(copy))
-        yield f"{hosts[copy % len(hosts)]}/copy-{name}/{paths[place]}"
+        yield from (f"{hosts[copy % len(hosts)]}/copy-{name}/{path}" for path in paths[: count - start])
 
 
 def spread_urls(hosts: list[str], count: int) -> Iterable[str]:
@@ -97,50 +97,48 @@ def spread_urls(hosts: list[str], count: int) -> Iterable[str]:
     return (f"{host}/{number * 16**6 // each:06x}" for host in hosts for number in range(each))
 
 
-def large_frontier(scratch: Path, kind: str, size: int, pages: int, repeats: int) -> Iterator[Check]:
-    directives, urls, target = {
-        "Real pages": (COPIES, copied_urls, 0.8),
-        "Worst case": (SCATTERED, spread_urls, None),
-    }[kind]
-    sizes = {"small": 2 * pages * repeats, "large": size}
-    rates: dict[str, list[float]] = {name: [] for name in sizes}
-    peaks = []
-    with nginx(REAL_SITE, 20, directives) as server:
-        for name, count in sizes.items():
-            seeds = scratch / f"{name}.txt"
-            with seeds.open("w") as file:
-                file.writelines(f"{url}\n" for url in urls(server.urls, count))
-            loading, counters = crawl(scratch / name, "--seeds", seeds, "--max-pages", 1)
-            peaks.append(loading.peak_mb)
-        for repeat in range(1, repeats + 1):
-            for name in sizes:
-                measured, _ = crawl(scratch / name, "--max-pages", 1 + repeat * pages)
-                rates[name].append(pages / measured.seconds)
-                peaks.append(measured.peak_mb)
-    small, large = (statistics.median(rates[name]) for name in sizes)
-    yield Check(f"{kind}: URLs in the large frontier", counters["waiting"])
-    yield Check(f"{kind}: seconds to load it", loading.seconds)
-    yield Check(f"{kind}: state on disk, MB", (scratch / "large/state/crawl.sqlite").stat().st_size / 1e6)
-    yield Check(f"{kind}: peak memory, MB", max(peaks), 500, at_least=False)
-    yield Check(f"{kind}: pages a second, small frontier", small)
-    yield Check(f"{kind}: pages a second, large frontier", large)
-    yield Check(f"{kind}: share of the small one's speed", large / small, target)
+def load(out: Path, urls: Iterable[str]) -> tuple[Measured, dict[str, int]]:
+    seeds = out.with_suffix(".txt")
+    with seeds.open("w") as file:
+        file.writelines(f"{url}\n" for url in urls)
+    return crawl(out, "--seeds", seeds, "--max-pages", 1)
+
+
+def large_frontiers(scratch: Path, size: int, pages: int) -> Iterator[Check]:
+    kinds = {"Real pages": (COPIES, copied_urls, pages), "Worst case": (SCATTERED, spread_urls, 4 * pages)}
+    with ExitStack() as servers:
+        loads = {}
+        with ThreadPoolExecutor() as pool:  # Loading has no target of speed, so all load at once.
+            for kind, (directives, urls, _) in kinds.items():
+                hosts = servers.enter_context(nginx(REAL_SITE, 20, directives)).urls
+                for name, count in (("small", SMALL), ("large", size)):
+                    loads[kind, name] = pool.submit(load, scratch / f"{kind} {name}", urls(hosts, count))
+        os.sync()  # Or the crawls would wait for the disk to take the seed lists.
+        for kind, (*_, budget) in kinds.items():
+            _, (loading, counters) = (loads[kind, name].result() for name in ("small", "large"))
+            folders = [scratch / f"{kind} {name}" for name in ("small", "large")]
+            small, large = (crawl(folder, "--max-pages", 1 + budget)[0] for folder in folders)
+            yield Check(f"{kind}: URLs in the large frontier", counters["waiting"])
+            yield Check(f"{kind}: seconds to load it", loading.seconds)
+            yield Check(f"{kind}: state on disk, MB", state_path(folders[1]).stat().st_size / 1e6)
+            yield Check(f"{kind}: peak memory, MB", max(loading.peak_mb, large.peak_mb), 500, at_least=False)
+            yield Check(f"{kind}: pages a second, small frontier", budget / small.seconds)
+            yield Check(f"{kind}: pages a second, large frontier", budget / large.seconds)
+            yield Check(f"{kind}: share of the small one's speed", small.seconds / large.seconds, 0.8)
 
 
 @click.command()
-@click.option("--sites", default=10, help="Copies of the site in the comparison with Scrapy; 0 skips it.")
+@click.option("--sites", default=3, help="Copies of the site in the comparison with Scrapy; 0 skips it.")
 @click.option("--frontier", default=5_000_000, help="URLs in the large frontier; 0 skips it.")
-@click.option("--pages", default=5000, help="Pages fetched in each run on a frontier.")
-@click.option("--repeats", default=3, help="Runs of each kind, in turn. The median counts.")
-def main(sites: int, frontier: int, pages: int, repeats: int) -> None:
+@click.option("--pages", default=2500, help="Real pages fetched from a frontier; the worst case takes 4x.")
+def main(sites: int, frontier: int, pages: int) -> None:
     """Time whole `ibex crawl` processes."""
     checks: list[Check] = []
-    if sites:
-        with tempfile.TemporaryDirectory() as scratch:
-            checks += against_scrapy(Path(scratch), sites, repeats)
-    for kind in ("Real pages", "Worst case") if frontier else ():
-        with tempfile.TemporaryDirectory() as scratch:
-            checks += large_frontier(Path(scratch), kind, frontier, pages, repeats)
+    with tempfile.TemporaryDirectory() as scratch:
+        if sites:
+            checks += against_scrapy(Path(scratch), sites)
+        if frontier:
+            checks += large_frontiers(Path(scratch), frontier, pages)
     report(checks)
 
 
