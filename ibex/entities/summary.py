@@ -34,8 +34,10 @@ def _example(result: Result, kind: str) -> tuple[str, str]:
     """The surest of a type's first rows. Summaries end up in logs, so an address is masked."""
     path = next(path for path in result.files("entities") if f"/type={kind}/" in path)
     with result.filesystem.open(path) as stream:
-        batches = pq.ParquetFile(stream).iter_batches(500, columns=["id", "name", "confidence"])
-        rows = next((batch.to_pylist() for batch in batches), [])
+        # Arrow's own threads could still hold the file when the interpreter ends.
+        file = pq.ParquetFile(stream, pre_buffer=False)
+        batches = file.iter_batches(500, columns=["id", "name", "confidence"], use_threads=False)
+        rows: list[dict] = next((batch.to_pylist() for batch in batches), [])
     if not rows:
         return "", ""
     best = max(rows, key=lambda row: row["confidence"] or 0)

@@ -42,7 +42,7 @@ FILLER = (
         article, doi, isbn, ean, upc, gtin, cas, cas no, cas number, barcode, email, et al, ibid, paperback, hardcover, hardback, ebook,
         kindle, print, online, cover, image, related products, related items, identifiers, properties, in den warenkorb,
         weiterlesen, mehr, beschreibung, produktdetails, produktinformationen, technische daten, eigenschaften, literatur,
-        quellen, taschenbuch, ajouter au panier, en savoir plus, caractéristiques, fiche technique, añadir al carrito,
+        quellen, angaben zum buch, detailansicht, detail page, taschenbuch, ajouter au panier, en savoir plus, caractéristiques, fiche technique, añadir al carrito,
         descripción, ficha técnica, aggiungi al carrello, descrizione, in winkelwagen, do koszyka, opis, в корзину,
         описание, характеристики"""
     )

@@ -11,7 +11,7 @@ PATTERN = re.compile(
     r"(?<![A-Za-z0-9_@%+*\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
     r"(?:[A-Za-z0-9\u00c0-\u024f][A-Za-z0-9\u00c0-\u024f-]{0,62}+\.){1,6}(?:[a-z]{2,24}+|[A-Z][a-z]{1,23}+|[A-Z]{2,24}+)"
     # Not the user of an address, a login or a handle.
-    r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|:[0-9/~]|:\w+/|/\w)"
+    r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|(?:\.[a-z]+)+/\w|:[0-9/~]|:\w+/|/\w)"
 )
 LABEL = re.compile(r"(?i:mail)")
 CLUES = (

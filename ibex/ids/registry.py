@@ -1,7 +1,7 @@
 """Find types by name, by entry point, or by the path of a user's file."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -30,6 +30,12 @@ def load_types(specs: str | Iterable[str] | None = None) -> dict[str, IdType]:
     if not types:
         raise UsageError(f"no identifier type was given; the built-in ones are {', '.join(BUILT_IN)}")
     return types
+
+
+def installed_types(names: Collection[str]) -> dict[str, IdType]:
+    """Those of the named types that are built in or installed. It never runs a file, so the names may come
+    from a stranger's harvest."""
+    return {name: kind for name, kind in load_types().items() if name in names}
 
 
 def readings(text: str, types: Mapping[str, IdType]) -> list[tuple[str, str]]:

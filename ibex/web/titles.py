@@ -34,7 +34,7 @@ def is_site_name(text: str, url: str, site_name: str | None = None) -> bool:
 def without_site_name(title: str, url: str, site_name: str | None = None) -> str:
     """Drop the site's name from either end of a title. A title that is nothing else stays."""
     parts = TITLE_SEPARATOR.split(squeeze(title))
-    for start in range(2, len(parts), 2):
+    for start in range(len(parts) - 1, max(1, len(parts) - 8), -2):
         if is_site_name("".join(parts[start:]), url, site_name):
             parts = parts[: start - 1]
             break

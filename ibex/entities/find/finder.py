@@ -38,7 +38,7 @@ class Finder:
             hits = self._gate.hits(source)
         outline = Outline(source)
         stretches = Stretches(outline)
-        searches = {kind: Search(kind, outline, stretches, page.url) for kind in hits}
+        searches = {kind: Search(kind, outline, stretches, page) for kind in hits}
         sightings: list[Sighting] = []
         for kind, search in searches.items():
             search.run(hits[kind], partial(headline_is_clear, outline, kind))

@@ -12,6 +12,7 @@ from ibex.ids import IdType
 
 _INTERRUPTION = r"(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;|&#8203;)*"
 _ENCODED_DIGIT = r"&#0*(?:4[89]|5[0-7])[^\d]|&#[xX]0*3\d[^\da-fA-F]"
+_TAG_OPENS = ord("<")  # A pattern may end with the start of the next tag.
 
 
 class Hits(NamedTuple):
@@ -46,5 +47,5 @@ class Gate:
             for kind in kinds:
                 if kind not in found:
                     found[kind] = Hits([], [])
-                found[kind][is_label].append(end - 2)
+                found[kind][is_label].append(end - 2 if source[end - 1] == _TAG_OPENS else end - 1)
         return {**self._ungated, **found}

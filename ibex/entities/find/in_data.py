@@ -28,7 +28,7 @@ _NAME_KEY = r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|ful
 _KEY_ENDING = re.compile(rb"""(?<![\w@])([\w@]++)\\*["']?\s?:$""")
 _HOLDER = re.compile(rb"""\b(\w++)\\*["']?\s*:\s*\[?\s*$""")
 _OPENING_QUOTE = re.compile(rb"""\s*\[?\s*(\\*)(["'])""")
-_VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option")
+_VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option|attribute|combination|^\d+$")
 _OF_A_PERSON = re.compile(r"(?i)person")
 _NOT_THE_THING = re.compile(
     r"(?i)organi[sz]ation|brand|website|business|store|periodical|publication(?:issue|volume)|propertyvalue|breadcrumb"
@@ -147,7 +147,11 @@ def _stated(source: bytes, holder: _Object, for_person: bool) -> Iterator[Stated
             yield Stated(name, ("markup", *evidence), is_firm and for_person == ("data_person" in evidence))
         if inner and names:
             return
-        inner, is_variant, owner = inner or names, is_variant or in_variants, owner.parent
+        inner, is_variant, owner = (
+            inner or names,
+            is_variant or (in_variants and not schema_type.endswith(("Product", "Book"))),
+            owner.parent,
+        )
 
 
 def _field(source: bytes, position: int) -> tuple[str, str]:

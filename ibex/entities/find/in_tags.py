@@ -21,6 +21,8 @@ _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
 _ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&][vt])[=/]$")
 _MID_SENTENCE = re.compile(rb"[a-z,] (?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
+_SENTENCE_GOES_ON = re.compile(rb"</a> (?!by |von |par )[a-z]")
+_SMALL_WORD = re.compile(r" [a-z]{2}")
 _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
@@ -30,7 +32,7 @@ def tag_at(source: bytes, position: int, floor: int) -> re.Match[bytes] | None:
     return tag if tag and position < tag.end() else None
 
 
-def in_tag(kind: IdType, tag: re.Match[bytes]) -> list[Sighting]:
+def in_tag(kind: IdType, tag: re.Match[bytes], site: str) -> list[Sighting]:
     name, position = tag[1].lower(), tag.end(1)
     if name == b"img" and b"data-" not in tag[2]:
         return []
@@ -41,7 +43,7 @@ def in_tag(kind: IdType, tag: re.Match[bytes]) -> list[Sighting]:
         if name in (b"a", b"area"):
             found += _in_address(kind, attributes["href"], "link", position)
             if len(found) == 1 and not found[0].stated:
-                _name_from_link(found[0], tag, attributes)
+                _name_from_link(found[0], tag, attributes, site)
         elif "canonical" in attributes.get("rel", ""):
             found += _in_address(kind, attributes["href"], "meta", position)
     if "content" in attributes:
@@ -86,12 +88,13 @@ def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iter
             yield Sighting(kind, canonical, match[0], where, labelled, position, stated)
 
 
-def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[str, str]) -> None:
+def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[str, str], site: str) -> None:
     """A link's text, tooltip or picture often names what it leads to."""
     thing, address = sighting.kind.thing, attributes["href"]
     if not sighting.kind.has_name(sighting.id):
         return
     content = _LINK_CONTENT.match(tag.string, tag.end(), tag.end() + 4000)[0]  # type: ignore[index]
+    goes_on = _SENTENCE_GOES_ON.match(tag.string, tag.end() + len(content))
     names = [("link_tooltip", attributes.get("title", ""))]
     if b"<" in content:
         if alt := _ALT.search(content):
@@ -101,8 +104,16 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
     names.insert(0, ("link_text", content.decode(errors="replace").strip()))
     leads_to_it = sighting.spelling in address.partition("?")[0] or "%" in address.partition("?")[0]
     evidence: tuple[str, ...] = ("link_to_it",) if leads_to_it else ("link_about_it",)
-    if tag.string[tag.start() - 1] in b" >" and _MID_SENTENCE.search(
-        tag.string, max(0, tag.start() - 40), tag.start()
+    # A link to a shop or a library is as often called after that as after the book.
+    is_outbound = (
+        thing not in ("paper", "person")
+        and "//" in address[:8]
+        and site not in address[:80].partition("?")[0]
+    )
+    evidence += ("outbound_link",) * is_outbound
+    if goes_on or (
+        tag.string[tag.start() - 1] in b" >"
+        and _MID_SENTENCE.search(tag.string, max(0, tag.start() - 40), tag.start())
     ):
         evidence += ("mid_sentence",)
     stated = []
@@ -114,8 +125,10 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
             and (len(text) > 28 or letters(text) not in FILLER)
         ):
             stated.append(Stated(text, ("link_name", origin, *evidence)))
-            is_whole = not text.endswith(("...", "…")) and (thing != "paper" or text.count(" ") > 4)
-            if leads_to_it and is_whole and thing != "person":
+            is_whole = not text.endswith(("...", "…")) and (
+                thing != "paper" or len(_SMALL_WORD.findall(text)) > 3
+            )
+            if leads_to_it and is_whole and not is_outbound and thing != "person":
                 sighting.link_text = text
                 break
     sighting.stated = stated

@@ -12,7 +12,7 @@ from ibex.ids import IdType
 _LABEL_REACH = 160
 # What may stand between a label and its value: "-13 (hardback):", a new cell, and earlier values of a list.
 _AFTER_LABEL = re.compile(
-    rf"[-\s]?(?:8|1[0234])?(?:\s?/\s?1[03])?(?:[^\d:{BREAK}]|(?i:ean|isbn|gtin)[- ]?1[0234]\b){{0,32}}[\W_]*+"
+    rf"[- ]?(?:8|1[0234])?(?: ?/ ?1[03])?(?:[^\d:{BREAK}]|(?i:ean|isbn|gtin)[- ]?1[0234]\b){{0,32}}[\W_]*+"
     rf"(?:\d[\d\W_Xx]{{6,}}(?:\([^()]{{1,24}}\)[^\w{BREAK}]*|(?:and|or|und|et|y) )?)*+"
 )
 _LABEL_FOLLOWS = re.compile(r"\s?\(([^()]{1,16})\)")

@@ -129,6 +129,6 @@ def _is_seam(left: str, right: str, edges: int) -> bool:
         return False
     if not left[-1].isalnum() and left[-1] != ".":
         return False
-    if edges > 3 or (right[0].isupper() and right[1:2].islower()):
+    if edges > 3 or (right[0].isupper() and (right[1:2].islower() or left[-3:-1].islower())):
         return True
     return left[-1] != "." and (edges > 1 or bool(_CAPITALISED_END.search(left[-30:])))

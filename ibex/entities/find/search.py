@@ -19,6 +19,7 @@ from ibex.entities.find.sighting import Sighting, any_firm
 from ibex.entities.find.spans import Span, merged
 from ibex.entities.find.stretches import Stretches
 from ibex.ids import IdType
+from ibex.web import Page
 
 _LINKS_READ = 3  # Of one identifier; more seldom show anything new.
 _MARGIN = 300
@@ -30,12 +31,13 @@ _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
 
 
 class Search:
-    def __init__(self, kind: IdType, outline: Outline, stretches: Stretches, url: str) -> None:
+    def __init__(self, kind: IdType, outline: Outline, stretches: Stretches, page: Page) -> None:
         self._kind, self._outline, self._source, self._stretches = kind, outline, outline.source, stretches
         self.sightings: list[Sighting] = []
         self.has_properties = False  # Whether microdata or RDFa may hold an identifier.
         self.owners = Owners(kind, outline.source)
-        self._own = {identifier for identifier, _ in kind.find(unquote(url))}
+        self._own = {identifier for identifier, _ in kind.find(unquote(page.url))}
+        self._site = page.domain
         self._settled: set[str] = set()  # Seen, and needing no more context.
         self._links: dict[str, list[Sighting]] = {}
         self._scripts: dict[Span, list[Span]] = defaultdict(list)
@@ -105,7 +107,7 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
-        for sighting in self._add(in_tag(self._kind, tag)):
+        for sighting in self._add(in_tag(self._kind, tag, self._site)):
             identifier, links = sighting.id, 0
             if sighting.where == "meta":
                 self._own.add(identifier)

@@ -11,6 +11,19 @@ def cell_of(block: Element) -> Element | None:
     return block if block.tag in ("td", "th") else next(block.iterancestors("td", "th"), None)
 
 
+def row_of(block: Element) -> Element | None:
+    cell = cell_of(block)
+    return None if cell is None else cell.getparent()
+
+
+def title_of_table(block: Element) -> Element | None:
+    """The caption, or a first row of one cell, above a field in a table of labels and values."""
+    row = row_of(block)
+    table = None if row is None or len(row) != 2 else next(row.iterancestors("table"), None)
+    top = None if table is None else next(table.iter("caption", "tr"), None)
+    return top if top is not None and (top.tag == "caption" or len(top) == 1) else None
+
+
 def column_header(lines: Lines, number: int) -> str:
     """The header above the cell that holds a line, or ""."""
     cell = cell_of(lines.blocks[number])

@@ -20,7 +20,7 @@ _YEAR_MARK = re.compile(
     rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s"
 )
 _LEAD = re.compile(
-    r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|(?:Citation|Cite as|Source|Quelle|Reference|Literatur)\w*:\s)*+"
+    r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|[A-Z][a-z]{3,}(?:\s[a-z]+){1,3}:\s|(?:Citation|Source|Quelle|Reference|Literatur|Original)\w*:\s)*+"
 )
 _AFTER_AUTHORS = re.compile(rf"[\s.,:;]*+(?:\(?\s?{_YEAR}\s?\)?(?=[\s.,:])[\s.,:;]*+)?")
 _QUOTED = re.compile(
@@ -28,11 +28,11 @@ _QUOTED = re.compile(
 )
 _SENTENCE_END = re.compile(
     rf"(?=[.,\s]|$)(?:(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
-    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|(?:[{_UPPER}][\w.&]*+\s?){{1,8}},?\s?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
+    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|[{_UPPER}][\w.&]*+\s?(?:(?:[{_UPPER}&][\w.]*+|of|the|and|in|for|on)\s?){{0,9}},?\s?\(?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
 )
 _SOURCE = re.compile(
     rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
-    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|(?:[{_UPPER}][a-z]+\.\s){{2}}"
+    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}},|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|(?:[{_UPPER}][a-z]+\.\s){{2}}"
 )
 _FULL_NAMES = re.compile(
     rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
@@ -43,6 +43,8 @@ _SEVERAL_SENTENCES = re.compile(
     r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}|(?: [a-zäöüßé’']++,?){9}[^.]{0,300}+\."
 )
 _OPENING_QUOTES = frozenset("“\"„«»《『‘'")
+_MORE_OF_A_JOURNAL = re.compile(r"\.\s?[A-Z][a-z]{0,9}\.|[.,]+\s?\(?(?:\d{4}\)?[,;]\s?\d|\d+\s?[,(:])")
+_AND_OTHERS = re.compile(r"\bet\.? al\b\.?|\bu\. ?a\.")
 _FULL_STOP = re.compile(r"(?<=\w\w)[.:]\s")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
 
@@ -98,10 +100,15 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         and not (has_quotes and _QUOTED.search(line, end_of_authors, end.end()))
         and (style or end.end() < len(line))
     ):
-        evidence = ("after_authors", style) if style else ("first_sentence",)
+        evidence: tuple[str, ...] = ("after_authors", style) if style else ("first_sentence",)
         if _NUMBERS_FOLLOW.match(line, end.start()):
             evidence += ("numbers_follow",)
-        yield line[end_of_authors : end.start()], evidence
+        if not style and _AUTHORS.match(line, end.end()):
+            evidence += ("authors_follow",)
+        title = line[end_of_authors : end.start()]
+        # A citation with no title goes straight on to its journal.
+        if title.count(" ") > 2 or not _MORE_OF_A_JOURNAL.match(line, end.start()):
+            yield title, evidence
 
 
 def _authors(line: str, start: int) -> tuple[int, str]:
@@ -113,6 +120,9 @@ def _authors(line: str, start: int) -> tuple[int, str]:
             listed = _AUTHORS.match(line, start)
             if not listed or not re.search(r"[a-z]{3}[.?]\s.", line[listed.end() : year.start()]):
                 return year.end(), "author_year"
+    others = _AND_OTHERS.search(line, start, start + 300)
+    if others and not _SMALL_WORD.search(line, start, others.start()):
+        return _AFTER_AUTHORS.match(line, others.end()).end(), "author_initials"  # type: ignore[union-attr]
     if listed := _AUTHORS.match(line, start):
         return _AFTER_AUTHORS.match(line, listed.end()).end(), "author_initials"  # type: ignore[union-attr]
     stop = _FULL_STOP.search(line, start)

@@ -19,6 +19,7 @@ _NUMBER_AFTER = re.compile(
 )
 _HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
 _CAPITAL_WORD = re.compile(r" [A-Z]")
+_FOOTNOTE = re.compile(r"(?:\[\d{1,3}\])+$")
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
 _FORMAT = re.compile(
     rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
@@ -28,6 +29,10 @@ _FORMAT_WORD = re.compile(FORMATS)
 _FORMAT_AFTER_MARK = re.compile(rf"[(\[,:|–—-](?:[\w -]{{0,20}}? )?(?:{FORMATS})")
 _ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
 _BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s[A-ZÀ-Þ]\S*\s\S.*")
+# Libraries put the genre and the authors after the title.
+_CATALOGUE_TAIL = re.compile(
+    r" / (?=[^/]+$)(?:\[?(?:by|von|par|ed|hrsg)|\w+\.? )| : (?:[Rr]oman|Kriminalroman|Thriller|novela|romanzo)\b(?! \w)"
+)
 _SALES_TALK = re.compile(
     r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
     re.IGNORECASE,
@@ -59,6 +64,8 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         if number := _NUMBER_AFTER.search(name):
             name = name[: number.start()]
             traits.append("id_follows")
+        if name.endswith("]"):
+            name = _FOOTNOTE.sub("", name)
         if _PRICE.search(name):
             traits.append("has_price")
     if (has_digits or "@" in name or ":" in name or "www" in name) and _HAS_ID.search(name):
@@ -88,7 +95,7 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     elif words > 1 and thing in ("book", "paper") and len(_CAPITAL_WORD.findall(name)) * 2 >= words:
         traits.append("title_case")
     if thing == "chemical":
-        if has_digits and _FORMULA.fullmatch(name):
+        if not _DIGITS.isdisjoint(name) and _FORMULA.fullmatch(name):
             traits.append("formula")
         elif _CHEMICAL_WORD.search(name):
             traits.append("chemical_word")
@@ -117,6 +124,10 @@ def _own_name(name: str, thing: str) -> str:
         return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
     if thing == "product":
         return _SALES_TALK.sub("", name)
+    if thing == "book" and (
+        statement := _CATALOGUE_TAIL.search(name) if " / " in name or " : " in name else None
+    ):
+        name = name[: statement.start()]
     if thing == "book" and (name.endswith("]") or _may_hold_format(name)):
         if names_a_format(name):
             return ""

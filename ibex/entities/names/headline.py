@@ -9,7 +9,7 @@ from ibex.entities.find.outline import Outline
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.cleaning import Cleaned
 from ibex.entities.names.model import Scorer
-from ibex.web import Element, letters, meta_tags, parse_html, squeeze, text_of
+from ibex.web import Element, host_of, letters, meta_tags, parse_html, squeeze, text_of
 from ibex.web.titles import TITLE_SEPARATOR, is_site_name, without_site_name
 
 _MOST_H1 = 4
@@ -24,6 +24,8 @@ _META = {
     "twitter:title": "og",
 }
 _CONTAINERS = ("citation_journal_title", "citation_inbook_title", "citation_conference_title")
+_HOME = re.compile(r"(?:https?://[^/]+)?/(?:index\.\w+)?|https?://[^/]+")
+_LOGO = re.compile(r"(?i)logo|site-?(?:title|name)|blog-?title")
 _LAST_BRACKET = re.compile(r"\s?[(\[（【][^()\[\]（）]+[)\]）】]$")
 _BY_SOMEONE = re.compile(r"\s(?:by|von|par|door)\s(?=[A-ZÀ-Þ][\w.]*\s[A-ZÀ-Þ])")
 
@@ -53,6 +55,12 @@ def _read(outline: Outline) -> _Texts:
         next(iter(meta.get("og:site_name") or meta.get("citation_journal_title") or []), None),
         "part" if any(name in meta for name in _CONTAINERS) else meta.get("og:type", [""])[0].lower(),
     )
+
+
+def _is_logo(h1: Element) -> bool:
+    link = h1.find(".//a")
+    leads_home = link is not None and _HOME.fullmatch(link.get("href", ""))
+    return bool(leads_home or _LOGO.search(f"{h1.get('class')} {h1.get('id')}"))
 
 
 class Headline:
@@ -89,6 +97,8 @@ class Headline:
         last_part = (
             letters(parts[-1]) if len(parts) > 1 and not is_site_name(parts[0], self._url, self._site) else ""
         )
+        logos = {letters(text) for text, h1 in self._h1 if _is_logo(h1)}
+        host_labels = [label for label in host_of(self._url).split(".")[:-1] if len(label) > 4]
         for key, candidate in found.items():
             agree = agreeing[key]
             whole_parts = [
@@ -102,6 +112,8 @@ class Headline:
                 "not_in_title": self.title and "title" not in agree,
                 "not_in_citation": "citation" in self._texts and "citation" not in agree,
                 "site_name": is_site_name(candidate.name, self._url, self._site),
+                "is_logo": key in logos,
+                "holds_host": any(label in key for label in host_labels),
                 "ends_title": key == last_part,
                 "has_bar": "|" in candidate.name,
                 "adds_to_agreed": any(

@@ -71,6 +71,9 @@ class Namer:
         seen, is_address = self._by_id[identifier], "@" in identifier
         statements = {(each.name, each.evidence): each for sighting in seen for each in sighting.stated}
         proposed = [candidate for each in statements.values() for candidate in self._stated(each)]
+        if len({each.key for each in proposed if "link_text" in each.evidence}) > 1:
+            for candidate in proposed:
+                self._add(candidate, ("links_disagree",) * ("link_text" in candidate.evidence))
         is_firm = bool(proposed) and any(each.is_firm for each in statements.values())
         if is_firm and is_address:
             return self._merged(self._fitted(proposed, identifier))
@@ -85,7 +88,11 @@ class Namer:
             )
         if is_declared:
             for candidate in proposed:
-                self._add(candidate, ("beside_subject",) * (candidate.evidence[0] != "markup"))
+                self._add(
+                    candidate,
+                    ("beside_subject",)
+                    * (candidate.evidence[0] != "markup" and "name_label" not in candidate.evidence),
+                )
         is_subject = self._score(subject)
         if is_address:
             proposed += [
@@ -121,7 +128,10 @@ class Namer:
 
     def _as_subject(self, subject: tuple[str, ...], others: list[Candidate]) -> list[Candidate]:
         """A headline is right if the identifier is the subject, and the headline is the subject's name."""
-        rival = max([each.score for each in others if not self._headline.holds(each.key)], default=-9)
+        best = max(self._headlines, key=_by_score).key if self._headlines else ""
+        rival = max(
+            [each.score for each in others if each.key not in best and best not in each.key], default=-9
+        )
         subject += ("named_clearly_nearby",) if rival > 2 else ("named_nearby",) if rival > 0.5 else ()
         wording = ("of_declared",) * ("declared_own" in subject)
         is_subject, more = self._score(subject), self._score(wording)

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from ibex.entities.find.lines import BLANK, HEADINGS, Lines
 from ibex.entities.find.sighting import Sighting
+from ibex.entities.find.tables import title_of_table
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.citations import stands_by_itself, titles_in
 from ibex.entities.names.cleaning import Cleaned
 from ibex.entities.names.model import Scorer
 from ibex.entities.names.phrases import CITED, LONGEST_LINE, Phrase, may_stand_out, phrases, slot_of
 from ibex.entities.names.records import Records
-from ibex.web import Element, squeeze
+from ibex.web import Element, squeeze, text_of
 
 _PLAIN_LINES = 4  # Beyond these, only lines that stand out are candidates.
 _REACH, _PERSON_REACH = (24, 6), (10, 3)  # Lines before and after.
 ENOUGH = 3.0  # With a name this likely, lines further off are not read.
 _HOPELESS = -3.0
+_JUST_BEFORE = 80
 _BEHIND = 3.5  # A name this far behind the best is not worth keeping.
 _BEST_WORDING, _BEST_FIT = 1.5, 5.0  # About the most that these add to a score.
 _REST_OF_CITATION = re.compile(r"\S*(?:[^;]{0,40};)?\W*(?:[a-z]\))?")
@@ -58,6 +60,9 @@ class Nearby:
         found = self._placed(self._scored(self._running_up_to(sighting, number)), (), floor)
         crowded = len(self._records.ids_on[number]) > 1
         own_line = self._in_line(number)
+        is_whole = self._thing in CITED and stands_by_itself(lines.line(number))
+        if is_whole and not any("after_authors" in each.evidence for each in own_line):
+            return self._in_prose(own_line, sighting, number, floor)
         found += self._placed(own_line, ("in_crowded_line",) if crowded else ("in_own_line",), floor)
         if self._thing in CITED:
             if crowded:
@@ -65,11 +70,12 @@ class Nearby:
                     self._scored(self._since_last_id(sighting, number)), ("in_own_line",), floor
                 )
             # A sentence or a whole citation says all that there is to say about the identifier in it.
-            if stands_by_itself(lines.line(number)):
+            if is_whole:
                 return found
-        return found + self._around(
-            number, sighting.id, floor, max([each.score for each in found], default=None)
-        )
+        best = max([each.score for each in found], default=None)
+        if lines.has_table and (top := title_of_table(lines.blocks[number])) is not None:
+            found += self._placed(self._scored([(text_of(top), ("table_title",), top)]), (), floor)
+        return found + self._around(number, sighting.id, floor, best)
 
     def _around(self, number: int, identifier: str, floor: float, best: float | None) -> list[Candidate]:
         found: list[Candidate] = []
@@ -104,6 +110,19 @@ class Nearby:
                     found += placed
                 seen, record_has_text = seen + 1, record_has_text or not is_beside
         return found
+
+    def _in_prose(
+        self, own_line: list[_Scored], sighting: Sighting, number: int, floor: float
+    ) -> list[Candidate]:
+        """Running text quotes and links many things, and only the one just before the identifier is likely."""
+        before = squeeze(
+            self._lines.text[max(self._lines.starts[number], sighting.start - _JUST_BEFORE) : sighting.start]
+        )
+        near = [each for each in own_line if each.text[-12:] in before]
+        far = [each for each in own_line if each.text[-12:] not in before]
+        return self._placed(near, ("in_own_line", "in_prose"), floor) + self._placed(
+            far, ("far_in_prose",), floor
+        )
 
     def _in_line(self, number: int) -> list[_Scored]:
         if number not in self._by_line:

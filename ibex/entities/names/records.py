@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from ibex.entities.find.lines import Lines
 from ibex.entities.find.sighting import Sighting
+from ibex.entities.find.tables import row_of
 
 _FAR = 60  # A neighbour further off than this many lines bounds nothing.
 _DISTANCES = ("", "1", "2", "3", "4_6", "4_6", "4_6", "far")
@@ -46,7 +47,7 @@ class Records:
     def _side(self, side: str, number: int, others: range, bound: float) -> Iterator[Line]:
         gaps, blocks = self.lines.gaps, self.lines.blocks
         level, rises = float("inf"), -1
-        row = blocks[number].getparent() if blocks[number].tag == "td" else None
+        row = row_of(blocks[number]) if self.lines.has_table else None
         for distance, other in enumerate(others, start=1):
             gap = gaps[other + (other < number)]
             if gap < level:
@@ -63,8 +64,13 @@ class Records:
             )
             if other < number and gaps[other] <= bound < level:
                 evidence += ("opens_record",)
-            if row is not None and blocks[other].tag == "td":
-                evidence += ("same_row",) if blocks[other].getparent() is row else ("other_row",)
+            if row is not None and (other_row := row_of(blocks[other])) is not None:
+                if other_row is row:
+                    evidence += ("same_row",)
+                elif blocks[other].tag == "th" and len(other_row) > 1:
+                    continue  # It heads a column, or labels another field.
+                elif other_row.getparent() is row.getparent():
+                    evidence += ("other_row",)
             yield other, level <= bound, evidence
 
     def _neighbour(self, number: int, identifier: str, step: int) -> int | None:

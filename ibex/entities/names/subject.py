@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.cleaning import names_a_format
 from ibex.entities.names.headline import Headline
+from ibex.web import squeeze
 
 _FIELD_LINE = (
     45  # A line with no more than this before the identifier is a field, not a citation or a sentence.
@@ -75,7 +76,7 @@ def _is_field(sighting: Sighting) -> bool:
         return sighting.where == "attribute" and sighting.is_explicit and not sighting.stated
     lines = sighting.lines
     start = lines.starts[lines.number_at(sighting.start)]
-    return (
-        sighting.start - start < 1000
-        and len(" ".join(lines.text[start : sighting.start].split())) <= _FIELD_LINE
+    before = squeeze(lines.text[max(start, sighting.start - 1000) : sighting.start])
+    return len(before) <= _FIELD_LINE and not (
+        before.count("(") > before.count(")") and before.count(" ") > 2
     )

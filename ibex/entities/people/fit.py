@@ -2,7 +2,7 @@
 
 import re
 
-from ibex.entities.people.lexicon import plain
+from ibex.web.lexicon import plain
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _WORDS = re.compile(r"[a-z]+")
@@ -26,6 +26,8 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     spellings = [name.lower()] if name.isascii() else [plain(name), plain(name.lower().translate(_UMLAUTS))]
     best = min([_fit(spelling, box, host) for spelling in spellings])
     if best < len(_FITS):
+        if not best and not mailbox.isalnum():
+            return _FITS[0], "mailbox_in_parts"
         # As in "Acme Tools" for acme@acme.example.
         return (
             (_FITS[best], "mailbox_is_host")

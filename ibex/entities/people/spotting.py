@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ibex.entities.people.lexicon import known_names, not_names, plain
 from ibex.web import letters
+from ibex.web.lexicon import not_names, plain, word_list
 from ibex.web.people import clean_person
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
@@ -31,7 +31,7 @@ def as_person(text: str) -> tuple[str, str, tuple[str, ...]] | None:
     words = plain(name).replace("-", " ").split()
     if not not_names().isdisjoint(words):
         return None
-    given, family = known_names("given"), known_names("family")
+    given, family = word_list("given"), word_list("family")
     traits = ["honorific"] if _HONORIFIC.search(text.partition(name[:3])[0]) else []
     if name[0] > "\u2e80":
         traits.append("known_family_name" if name[0] in family or name[:2] in family else "unknown_names")
@@ -42,6 +42,11 @@ def as_person(text: str) -> tuple[str, str, tuple[str, ...]] | None:
         )
     if any(len(word) > 3 and word not in given and word not in family for word in plain(name).split()[1:-1]):
         traits.append("extra_words")
+    common = word_list("common")
+    if any(word in common and word not in given and word not in family for word in words):
+        traits.append("common_word")
+    if name.isupper():
+        traits.append("all_capitals")
     return name, letters(name), tuple(traits)
 
 
@@ -61,7 +66,7 @@ def people_in(line: str) -> Iterator[tuple[str, bool]]:
 
 def _readings(words: list[str]) -> Iterator[tuple[list[str], bool]]:
     """In German and in headings, other words have capitals too."""
-    given = known_names("given")
+    given = word_list("given")
     first = next((place for place, word in enumerate(words[:-1]) if plain(word).split("-")[0] in given), 0)
     yield words[first:], False
     if first:

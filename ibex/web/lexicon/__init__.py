@@ -19,9 +19,9 @@ def plain(word: str) -> str:
 
 
 @cache
-def known_names(kind: str) -> frozenset[str]:
-    """The plain spellings of "given" or of "family" names."""
-    packed = files(__package__).joinpath(f"{kind}_names.txt.gz").read_bytes()
+def word_list(kind: str) -> frozenset[str]:
+    """The plain spellings of "given" names, of "family" names, or of "common" words."""
+    packed = files(__package__).joinpath(f"{kind}.txt.gz").read_bytes()
     return frozenset(gzip.decompress(packed).decode().split())
 
 

@@ -1,0 +1,162 @@
+"""Where identifiers are found, and where they are not."""
+
+import html
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ibex.web import Page
+from tests.entities.pages import read
+
+ISBN, EAN, GTIN = "9781856524681", "4006381333931", "04006381333931"
+PRINTED = {
+    "978-1-85652-468-1": ISBN,
+    "ISBN 1-85652-468-X": ISBN,
+    f"EAN: {EAN}": GTIN,
+    "CAS 7732-18-5": "7732-18-5",
+    "10.4617/geo.2010.04": "10.4617/geo.2010.04",
+    "ines.calder@school.example": "ines.calder@school.example",
+}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        pytest.param(f"<p>{EAN} (EAN)</p>", [GTIN], id="label-after"),
+        pytest.param(f"<p>EAN: 5901234123457, {EAN}</p>", ["05901234123457", GTIN], id="list-after-label"),
+        pytest.param("<p>EAN: 4 006381 333931</p>", [GTIN], id="as-under-the-bars"),
+        pytest.param(f"<dl><dt>EAN</dt><dd></dd><dt>Item no.</dt><dd>{EAN}</dd></dl>", [], id="empty-field"),
+        pytest.param(f"<p>EAN: n/a. Phone: {EAN}</p>", [], id="another-label-between"),
+        pytest.param(f"<p>Jean and the ocean {EAN}</p>", [], id="label-inside-a-word"),
+        pytest.param(f'<div data-product-ean="{EAN}">x</div>', [GTIN], id="data-attribute"),
+        pytest.param(f'<meta property="product:ean" content="{EAN}">', [GTIN], id="meta"),
+        pytest.param(f'<script>x={{"productEan":{EAN}}}</script>', [GTIN], id="unquoted-camel-case"),
+        pytest.param(f'<script>x=[{{"name":"EAN","value":"{EAN}"}}]</script>', [GTIN], id="name-and-value"),
+        pytest.param(f'<script>x={{"barcode":null,"id":{EAN}}}</script>', [], id="row-number"),
+        pytest.param(
+            f'<script>x={{"id":"{ISBN}"}}</script><a href="/p?variant={ISBN}">x</a>', [], id="row-number-978"
+        ),
+        pytest.param(f"<!-- ISBN {ISBN} --><style>/* a@b.example */</style>", [], id="comment-and-style"),
+        pytest.param("<script>/*! (c) Ann <ann@lib.example> */</script>", [], id="library-author"),
+        pytest.param('<meta name="fediverse:creator" content="@ann@social.example">', [], id="handle"),
+        pytest.param("<p>git clone git@code.example:ann/tool.git</p>", [], id="login"),
+        pytest.param("<p>e.g. yourname@gmail.com or ann@example.com</p>", [], id="placeholders"),
+        pytest.param(
+            "<span>Ann Lee</span><span>al@uni.example</span>", ["al@uni.example"], id="touching-spans"
+        ),
+        pytest.param("<p>doi:10.4617/a.1<a href=/>Crossref</a></p>", ["10.4617/a.1"], id="touching-link"),
+        pytest.param("<p>doi:10.4617/geo.20…</p>", [], id="cut-short"),
+        pytest.param(
+            '<p>10.4617/a1</p><a href="/doi/10.4617/a1/77/x">y</a>', ["10.4617/a1"], id="longer-path"
+        ),
+        pytest.param("<p>10.1007/978-1-85652-468-1_3</p>", ["10.1007/978-1-85652-468-1_3"], id="chapter"),
+    ],
+)
+def test_context_decides(source, expected):
+    assert sorted(read(source)) == sorted(read(source, gated=False)) == sorted(expected)
+
+
+@settings(max_examples=300)
+@given(
+    printed=st.sampled_from(sorted(PRINTED)),
+    cut=st.integers(1, 12),
+    tags=st.sampled_from([("<wbr>", ""), ("<b>", "</b>"), ('<span class="hit">', "</span>"), ("&shy;", "")]),
+    padding=st.integers(0, 200),
+)
+def test_an_identifier_is_found_wherever_a_tag_splits_it(printed, cut, tags, padding):
+    label, _, value = printed.rpartition(" ")
+    cut = min(cut, len(value) - 1)
+    filler = "<p>Some other text.</p>" * padding
+    source = f"{filler}<p>{label} {value[:cut]}{tags[0]}{value[cut:]}{tags[1]} here</p>{filler}"
+    assert list(read(source)) == list(read(source, gated=False)) == [PRINTED[printed]]
+
+
+@pytest.mark.parametrize("printed", PRINTED)
+@pytest.mark.parametrize("spell", ["&#{:d};", "&#x{:X};"])
+def test_entities_are_decoded(printed, spell):
+    assert list(read("<p>" + "".join(spell.format(ord(each)) for each in printed))) == [PRINTED[printed]]
+
+
+@pytest.mark.parametrize("charset", ["utf-16", "shift_jis", "iso-2022-jp", "gb18030"])
+def test_any_charset_passes_the_gate(charset):
+    source = f"<title>灯台の手紙</title><h1>灯台の手紙</h1><p>ISBN {ISBN}</p>"
+    page = Page("https://site.example/", source.encode(charset), f"text/html; charset={charset}")
+    assert read(page) == {ISBN: "灯台の手紙"}
+
+
+PRODUCT = {"title": 'Kettle "Brindle" für Tee', "variants": [{"title": "Default Title", "barcode": EAN}]}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param(f"<script>var p = {json.dumps(PRODUCT)};</script>", id="script"),
+        pytest.param(f"<script>push({json.dumps(json.dumps(PRODUCT))})</script>", id="escaped-in-a-string"),
+        pytest.param(f'<div data-product="{html.escape(json.dumps(PRODUCT))}"></div>', id="attribute"),
+        pytest.param(Page.from_text(json.dumps({"products": [PRODUCT]}), kind="json"), id="json"),
+        pytest.param(
+            Page.from_text(
+                '<rss xmlns:g="urn:g"><title>Shop</title><item><title><![CDATA[Kettle "Brindle" für Tee]]></title>'
+                f"<g:gtin>{EAN}</g:gtin></item></rss>",
+                kind="xml",
+            ),
+            id="feed",
+        ),
+        pytest.param(
+            Page.from_text(f'Product\tEAN\nKettle "Brindle" für Tee\t{EAN}\n', kind="text"), id="text"
+        ),
+    ],
+)
+def test_data_names_what_it_holds(source):
+    assert read(source) == {GTIN: PRODUCT["title"]}
+
+
+def test_a_column_keeps_its_header_down_a_long_table():
+    rows = "".join(f"<tr><td>Item {n}</td><td>none</td></tr>" for n in range(3000))
+    source = (
+        f"<table><tr><th>Product</th><th>EAN</th></tr>{rows}<tr><td>Oak Ladle</td><td>{EAN}</td></tr></table>"
+    )
+    assert read(source) == {GTIN: "Oak Ladle"}
+
+
+def test_every_identifier_of_a_long_list_gets_its_own_name():
+    expected = {
+        f"10.4617/geo.{n}": f"Silt transport in stream number {n} of the uplands" for n in range(100, 5100)
+    }
+    assert read("".join(f"<h3>{name}</h3><p>DOI: {doi}</p>" for doi, name in expected.items())) == expected
+
+
+PIECES = [
+    *PRINTED,
+    *"<>\"'{}&\\\0\x1e",
+    "<script>",
+    "</script>",
+    "<!--",
+    "-->",
+    "<table>",
+    "<tr>",
+    "<td>",
+    "</table>",
+]
+PIECES += [
+    "<h1>",
+    "</h1>",
+    "<title>",
+    '<a href="',
+    '">',
+    "</a>",
+    '"name":"',
+    "itemprop=isbn",
+    "<p itemscope ",
+    " ",
+]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["html", "json", "xml", "text"]))
+def test_broken_pages_give_only_canonical_identifiers(pieces, kind):
+    source = "".join(pieces)
+    for identifier in read(Page.from_text(source, "https://site.example/", kind)):
+        assert identifier == identifier.lower().strip() and "<" not in identifier[:8]

@@ -1,0 +1,176 @@
+"""Which text on a page names an identifier."""
+
+import pytest
+
+from tests.entities.pages import read
+
+DOI, ISBN, EAN = "10.4617/geo.77", "9781856524681", "4006381333931"
+TITLE = "Silt transport in braided upland streams"
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        pytest.param(
+            "Ferrow, T. J., & Ilves, M. (2017). {}. <i>Harbour Research</i>, 10(9), 942–950.", id="apa"
+        ),
+        pytest.param("Ferrow TJ, van der Ilves M, et al. {}. Harbour Res. 2015;8(3):311-9.", id="vancouver"),
+        pytest.param("[3] T. Ferrow and M. Ilves, “{},” in Proc. Harbour Conf., 2019, pp. 1–9,", id="ieee"),
+        pytest.param(
+            "Ferrow, Tessa, and Mart Ilves. “{}.” <i>Harbour Research</i> 10.9 (2017): 942.", id="mla"
+        ),
+        pytest.param(
+            "Ferrow, T. and Ilves, M., 2017. {}. Harbour Research, 10(9), pp.942-950.", id="harvard"
+        ),
+        pytest.param("Ferrow, T. & Ilves, M. {}. <i>Harb. Res.</i> <b>10</b>, 942–950 (2017).", id="nature"),
+        pytest.param("Ferrow, T. J.; Ilves, M. {}. <i>J. Harb. Res.</i> <b>2017</b>, 10, 942.", id="acs"),
+        pytest.param("T. J. Ferrow and M. Ilves, {}, Phys. Harb. B 396, 606 (1992).", id="aps"),
+        pytest.param(
+            "Tessa Ferrow, Mart Ilves, and Ola Strand. 2017. {}. In Proceedings of Harbours. ACM.", id="acm"
+        ),
+        pytest.param("Ferrow T, Ilves M (2017) {}. Harb Res 10:942–950.", id="springer"),
+        pytest.param(
+            "Ferrow, Tessa; Ilves, Mart: {}. In: Hafenforschung 10 (2017), S. 942–950.", id="german"
+        ),
+        pytest.param("Ferrow, Tessa (2017): {}, in: Hafenforschung 10, S. 942.", id="german-year"),
+        pytest.param(
+            "More information: Tessa J. L. Ferrow et al. {}, <i>Journal of the Harbours</i> (2019).",
+            id="news",
+        ),
+        pytest.param('Ferrow, T. (May 2017). "{}". Harbour Research. 10 (9): 942.', id="wikipedia"),
+        pytest.param("{}. T. Ferrow, M. Ilves. Harb. Res. 2017, 10, 942.", id="title-first"),
+        pytest.param(
+            "<div>T. Ferrow, M. Ilves</div><div>{}</div><div>Harb. Res., 10 (2017), pp. 942-950</div>",
+            id="blocks",
+        ),
+    ],
+)
+@pytest.mark.parametrize("pointer", [f"doi:{DOI}", f'<a href="https://doi.org/{DOI}">Crossref</a>'])
+def test_the_title_inside_a_citation(citation, pointer):
+    other = (
+        "<li>Orrel, M. (2011). Soils of the marsh and their uses. Fen Notes, 2, 4–9. doi:10.4617/fen.4</li>"
+    )
+    page = f"<title>Notes</title><h1>Notes</h1><ol>{other}<li>{citation.format(TITLE)} {pointer}</li></ol>"
+    assert read(page)[DOI] == TITLE
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param(
+            "<li>B. Ferro, K. Osei, <i>Coast. Res. Lett.</i> <b>1988</b>, 7, 204. {}Crossref</a>",
+            id="no-title",
+        ),
+        pytest.param(
+            "<li>L. Ferro and A. Osei, Nature, 2001, 414, 353 {}CrossRef</a>", id="one-word-journal"
+        ),
+        pytest.param(
+            "<h2>Set your own limits</h2><p>Tell your friends that you will be away from it. While people "
+            "{}often expect an answer at once</a>, most of them are glad to wait for a while.</p>",
+            id="running-text",
+        ),
+        pytest.param(
+            "<p>A paper that came out last week in {}Frontiers in Harbour Ecology</a> says that the birds are "
+            "coming back to the old docks at last.</p>",
+            id="journal-in-running-text",
+        ),
+    ],
+)
+def test_a_reference_without_a_title_gets_no_name(source):
+    page = "<title>Phones</title><h1>Phones</h1>" + source.format(f'<a href="https://doi.org/{DOI}">')
+    assert read(page) == {DOI: None}
+
+
+@pytest.mark.parametrize(
+    ("title", "field", "name"),
+    [
+        ("Dead by Dawn by Mina Orrel (Paperback)", f"ISBN {ISBN}", "Dead by Dawn"),
+        ("Dead by Dawn (Hardcover)", f"ISBN {ISBN}", "Dead by Dawn"),
+        ("The Long War, 1492-1793", f"ISBN {ISBN}", "The Long War, 1492-1793"),
+        ("Kalte Asche : Roman / Mina Orrel", f"ISBN {ISBN}", "Kalte Asche"),
+        ("1984", f"ISBN {ISBN}", "1984"),
+        ("Buy Oak Ladle 30 cm online", f"EAN {EAN}", "Oak Ladle 30 cm"),
+        ("Acetone, ACS reagent, ≥99.5%, 500 mL", "CAS 67-64-1", "Acetone"),
+        ("Eisen(III)-chlorid wasserfrei 250 g", "CAS 7705-08-0", "Eisen(III)-chlorid"),
+        ("1,4-Dioxane for synthesis", "CAS 123-91-1", "1,4-Dioxane"),
+        ("WODA AMONIAKALNA 3% czysta", "CAS 1336-21-6", "WODA AMONIAKALNA"),
+    ],
+)
+def test_a_name_is_the_things_own(title, field, name):
+    assert list(read(f"<title>{title} | Corner Store</title><h1>{title}</h1><p>{field}</p>").values()) == [
+        name
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        pytest.param("<p>Vellacourt, Priya</p><p>pv12@uni.example</p>", "Priya Vellacourt", id="last-first"),
+        pytest.param(
+            "<p>Prof. Dr. med. Jörg Müller<br>Leiter<br>jmueller@uni.example</p>", "Jörg Müller", id="umlaut"
+        ),
+        pytest.param(
+            "<p>By Ines Calder</p>" + "<p>Text.</p>" * 500 + "ines.calder@uni.example",
+            "Ines Calder",
+            id="far",
+        ),
+        pytest.param(
+            "<p>Ann Roe (ar@uni.example) and Bo Lind (bl@uni.example)</p>", "Ann Roe", id="two-in-a-line"
+        ),
+        pytest.param("<h3>山田 太郎</h3><p>t.yamada@uni.example</p>", "山田 太郎", id="other-script"),
+        pytest.param("<h3>Senior Research Fellow</h3><p>u77@uni.example</p>", None, id="job-title"),
+        pytest.param("<p>Ines Calder</p><p>Lost property: umbrellas@uni.example</p>", None, id="misfit"),
+        pytest.param("<h2>Happy Kitchen</h2><p>happykitchen@uni.example</p>", None, id="brand"),
+    ],
+)
+def test_an_address_is_named_after_a_person_or_not_at_all(source, name):
+    assert next(iter(read(source).values())) == name
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        pytest.param(
+            "<table><tr><th colspan=2>Niobium</th></tr>"
+            + "<tr><th>Thermal expansion</th><td>7.3</td></tr>" * 40
+            + "<tr><th>CAS number</th><td>7440-03-1</td></tr></table>",
+            "Niobium",
+            id="infobox",
+        ),
+        pytest.param(
+            "<table><thead><tr><th>CAS-Nr.</th><th>Bezeichnung</th><th>Qualität</th></tr></thead>"
+            "<tr><td>7757-79-1</td><td>Kaliumnitrat</td><td>reinst</td></tr></table>",
+            "Kaliumnitrat",
+            id="header-is-no-name",
+        ),
+        pytest.param(
+            "<title>Details</title><h1>Town Library</h1><table><tr><td>Titel</td><td>Kalte Asche</td></tr>"
+            f"<tr><td>Verlag</td><td>Tarn</td></tr><tr><td>ISBN</td><td>{ISBN}</td></tr></table>",
+            "Kalte Asche",
+            id="labelled-field",
+        ),
+        pytest.param(
+            f'<title>Salt Road</title><h1>Salt Road</h1><p>ISBN {ISBN}</p><a href="https://shop.example/{ISBN}">'
+            f'Big Shop</a> <a href="https://library.example/{ISBN}">Open Shelves</a>',
+            "Salt Road",
+            id="links-to-shops",
+        ),
+        pytest.param(
+            f'<title>Big Shop</title><h1>Bestsellers</h1><a href="/book/{ISBN}"><img alt="Salt Road"></a>',
+            "Salt Road",
+            id="picture",
+        ),
+        pytest.param(
+            f"<title>Big Shop | Oak Ladle</title><h1><a href=/>Big Shop</a></h1><h2>Oak Ladle</h2><p>EAN: {EAN}</p>",
+            "Oak Ladle",
+            id="logo-as-h1",
+        ),
+        pytest.param(
+            f"<title>Oak Ladle</title><h1>Oak Ladle</h1><h2>Tuotetiedot</h2><p>Paino: 80 g</p><p>EAN: {EAN}</p>",
+            "Oak Ladle",
+            id="section-heading",
+        ),
+    ],
+)
+def test_the_layout_shows_the_name(source, name):
+    assert list(read(source).values()) == [name]
