@@ -27,6 +27,11 @@ def is_s3(address: str) -> bool:
     return address[:5].lower() == "s3://"
 
 
+def lacks_scheme(address: str) -> bool:
+    """Whether it looks like a URL without its start."""
+    return re.match(r"(?:[^/@]+@)?[\w-]+(?:\.[\w-]+)+(?::\d+)?/.", address) is not None
+
+
 def remote_host(address: str) -> str | None:
     return host_of(address) if is_remote(address) else None
 
@@ -58,4 +63,6 @@ def file_name(address: str) -> str:
 def below(base: str, path: str) -> str:
     """`path` under a folder or a base URL. The base's query, which may be a signature, is kept."""
     base, mark, query = base.partition("?") if is_remote(base) else (base, "", "")
+    if is_remote(base) and not is_s3(base):
+        path = path.replace("#", "%23")
     return f"{base.rstrip('/')}/{path.removeprefix('./').lstrip('/')}{mark}{query}"

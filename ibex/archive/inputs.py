@@ -6,14 +6,20 @@ import re
 import stat
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ibex.archive.addresses import file_name, is_remote, is_s3, public_uri, remote_host
+from ibex.archive.addresses import file_name, is_remote, is_s3, lacks_scheme, public_uri, remote_host
 from ibex.archive.contents import content_of, without_side_files
 from ibex.archive.listings import read_listing
 from ibex.archive.log import Unreachable
-from ibex.archive.names import OPEN_SUFFIX, is_archive_name, is_listing_name, is_page_name, is_side_file_name
+from ibex.archive.names import (
+    GLOB,
+    OPEN_SUFFIX,
+    is_archive_name,
+    is_listing_name,
+    is_page_name,
+    is_side_file_name,
+)
 from ibex.archive.saved import FoundPage, batch_pages
 from ibex.archive.shard import SavedPage, Shard
 from ibex.archive.versions import remote_version
@@ -21,7 +27,6 @@ from ibex.errors import UsageError
 
 Input = str | os.PathLike[str]
 _CRAWL_STATE = "../state/crawl.sqlite"  # From the archives of an `ibex crawl`.
-_GLOB = re.compile(r"[*?\[]")
 
 
 class _File(NamedTuple):
@@ -41,6 +46,8 @@ def list_shards(
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     if limit is not None and limit < 1:
         raise UsageError("--limit must be at least 1")
+    if base_url and not is_remote(base_url) and not os.path.isdir(base_url):
+        raise UsageError("--base-url must be a folder, or start with https://, http:// or s3://")
     files: dict[str, _File] = {}
     for name in without_side_files(names):
         try:
@@ -95,7 +102,7 @@ def _expand(name: str, base_url: str | None, listed: bool = False) -> Iterator[_
         yield from _named_file(path, base_url, listed)
     elif os.path.exists(path):
         raise UsageError(f"{name}: a pipe or device cannot be read twice; save it to a file first")
-    elif (wildcard := _GLOB.search(path)) and (matches := glob.glob(path, recursive=True)):
+    elif (wildcard := GLOB.search(path)) and (matches := glob.glob(path, recursive=True)):
         root = os.path.dirname(path[: wildcard.start()]) or "."
         visited: set[str] = set()
         for match in sorted(matches):
@@ -107,6 +114,9 @@ def _expand(name: str, base_url: str | None, listed: bool = False) -> Iterator[_
                 yield from _found_file(match, root)
     elif listed:
         yield _local(path, is_page_name(path))
+    elif lacks_scheme(name):
+        shown = public_uri(f"https://{name}").removeprefix("https://")
+        raise UsageError(f"{shown}: no such file or folder; if it is a URL, start it with https://")
     else:
         raise UsageError(f"{public_uri(name)}: {'no file matches' if wildcard else 'no such file or folder'}")
 
@@ -117,39 +127,24 @@ def _remote(url: str, base_url: str | None, listed: bool) -> Iterator[_File]:
         from ibex.archive import s3
 
         s3.require_library()
-        if _GLOB.search(url) or not (is_archive_name(name) or is_page_name(name) or is_listing_name(name)):
-            yield from _s3_files(public_uri(url))
+        if GLOB.search(url) or not (is_archive_name(name) or is_page_name(name) or is_listing_name(name)):
+            for address, size, etag, folder in s3.find_files(public_uri(url)):
+                site_path = address[folder.rindex("/") + 1 :]
+                yield _File(
+                    address,
+                    is_page_name(file_name(address)),
+                    size,
+                    remote_version(size, etag),
+                    folder,
+                    site_path,
+                )
             return
+    elif "*" in name and not listed:
+        raise UsageError(f"{public_uri(url)}: a web server cannot be searched with *; give a listing of URLs")
     if is_listing_name(name) and not listed:
         yield from _listed(url, base_url)
     else:
         yield _File(url, is_page_name(name), is_named_url=not listed)
-
-
-def _s3_files(url: str) -> Iterator[_File]:
-    from ibex.archive.s3 import list_objects
-
-    prefix = _GLOB.split(url)[0]
-    folder = prefix.rpartition("/")[0] if prefix != url else url.rstrip("/")
-    pattern, found = url.rstrip("/").split("/"), False
-    for address, size, etag in list_objects(prefix):
-        name = file_name(address)
-        is_readable = (is_archive_name(name) or is_page_name(name)) and not name.startswith(".")
-        if (address == url and name) or (is_readable and _matches(address.split("/"), pattern)):
-            site_path = address[folder.rindex("/") + 1 :]
-            yield _File(address, is_page_name(name), size, remote_version(size, etag), folder, site_path)
-            found = True
-    if not found:
-        raise UsageError(f"{url}: no web archive or saved page found")
-
-
-def _matches(parts: list[str], pattern: list[str]) -> bool:
-    """Whether a path, or a folder above it, matches a glob."""
-    if not pattern or not parts:
-        return not pattern
-    if pattern[0] == "**":
-        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
-    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
 
 
 def _listed(listing: str, base_url: str | None) -> Iterator[_File]:

@@ -2,6 +2,7 @@
 
 import re
 
+GLOB = re.compile(r"[*?\[]")
 OPEN_SUFFIX = ".open"  # Crawlers drop it when they have finished the file.
 _ARCHIVE = re.compile(r"\.(?:warc|arc|wet|wacz)(?:\.(?:gz|gzip|zst|zstd|bz2|xz|lz4))?(?:\.open)?$", re.I)
 # wget names a page after its whole URL, query included.

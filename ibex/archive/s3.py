@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
-from ibex.archive.addresses import public_uri
+from ibex.archive.addresses import file_name, public_uri
 from ibex.archive.log import Unreachable
+from ibex.archive.names import GLOB, is_archive_name, is_page_name
 from ibex.archive.remote import TIMEOUT_SECONDS, Interrupted, Reply, refusal
 
 
@@ -15,6 +17,7 @@ class StoredObject(NamedTuple):
     address: str
     size: int
     etag: str
+    folder: str  # The one that the search began in.
 
 
 def require_library() -> None:
@@ -32,7 +35,31 @@ def request(address: str, offset: int) -> Reply:
     return Reply(reply.status, reply.headers, lambda size: _guarded(lambda: body.read(size)), body.close)
 
 
-def list_objects(prefix: str) -> Iterator[StoredObject]:
+def find_files(url: str) -> list[StoredObject]:
+    """The archives and saved pages that a key, a prefix or a glob stands for."""
+    prefix = GLOB.split(url)[0]
+    folder = prefix.rpartition("/")[0] if prefix != url else url.rstrip("/")
+    pattern, found = url.rstrip("/").split("/"), []
+    for address, size, etag in _list_objects(prefix):
+        name = file_name(address)
+        is_readable = (is_archive_name(name) or is_page_name(name)) and not name.startswith(".")
+        if (address == url and name) or (is_readable and _matches(address.split("/"), pattern)):
+            found.append(StoredObject(address, size, etag, folder))
+    if not found:
+        raise Unreachable("no web archive or saved page found")
+    return found
+
+
+def _matches(parts: list[str], pattern: list[str]) -> bool:
+    """Whether a path, or a folder above it, matches a glob."""
+    if not pattern or not parts:
+        return not pattern
+    if pattern[0] == "**":
+        return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
+    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+
+
+def _list_objects(prefix: str) -> Iterator[tuple[str, int, str]]:
     bucket, key = _bucket_and_key(prefix)
     position: dict[str, str] = {}
     try:
@@ -41,7 +68,7 @@ def list_objects(prefix: str) -> Iterator[StoredObject]:
             if "Error" in answer:
                 raise refusal(_reply(answer))
             for entry in answer.get("Contents", ()):
-                yield StoredObject(f"s3://{bucket}/{entry['Key']}", entry["Size"], entry["ETag"].strip('"'))
+                yield f"s3://{bucket}/{entry['Key']}", entry["Size"], entry["ETag"]
             if not answer.get("IsTruncated"):
                 return
             position = {"ContinuationToken": answer["NextContinuationToken"]}

@@ -149,6 +149,8 @@ def test_a_listing_is_relative_to_itself_and_a_missing_entry_costs_only_itself(c
         ("cut.paths.gz", "cut.paths.gz: the listing is cut short"),
         ("error.paths.gz", "error.paths.gz: it is a web page or an error message"),
         ("ftp://ann:secret@a.example/a.warc", "^ftp://a.example/a.warc: only http"),
+        ("ann:secret@a.example/a.warc?sig=secret", "^a.example/a.warc: no such .* start it with https://$"),
+        ("https://a.example/*.warc.gz", "cannot be searched with"),
         ("pipe", "pipe: a pipe or device"),
     ],
 )

@@ -132,5 +132,12 @@ def test_common_crawls_listing(server, tmp_path):
     assert [shard.uri for shard in list_shards(listing, base_url=server.url, limit=2)] == expected[:2]
     assert [shard.uri for shard in list_shards(f"{server.url}/crawl-data/CC/warc.paths.gz")] == expected
     assert len(server.requests) == 1
-    with pytest.raises(UsageError, match="--base-url"):
-        list_shards(listing)
+    for base_url in (None, "a.example/crawls"):
+        with pytest.raises(UsageError, match="--base-url"):
+            list_shards(listing, base_url=base_url)
+
+
+def test_a_listed_name_may_hold_a_hash(server, tmp_path):
+    server.files["/a%231.warc.gz"] = DATA
+    (tmp_path / "list.txt").write_text("a#1.warc.gz")
+    assert bodies_of(read(tmp_path / "list.txt", base_url=server.url)[0]) == SITE
