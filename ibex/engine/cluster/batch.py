@@ -79,6 +79,16 @@ def batch_script(cluster: Cluster, out: str) -> str:
     return WorkerJob(slurm, new_run_folder(), ()).job_script().rstrip()
 
 
+def outranked_variables(slurm: Slurm) -> list[str]:
+    """sbatch prefers its variables to a script's lines, so a default in .bashrc would beat a flag."""
+    flags = {"partition": slurm.partition, "account": slurm.account, "time": slurm.walltime}
+    options = [name for name, value in flags.items() if value]
+    options += re.findall(r"(?<!\S)--([\w-]+)", " ".join(slurm.directives))
+    names = ["TIMELIMIT" if option == "time" else option.upper().replace("-", "_") for option in options]
+    # Workers are told their memory, and jobs that wait or multiply cannot be tracked.
+    return [f"SBATCH_{name}" for name in (*names, "MEM_PER_NODE", "WAIT", "ARRAY_INX")]
+
+
 def _lines(key: str) -> list[str]:
     value = configured(key) or []
     return [value] if isinstance(value, str) else list(value)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ibex.engine.cluster.batch import EXAMPLE, PLAN_FILE, JobSize, WorkerJob
+from ibex.engine.cluster.batch import EXAMPLE, PLAN_FILE, JobSize, WorkerJob, outranked_variables
 from ibex.engine.cluster.choice import Slurm
 from ibex.engine.cluster.logs import quote_log
 from ibex.engine.cluster.queue import Job, Queue, own_queue
@@ -148,7 +148,8 @@ def job_pool(slurm: Slurm, dashboard: int | None, out: str, preload: Sequence[st
         script = WorkerJob(slurm, site.folder, preload).job_script()
         plan = site.plan(size.cores, shared_memory=size.memory, job_name=site.folder.name)
         plan_file = site.folder / PLAN_FILE
-        with own_queue(script, site.folder, leftovers=[str(plan_file), site.marker]) as queue:
+        leftovers = [str(plan_file), site.marker]
+        with own_queue(script, site.folder, leftovers, outranked_variables(slurm)) as queue:
             plan_file.touch(mode=0o600)
             plan_file.write_text(plan.line())
             yield JobPool(site, queue, slurm.jobs, size.cores)

@@ -44,13 +44,21 @@ class Queue:
     script: str
     folder: Path
     watchdog_pipe: int
+    unset: Sequence[str]  # Variables that sbatch must not see.
 
     def submit(self) -> Job:
         # These outrank the script and the environment, where a user's own name or log may be set.
         options = [f"--job-name={self.folder.name}", f"--output={log_pattern(self.folder)}"]
         try:
             # While sbatch holds the pipe, the watchdog waits, and so cannot miss the job.
-            answer = run("sbatch", "--parsable", *options, text=self.script, keep_open=[self.watchdog_pipe])
+            answer = run(
+                "sbatch",
+                "--parsable",
+                *options,
+                text=self.script,
+                keep_open=[self.watchdog_pipe],
+                **dict.fromkeys(self.unset),
+            )
         except SlurmError as error:
             raise SlurmError(f"SLURM refused the job: {error}") from None
         if not (number := re.search(r"(?m)^\d+(?=;|$)", answer)):
@@ -76,7 +84,7 @@ def log_pattern(folder: Path) -> str:
 
 
 @contextmanager
-def own_queue(script: str, folder: Path, leftovers: Sequence[str]) -> Iterator[Queue]:
+def own_queue(script: str, folder: Path, leftovers: Sequence[str], unset: Sequence[str]) -> Iterator[Queue]:
     """Afterwards the jobs are cancelled and the `leftovers` removed, however the driver ends."""
     watchdog = subprocess.Popen(
         ["/bin/sh", "-c", WATCHDOG.format(cancel=shlex.join(cancel_command(folder.name))), "sh", *leftovers],
@@ -87,7 +95,7 @@ def own_queue(script: str, folder: Path, leftovers: Sequence[str]) -> Iterator[Q
         start_new_session=True,
     )
     assert watchdog.stdin
-    queue = Queue(script, folder, watchdog.stdin.fileno())
+    queue = Queue(script, folder, watchdog.stdin.fileno(), unset)
     try:
         yield queue
     finally:

@@ -22,7 +22,9 @@ def slurm_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(defaults)}
 
 
-def run(*command: str, text: str = "", keep_open: Sequence[int] = (), **variables: str) -> str:
+def run(*command: str, text: str = "", keep_open: Sequence[int] = (), **variables: str | None) -> str:
+    """A variable that is None is taken out of the environment."""
+    environment = slurm_environment() | variables
     try:
         done = subprocess.run(
             command,
@@ -30,7 +32,7 @@ def run(*command: str, text: str = "", keep_open: Sequence[int] = (), **variable
             capture_output=True,
             text=True,
             errors="replace",
-            env=slurm_environment() | variables,
+            env={name: value for name, value in environment.items() if value is not None},
             timeout=ANSWER_SECONDS,
             pass_fds=keep_open,
         )

@@ -255,6 +255,21 @@ def test_a_refused_job_ends_the_run(tmp_path, settings, message):
         result_of(session, abs, -1)
 
 
+def test_flags_outrank_sbatchs_variables(tmp_path, monkeypatch):
+    defaults = {
+        "PARTITION": "none",
+        "TIMELIMIT": "9-0",
+        "MEM_PER_NODE": "900G",
+        "CONSTRAINT": "none",
+        "WAIT": "1",
+    }
+    for name, value in defaults.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
+    settings = Slurm(**ONE_JOB, partition="main", walltime="7", directives=["--constraint=", "--hold"])
+    with connect(Cluster(slurm=settings), str(tmp_path)):
+        assert slurm("squeue", "--noheader", "--format=%P %l %m") == ["main", "7:00", "954M"]
+
+
 def test_a_job_that_is_cancelled_in_the_queue_is_replaced(tmp_path):
     before = set(queue())
     with connect(Cluster(slurm=Slurm(**ONE_JOB, directives=["--hold"])), str(tmp_path)) as session:
