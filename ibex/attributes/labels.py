@@ -1,6 +1,8 @@
 """The user's labels: `url, attribute, value` rows, or one row a page with a column for each attribute."""
 
+import os
 import re
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -30,6 +32,8 @@ def read_labels(path: FilePath) -> list[Label]:
     spellings: dict[str, str] = {}
     for row, line in zip(table.rows, table.lines, strict=True):
         url = row.pop("url")
+        if os.path.isfile(url):  # A saved page may be named by its path.
+            url = Path(os.path.abspath(url)).as_uri()
         for name, cell in [(row["attribute"], row["value"])] if long else row.items():
             if cell and not (url and name):
                 raise UsageError(

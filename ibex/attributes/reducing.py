@@ -53,7 +53,9 @@ def _by_site(parts: Parts) -> dd.DataFrame:
     else:
         sizes = parts.read("pages", ["site", "size"]).groupby("site").sum(split_out=1 + partitions // 128)
         large = parts.keep(sizes[sizes["size"] > BATCH_BYTES].reset_index().repartition(npartitions=1))
-        numbered = dd.map_partitions(_number_batches, pages, large, meta=meta)
+        # A shuffle makes several copies of each partition that it takes in.
+        slices = pages.repartition(npartitions=4 * pages.npartitions)
+        numbered = dd.map_partitions(_number_batches, slices, large, meta=meta)
     return numbered if partitions == 1 else numbered.shuffle(["site", "batch"], npartitions=partitions)
 
 

@@ -8,7 +8,7 @@ from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
 from ibex.attributes.rules import is_list, rules_of
-from ibex.attributes.templates import SURE_FIT, Found, fit, group_by_template, read, read_by_best
+from ibex.attributes.templates import Found, covers, group_by_template, read, read_by_best
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
 _ROUNDS = 4
@@ -57,7 +57,7 @@ def _templates_of(
                 solved.append((relevance, templates[-1]))
                 own |= {page.url: templates[-1] for page in members}
                 best = max(best, relevance)
-        pages = [page for page in pages if not any(fit(template, page) >= SURE_FIT for template in templates)]
+        pages = [page for page in pages if not any(covers(template, page) for template in templates)]
     for relevance, template in solved:
         if relevance < _OF_THE_BEST * best:
             template.rules = {}

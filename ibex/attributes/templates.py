@@ -12,7 +12,8 @@ from ibex.attributes.values import is_placeholder, split_list, tidy
 
 Found = dict[str, tuple[list[str], float]]  # By attribute: the values, and the chance that they are right.
 
-SURE_FIT = 0.85  # A page with this share of a template's landmarks is surely of it.
+_SURE_FIT = 0.85  # A page with this share of a template's landmarks is surely of it.
+_FAIR_FIT = 0.6
 _SAME_TEMPLATE = 0.45
 _MAX_VALUES = 50
 _AND = frozenset({"and", "und", "et", "y", "with", ", and"})
@@ -55,17 +56,23 @@ def fit(template: Template, page: Outline) -> float:
     return len(set(page.neighbourhoods).intersection(template.landmarks)) / len(template.landmarks)
 
 
+def covers(template: Template, page: Outline) -> bool:
+    """Whether a template of the page's own could add nothing."""
+    share = fit(template, page)
+    return share >= _SURE_FIT or (share >= _FAIR_FIT and 0 < len(template.rules) == len(read(template, page)))
+
+
 def read_by_best(templates: Sequence[Template], page: Outline, vote: bool = False) -> Found:
     """By the template that the page fits best. The looser the fit, the more attributes the page must have."""
     if not templates:
         return {}
     share, template = max(((fit(template, page), template) for template in templates), key=itemgetter(0))
-    if share >= SURE_FIT:
+    if share >= _SURE_FIT:
         return read(template, page, vote)
     if share < 0.2 or _lists_things(template, page):
         return {}
     found, count = read(template, page, vote), len(template.rules)
-    needed = max(min(count, 2), count / 2) if share >= 0.6 else max(3, 0.75 * count)
+    needed = max(min(count, 2), count / 2) if share >= _FAIR_FIT else max(3, 0.75 * count)
     return found if len(found) >= needed else {}
 
 
