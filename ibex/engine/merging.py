@@ -59,8 +59,8 @@ def _stored_work(job: Job, folder: JobFolder, record: Record) -> list[Done]:
         )
     differing = [
         f"{name}: {json.dumps(stored)}, not {json.dumps(wanted)}"
-        for name in sorted({*job.settings, *record["settings"]})
-        if digest(stored := record["settings"].get(name)) != digest(wanted := job.settings.get(name))
+        for name, wanted in job.settings.items()
+        if digest(stored := record["settings"].get(name)) != digest(wanted)
     ]
     if differing:
         raise UsageError(

@@ -42,7 +42,9 @@ class PartWriter:
     def _write_group(self) -> None:
         if self._writer is None:
             self._sink = self._closing.enter_context((self._folder / self._name).open("wb"))
-            writer = pq.ParquetWriter(self._sink, self._schema, compression="zstd", write_statistics=False)
+            writer = pq.ParquetWriter(
+                self._sink, self._schema, compression="zstd", write_statistics=False, write_page_checksum=True
+            )
             self._writer = self._closing.enter_context(writer)
         group = pa.concat_tables(self._tables)
         self._writer.write_table(group, row_group_size=group.num_rows)

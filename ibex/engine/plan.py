@@ -12,6 +12,9 @@ from ibex.engine.journal import Done
 MB = 1 << 20
 # Many pieces a worker, so that all of them end at nearly the same time.
 PIECES_PER_WORKER = 64
+# What would be each worker's last few pieces is cut finer still.
+LAST_PIECES_PER_WORKER = 4
+LAST_PIECE_DIVISOR = 4
 SMALLEST_PIECE = 4 * MB
 SMALLEST_REMOTE_PIECE = 32 * MB
 LARGEST_PIECE = 2048 * MB
@@ -48,11 +51,14 @@ class Plan:
         hosts = {shard.host for shard in self.new}
         if hosts and None not in hosts:
             workers = min(workers, host_connections * len(hosts))
-        total = sum(USUAL_REMOTE_SIZE if shard.size is None else shard.size for shard in self.new)
+        total = sum(map(_size, self.new))
         share = min(total // (workers * PIECES_PER_WORKER), LARGEST_PIECE)
         pieces, large, piece_sizes = list(self.begun), [], []
-        for shard in self.new:
-            piece_bytes = max(share, SMALLEST_REMOTE_PIECE if shard.host else SMALLEST_PIECE)
+        for shard in sorted(self.new, key=_size, reverse=True):
+            is_last = total <= LAST_PIECES_PER_WORKER * workers * share
+            total -= _size(shard)
+            smallest = SMALLEST_REMOTE_PIECE if shard.host else SMALLEST_PIECE
+            piece_bytes = max(share // LAST_PIECE_DIVISOR if is_last else share, smallest)
             # Splitting a shard of unknown size costs a request, which pays only when shards are few.
             if len(self.new) < 4 * workers if shard.size is None else shard.size > 2 * piece_bytes:
                 large.append(shard)
@@ -83,6 +89,10 @@ def make_plan(shards: Iterable[Shard], usable: Iterable[Done]) -> Plan:
             plan.begun += [piece for piece in pieces if piece.number not in finished]
         plan.reused += finished.values()
     return plan
+
+
+def _size(shard: Shard) -> int:
+    return USUAL_REMOTE_SIZE if shard.size is None else shard.size
 
 
 def _split(shard: Shard, piece_bytes: int) -> list[Piece]:

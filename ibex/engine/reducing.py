@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import dask
 import dask.dataframe as dd
+import dask.threaded
 
 from ibex.engine.folder import JobFolder
 from ibex.engine.frames import values_of
@@ -28,7 +29,8 @@ def build_tables(
     # Without this, Dask turns every column of lists into text.
     settings: dict[str, Any] = {"dataframe.convert-string": False}
     if session is None:
-        settings |= {"scheduler": "threads", "dataframe.shuffle.method": "tasks"}
+        # By its name, Dask would load `distributed`, and warn in a notebook that has a client of its own.
+        settings |= {"scheduler": dask.threaded.get, "dataframe.shuffle.method": "tasks"}
         compute = partial(_compute_here, tracker)
     else:
         compute = partial(_compute_on_cluster, session, tracker)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 
 from ibex.engine.journal import Done, Span
 from ibex.engine.store import Store
+from ibex.errors import IbexError
 
 PARTITION_BYTES = 64 << 20
 
@@ -52,9 +54,9 @@ def _row_groups(
     for span in spans:
         by_file[span.file].append(span)
     for name, wanted in by_file.items():
-        with (folder / name).open() as source:
+        with (folder / name).open() as source, _naming_damage(folder / name):
             # Arrow's threads must not hold a Python file: that aborts an interpreter that is ending.
-            file = pq.ParquetFile(source, pre_buffer=False)
+            file = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
             metadata = file.metadata
             starts = [0, *accumulate(metadata.row_group(n).num_rows for n in range(file.num_row_groups))]
             by_group: dict[int, list[Span]] = defaultdict(list)
@@ -62,6 +64,19 @@ def _row_groups(
                 by_group[bisect_right(starts, span.start) - 1].append(span)
             for number, inside in by_group.items():
                 yield file.read_row_group(number, columns, use_threads=False), starts[number], inside
+
+
+@contextmanager
+def _naming_damage(file: Store) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, OSError) as error:
+        # The disk's and the network's errors have a number or a class of their own, and Arrow's have neither.
+        if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
+            raise
+        raise IbexError(
+            f"{file} is damaged ({str(error).strip()}): delete it, and the next run reads its shards again"
+        ) from error
 
 
 def _row_numbers(firsts: list[int], spans: Sequence[Span]) -> np.ndarray:

@@ -1,6 +1,8 @@
-from ibex.archive import Shard
+from ibex.archive import Shard, list_shards
+from ibex.engine import plan
 from ibex.engine.batching import TaskQueue
 from ibex.engine.plan import MB, Piece
+from tests.engine.jobs import crawl
 
 
 def drain(tasks, bytes_read):
@@ -34,3 +36,16 @@ def test_a_busy_host_does_not_hold_up_the_others():
     tasks = TaskQueue(pieces, workers=100, host_connections=2)
     started = [str(task[0].shard.host) for task in iter(tasks.take, [])]
     assert sorted(started) == ["None"] * 3 + ["a.example"] * 2 + ["b.example"]
+
+
+def test_the_last_pieces_are_small_so_that_workers_end_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "SMALLEST_PIECE", 1000)
+    monkeypatch.setattr(plan, "PIECES_PER_WORKER", 20)
+    shards = list_shards(crawl(tmp_path, shards=20, pages=40))
+    pieces = plan.Plan(new=shards).pieces(workers=1, host_connections=1)
+    assert sum(piece.shard.size for piece in pieces) == sum(shard.size for shard in shards)
+    tasks, order = TaskQueue(pieces, workers=1, host_connections=1), []
+    while task := tasks.take(singly=True):
+        order += task
+    assert {piece.of for piece in order[:16]} == {1}
+    assert all(piece.shard.size < order[0].shard.size / 3 for piece in order[-8:])

@@ -1,10 +1,11 @@
+import shutil
 from dataclasses import replace
 
 import pytest
 
-from ibex import UsageError
+from ibex import IbexError, UsageError
 from ibex.engine import RunOptions, map_shards
-from tests.engine.jobs import JOB, counts, crawl
+from tests.engine.jobs import JOB, counts, crawl, tables
 
 REPLACE = RunOptions(replace=True)
 
@@ -42,3 +43,20 @@ def test_replace_also_forgets_the_work_of_a_stopped_run(tmp_path):
         map_shards(replace(JOB, reduce=lambda parts: 1 / 0), inputs, tmp_path / "out")
     map_shards(JOB, first, tmp_path / "out", REPLACE)
     assert map_shards(JOB, first, tmp_path / "out").shards_read == 0
+
+
+@pytest.mark.parametrize("place", [slice(None), slice(40, 48)])
+def test_damaged_rows_are_named_and_never_reach_a_table(tmp_path, place):
+    inputs, out = crawl(tmp_path / "crawl", pages=30), tmp_path / "out"
+    map_shards(JOB, inputs, out)
+    before = tables(out)
+    (part,) = out.glob(".ibex/words/parts/words/*")
+    content = bytearray(part.read_bytes())
+    content[place] = bytes(byte ^ 1 for byte in content[place])
+    part.write_bytes(content)
+    shutil.rmtree(out / "counts")
+    with pytest.raises(IbexError, match=f"{part} is damaged"):
+        map_shards(JOB, inputs, out)
+    part.unlink()
+    map_shards(JOB, inputs, out)
+    assert tables(out) == before

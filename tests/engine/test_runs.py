@@ -123,6 +123,16 @@ def test_a_rerun_with_nothing_new_loads_neither_dask_nor_pandas(inputs, out):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "12 0 set()\n"
 
 
+def test_a_small_run_does_not_load_the_cluster_library(inputs, out):
+    script = f"""if True:
+        import sys
+        from ibex.engine import map_shards
+        from tests.engine.jobs import JOB
+        print(map_shards(JOB, {str(inputs)!r}, {str(out)!r}).pages, "distributed" in sys.modules)
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "12 False\n"
+
+
 def test_dropping_shards_or_types_needs_replace(inputs, out):
     both = replace(JOB, covers=("number", "text"))
     map_shards(both, inputs, out)
