@@ -73,7 +73,6 @@ class Crawler:
             await client.close()
             self._archives.finish()
         state.db.set_progress_handler(self._stop.is_set, 10_000)  # The tables of a large crawl take minutes.
-        state.db.execute("PRAGMA cache_size = -16384")  # The tables need the frontier's memory.
         write_tables(state.db, self._out)
         summary = self._summary()
         summary.save(state, complete=True)

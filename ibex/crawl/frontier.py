@@ -13,7 +13,7 @@ from ibex.crawl.urls import Entry, Kind
 from ibex.opic import LINKED_SHARE
 from ibex.web import host_of
 
-_BATCH = 50_000
+_BATCH = 200_000
 _ENTRY = "url, kind, depth, cash, redirects, tries"
 _RANK_HOSTS = "UPDATE hosts SET best_cash = (SELECT max(cash) FROM urls WHERE host = hosts.id AND state = 0)"
 

@@ -19,6 +19,10 @@ _MAX_TURN = 256  # URLs of one host in one round.
 _SMALL_BUDGET = 1000
 _LOOKAHEAD = 1.0  # Hosts that are ready within this many seconds take part in a round.
 _PLANNING_SHARE = 0.1  # Of the time, at most, while requests keep the crawl busy.
+# Each link that lands in a large frontier rewrites a page of it, unless many are sorted and entered at once.
+_LARGE_FRONTIER = 100_000
+_WAITING_FOR_EACH_HELD = 500  # So few pages hardly change the order.
+_MAX_HOLD_SECONDS = 10
 
 
 @dataclass
@@ -48,21 +52,39 @@ class Scheduler:
         self._taken: set[str] = set()
         self._down: set[str] = set()
         self._wake = asyncio.Event()
+        self._settled_at = time.monotonic()
+        self._held = 0  # Visits whose links are not yet in the frontier.
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as lanes:
             while True:
                 self._wake.clear()
                 started = time.time()
-                with self._state.transaction():
-                    self._frontier.settle()
+                if not self._may_hold_links():
+                    self._settle()
                 horizon = time.time() + _LOOKAHEAD
                 for entry in self._next_round(horizon):
                     self._enqueue(entry, lanes)
                 if self._taken:
                     await self._wait(planning_seconds=time.time() - started)
+                elif self._held:
+                    self._settle()
                 elif not await self._more_to_come(horizon):
                     return
+
+    def _may_hold_links(self) -> bool:
+        waiting = self._state.counters["waiting"]
+        return (
+            not self._top
+            and waiting > _LARGE_FRONTIER
+            and self._held < waiting / _WAITING_FOR_EACH_HELD
+            and time.monotonic() - self._settled_at < _MAX_HOLD_SECONDS
+        )
+
+    def _settle(self) -> None:
+        with self._state.transaction():
+            self._frontier.settle()
+        self._held, self._settled_at = 0, time.monotonic()
 
     def _budget_left(self) -> float:
         return (self._settings.max_pages or math.inf) - self._state.counters["pages"]
@@ -102,6 +124,7 @@ class Scheduler:
         while queue.entries:
             entry = queue.entries.popleft()
             goes_on = await self._visitor.visit(entry, queue.host)
+            self._held += 1
             self._archives.rotate()
             self._taken.remove(entry.url)
             if not goes_on:

@@ -61,7 +61,7 @@ class State:
         self.db.executescript(
             # Small pages, as links that scatter over a large frontier each rewrite one.
             "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA cache_size = -163840; PRAGMA wal_autocheckpoint = 65536;"
+            "PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 32768;"
         )
         if version == 0:
             self.db.executescript(_SCHEMA)

@@ -117,3 +117,11 @@ def test_every_schedule_reaches_exactly_the_pages_within_the_depth(serve, crawl,
     crawl(*seeds, max_pages=20, **settings)
     crawl(*seeds, delay=chance.choice([0, 0.002]), **settings)
     assert html_urls(crawl.out) == sorted(reached)
+
+
+def test_links_that_are_held_back_for_a_large_frontier_are_all_followed(serve, crawl, monkeypatch):
+    monkeypatch.setattr("ibex.crawl.scheduler._LARGE_FRONTIER", -1)
+    monkeypatch.setattr("ibex.crawl.scheduler._WAITING_FOR_EACH_HELD", 0.001)
+    site = serve({f"/{n}": page(f"page {n}", f"/{2 * n}", f"/{2 * n + 1}") for n in range(1, 32)})
+    assert crawl(f"{site.url}/1").pages == 31
+    assert len(site.paths) == len(set(site.paths)) == 63 + 2
