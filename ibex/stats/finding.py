@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ibex.display import printable
 from ibex.errors import UsageError
-from ibex.ids import IdType, load_types, readings
+from ibex.ids import IdType, installed_types, readings
 from ibex.stats.entity import Entity, entities
 from ibex.stats.harvest import Harvest, open_harvest, quoted
 from ibex.stats.table import DEFAULT_TOP, Scope
@@ -43,7 +43,7 @@ def lookup(
     if sources < 0:
         raise UsageError(f"sources must be 0 or more, not {sources}")
     with open_harvest(directory, type) as harvest:
-        id_types = _installed_types(harvest)
+        id_types = installed_types(harvest.types)
         keys = {query: readings(printable(query).strip(), id_types) for query in asked}
         names = [query for query in asked if not keys[query]]
         if len(names) <= MAX_NAME_SEARCHES:
@@ -64,11 +64,6 @@ def lookup(
         for key in dict.fromkeys(keys[query])
         if key in found
     ]
-
-
-def _installed_types(harvest: Harvest) -> dict[str, IdType]:
-    """A harvest may be a stranger's, so no file that it names is run. Such types are found as stored."""
-    return {name: kind for name, kind in load_types().items() if name in harvest.result.settings["types"]}
 
 
 def _with_lost_zeros(text: str, id_types: dict[str, IdType]) -> list[_Key]:
