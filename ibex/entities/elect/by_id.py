@@ -25,7 +25,9 @@ def cut_by_id(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
 
 def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
     """One row for each identifier and name, with its place, confidence and verdict."""
-    rows = cut_by_id(rows, weights)
+    # Text is slow to move, so it waits until the order is settled.
+    texts = rows.select_dtypes("str")
+    rows = cut_by_id(rows.drop(columns=texts.columns).assign(position=np.arange(len(rows))), weights)
     rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
     entity, name, chance = (
         rows["entity"].to_numpy(),
@@ -41,6 +43,7 @@ def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame
     rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
     rows = rows.assign(place=places(rows["entity"].to_numpy()) + 1)
     rows = rows[rows["place"] <= _SHOWN].reset_index(drop=True)
+    rows = rows.join(texts.take(rows.pop("position")).reset_index(drop=True))
     rows["rival"] = _rivals(rows, chances(weighed(rows, weights)))
     confidence = chances(weighed(rows, weights))
     against = sum(weights[name] * rows[name].to_numpy() for name in ("boilerplate", "outvoted", "shared"))
@@ -54,14 +57,20 @@ def _rivals(rows: pd.DataFrame, chance: np.ndarray) -> np.ndarray:
     """The chance of the best other name. A longer or shorter form of the winner is no rival to it."""
     best = leaders(rows["entity"].to_numpy())
     rival = np.where(best == np.arange(len(rows)), 0.0, chance[best])
-    close = np.flatnonzero((rival > 0) & (chance > 0.2))[::-1]
-    names = rows["name"]
-    for position, name, winner in zip(
-        close, names.take(close).tolist(), names.take(best[close]).tolist(), strict=True
+    close = np.flatnonzero((rival > 0) & (chance > 0.2))
+    names, settled = rows["name"], set()
+    for position, leader, name, winner in zip(
+        close.tolist(),
+        best[close].tolist(),
+        names.take(close).tolist(),
+        names.take(best[close]).tolist(),
+        strict=True,
     ):
-        short, long = sorted((letters(name), letters(winner)), key=len)
-        if short not in long:
-            rival[best[position]] = chance[position]
+        if leader not in settled:
+            first, second = letters(name), letters(winner)
+            if first not in second and second not in first:
+                rival[leader] = chance[position]
+                settled.add(leader)
     return rival
 
 

@@ -1,71 +1,102 @@
-"""The reductions as one `dask.dataframe` graph, in which no partition grows with the skew of the crawl."""
+"""The reductions as one `dask.dataframe` graph, in which no partition grows with the skew of the crawl.
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+Candidates are grouped by site and by name as numbers alone. Those that are left then go back to the
+partition that they came from for their text, which is most of their size and so is shuffled only once.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ibex.engine import Parts, Table
 from ibex.entities.elect import by_id, counts
 from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
-from ibex.entities.schemas import CANDIDATES, ENTITIES, MENTIONS
+from ibex.entities.elect.shuffling import computed_together, each, regrouped, regrouped_together
+from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
 GROUP_ROWS = 100_000
-_ONE_IN = 256  # Such groups are found in a sample.
+PARTITION_ROWS = 1_000_000  # Of numbers alone.
+_ONE_IN = 256  # Large groups are found in a sample.
+_TEXTS = [field.name for field in CANDIDATE_ROWS if pa.types.is_string(field.type)]
+_NUMBERS = [name for name in CANDIDATE_ROWS.names if name not in _TEXTS]
 
 
 def reduce_harvest(parts: Parts, types: Sequence[str], weights: Mapping[str, float]) -> dict[str, Table]:
-    rows = parts.read("candidates")
-    width = max(rows.npartitions, parts.read("mentions").npartitions)
-
-    def regrouped(frame: dd.DataFrame, column: str) -> dd.DataFrame:
-        return frame.shuffle(column, npartitions=width, ignore_index=True) if width > 1 else frame
-
-    if rows.npartitions > 1:
-        rows = _each(cut_by_site, rows)
-    rows = _each(_in_shares, rows, _large_groups(parts, "site"), column="site", spread_by=["entity"])
-    rows = _each(learn_from_site, regrouped(rows, "group"), weights=weights)
-    rows = _each(_in_shares, rows, _large_groups(parts, "key"), column="key", spread_by=["entity", "site"])
-    rows = _each(by_id.cut_by_id, _each(learn_from_name, regrouped(rows, "group")), weights=weights)
-    ranked = _each(by_id.rank_names, regrouped(rows, "entity"), weights=weights)
-
-    pages = _each(counts.distinct_pages, parts.read("mentions", ["entity", "on_site", "on_page"]))
-    sites = _each(counts.pages_by_site, regrouped(pages, "on_page"))
-    totals = _each(counts.counts_by_entity, regrouped(sites, "on_site"))
-    mentions = _each(
-        counts.one_mention_each, parts.read("mentions", ["type", "id", "url", "entity", "on_page"])
+    texts, mentions = parts.read("candidates", _TEXTS), parts.read("mentions", MENTIONS.names)
+    # Many rows are cut on the way, and the cost of a shuffle grows with the square of its width.
+    width = -(-max(texts.npartitions, mentions.npartitions) // 2)
+    judged = _computed(parts, regrouped(_judged(parts, weights), "origin", texts.npartitions))
+    ids = each(counts.one_mention_each, parts.read("mentions", ["type", "id", "url", "entity", "on_page"]))
+    rows, ids, totals = regrouped_together(
+        [each(_with_text, judged, texts), ids, _totals(parts)], "entity", width
     )
-    ids = _each(counts.counted_ids, regrouped(mentions, "entity"), regrouped(totals, "entity"))
-
+    ranked, ids = each(by_id.rank_names, rows, weights=weights), each(counts.counted_ids, ids, totals)
+    entities, candidates = each(by_id.entity_rows, ranked, ids), each(by_id.candidate_rows, ranked, ids)
+    if width > 1:
+        entities, candidates = computed_together([entities, candidates], parts.keep)
     return {
-        "entities": Table(_each(by_id.entity_rows, ranked, ids), ENTITIES, ["id"], "type", types),
-        "candidates": Table(
-            _each(by_id.candidate_rows, ranked, ids), CANDIDATES, ["id", "place"], "type", types
-        ),
-        "mentions": Table(parts.read("mentions", MENTIONS.names), MENTIONS, ["id"], "type", types),
+        "entities": Table(entities, ENTITIES, ["id"], "type", types),
+        "candidates": Table(candidates, CANDIDATES, ["id", "place"], "type", types),
+        "mentions": Table(mentions, MENTIONS, ["id"], "type", types),
     }
 
 
-def _each(function: Callable[..., pd.DataFrame], *frames: dd.DataFrame, **keywords: Any) -> dd.DataFrame:
-    """Apply a function to the matching partitions of the frames."""
-    meta = function(*(frame._meta for frame in frames), **keywords)
-    return dd.map_partitions(function, *frames, meta=meta, enforce_metadata=False, **keywords)
+def _judged(parts: Parts, weights: Mapping[str, float]) -> dd.DataFrame:
+    """The candidates, with the evidence of their sites and names."""
+    rows, width = each(_numbered, parts.read("candidates", _NUMBERS)), _width(parts.rows("candidates"))
+    if rows.npartitions > 1:
+        rows = each(cut_by_site, rows)
+    rows = each(_in_shares, rows, _large_groups(parts, "site"), column="site", spread_by=["entity"])
+    rows = each(learn_from_site, regrouped(rows, "group", width), weights=weights)
+    rows = each(_in_shares, rows, _large_groups(parts, "key"), column="key", spread_by=["entity", "site"])
+    return each(by_id.cut_by_id, each(learn_from_name, regrouped(rows, "group", width)), weights=weights)
+
+
+def _totals(parts: Parts) -> dd.DataFrame:
+    """Each identifier's counts of pages and of sites, in a few parts."""
+    width = _width(parts.rows("mentions"))
+    pages = each(counts.distinct_pages, parts.read("mentions", ["entity", "on_site", "on_page"]))
+    sites = each(counts.pages_by_site, regrouped(pages, "on_page", width))
+    return each(counts.counts_by_entity, regrouped(sites, "on_site", width))
+
+
+def _computed(parts: Parts, frame: dd.DataFrame) -> dd.DataFrame:
+    """Compute it now. Otherwise what it is joined with would be ready first, and wait for it in memory."""
+    return parts.keep(frame) if parts.read("candidates", ["draw"]).npartitions > 1 else frame
+
+
+def _width(rows: int) -> int:
+    return rows // PARTITION_ROWS + 1
+
+
+def _numbered(rows: pd.DataFrame, partition_info: Mapping[str, int] | None = None) -> pd.DataFrame:
+    origin = partition_info["number"] if partition_info else 0
+    return rows.assign(origin=np.uint32(origin), position=np.arange(len(rows), dtype=np.uint32))
+
+
+def _with_text(rows: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
+    positions = rows["position"].to_numpy()
+    taken = {column: texts[column].array.take(positions) for column in texts}
+    return rows.drop(columns=["origin", "position"]).assign(**taken)
 
 
 def _large_groups(parts: Parts, column: str) -> dd.DataFrame:
     """One small partition, with the number of shares for each value that needs several."""
-    sample = _each(_sampled, parts.read("candidates", [column, "draw"]), column=column)
-    sizes = sample.repartition(npartitions=1) if sample.npartitions > 1 else sample
-    return _each(_shares, sizes, column=column, group_rows=GROUP_ROWS)
+    sample = each(_sampled, parts.read("candidates", [column, "draw"]), column=column)
+    sample = regrouped(sample, column, _width(parts.rows("candidates") // _ONE_IN))
+    return _computed(parts, regrouped(each(_shares, sample, column=column, group_rows=GROUP_ROWS), column, 1))
 
 
 def _sampled(rows: pd.DataFrame, column: str) -> pd.DataFrame:
-    return rows.loc[rows["draw"] % _ONE_IN == 0, [column]].groupby(column, as_index=False).size()
+    values = rows[column].to_numpy()[rows["draw"].to_numpy() % _ONE_IN == 0]
+    values, sizes = np.unique(values, return_counts=True)
+    return pd.DataFrame({column: values, "size": sizes})
 
 
 def _shares(sizes: pd.DataFrame, column: str, group_rows: int) -> pd.DataFrame:
@@ -77,4 +108,4 @@ def _in_shares(rows: pd.DataFrame, large: pd.DataFrame, column: str, spread_by: 
     shares = np.append(large["shares"].to_numpy(), 1).astype(np.uint64)[
         pd.Index(large[column]).get_indexer(rows[column])
     ]
-    return rows.assign(group=mixed(rows[column], mixed(*(rows[each] for each in spread_by)) % shares))
+    return rows.assign(group=mixed(rows[column], mixed(*(rows[name] for name in spread_by)) % shares))
