@@ -13,7 +13,7 @@ from ibex.entities.names.model import Model, load_model
 from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
 from ibex.entities.summary import HarvestSummary
 from ibex.errors import UsageError
-from ibex.ids import load_types
+from ibex.ids import IdType, installed_types, load_types
 
 if TYPE_CHECKING:
     from ibex.engine import Parts
@@ -30,29 +30,35 @@ def harvest(
 ) -> HarvestSummary:
     """Find the identifiers in web archives, name them, and write the tables to `out`.
 
-    `types` holds names of types, or paths of `.py` files that define one. A second call reads only what is new.
+    `types` holds names of types, or paths of `.py` files that define one. A rerun reads only what is new.
     """
     return HarvestSummary.of_run(map_shards(harvest_job(types), inputs, out, RunOptions.of(**options)))
 
 
 def merge(folders: Iterable[Location], out: Location, **options: Unpack[RunKeywords]) -> HarvestSummary:
-    """Combine harvests into what one harvest of all their archives would give, without reading those again."""
+    """Combine harvests into what one harvest of all their archives would give. No archive is read."""
     folders = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
     if not folders:
         raise UsageError("give at least one harvest to merge")
-    job = harvest_job(open_result(folders[0], "harvest").settings["type_specs"])
+    # No page is read, so the types' names are enough, and a user's own file is neither needed nor run.
+    names = open_result(folders[0], "harvest").settings["types"]
+    job = _job(names, installed_types(names), load_model())
     return HarvestSummary.of_run(merge_runs(job, folders, out, RunOptions.of(**options)))
 
 
 def harvest_job(specs: str | Iterable[str] | None = None, model: Model | None = None) -> Job:
-    types = sorted(load_types(specs).values(), key=lambda kind: kind.name)
-    names, model = [kind.name for kind in types], model or load_model()
+    types = load_types(specs)
+    return _job(sorted(types), types, model or load_model())
+
+
+def _job(names: list[str], loaded: Mapping[str, IdType], model: Model) -> Job:
+    types = [loaded[name] for name in names if name in loaded]
     return Job(
         name="harvest",
         extract=Extraction(tuple((kind.spec, kind.source) for kind in types), model),
         parts={"mentions": MENTION_ROWS, "candidates": CANDIDATE_ROWS},
         reduce=partial(_reduce, types=names, weights=model.crawl),
-        settings={"types": names, "type_specs": [kind.spec for kind in types]},
+        settings={"types": names},
         code=["ibex.entities", "ibex.ids", *(kind.file or kind.spec for kind in types)],
         covers=names,
         kinds=("html", "json", "xml", "text"),
