@@ -1,4 +1,4 @@
-"""Write the lists of given names, family names and common words that tell a person from a brand or a job title.
+"""Write the lists of given names, family names and common words that tell a person from a brand.
 
 The words are those of the Faker library's locales (MIT licence, copyright Daniele Faraglia and contributors).
 """

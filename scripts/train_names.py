@@ -1,7 +1,7 @@
 """Train the model that scores names: python -m scripts.train_names CRAWL... --gold GOLD.tsv
 
 It learns from gold files, from the model-labelled pages in `name_labels.tsv`, from the tests' cases, and from
-pages whose markup states a name, read again with the markup hidden. Each weight starts from `name_priors.txt`.
+pages whose markup states a name, read again with the markup hidden. The weights start from `name_priors.txt`.
 """
 
 import json

@@ -11,7 +11,8 @@ PATTERN = re.compile(
     r"(?![A-Za-z0-9]|-[0-9])"
 )
 LABEL = re.compile(
-    r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b|cas[\"\\=&])",
+    r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"
+    r"|cas[\"\\=&])",
     re.ASCII,
 )
 CLUES = ()  # One date in ten passes the check digit, so only its label leads to one.

@@ -13,9 +13,9 @@ PATTERN = re.compile(
 LABEL = re.compile(r"(?i:doi)(?![A-Za-z]|/)")
 CLUES = (
     r"10\.\d{4,5}(?:/|%2|\\|&)",
-    r"10\.\d{0,5}(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;)~[\d/]",
+    r"10\.\d{0,5}~+[\d/]",
     r"10&#(?:0*46|[xX]0*2[eE]);\d",
-    r"(?:10<[^<>]*>|1<[^<>]*>~0)~\.~\d",
+    r"(?:10~+|1~+0~)\.~\d",
 )
 _PAGE_OF_A_SITE = re.compile(
     r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"

@@ -10,7 +10,8 @@ THING = "book"
 PATTERN = re.compile(
     # The guards stand after the first digit, which lets the search skip quickly to digits.
     rf"[0-9](?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).))(?<![0-9]\..)"
-    rf"(?<!10\.[0-9]{{4}}/.)(?:"  # Within a DOI it is most often a chapter's, and would get the chapter's name.
+    # Within a DOI it is most often a chapter's, and would get the chapter's name.
+    rf"(?<!10\.[0-9]{{4}}/.)(?:"
     rf"(?:(?<=9)|(?<=0)9)7[89](?:{SEPARATOR}?[0-9]){{10}}"
     rf"|(?<![0-9][-\u2010-\u2015].)(?<!97[89] .)(?!(?<=(?i:isbn)[- ]1)[03]\b)"
     rf"(?:{SEPARATOR}?[0-9]){{8}}{SEPARATOR}?[0-9Xx](?!-[0-9])"
@@ -20,8 +21,8 @@ LABEL = re.compile(r"(?i:isbn)|ИСБН|书号|書號|شابک|ردمك")
 _GAP = r"(?:[- ]|\xc2\xa0|\xe2..|&#?\w+;|%20)?"
 CLUES = (
     rf"97[89](?:{_GAP}\d){{10}}",
-    rf"97[89](?:{_GAP}\d){{0,9}}{_GAP}(?:<[^<>]*>|\xc2\xad)~{_GAP}~\d",
-    r"(?:97<[^<>]*>|9<[^<>]*>~7)~[89]",
+    rf"97[89](?:{_GAP}\d){{0,9}}{_GAP}~+{_GAP}~\d",
+    r"(?:97~+|9~+7~)[89]",
 )
 _PRINTED = re.compile(r"[0-9]{13}|97[89]\S+|97[89](?:\s[0-9]+){3}\s[0-9]|97[89]\s[0-9]{10}")
 

@@ -24,7 +24,8 @@ class IdType:
     label: re.Pattern[str] | None = None  # What pages call it.
     stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
     has_name: Callable[[str], bool] = _always
-    # Hyperscan patterns, one of which ends within each match that stands alone. `~` is where tags may be.
+    # Hyperscan patterns, one of which ends within each match that stands alone. `~` is where tags may be,
+    # and `~+` where one must.
     clues: Sequence[str] | None = None
     source: str | None = None  # Of a type that was loaded from a file.
     file: str | None = None  # Of one that was imported.

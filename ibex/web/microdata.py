@@ -8,7 +8,7 @@ from ibex.web.jsonld import Item
 from ibex.web.text import text_of
 from ibex.web.tree import Element
 
-_MARKED = etree.XPath("//@itemscope/.. | //@itemprop/.. | //@typeof/.. | //@property/..")
+_MARKED = etree.XPath("//*[@itemprop or @itemscope or @property or @typeof]")
 _VOCABULARY = re.compile(r".*[/#:]")
 _VALUE_ATTRIBUTES = {"a": "href", "link": "href", "img": "src", "time": "datetime", "data": "value"}
 

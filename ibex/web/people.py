@@ -5,17 +5,23 @@ import re
 from ibex.web.text import squeeze
 
 _HONORIFIC = (
-    r"prof(?:essor(?:in|a)?|esseure?|essa|esora?|a)?|dr(?:a|s|in|es)?|doctor|dott(?:ssa|oressa|ore)?|mrs?|ms|mx|miss"
-    r"|sir|dame|rev(?:erend|d)?|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|sig(?:ra)?|mag|ing|dipl|univ|apl"
+    r"prof(?:essor(?:in|a)?|esseure?|essa|esora?|a)?|dr(?:a|s|in|es)?|doctor|dott(?:ssa|oressa|ore)?|mrs?"
+    r"|ms|mx|miss"
+    r"|sir|dame|rev(?:erend|d)?|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|sig(?:ra)?|mag|ing|dipl|univ"
+    r"|apl"
     r"|priv|doz|assoc|asst|mgr|hab|inż|rndr|mudr|phdr|judr|pd|проф|д-р"
 )
-_FIELD = r"med|dent|vet|rer|nat|pol|soc|oec|phil|jur|iur|habil|techn|theol|sc|ir|doc|em|h\.\s?c|inf(?:orm)?|kfm|psych|ssa"
+_FIELD = (
+    r"med|dent|vet|rer|nat|pol|soc|oec|phil|jur|iur|habil|techn|theol|sc|ir|doc|em|h\.\s?c|inf(?:orm)?|kfm"
+    r"|psych|ssa"
+)
 _BEFORE = re.compile(
     rf"^(?:(?:{_HONORIFIC})(?:\.[\s-]*|[\s-]+)|(?:{_FIELD})\.[\s-]*|(?:associate|assistant)\s+(?=prof))+",
     re.I,
 )
 _AFTER = re.compile(
-    r"(?:[,\s]+\(?(?:Ph\.?\s?D|M\.?D|[MB]\.?\s?Sc|M\.?B\.?A|[MB]\.A|MPH|RN|Esq|LL\.?[MB]|CPA|DDS|[OMC]BE|FRS|CSc|DPhil)\.?\)?"
+    r"(?:[,\s]+\(?(?:Ph\.?\s?D|M\.?D|[MB]\.?\s?Sc|M\.?B\.?A|[MB]\.A|MPH|RN|Esq|LL\.?[MB]|CPA|DDS|[OMC]BE"
+    r"|FRS|CSc|DPhil)\.?\)?"
     r"|,\s*[A-Z]{2,5})+$"
 )
 _PARTICLES = frozenset(

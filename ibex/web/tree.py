@@ -31,7 +31,7 @@ def parse_html(utf8: bytes) -> Element:
 
 
 def _gather_in_body(root: Element) -> None:
-    """Browsers read on after </body> and </html>; libxml2 puts the rest beside the body, or in a second root."""
+    """Browsers read on after </body> and </html>; libxml2 puts the rest outside the body."""
     body = root.find("body")
     strays = [*([] if body is None else body.itersiblings()), *root.itersiblings()]
     tail = None if body is None else body.tail

@@ -98,7 +98,8 @@ PRODUCT = {"title": 'Kettle "Brindle" für Tee', "variants": [{"title": "Default
         pytest.param(Page.from_text(json.dumps({"products": [PRODUCT]}), kind="json"), id="json"),
         pytest.param(
             Page.from_text(
-                '<rss xmlns:g="urn:g"><title>Shop</title><item><title><![CDATA[Kettle "Brindle" für Tee]]></title>'
+                '<rss xmlns:g="urn:g"><title>Shop</title><item><title>'
+                '<![CDATA[Kettle "Brindle" für Tee]]></title>'
                 f"<g:gtin>{EAN}</g:gtin></item></rss>",
                 kind="xml",
             ),

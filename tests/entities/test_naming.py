@@ -70,8 +70,8 @@ def test_the_title_inside_a_citation(citation, pointer):
             id="running-text",
         ),
         pytest.param(
-            "<p>A paper that came out last week in {}Frontiers in Harbour Ecology</a> says that the birds are "
-            "coming back to the old docks at last.</p>",
+            "<p>A paper that came out last week in {}Frontiers in Harbour Ecology</a> says that the birds "
+            "are coming back to the old docks at last.</p>",
             id="journal-in-running-text",
         ),
     ],
@@ -161,12 +161,14 @@ def test_an_address_is_named_after_a_person_or_not_at_all(source, name):
             id="picture",
         ),
         pytest.param(
-            f"<title>Big Shop | Oak Ladle</title><h1><a href=/>Big Shop</a></h1><h2>Oak Ladle</h2><p>EAN: {EAN}</p>",
+            f"<title>Big Shop | Oak Ladle</title><h1><a href=/>Big Shop</a></h1>"
+            f"<h2>Oak Ladle</h2><p>EAN: {EAN}</p>",
             "Oak Ladle",
             id="logo-as-h1",
         ),
         pytest.param(
-            f"<title>Oak Ladle</title><h1>Oak Ladle</h1><h2>Tuotetiedot</h2><p>Paino: 80 g</p><p>EAN: {EAN}</p>",
+            f"<title>Oak Ladle</title><h1>Oak Ladle</h1><h2>Tuotetiedot</h2>"
+            f"<p>Paino: 80 g</p><p>EAN: {EAN}</p>",
             "Oak Ladle",
             id="section-heading",
         ),

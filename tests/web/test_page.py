@@ -55,7 +55,8 @@ def test_each_syntax_gives_items_and_a_bad_block_costs_only_itself():
         '<script type="application/ld+json">{"broken</script>'
         '<script type="application/ld+json">{"@graph": [{"@type": "Book", "name": "A"}]}</script>'
         '<div itemscope itemtype="https://schema.org/Book"><b itemprop="name">B</b>'
-        '<p itemprop="author" itemscope itemtype="https://schema.org/Person"><i itemprop="name">Ann</i></p></div>'
+        '<p itemprop="author" itemscope itemtype="https://schema.org/Person">'
+        '<i itemprop="name">Ann</i></p></div>'
         '<div typeof="schema:Book"><span property="schema:name" content="C"></span></div>'
     )
     assert items(page) == [

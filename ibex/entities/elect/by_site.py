@@ -15,7 +15,7 @@ _MOST_OF_A_SITE = 20  # A name on half of a site's things, and on this many, is 
 
 
 def cut_by_site(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each identifier's best rows on each site, best first. Cutting the parts and then the whole cuts the same."""
+    """Each identifier's best rows on each site, best first. A part can be cut before the whole is."""
     order = best_first(rows["score"], rows["draw"])
     on_site = mixed(rows["entity"], rows["site"])
     order = order[firsts(mixed(on_site, rows["key"], rows["slot"])[order])]

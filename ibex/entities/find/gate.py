@@ -10,7 +10,7 @@ from ibex.entities.find.scanner import Scanner
 from ibex.errors import UsageError
 from ibex.ids import IdType
 
-_INTERRUPTION = r"(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;|&#8203;)*"
+_INTERRUPTION = r"(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;|&#8203;)"
 _ENCODED_DIGIT = r"&#0*(?:4[89]|5[0-7])[^\d]|&#[xX]0*3\d[^\da-fA-F]"
 _TAG_OPENS = ord("<")  # A pattern may end with the start of the next tag.
 
@@ -29,7 +29,7 @@ class Gate:
         patterns, self._meanings = [_ENCODED_DIGIT], [(gated, False)]
         for kind in gated:
             for clue in kind.clues or ():
-                patterns.append(clue.replace("~", _INTERRUPTION))
+                patterns.append(clue.replace("~+", f"{_INTERRUPTION}+").replace("~", f"{_INTERRUPTION}*"))
                 self._meanings.append(([kind], False))
             if kind.label and kind.needs_label:
                 patterns.append("(?i)" * bool(kind.label.flags & re.IGNORECASE) + kind.label.pattern)

@@ -21,17 +21,22 @@ _NAME_REACH = {"person": (600, 600), "paper": (2_000, 1_000)}
 _DEFAULT_REACH = (16_000, 3_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
 _KEY = re.compile(
-    r"""(?<![\w@$.-])([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?(?:[\w:/.-]*[:/])?)$"""
+    r"""(?<![\w@$.-])([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?"""
+    r"""(?:[\w:/.-]*[:/])?)$"""
 )
 _PROPERTY_VALUE = re.compile(r"""["']([^"']{2,40})["']\s*,\s*["']?\w*[vV]alues?["']?\s*:\s*\[?["']?$""")
-_NAME_KEY = r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?(?:name|title))\\*["']?\s?:"""
+_NAME_KEY = (
+    r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?"""
+    r"""(?:name|title))\\*["']?\s?:"""
+)
 _KEY_ENDING = re.compile(rb"""(?<![\w@])([\w@]++)\\*["']?\s?:$""")
 _HOLDER = re.compile(rb"""\b(\w++)\\*["']?\s*:\s*\[?\s*$""")
 _OPENING_QUOTE = re.compile(rb"""\s*\[?\s*(\\*)(["'])""")
 _VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option|attribute|combination|^\d+$")
 _OF_A_PERSON = re.compile(r"(?i)person")
 _NOT_THE_THING = re.compile(
-    r"(?i)organi[sz]ation|brand|website|business|store|periodical|publication(?:issue|volume)|propertyvalue|breadcrumb"
+    r"(?i)organi[sz]ation|brand|website|business|store|periodical|publication(?:issue|volume)|propertyvalue"
+    r"|breadcrumb"
 )
 
 

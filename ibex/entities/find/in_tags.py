@@ -26,10 +26,20 @@ _SMALL_WORD = re.compile(r" [a-z]{2}")
 _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
-def tag_at(source: bytes, position: int, floor: int) -> re.Match[bytes] | None:
-    """The start tag that a position is within."""
-    tag = TAG.match(source, max(floor, source.rfind(b"<", floor, position + 1)))
-    return tag if tag and position < tag.end() else None
+class TagFinder:
+    """Asked in order of position, it reads no byte twice, however many hits one tag or text holds."""
+
+    def __init__(self, source: bytes) -> None:
+        self._source, self._searched = source, 0
+        self._tag: re.Match[bytes] | None = None
+
+    def at(self, position: int, floor: int) -> re.Match[bytes] | None:
+        """The start tag that a position is within."""
+        start = self._source.rfind(b"<", max(floor, self._searched), position + 1)
+        self._searched = position + 1
+        if start >= 0:
+            self._tag = TAG.match(self._source, start)
+        return self._tag if self._tag and position < self._tag.end() else None
 
 
 def in_tag(kind: IdType, tag: re.Match[bytes], site: str) -> list[Sighting]:

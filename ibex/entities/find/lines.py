@@ -46,6 +46,9 @@ class Lines:
     def number_at(self, offset: int) -> int:
         return max(0, min(bisect_right(self.starts, offset), len(self.blocks)) - 1)
 
+    def length(self, number: int) -> int:
+        return self.starts[number + 1] - self.starts[number]
+
     def line(self, number: int) -> str:
         return self.text[self.starts[number] : self.starts[number + 1]]
 

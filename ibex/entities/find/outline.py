@@ -17,7 +17,10 @@ _LANDMARKS = {
     "h1": r"<h1[\s>]",
     "table": r"<table[\s>]",
     "table_end": r"</table",
-    "meta": r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_(?:journal|inbook|conference)_title",
+    "meta": (
+        r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_"
+        r"(?:journal|inbook|conference)_title"
+    ),
 }
 _LONGEST_HEAD = 50_000
 _ROW = re.compile(rb"<tr", re.IGNORECASE)

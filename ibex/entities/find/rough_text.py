@@ -12,7 +12,7 @@ _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]
 
 
 def rough_text(markup: bytes) -> str:
-    """A tag may be all that parts an identifier from its neighbour, or may interrupt it. This reads both ways."""
+    """A tag may part an identifier from its neighbour, or may interrupt it. This reads both ways."""
     text = _ANY_TAG.sub(b"\0", markup)
     if _TAG_IN_A_WORD.search(text):
         text += b"\n" + _ANY_TAG.sub(b"", _BLOCK_TAG.sub(b"\n", markup))

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from ibex.entities.find.gate import Hits
 from ibex.entities.find.in_data import in_data
-from ibex.entities.find.in_tags import TAG, in_tag, tag_at
+from ibex.entities.find.in_tags import TAG, TagFinder, in_tag
 from ibex.entities.find.outline import MARKUP, SCRIPT, Outline
 from ibex.entities.find.owners import Owners
 from ibex.entities.find.rough_text import rough_text
@@ -63,6 +63,7 @@ class Search:
         read_tags = set()
         region = first = last = 0
         for is_label, positions in enumerate(hits):
+            tags = TagFinder(source)
             for position in positions:
                 if not first <= position < last:
                     region, first, last = outline.region_at(position)
@@ -71,7 +72,7 @@ class Search:
                         self._scripts[first, last].append((position, position))
                 elif region != MARKUP:
                     continue
-                elif tag := tag_at(source, position, first):
+                elif tag := tags.at(position, first):
                     is_new = is_label or tag[1] == b"meta" or not self._was_read(position)
                     if is_new and tag.start() not in read_tags:
                         read_tags.add(tag.start())
@@ -107,12 +108,14 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
-        for sighting in self._add(in_tag(self._kind, tag, self._site)):
+        sightings = self._add(in_tag(self._kind, tag, self._site))
+        for sighting in sightings:
             identifier, links = sighting.id, 0
             if sighting.where == "meta":
                 self._own.add(identifier)
             elif identifier not in self._settled:
-                self._note_properties(tag[2])
+                if sighting is sightings[0]:
+                    self._note_properties(tag[2])
                 if sighting.where != "data" and tag[1].lower() != b"meta":
                     self._links.setdefault(identifier, []).append(sighting)
                     links = len(self._links[identifier])

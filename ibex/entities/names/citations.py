@@ -9,33 +9,43 @@ _FAMILY = rf"{_PARTICLE}(?:d['’])?[{_UPPER}][^\W\d][\w'’‐-]*+"
 _DOTTED = rf"(?:[{_UPPER}][a-z]?\s?\.[\s‐-]{{0,2}}){{1,4}}"
 _BARE = rf"[{_UPPER}](?:[ ‐-]?[{_UPPER}]){{0,3}}\b(?![‐'’-]|\s[a-z]{{4}}|\s(?:of|in|to|is)\b)"
 _AUTHOR = (
-    rf"(?:(?:{_FAMILY}\s){{0,2}}{_FAMILY}\s?,?\s(?:{_DOTTED}(?:{_BARE}(?=\s?[,;.(]))?|{_BARE})(?:\s?,?\s(?:Jr|Sr|III?|[23][nr]d)\b\.?)?"
+    rf"(?:(?:{_FAMILY}\s){{0,2}}{_FAMILY}\s?,?\s(?:{_DOTTED}(?:{_BARE}(?=\s?[,;.(]))?|{_BARE})"
+    rf"(?:\s?,?\s(?:Jr|Sr|III?|[23][nr]d)\b\.?)?"
     rf"|{_DOTTED}{_FAMILY}(?:\s{_FAMILY}(?=\s?[,.:;]|\sand\b))?|{_FAMILY}(?=,?\set\.?\sal\b))"
 )
 _AUTHORS = re.compile(
-    rf"(?:{_AUTHOR}[\s,;…]*+(?:\.\s?\.\s?\.\s?)?(?:(?:and|und|et|y|&)\s(?!al\b))?)++(?:et\.?\sal\b\.?)?(?:\s?\((?:[eE]ds?|Hrsg)\.?\))?"
+    rf"(?:{_AUTHOR}[\s,;…]*+(?:\.\s?\.\s?\.\s?)?(?:(?:and|und|et|y|&)\s(?!al\b))?)++(?:et\.?\sal\b\.?)?"
+    rf"(?:\s?\((?:[eE]ds?|Hrsg)\.?\))?"
 )
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _YEAR_MARK = re.compile(
     rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s"
 )
 _LEAD = re.compile(
-    r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|[A-Z][a-z]{3,}(?:\s[a-z]+){1,3}:\s|(?:Citation|Source|Quelle|Reference|Literatur|Original)\w*:\s)*+"
+    r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|[A-Z][a-z]{3,}(?:\s[a-z]+){1,3}:\s|"
+    r"(?:Citation|Source|Quelle|Reference|Literatur|Original)\w*:\s)*+"
 )
 _AFTER_AUTHORS = re.compile(rf"[\s.,:;]*+(?:\(?\s?{_YEAR}\s?\)?(?=[\s.,:])[\s.,:;]*+)?")
 _QUOTED = re.compile(
-    r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)"
+    r"“([^“”]{6,400})”|\"([^\"]{6,400})\"|„([^„“”]{4,400})[“”]|«([^«»]{4,400})»|»([^«»]{4,400})«"
+    r"|《([^《》]+)》|『([^『』]+)』|(?<!\w)[‘'](\w.{8,400}?)[’'](?!\w)"
 )
 _SENTENCE_END = re.compile(
-    rf"(?=[.,\s]|$)(?:(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
-    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|[{_UPPER}][\w.&]*+\s?(?:(?:[{_UPPER}&][\w.]*+|of|the|and|in|for|on)\s?){{0,9}},?\s?\(?(?:vol|\d))|\s//\s|\s/\s|\s\((?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
+    rf"(?=[.,\s]|$)(?:(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|"
+    rf"(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
+    rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|[{_UPPER}][\w.&]*+\s?"
+    rf"(?:(?:[{_UPPER}&][\w.]*+|of|the|and|in|for|on)\s?){{0,9}},?\s?\(?(?:vol|\d))|\s//\s|\s/\s|\s\("
+    rf"(?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
 )
 _SOURCE = re.compile(
-    rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
-    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}},|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|(?:[{_UPPER}][a-z]+\.\s){{2}}"
+    rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^"
+    rf"(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
+    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}},|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|"
+    rf"(?:[{_UPPER}][a-z]+\.\s){{2}}"
 )
 _FULL_NAMES = re.compile(
-    rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
+    rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)"
+    rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
 )
 _SMALL_WORD = re.compile(r"(?<![\w'’-])(?!and\b|und\b|van\b|von\b|der\b|del\b|eds\b)[a-zà-ÿа-я]{3,}")
 _ANY_YEAR = re.compile(_YEAR)
@@ -129,7 +139,7 @@ def _authors(line: str, start: int) -> tuple[int, str]:
     if stop and len(line) - stop.end() > 10:
         before = line[start : stop.start()]
         if (
-            0 < before.count(" ")
+            before.count(" ") > 0
             and not _SMALL_WORD.search(before)
             and ("," in before or before.count(" ") < 3)
         ):

@@ -22,7 +22,8 @@ _CAPITAL_WORD = re.compile(r" [A-Z]")
 _FOOTNOTE = re.compile(r"(?:\[\d{1,3}\])+$")
 _PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
 _FORMAT = re.compile(
-    rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
+    rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s"
+    rf"(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
     re.IGNORECASE,
 )
 _FORMAT_WORD = re.compile(FORMATS)
@@ -31,20 +32,24 @@ _ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
 _BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s[A-ZÀ-Þ]\S*\s\S.*")
 # Libraries put the genre and the authors after the title.
 _CATALOGUE_TAIL = re.compile(
-    r" / (?=[^/]+$)(?:\[?(?:by|von|par|ed|hrsg)|\w+\.? )| : (?:[Rr]oman|Kriminalroman|Thriller|novela|romanzo)\b(?! \w)"
+    r" / (?=[^/]+$)(?:\[?(?:by|von|par|ed|hrsg)|\w+\.? )| : "
+    r"(?:[Rr]oman|Kriminalroman|Thriller|novela|romanzo)\b(?! \w)"
 )
 _SALES_TALK = re.compile(
-    r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
+    r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+"
+    r"(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
     re.IGNORECASE,
 )
 _CHEMICAL_TAIL = re.compile(
-    rf"(?:,\s|;|\s[–—|-]\s|\s[(\[](?![IVX]+\))|\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?(?:%|°|(?:[kmµμ]?[glmn]|lbs?|oz|gal\w*|be|lit\w+)\b)"
+    rf"(?:,\s|;|\s[–—|-]\s|\s[(\[](?![IVX]+\))|\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?"
+    rf"(?:%|°|(?:[kmµμ]?[glmn]|lbs?|oz|gal\w*|be|lit\w+)\b)"
     rf"|\s(?:{GRADES})(?!\w)).*",
     re.IGNORECASE,
 )
 _CHEMICAL_HEAD = re.compile(rf"^(?:(?:{GRADES}|glacial|buy|[\d.,]+\s?%)\s+)+", re.IGNORECASE)
 _CHEMICAL_WORD = re.compile(
-    r"(?i)(?:acid|säure|kwas|zuur|[aiy]te|ide?|[aeiy]ne?|ol|one?|[iu]um|yl|ose|[ai]t|[aiu][tdr]o|ure|al|酸|钠|醇|酯|胺)\b"
+    r"(?i)(?:acid|säure|kwas|zuur|[aiy]te|ide?|[aeiy]ne?|ol|one?|[iu]um|yl|ose|[ai]t|[aiu][tdr]o|ure|al|酸"
+    r"|钠|醇|酯|胺)\b"
 )
 _FORMULA = re.compile(r"(?:[A-Z][a-z]?[\d₀-₉]*|[()·.*\s]|\d)+")
 

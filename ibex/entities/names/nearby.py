@@ -20,6 +20,7 @@ _PLAIN_LINES = 4  # Beyond these, only lines that stand out are candidates.
 _REACH, _PERSON_REACH = (24, 6), (10, 3)  # Lines before and after.
 ENOUGH = 3.0  # With a name this likely, lines further off are not read.
 _HOPELESS = -3.0
+_LONGEST_SOURCE = 4 * LONGEST_LINE  # Before its white space is squeezed.
 _JUST_BEFORE = 80
 _BEHIND = 3.5  # A name this far behind the best is not worth keeping.
 _BEST_WORDING, _BEST_FIT = 1.5, 5.0  # About the most that these add to a score.
@@ -60,12 +61,13 @@ class Nearby:
         found = self._placed(self._scored(self._running_up_to(sighting, number)), (), floor)
         crowded = len(self._records.ids_on[number]) > 1
         own_line = self._in_line(number)
-        is_whole = self._thing in CITED and stands_by_itself(lines.line(number))
-        if is_whole and not any("after_authors" in each.evidence for each in own_line):
+        is_long = lines.length(number) > _LONGEST_SOURCE
+        is_whole = self._thing in CITED and (is_long or stands_by_itself(lines.line(number)))
+        if is_whole and not is_long and not any("after_authors" in each.evidence for each in own_line):
             return self._in_prose(own_line, sighting, number, floor)
         found += self._placed(own_line, ("in_crowded_line",) if crowded else ("in_own_line",), floor)
         if self._thing in CITED:
-            if crowded:
+            if crowded or is_long:
                 found += self._placed(
                     self._scored(self._since_last_id(sighting, number)), ("in_own_line",), floor
                 )
@@ -114,7 +116,7 @@ class Nearby:
     def _in_prose(
         self, own_line: list[_Scored], sighting: Sighting, number: int, floor: float
     ) -> list[Candidate]:
-        """Running text quotes and links many things, and only the one just before the identifier is likely."""
+        """Running text quotes and links many things. Only the one just before the identifier is likely."""
         before = squeeze(
             self._lines.text[max(self._lines.starts[number], sighting.start - _JUST_BEFORE) : sighting.start]
         )
@@ -126,14 +128,15 @@ class Nearby:
 
     def _in_line(self, number: int) -> list[_Scored]:
         if number not in self._by_line:
-            self._by_line[number] = self._scored(phrases(self._lines, number, self._thing))
+            is_long = self._lines.length(number) > _LONGEST_SOURCE
+            self._by_line[number] = [] if is_long else self._scored(phrases(self._lines, number, self._thing))
         return self._by_line[number]
 
     def _scored(self, found: Iterable[Phrase]) -> list[_Scored]:
         return [_Scored(text, evidence, element, self._score(evidence)) for text, evidence, element in found]
 
     def _placed(self, scored: list[_Scored], place: tuple[str, ...], floor: float) -> list[Candidate]:
-        """Cleaning a text costs the most, so it is done only for those that their wording could still save."""
+        """Cleaning costs the most, so it is done only for texts that their wording could still save."""
         found: dict[str, Candidate] = {}
         of_place = self._score(("nearby", *place))
         for text, evidence, element, score in scored:
@@ -170,7 +173,7 @@ class Nearby:
         words = squeeze(before[: labels[0].start()] if labels else before).rstrip(" ([<,;:–—-")
         if words:
             clause = _CLAUSE_START.match(words) if self._thing != "product" else None
-            evidence = ("runs_up_to_id", "end_of_clause") if clause else ("runs_up_to_id",)
+            evidence: tuple[str, ...] = ("runs_up_to_id", "end_of_clause") if clause else ("runs_up_to_id",)
             if before.rstrip().endswith(("(", "[", "<")) or (
                 labels and before[: labels[0].start()].rstrip().endswith(("(", "["))
             ):

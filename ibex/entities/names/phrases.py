@@ -113,7 +113,7 @@ def slot_of(element: Element) -> str:
     steps = [element] if parent is None else [parent, element]
     return ">".join(
         [
-            f"{step.tag}.{step.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}"
+            f"{step.tag!s}.{step.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}"
             for step in steps
         ]
     )
