@@ -4,14 +4,13 @@ import re
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from ibex.errors import UsageError
 from ibex.search.text.words import words
 from ibex.userfiles import FilePath
 
@@ -43,7 +42,7 @@ class Named:
 
 
 def attach(harvest: FilePath, place: Path) -> list[str]:
-    """Returns what `load_types` needs to read the harvest's IDs."""
+    """Returns the names of its types."""
     from ibex import engine, stats
 
     result = engine.open_result(harvest, "harvest")
@@ -65,7 +64,7 @@ def attach(harvest: FilePath, place: Path) -> list[str]:
             rows = zip(*batch.to_pydict().values(), strict=True)
             database.executemany("INSERT INTO mentions VALUES (?, ? || ' ' || ?, ?)", rows)
         database.executescript(_INDEXES)
-    return list(result.settings["type_specs"])
+    return list(result.settings["types"])
 
 
 def _name_key(name: Sequence[str]) -> str:
@@ -76,14 +75,11 @@ def _name_key(name: Sequence[str]) -> str:
 
 class Entities:
     def __init__(self, place: Path, id_types: Sequence[str]) -> None:
-        from ibex.ids import IdType, load_types
+        from ibex.ids import installed_types
 
         address = f"{(place / FILE).as_uri()}?immutable=1"
         self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
-        self._types: dict[str, IdType] = {}
-        for spec in id_types:
-            with suppress(UsageError):  # A user's own type may be missing on this machine.
-                self._types |= load_types([spec])
+        self._types, self._names = installed_types(id_types), list(id_types)
 
     def keys_on(self, urls: Iterable[str]) -> dict[str, bool]:
         """The entities on these pages, and whether a page is about each."""
@@ -93,9 +89,11 @@ class Entities:
     def by_id(self, text: str) -> list[Named]:
         from ibex.ids import readings
 
-        keys = {
-            f"{kind} {id}": 1 for part in (text, *text.split()) for kind, id in readings(part, self._types)
-        }
+        parts = [text, *text.split()]
+        found = [pair for part in parts for pair in readings(part, self._types)]
+        # The IDs of a type that is not installed here are found in their stored form only.
+        found += [(kind, part) for kind in self._names if kind not in self._types for part in parts]
+        keys = dict.fromkeys(map(" ".join, found))
         return [Named(key, 1.0, True) for key in keys if self._column("1 FROM cards WHERE key = ?", key)]
 
     def by_name(self, query: Sequence[str]) -> list[Named]:

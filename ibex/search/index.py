@@ -95,6 +95,8 @@ class SearchIndex:
                 results.notes.append(
                     f"Only the first {MOST_CONCEPTS} words and {LONGEST_QUERY:,} characters count."
                 )
+            if request.parsed.is_loosened:
+                results.notes.append("Quotes are not binding in a long query, or across languages.")
             if self._is_ranker_stale:
                 results.notes.append("The ranker is from before a model or harvest changed: train it again.")
             if translator:

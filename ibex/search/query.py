@@ -7,6 +7,8 @@ from ibex.display import printable
 from ibex.search.text.words import words
 
 LONGEST_QUERY = 2000
+# With more words than this outside the quotes, a query is prose, and its quotes are punctuation.
+MOST_KEYWORDS = 8
 _QUOTES = str.maketrans("“”„«»＂", '""""""')
 # A minus before a digit is a sign, unless the number is quoted.
 _PART = re.compile(r'(-(?=["\w])(?!\d))?(?:"([^"]*)"|site:"?([^\s"]+)"?|([^\s"]+))', re.I)
@@ -19,19 +21,27 @@ class Parsed:
     excluded: list[list[str]] = field(default_factory=list)
     sites: list[str] = field(default_factory=list)
     excluded_sites: list[str] = field(default_factory=list)
+    is_loosened: bool = False  # Its phrases were taken as words.
+
+    def loosen(self) -> None:
+        self.is_loosened |= bool(self.phrases)
+        self.phrases = []
 
 
 def parse(query: str) -> Parsed:
-    parsed, wanted = Parsed(), []
+    parsed, wanted, keywords = Parsed(), [], 0
     for minus, phrase, site, plain in _PART.findall(printable(query[:LONGEST_QUERY]).translate(_QUOTES)):
         if site:
             (parsed.excluded_sites if minus else parsed.sites).append(_site(site))
         elif not minus:
             wanted.append(phrase or plain)
+            keywords += bool(plain)
             parsed.phrases += filter(None, [words(phrase)])
         else:
             parsed.excluded += filter(None, [words(phrase or plain)])
     parsed.text = " ".join(wanted)
+    if keywords > MOST_KEYWORDS:
+        parsed.loosen()
     return parsed
 
 

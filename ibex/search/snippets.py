@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.sentences import sentences
@@ -16,12 +17,17 @@ _SUMMARISED_CHARACTERS = 20_000
 Span = tuple[int, int]
 
 
+@cache
+def _terms_of_chunks(tag: str) -> Memo[list[str]]:
+    return Memo(lambda chunk: terms(chunk, tag), limit=100_000)
+
+
 class Highlighter:
     """For one query, and pages under one tag. `weights` are by term."""
 
     def __init__(self, weights: Mapping[str, float], tag: str) -> None:
-        self._weights, self._tag = weights, tag
-        self._asked = Memo(lambda chunk: [term for term in terms(chunk, tag) if term in weights])
+        self._weights, known = weights, _terms_of_chunks(tag)
+        self._asked = Memo(lambda chunk: [term for term in known[chunk] if term in weights])
 
     def snippet(self, text: str, start: int | None = None) -> tuple[str, list[Span]]:
         """Takes text with single spaces. Without a `start`, it is cut where most of the query's words are."""
@@ -75,7 +81,7 @@ class Highlighter:
 
 
 def summary(text: str, title: str, language: str) -> str:
-    """The sentences that hold most of the page's own commonest words, in their order. Early ones are favoured."""
+    """The sentences that hold most of the page's commonest words, in order. Early ones are favoured."""
     is_stop_word = stop_word_test(language)
     candidates = list(dict.fromkeys(sentences(text[:_SUMMARISED_CHARACTERS])))
     bags = [{word for word in words(sentence) if not is_stop_word(word)} for sentence in candidates]
@@ -86,7 +92,7 @@ def summary(text: str, title: str, language: str) -> str:
 
     def worth(n: int) -> float:
         return (
-            math.fsum(math.log1p(counts[word]) for word in bags[n]) / (len(bags[n]) + 8) * (1 + 1 / (n + 2))
+            math.fsum(math.log1p(counts[word]) for word in bags[n]) / (len(bags[n]) + 8) * (1 + 2 / (n + 2))
         )
 
     while len(chosen) < 3:

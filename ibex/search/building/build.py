@@ -82,7 +82,7 @@ def build_index(
     problems: list[Problem] = []
     with new_generation(folder) as manifest:
         place, earlier = folder / manifest.generation, None if run.replace else read_manifest(folder)
-        old_place = earlier and folder / earlier.generation
+        old_place = folder / earlier.generation if earlier else None
         if earlier:
             check_files(folder, earlier)
             _carry_over(earlier, folder, manifest)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -40,18 +41,20 @@ def extracted_pages(folder: Path) -> Iterator[tuple[Document, Links]]:
     import pyarrow.parquet as pq
 
     for file in engine.open_result(folder, JOB).files(TABLE):
-        for batch in pq.ParquetFile(file).iter_batches(256):
+        for batch in pq.ParquetFile(file, pre_buffer=False).iter_batches(256, use_threads=False):
             for *fields, links in zip(*batch.to_pydict().values(), strict=True):
                 yield Document(*fields), orjson.loads(links)
 
 
 def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
     links: Links = []
+    # Links are resolved for the web only, so saved pages stand under a host that cannot exist.
+    address = re.sub("^file://", "http://saved.invalid", page.url)
     if page.kind == "text":
         title, h1, text, declared = page.text.strip().partition("\n")[0], "", page.text, None
     else:
         tree = page.tree
-        links = [(link.url, link.text) for link in links_of(tree, page.url) if not link.nofollow]
+        links = [(link.url, link.text) for link in links_of(tree, address) if not link.nofollow]
         h1, declared = (
             " ".join(text_of(heading) for heading in tree.xpath("(//h1)[position()<4]")),
             tree.get("lang"),
@@ -64,7 +67,7 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
         raise PageRefused(f"its text is longer than the limit of {LONGEST_TEXT:,} characters")
     title, language = squeeze(title)[:LONGEST_TITLE], page_language(title, text, declared)
     document = Document(
-        key_of(page.url), page.url, page.url, title, h1[:LONGEST_TITLE], text, language, page.date or ""
+        key_of(address), page.url, page.url, title, h1[:LONGEST_TITLE], text, language, page.date or ""
     )
     yield TABLE, (*document, orjson.dumps(links).decode())
 

@@ -1,4 +1,4 @@
-"""Bilingual dictionaries: FreeDict's dictd files, or a table with a language code over each of two columns."""
+"""Bilingual dictionaries: FreeDict's dictd files, or a table of two columns."""
 
 import gzip
 import re
@@ -44,8 +44,11 @@ def attach(path: FilePath, place: Path) -> list[str]:
     if not tables[0]:
         raise UsageError(f"{file}: it holds no translations")
     for table, pair in zip(tables, (languages, languages[::-1]), strict=True):
-        best = {source: _weights(targets) for source, targets in table.items()}
-        _file(place, *pair).write_bytes(orjson.dumps(best))
+        stored = _file(place, *pair)
+        best = orjson.loads(stored.read_bytes()) if stored.exists() else {}  # From other dictionaries.
+        for source, counts in table.items():
+            best.setdefault(source, {}).update(_weights(counts))
+        stored.write_bytes(orjson.dumps(best))
     return sorted(languages)
 
 

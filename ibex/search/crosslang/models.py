@@ -18,7 +18,7 @@ def model_name(model: FilePath) -> str:
 
 
 def load(name: str, loader: Callable[..., Model]) -> Model:
-    """`loader(local_files_only)` is tried without the network first, so that a search does not wait for it."""
+    """`loader(local_files_only)` is tried offline first, so that a search does not wait for the network."""
     require("multilingual")
     from transformers.utils import logging
 

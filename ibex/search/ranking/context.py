@@ -1,4 +1,4 @@
-"""Features that a page gets from the other candidates: those that read alike, and those that it links with."""
+"""Features that a page gets from other candidates: those that read alike, and those it links with."""
 
 from pathlib import Path
 
@@ -76,9 +76,15 @@ class LinkGraph:
         degrees = ends - starts + self._links_in[numbers] + 3.0
         weights = 1 / np.sqrt(degrees[sources] * degrees[found])
         votes = scores**2
+        linked = sparse.coo_array((weights, (sources, found)), (len(numbers),) * 2).toarray()
+        linked = np.maximum(linked, linked.T)
+        around = linked @ votes
         return {
             "links_in": np.bincount(found, weights * votes[sources], len(numbers)) * 1.0,
             "links_out": np.bincount(sources, weights * votes[found], len(numbers)) * 1.0,
+            "links_best": ((linked > 0) * votes).max(1),
+            "links_mean": around / (linked.sum(1) + 0.1),
+            "links_second": linked @ around - (linked**2).sum(1) * votes,
             "opic": self.importance[numbers, 0] * 1.0,
             "opic_domain": self.importance[numbers, 1] * 1.0,
         }

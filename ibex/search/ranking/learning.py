@@ -6,6 +6,7 @@ from typing import Any
 
 import lightgbm
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from ibex.search.ranking.matching import Array
@@ -13,7 +14,7 @@ from ibex.search.ranking.model import DEFAULT, Ranker, matrix
 from ibex.search.ranking.retrieval import Candidates
 
 # How firmly the weights are held to the default ones. A few queries must not move them far.
-PRIOR = 30.0
+PRIOR = 15.0
 DEFAULT_SCALE = 4.0
 TREES = 60
 _BOOSTING = {
@@ -50,7 +51,7 @@ def fit(examples: Sequence[Example], setting: dict[str, Any]) -> Ranker:
     return Ranker(dict(zip(names, weights.tolist(), strict=True)), trees, setting)
 
 
-def _linear(table: Array, grades: Array, sizes: Array, prior: Array) -> Array:
+def _linear(table: Array, grades: Array, sizes: NDArray[np.int64], prior: Array) -> Array:
     """ListNet: the softmax of a query's scores is to put its weight on the relevant pages."""
     starts, query = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
     centred = table - (np.add.reduceat(table, starts) / sizes[:, None])[query]

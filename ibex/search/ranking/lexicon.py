@@ -42,7 +42,7 @@ class Lexicon:
         if len(self.numbers) > _MOST_TERMS:
             self._forget()
         packed = [
-            b"".join(map(read, text[:READ_CHARACTERS].split()))
+            b"".join(map(read, text[:READ_CHARACTERS].split())) if text else b""
             for fields, tag in pages
             for read in [self._readers(tag)]
             for text in fields
@@ -50,7 +50,7 @@ class Lexicon:
         lengths = np.fromiter(map(len, packed), np.int64) // 4
         slots = np.repeat(np.arange(len(packed)), lengths)
         return Tokens(
-            np.frombuffer(b"".join(packed), np.int32), slots, lengths.reshape(-1, len(FIELDS)) * 1.0
+            np.frombuffer(b"".join(packed), np.int32), slots, lengths.reshape(-1, len(FIELDS)).astype(float)
         )
 
     def idf(self, numbers: NDArray[np.integer]) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from ibex.search.store.document import FIELDS
 Array = NDArray[np.float64]
 Features = dict[str, Array]
 
-K1, B = 1.6, 0.75
+K1, B = 1.6, 0.55
 FIELD_WEIGHTS = np.array([2.0, 1.0, 1.0, 1.0, 1.0])
 NEAR = 8
 _DIRICHLET = 500
@@ -28,7 +28,7 @@ def match_features(
     np.add.at(tf, slots, strengths)
     tf = tf.reshape(pages, fields, -1)
     idf = np.array([concept.idf for concept in concepts])
-    weights = idf * np.sqrt([concept.count for concept in concepts])
+    weights = idf * np.array([concept.count for concept in concepts])
     names = weights * [concept.is_name for concept in concepts]
     in_order, near = _proximity(concepts, places, slots, strengths, tf.shape)
     pair_weights = np.minimum(weights, np.roll(weights, -1))
@@ -64,11 +64,23 @@ def match_features(
     expected = _DIRICHLET * np.exp(-idf) / sum(usual_lengths)
     return features | {
         "bm25f": over_fields(tf) @ weights,
+        "bm25f_topical": over_fields(tf) @ (weights * _topicality(tf)),
+        "bm25f_common": over_fields(tf).sum(1) / len(concepts),
         "pairs": over_fields(in_order) @ pair_weights,
         "near": over_fields(near) @ weights,
         "share": present.max(1) @ weights / whole,
         "language_model": np.log1p(tf.sum(1) / expected).mean(1) - np.log1p(total / _DIRICHLET),
     }
+
+
+def _topicality(tf: Array) -> Array:
+    """About 1 for each concept. Pages repeat their subjects and put them in titles, but not words such as
+    "interested", however rare these are."""
+    counts = tf.sum(1)
+    pages = (counts > 0).sum(0) + 3
+    repeated, in_title = ((counts > 1).sum(0) + 1) / pages, ((tf[:, 0] > 0).sum(0) + 0.5) / pages
+    topicality = repeated**0.5 * in_title**0.25
+    return topicality / topicality.mean()
 
 
 def _saturated(counts: Array) -> Array:
@@ -98,7 +110,7 @@ def _proximity(
     strengths: Array,
     shape: tuple[int, ...],
 ) -> tuple[Array, Array]:
-    """By page, field and concept: how often the next concept follows as in the query, and any other is near."""
+    """By page, field and concept: how often the next one follows as in the query, and another is near."""
     which, sure = strengths.argmax(1), strengths.max(1)
     gaps = np.diff([concept.position for concept in concepts], append=0)
     cells, size = slots * len(concepts) + which, int(np.prod(shape))

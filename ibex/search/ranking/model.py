@@ -14,7 +14,7 @@ from ibex.search.store.folder import read_own_json, write_own_json
 FILE = "ranker.json"
 # The evidence in a page itself, in the units of BM25.
 EVIDENCE = {
-    "bm25f": 0.8,
+    "bm25f_topical": 0.8,
     "first_stage": 0.2,
     "pairs": 0.2,
     "near": 0.1,
@@ -29,7 +29,11 @@ DEFAULT = {
     "neighbours": 0.5,
     "links_in": 0.5,
     "links_out": 0.5,
+    "links_best": 0.15,
     "opic": 0.02,
+    "title_phrase": 0.2,
+    "url_idf": 0.15,
+    "anchors_bm25": 0.1,
     "entity_id": 2.0,
     "entity_name": 0.3,
     "entity_own": 0.5,

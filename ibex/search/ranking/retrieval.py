@@ -23,7 +23,7 @@ from ibex.search.text.languages import checked_language
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import term_of, words
 
-RERANKED = 150
+RERANKED = 300
 _BY_MEANING = 50
 _ENTITY_SCORE = 8.0
 
@@ -57,7 +57,6 @@ class Retriever:
         self._lexicon, self._graph = Lexicon(self._postings), LinkGraph(place)
         self.entities = Entities(place, manifest.id_types) if manifest.id_types else None
         self.meanings = Meanings(place, manifest.model) if manifest.model else None
-        self._usual_language = next(iter(manifest.languages))
 
     def page(self, number: int) -> tuple[Document, Incoming]:
         return Document(*self._documents[number]), Incoming(*self._incoming[number])
@@ -66,7 +65,7 @@ class Retriever:
         return [self._documents[number][1] for number in numbers.tolist()]
 
     def language_of(self, document: Document) -> str:
-        return document.language or self._usual_language
+        return document.language or self.manifest.fallback_language
 
     def request(self, query: str, language: str | None) -> Request:
         parsed = parse(query)
@@ -78,14 +77,14 @@ class Retriever:
         elif self.entities:
             named = self.entities.by_name(words(parsed.text)[:MOST_CONCEPTS])
         if language not in self.manifest.languages and (self.manifest.model or self.manifest.dictionaries):
-            parsed.phrases = []  # No page can hold a phrase in a language that no page is in.
+            parsed.loosen()  # No page can hold a phrase in a language that no page is in.
         concepts = self.interpreter.concepts(parsed.text, language)
         return Request(parsed, language, concepts, named, self._filters(parsed))
 
     def first_stage(self, request: Request, limit: int) -> tuple[NDArray[np.int64], Array]:
         postings = self._postings
         wanted = [
-            Query.boost_query(postings.phrase([term]), weight * concept.count**0.5 * concept.idf / own_idf)
+            Query.boost_query(postings.phrase([term]), weight * concept.count * concept.idf / own_idf)
             for concept in request.concepts
             for term, weight in concept.terms.items()
             for own_idf in [float(postings.idf(postings.pages_with(term)))]
@@ -131,7 +130,7 @@ class Retriever:
         concepts = request.concepts or [Concept({}, 1.0, 0, False)]
         features |= match_features(concepts, tokens, self._lexicon.numbers, self.manifest.field_lengths)
         evidence = features["evidence"] = scaled(np.maximum(model.weighted(features, model.EVIDENCE), 0))
-        for name in ("first_stage", "bm25f", "pairs", "near"):
+        for name in ("first_stage", "bm25f", "bm25f_topical", "pairs", "near"):
             features[name] = scaled(features[name])
         features |= likeness_features(tokens, self._lexicon, evidence)
         return features | self._graph.features(numbers, evidence) | self._entity_features(request, pages)

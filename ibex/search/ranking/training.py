@@ -53,8 +53,9 @@ def train_ranker(
         examples = _examples(opened, {name: texts[name] for name in sorted(judged)}, judged, lang)
         if len(examples) < FEWEST_QUERIES:
             raise UsageError(
-                f"{qrels}: training needs at least {FEWEST_QUERIES} queries that find a relevant page, and has "
-                f"{len(examples)} ({len(judged):,} of the {len(texts):,} queries are judged); check the IDs"
+                f"{qrels}: training needs at least {FEWEST_QUERIES} queries that find a relevant page, "
+                f"and has {len(examples)} ({len(judged):,} of the {len(texts):,} queries are judged); "
+                "check the IDs"
             )
         default = {
             name: _ranking(opened, example, model.default_scores(example.candidates.features))

@@ -25,6 +25,7 @@ class Manifest:
     generation: str
     pages: int = 0
     languages: dict[str, int] = field(default_factory=dict)  # Pages in each, the commonest first.
+    fallback_language: str = "en"
     field_lengths: list[float] = field(default_factory=list)  # Means, in words.
     model: str | None = None
     id_types: list[str] = field(default_factory=list)  # Empty without a harvest.

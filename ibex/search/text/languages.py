@@ -1,7 +1,7 @@
 """Which language a text is in, and which of its words carry no subject."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 
@@ -16,6 +16,7 @@ SAMPLE = 300
 # A list of names in plain letters looks like any language.
 SHORTEST_PLAIN_SAMPLE = 100
 _REFUSED_BY_CLD2 = regex.compile(r"[\p{Cc}\p{Cs}\p{Cn}]")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 _OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no"}
 _TANTIVY_LISTS = {
     "da": "danish",
@@ -37,7 +38,8 @@ def detect(text: str) -> str | None:
     sample = text[:SAMPLE]
     if not sample.isascii() or not sample.isprintable():
         sample = _REFUSED_BY_CLD2.sub(" ", sample)
-    is_reliable, _, guesses = pycld2.detect(sample, isPlainText=True)
+    is_telling_script = not sample.isascii() and bool(_OTHER_SCRIPT.search(sample))
+    is_reliable, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=is_telling_script)
     code = guesses[0][1].partition("-")[0]
     return _OLD_CODES.get(code, code) if is_reliable and code not in ("un", "xx") else None
 
@@ -46,8 +48,19 @@ def page_language(title: str, text: str, declared: str | None = None) -> str | N
     """What the text shows counts for more than what is declared: templates say `en` on any page."""
     start = max(0, len(text) // 2 - SAMPLE)  # Pages open with menus and names.
     sample = text[start : start + SAMPLE] if len(text) >= SAMPLE else f"{title} {text}"
+    # Detection is most of the cost of reading a document, and plain English needs none.
+    if sample.isascii() and sample.count(" the ") + sample.count(" of ") + sample.count(" and ") >= 4:
+        return "en"
     is_telling = len(sample) >= SHORTEST_PLAIN_SAMPLE or not sample.isascii()
     return (is_telling and detect(sample)) or (language_code(declared) if declared else None)
+
+
+def fallback_language(languages: Iterable[str | None]) -> str:
+    """For pages that are too short to tell: the first language in Latin letters. Other scripts do tell."""
+    from babel.core import get_global
+
+    likely = get_global("likely_subtags")
+    return next((code for code in languages if code and "_Latn" in likely.get(code, "")), "en")
 
 
 @cache

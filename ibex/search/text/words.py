@@ -9,7 +9,6 @@ import regex
 from ibex.search.text.stemming import stemmer_for
 
 LONGEST_WORD = 64
-_MOST_REMEMBERED = 600_000
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
@@ -31,13 +30,13 @@ Value = TypeVar("Value")
 
 
 class Memo(dict[str, Value], Generic[Value]):
-    """A function's results. Looking one up costs no Python call, which is most of the speed of indexing."""
+    """A function's results. Unlike with `functools.cache`, a hit is only a look-up in a dict."""
 
-    def __init__(self, function: Callable[[str], Value]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[str], Value], limit: int = 600_000) -> None:
+        self._function, self._limit = function, limit
 
     def __missing__(self, key: str) -> Value:
-        if len(self) >= _MOST_REMEMBERED:
+        if len(self) >= self._limit:
             self.clear()
         value = self[key] = self._function(key)
         return value
@@ -45,8 +44,8 @@ class Memo(dict[str, Value], Generic[Value]):
 
 def words(text: str) -> list[str]:
     """In lower case. Scripts without spaces give each character, and each pair of neighbours."""
-    if text.isascii() and text.isalnum():
-        return [text[:LONGEST_WORD].lower()]
+    if text.isascii() and (word := text.strip(".,")).isalnum():
+        return [word[:LONGEST_WORD].lower()]
     found = []
     for match in WORD.finditer(unicodedata.normalize("NFKC", text).casefold().translate(_SPELLINGS)):
         if match[1]:

@@ -14,7 +14,7 @@ _LONGEST_MAILBOX = 64
 
 
 def masked_text(text: str) -> str:
-    pieces, end = [], 0
+    pieces, end = list[str](), 0
     for domain in _AT_DOMAIN.finditer(text):
         mailbox = _MAILBOX.search(text, max(end, domain.start() - _LONGEST_MAILBOX), domain.start())
         if mailbox or (pieces and end == domain.start()):

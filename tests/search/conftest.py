@@ -1,0 +1,30 @@
+import pytest
+
+import ibex
+from ibex.search.extras import require
+from tests.search.making import PAGES
+from tests.warcs import write_warc
+
+
+@pytest.fixture(scope="session", autouse=True)
+def search_extra():
+    try:
+        require("search")
+    except ibex.UsageError:
+        pytest.skip("needs the search extra")
+
+
+@pytest.fixture(scope="session")
+def crawl_index(tmp_path_factory):
+    """The folder of an index of PAGES, with a harvest and attributes attached."""
+    folder = tmp_path_factory.mktemp("crawl")
+    crawl = write_warc(folder / "crawl.warc.gz", PAGES)
+    ibex.harvest(crawl, out=folder / "ids")
+    ibex.attributes.extract(crawl, out=folder / "ids")
+    ibex.search.build_index(crawl, out=folder / "index", harvest=folder / "ids")
+    return folder / "index"
+
+
+@pytest.fixture(scope="session")
+def site(crawl_index):
+    return ibex.search.open_index(crawl_index)

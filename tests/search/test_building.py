@@ -1,0 +1,130 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ibex
+from tests.search.making import command, found, html, index_of, write_jsonl
+from tests.warcs import write_warc
+
+
+def test_running_again_adds_and_replaces(tmp_path):
+    before = index_of(tmp_path, {"a": "old walrus", "b": "kept otter", "copy": "old walrus"})
+    after = index_of(tmp_path, {"a": "new narwhal", "c": "added seal"})
+    assert [found(after, word) for word in ("walrus", "narwhal", "otter", "seal")] == [
+        ["copy"],
+        ["a"],
+        ["b"],
+        ["c"],
+    ]
+    assert found(before, "walrus") == ["a"]
+    assert len(list((tmp_path / "index").glob("generation-*"))) == 1
+    assert found(index_of(tmp_path, {"d": "only otter"}, replace=True), "otter") == ["d"]
+
+
+def test_archives_add_up_and_the_latest_capture_wins(tmp_path):
+    url = "https://a.example/"
+    write_warc(tmp_path / "1/a.warc", [(url, html("Page", "summer"))], date="2026-06-01T00:00:00Z")
+    write_warc(tmp_path / "1/b.warc", [(url, html("Page", "winter"))], date="2026-01-01T00:00:00Z")
+    write_warc(
+        tmp_path / "2/c.warc", [("https://b.example/", html("Other", f'<a href="{url}">sunshine</a>'))]
+    )
+    for folder in "12":
+        assert command("index", tmp_path / folder, "--out", tmp_path / "index").exit_code == 0
+    index = ibex.search.open_index(tmp_path / "index")
+    assert (found(index, "summer"), found(index, "winter")) == ([url], [])
+    assert url in found(index, "sunshine")
+
+
+def test_saved_pages_get_anchor_text(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/a.html").write_text(html("A", '<a href="b.html">lighthouse</a>'))
+    (tmp_path / "site/b.html").write_text(html("B", "a tower"))
+    ibex.search.build_index(tmp_path / "site", out=tmp_path / "index")
+    assert {hit.title for hit in ibex.search.open_index(tmp_path / "index").search("lighthouse").hits} == {
+        "A",
+        "B",
+    }
+
+
+def test_a_killed_run_leaves_the_old_index_whole(tmp_path):
+    index_of(tmp_path, {"a": "old walrus"})
+    new = write_jsonl(tmp_path / "new.jsonl", [{"_id": "a", "text": "new narwhal"}])
+    # Dies at the last moment: everything is written, and nothing is published.
+    script = (
+        "import os, sys, ibex, ibex.search.store.folder as folder\n"
+        "folder.write_own_json = lambda *_: os.kill(os.getpid(), 9)\n"
+        "ibex.search.build_index(sys.argv[1], out=sys.argv[2])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, new, tmp_path / "index"]).returncode == -9
+    assert found(ibex.search.open_index(tmp_path / "index"), "walrus") == ["a"]
+    assert found(index_of(tmp_path, {"b": "walrus too"}), "walrus old") == ["a", "b"]
+    assert len(list((tmp_path / "index").glob("generation-*"))) == 1
+
+
+def test_bad_lines_cost_only_themselves(tmp_path):
+    lines = [b'{"_id": 1, "text": "good"}', b"{broken", b"[]", b'{"text": "x"}', b'{"_id": "5", "text": 5}']
+    lines += [b'{"_id": "6", "text": "caf\xe9"}', b'{"_id": "7", "text": "good \\ud83d", "rating": NaN}']
+    (tmp_path / "d.jsonl").write_bytes(b"\n".join(lines))
+    result = command("index", tmp_path / "d.jsonl", "--out", tmp_path / "index")
+    assert result.exit_code == 3 and "d.jsonl: line 6: not UTF-8" in result.stderr
+    problems = (tmp_path / "index/problems/index-documents.jsonl").read_text().splitlines()
+    assert [json.loads(line)["cause"][:6] for line in problems] == [f"line {n}" for n in range(2, 7)]
+    assert set(found(ibex.search.open_index(tmp_path / "index"), "good")) == {"1", "7"}
+
+
+@pytest.mark.parametrize(
+    "save",
+    [lambda s: s.encode("utf-8-sig"), lambda s: s.encode("utf-16"), lambda s: gzip.compress(s.encode())],
+)
+def test_documents_as_users_save_them(tmp_path, save):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/d.jsonl").write_bytes(save('{"_id": "é", "text": "café"}\r\n\r\n'))
+    assert ibex.search.build_index(tmp_path / "in", out=tmp_path / "index").exit_code == 0
+    assert found(ibex.search.open_index(tmp_path / "index"), "cafe") == ["é"]
+
+
+def test_no_usable_input_changes_nothing(tmp_path):
+    index_of(tmp_path, {"a": "walrus"})
+    (tmp_path / "empty.jsonl").touch()
+    for name in ("empty.jsonl", "missing.jsonl"):
+        result = command("index", tmp_path / name, "--out", tmp_path / "index", "--replace")
+        assert result.exit_code == 2 and name in result.stderr
+    assert found(ibex.search.open_index(tmp_path / "index"), "walrus") == ["a"]
+
+
+def test_foreign_newer_and_damaged_indexes_are_refused(tmp_path):
+    index_of(tmp_path, {"a": "walrus"})
+    manifest = tmp_path / "index/index.json"
+    next(tmp_path.glob("index/generation-*/documents.json")).write_text("")
+    with pytest.raises(ibex.IbexError, match="cut short"):
+        ibex.search.open_index(tmp_path / "index")
+    assert found(index_of(tmp_path, {"a": "walrus"}, replace=True), "walrus") == ["a"]
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    with pytest.raises(ibex.UsageError, match="format 99"):
+        ibex.search.open_index(tmp_path / "index")
+    manifest.write_text("mine")
+    with pytest.raises(ibex.UsageError, match="ibex did not write it"):
+        index_of(tmp_path, {"a": "walrus"}, replace=True)
+    assert manifest.read_text() == "mine"
+
+
+def test_pages_with_only_stop_words_or_no_words(tmp_path):
+    index = index_of(tmp_path, {"a": "to be or not to be", "b": "", "c": "!!!"})
+    (hit,) = index.search("to be", summaries=True).hits
+    assert hit.id == "a" and hit.score > 0
+
+
+@given(st.lists(st.text(), min_size=1, max_size=4))
+def test_indexing_and_searching_make_the_same_terms(texts):
+    from ibex.search.building.analysis import Analyser
+    from ibex.search.text.languages import page_language
+    from ibex.search.text.words import terms
+
+    tag = "hi" if page_language("", texts[0]) else "en"
+    expected = [[term for chunk in text.split() for term in terms(chunk, tag)] for text in texts]
+    assert [text.split() for text in Analyser(tag).analyse(texts)] == expected
