@@ -118,6 +118,8 @@ def time_against_decompression(folder: Path, rounds: int) -> float:
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--rounds", default=30, help="Timed rounds, of which the fastest counts.")
 def main(shared: Path, rounds: int) -> None:
+    if not (shared / "data/archives").is_dir():
+        raise click.UsageError(f"--shared {shared} holds no data/archives")
     totals = {name: Counter[str]() for name in READERS}
     rows, differing_bodies, clueweb = [], 0, 0
     for path in sorted((shared / "data/archives").glob("*/*")):

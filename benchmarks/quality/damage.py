@@ -83,10 +83,12 @@ def judge(reading: Reading, clean: Reading, spans: list[Span], harm: Span) -> Co
 @click.option("--points", default=300, help="Cuts, and as many corruptions, for each packing.")
 @click.option("--pages", default=20, help="Pages in the archive.")
 def main(shared: Path, points: int, pages: int) -> None:
+    if not (source := shared / "data/web/crawl/part-0.warc.gz").exists():
+        raise click.UsageError(f"--shared {shared} holds no data/web")
     rows, ours = [], Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "harmed.warc"
-        for packing, data, spans in packings(shared / "data/web/crawl/part-0.warc.gz", pages):
+        for packing, data, spans in packings(source, pages):
             path.write_bytes(data)
             cleans = {name: reader(path) for name, reader in READERS.items()}
             totals = {name: Counter[str]() for name, clean in cleans.items() if len(clean.pages) == pages}
