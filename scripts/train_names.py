@@ -27,7 +27,8 @@ from ibex.web import Page, letters
 
 HERE = Path(__file__).parent
 CASES = HERE.parent / "tests/entities/cases.jsonl"
-CHOICES_A_SITE = 12  # A site with more counts for no more than this many.
+MOST_A_CHOICE = 2
+CHOICES_A_SITE = 16  # A site with more counts for no more than this many.
 SPREAD, SPREAD_FOR_A_THING = 0.45, 0.35  # How far a weight is expected to be from its prior.
 STATES_THE_NAME = {"data_typed", "cited_in_link", "cited_in_meta", "is_citation"}
 MARKUP = re.compile(
@@ -141,7 +142,9 @@ def fit(data: Iterable[Choice]) -> Model:
     owner = np.repeat(np.arange(len(choices)), [len(choice.right) for choice in choices])
     has_no_name = np.array([not any(choice.right) for choice in choices])
     sizes = Counter((choice.site, choice.thing) for choice in choices)
-    counts = np.array([min(1, CHOICES_A_SITE / sizes[choice.site, choice.thing]) for choice in choices])
+    counts = np.array(
+        [min(MOST_A_CHOICE, CHOICES_A_SITE / sizes[choice.site, choice.thing]) for choice in choices]
+    )
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         first, second = np.exp(-(wording @ weights)), np.exp(-(subject @ weights)) * is_headline

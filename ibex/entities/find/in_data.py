@@ -172,7 +172,7 @@ def _field(source: bytes, position: int) -> tuple[str, str]:
     value = source[quote.end() : closing.start()].decode(errors="replace") if closing else ""
     if "\\" in value:
         value = _ESCAPE.sub(_character, value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return key[1].decode().lower(), html.unescape(value)
+    return key[1].decode().lower(), html.unescape(html.unescape(value))
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -130,7 +130,7 @@ def _is_seam(left: str, right: str, edges: int) -> bool:
     """`edges` counts the tags between the two pieces; a link's counts for several."""
     if not right[0].isalnum() and right[0] not in "[(":
         return False
-    if not left[-1].isalnum() and left[-1] != ".":
+    if not left[-1].isalnum() and left[-1] not in ".?!":
         return False
     if edges > 3 or (right[0].isupper() and (right[1:2].islower() or left[-3:-1].islower())):
         return True

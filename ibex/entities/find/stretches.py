@@ -31,7 +31,8 @@ class Stretches:
 
     def add_tag(self, sighting: Sighting) -> None:
         """Ask for the place in the text of a sighting in a tag."""
-        self._spans.append(self._outline.widen(sighting.position, sighting.position, *_WITH_NAME))
+        if sighting.position not in self._tags:
+            self._spans.append(self._outline.widen(sighting.position, sighting.position, *_WITH_NAME))
         self._tags[sighting.position].append(sighting)
 
     def read(self) -> list[Sighting]:

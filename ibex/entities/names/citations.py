@@ -34,13 +34,13 @@ _SENTENCE_END = re.compile(
     rf"(?=[.,\s]|$)(?:(?:(?<!\bvs)(?<!\bSt)(?<!\bDr)(?<!\bsp)(?<!\bspp)(?<!\be\.g)(?<!\bU\.S)\.|"
     rf"(?<=[?!]))\s(?![a-z]{{2,}}+\b(?<!doi)(?<!https)(?<!http)(?<!vol)(?<!pp))"
     rf"|,\s(?=[Ii]n:?\s[{_UPPER}]|[{_UPPER}][\w.&]*+\s?"
-    rf"(?:(?:[{_UPPER}&][\w.]*+|of|the|and|in|for|on)\s?){{0,9}},?\s?\(?(?:vol|\d))|\s//\s|\s/\s|\s\("
+    rf"(?:(?:[{_UPPER}&][\w.]*+|of|the|and|in|for|on)\s?){{0,9}},?\s?\(?(?:vol|pp?\.|\d))|\s//\s|\s/\s|\s\("
     rf"(?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
 )
 _SOURCE = re.compile(
     rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^"
     rf"(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
-    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}},|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|"
+    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}}(?:,|$)|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|"
     rf"(?:[{_UPPER}][a-z]+\.\s){{2}}"
 )
 _FULL_NAMES = re.compile(
@@ -117,7 +117,7 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
             evidence += ("authors_follow",)
         title = line[end_of_authors : end.start()]
         # A citation with no title goes straight on to its journal.
-        if title.count(" ") > 2 or not _MORE_OF_A_JOURNAL.match(line, end.start()):
+        if len(title) > 4 and (title.count(" ") > 2 or not _MORE_OF_A_JOURNAL.match(line, end.start())):
             yield title, evidence
 
 

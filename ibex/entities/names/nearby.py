@@ -97,6 +97,8 @@ class Nearby:
                 in_line = self._in_line(other)
                 if not in_line:
                     continue
+                if "name_label" in in_line[0].evidence and not is_beside:
+                    evidence = ("named_field",)  # Its label says what it is, however many fields lie between.
                 if is_heading and other < number:
                     evidence += ("further_heading",) if headings else ("nearest_heading",)
                     headings += 1

@@ -67,7 +67,11 @@ def _whereabouts(seen: Sequence[Sighting]) -> str:
     if seen[0].kind.thing == "book" and names_a_format(seen[0].link_text):
         return "other_edition"
     if "link" in places:
-        return "only_in_links"
+        return (
+            "linked_from_text"
+            if any("mid_sentence" in name.evidence for each in seen for name in each.stated)
+            else "only_in_links"
+        )
     return "named_in_data" if any(each.stated for each in seen) else "only_in_data"
 
 

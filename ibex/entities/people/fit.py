@@ -48,7 +48,9 @@ def _fit(name: str, box: str, host: str) -> int:
     rest = box
     for part in held:
         rest = rest.replace(part, "", 1)
-    explained = bool(held) and len(rest) < 4 and set(rest) <= set(initials)
+    # A given name of two syllables is often shortened to a letter of each.
+    spare = initials + given * rest.startswith(given[0])
+    explained = bool(held) and len(rest) < 4 and set(rest) <= set(spare)
     tests = (
         (given in held and len(held) > 1) or box in (given + family, family + given),
         (explained and (given[0] in rest or (given in held and family[0] in rest)))
