@@ -5,6 +5,7 @@ partition that they came from for their text, which is most of their size and so
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import dask.dataframe as dd
 import numpy as np
@@ -16,7 +17,7 @@ from ibex.entities.elect import by_id, counts
 from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
-from ibex.entities.elect.shuffling import computed_together, each, regrouped, regrouped_together
+from ibex.entities.elect.shuffling import each, joined, regrouped
 from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
@@ -33,13 +34,10 @@ def reduce_harvest(parts: Parts, types: Sequence[str], weights: Mapping[str, flo
     width = -(-max(texts.npartitions, mentions.npartitions) // 2)
     judged = _computed(parts, regrouped(_judged(parts, weights), "origin", texts.npartitions))
     ids = each(counts.one_mention_each, parts.read("mentions", ["type", "id", "url", "entity", "on_page"]))
-    rows, ids, totals = regrouped_together(
-        [each(_with_text, judged, texts), ids, _totals(parts)], "entity", width
+    frames = [each(_with_text, judged, texts), ids, _totals(parts)]
+    entities, candidates = joined(
+        partial(_elected, weights), frames, "entity", width, partial(_computed, parts)
     )
-    ranked, ids = each(by_id.rank_names, rows, weights=weights), each(counts.counted_ids, ids, totals)
-    entities, candidates = each(by_id.entity_rows, ranked, ids), each(by_id.candidate_rows, ranked, ids)
-    if width > 1:
-        entities, candidates = computed_together([entities, candidates], parts.keep)
     return {
         "entities": Table(entities, ENTITIES, ["id"], "type", types),
         "candidates": Table(candidates, CANDIDATES, ["id", "place"], "type", types),
@@ -66,9 +64,17 @@ def _totals(parts: Parts) -> dd.DataFrame:
     return each(counts.counts_by_entity, regrouped(sites, "on_site", width))
 
 
+def _elected(
+    weights: Mapping[str, float], rows: pd.DataFrame, mentions: pd.DataFrame, totals: pd.DataFrame
+) -> list[pd.DataFrame]:
+    ranked, ids = by_id.rank_names(rows, weights), counts.counted_ids(mentions, totals)
+    return [by_id.entity_rows(ranked, ids), by_id.candidate_rows(ranked, ids)]
+
+
 def _computed(parts: Parts, frame: dd.DataFrame) -> dd.DataFrame:
-    """Compute it now. Otherwise what it is joined with would be ready first, and wait for it in memory."""
-    return parts.keep(frame) if parts.read("candidates", ["draw"]).npartitions > 1 else frame
+    """Compute it now, or whatever it is joined with would be ready first, and wait for it in memory."""
+    is_small = parts.rows("candidates") + parts.rows("mentions") < PARTITION_ROWS
+    return frame if is_small else parts.keep(frame)
 
 
 def _width(rows: int) -> int:

@@ -1,4 +1,8 @@
-"""Steps of the graph: work on each partition, and move rows between partitions."""
+"""Steps of the graph: work on each partition, and move rows between partitions.
+
+Dask's shuffle copies every column several times. So what it moves are parcels, each with the compressed rows
+that one partition has for another. A parcel's tag says which frame they belong to.
+"""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -11,6 +15,7 @@ import pyarrow as pa
 
 from ibex.engine.frames import from_bytes, to_bytes
 
+Join = Callable[..., Sequence[pd.DataFrame]]
 Keep = Callable[[dd.DataFrame], dd.DataFrame]
 
 
@@ -22,38 +27,35 @@ def each(function: Callable[..., pd.DataFrame], *frames: dd.DataFrame, **keyword
 
 def regrouped(frame: dd.DataFrame, column: str, width: int) -> dd.DataFrame:
     """Move each row to the partition numbered `column` modulo `width`."""
-    return regrouped_together([frame], column, width)[0]
-
-
-def regrouped_together(frames: Sequence[dd.DataFrame], column: str, width: int) -> list[dd.DataFrame]:
-    """One shuffle for all the frames, so that none waits in memory for another.
-
-    Dask's shuffle copies every column several times. So what it moves are parcels, each with the compressed
-    rows that one partition has for another.
-    """
     if width == 1:
-        return [frame.repartition(npartitions=1) if frame.npartitions > 1 else frame for frame in frames]
-    parcels = [each(_packed, frame, column=column, width=width, tag=tag) for tag, frame in enumerate(frames)]
-    moved = dd.concat(parcels).set_index("number", divisions=list(range(width + 1))).clear_divisions()
-    return _contents(moved, frames)
+        return frame.repartition(npartitions=1)
+    return each(_unpacked, _moved([frame], column, width), schema=_arrow(frame._meta).schema, tag=0)
 
 
-def computed_together(frames: Sequence[dd.DataFrame], keep: Keep) -> list[dd.DataFrame]:
-    """Compute frames that share their work. Dask would finish one first, and hold that work for the next."""
-    *others, last = _contents(keep(each(_bundled, *frames)), frames)
+def joined(
+    join: Join, frames: Sequence[dd.DataFrame], column: str, width: int, keep: Keep
+) -> list[dd.DataFrame]:
+    """Regroup the frames, and make several new ones of their matching partitions.
+
+    It is one shuffle and one task a partition, and its results are kept on disk. Were they separate
+    branches, Dask would finish one first, and hold all that it shares with the next.
+    """
+    schemas = [_arrow(frame._meta).schema for frame in frames]
+    results = keep(each(_join_parcels, _moved(frames, column, width), join=join, schemas=schemas))
+    *others, last = (
+        each(_unpacked, results, schema=_arrow(empty).schema, tag=tag)
+        for tag, empty in enumerate(join(*(frame._meta for frame in frames)))
+    )
     return [*map(keep, others), last]
 
 
-def _contents(parcels: dd.DataFrame, frames: Sequence[dd.DataFrame]) -> list[dd.DataFrame]:
-    schemas = [_arrow(frame._meta).schema for frame in frames]
-    return [each(_unpacked, parcels, schema=schema, tag=tag) for tag, schema in enumerate(schemas)]
-
-
-def _bundled(*partitions: pd.DataFrame) -> pd.DataFrame:
-    parcels = {tag: to_bytes(_arrow(rows)).to_pybytes() for tag, rows in enumerate(partitions) if len(rows)}
-    return pd.DataFrame(
-        {"tag": np.array(list(parcels), int), "rows": pd.Series(parcels.values(), dtype=object)}
+def _moved(frames: Sequence[dd.DataFrame], column: str, width: int) -> dd.DataFrame:
+    parcels = dd.concat(
+        [each(_packed, frame, column=column, width=width, tag=tag) for tag, frame in enumerate(frames)]
     )
+    if width == 1:
+        return parcels.repartition(npartitions=1)
+    return parcels.set_index("number", divisions=list(range(width + 1))).clear_divisions()
 
 
 def _packed(rows: pd.DataFrame, column: str, width: int, tag: int) -> pd.DataFrame:
@@ -61,10 +63,18 @@ def _packed(rows: pd.DataFrame, column: str, width: int, tag: int) -> pd.DataFra
     counts = np.bincount(numbers, minlength=width)
     table = _arrow(rows).take(np.argsort(numbers, kind="stable"))
     bounds = pairwise([0, *counts[counts > 0].cumsum()])
-    parcels = [to_bytes(table.slice(start, stop - start)).to_pybytes() for start, stop in bounds]
-    return pd.DataFrame(
-        {"number": np.flatnonzero(counts), "tag": tag, "rows": pd.Series(parcels, dtype=object)}
-    )
+    parcels = _parcels([table.slice(start, stop - start) for start, stop in bounds])
+    return pd.DataFrame({"number": np.flatnonzero(counts), "tag": tag, "rows": parcels})
+
+
+def _join_parcels(parcels: pd.DataFrame, join: Join, schemas: Sequence[pa.Schema]) -> pd.DataFrame:
+    results = join(*(_unpacked(parcels, schema, tag) for tag, schema in enumerate(schemas)))
+    tags = np.flatnonzero([len(rows) for rows in results])
+    return pd.DataFrame({"tag": tags, "rows": _parcels([_arrow(results[tag]) for tag in tags])})
+
+
+def _parcels(tables: Sequence[pa.Table]) -> pd.Series:
+    return pd.Series([to_bytes(table).to_pybytes() for table in tables], dtype=object)
 
 
 def _unpacked(parcels: pd.DataFrame, schema: pa.Schema, tag: int) -> pd.DataFrame:
