@@ -21,6 +21,26 @@ _FROM_THE_CRAWL = {
     "votes": "other sites agree",
     "rival": "another name is likely too",
 }
+# The other words of evidence speak for themselves.
+_FROM_THE_PAGE = {
+    "nearby": "only stands near the ID",
+    "declared_own": "the page declares the ID its own",
+    "only_field": "the page's only ID in a field",
+    "is_og": "is og:title",
+    "part_of_og": "part of og:title",
+    "name_class": "its CSS class says name",
+    "other_class": "its CSS class says something else",
+    "misfit": "does not fit the address",
+    "rises_0": "in the same element as the ID",
+    **{f"rises_{n}": f"{n} up in the page's tree" for n in (1, 2, 3)},
+    **{f"headlines_agree_{n}": f"in {n} of the headlines" for n in (1, 2, 3)},
+    **{f"{side}_1": f"the line {side} the ID" for side in ("before", "after")},
+    **{
+        f"{side}_{n}": f"{n.replace('_', ' to ')} lines {side} the ID"
+        for side in ("before", "after")
+        for n in ("2", "3", "4_6")
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +130,8 @@ def _weighed(row: Row, first: Row, model: Model, scorer: Scorer) -> WeighedName:
     whole = _page_score(words, scorer)
     # A headline's weights do not simply add up, so each word is worth what the score loses without it.
     weights = {
-        word.replace("_", " "): whole - _page_score([each for each in words if each != word], scorer)
+        _FROM_THE_PAGE.get(word, word.replace("_", " ")): whole
+        - _page_score([each for each in words if each != word], scorer)
         for word in words
         if word != BOTH
     }
