@@ -1,5 +1,6 @@
 """A wrong glob or an unmounted disk must not wipe out days of work."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 
@@ -41,6 +42,7 @@ class LossGuard:
 
     def check_work(self, entries: list[Done]) -> None:
         """A listing or a link still names a file that is gone, so that shows only once it is read."""
+        self._check_merged(entries)
         causes = {
             entry.uri: problem["cause"]
             for entry in entries
@@ -49,6 +51,15 @@ class LossGuard:
         }
         if lost := causes.keys() - {entry.uri for entry in entries if entry.pages}:
             self._refuse(f"{self._share(lost)} (first: {min(lost)}: {causes[min(lost)]})")
+
+    def _check_merged(self, entries: list[Done]) -> None:
+        """A merge may hold several crawls that had one name, and only one of them can be read again."""
+        before = Counter(s["uri"] for s in self._record.get("shards", ()) if s["status"] != "failed")
+        now = Counter(entry.uri for entry in entries if entry.index == 0)
+        if lost := Counter({uri: count for uri, count in before.items() if count > 1}) - now:
+            self._refuse(
+                f"{counted(lost.total(), 'merged shard')} of the same name as another (first: {min(lost)})"
+            )
 
     def _share(self, shards: Collection[str]) -> str:
         return f"{counted(len(shards), 'finished shard')} of {len(self._finished):,}"

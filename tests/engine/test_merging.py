@@ -50,6 +50,9 @@ def test_a_file_name_that_was_used_for_two_crawls_counts_for_both(tmp_path):
         map_shards(JOB, shard(tmp_path / "monthly.warc.gz", month), tmp_path / month)
     merge_runs(JOB, [tmp_path / "may", tmp_path / "june"], tmp_path / "both")
     assert counts(tmp_path / "both") == {"june": 1, "may": 1}
+    with pytest.raises(UsageError, match="would drop 1 merged shard of the same name"):
+        map_shards(JOB, tmp_path / "monthly.warc.gz", tmp_path / "both")
+    assert merge_runs(JOB, [tmp_path / "both", tmp_path / "may"], tmp_path / "both").pages == 2
 
 
 def test_a_shard_that_failed_in_one_run_is_taken_from_the_other(tmp_path, runs):
