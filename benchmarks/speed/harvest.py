@@ -57,8 +57,8 @@ class Bench:
         yield Check("web: 2 workers against 1", one.seconds / two.seconds, 1.8)
 
     def memory(self) -> Iterator[Check]:
-        """On the set that gives the most rows. A gigabyte as stored holds about six of HTML."""
-        sample = self._crawl("entities", 0.2, 1)
+        """On the set that gives the most rows. The shard is 1 GB as stored, so several of HTML."""
+        sample = self._crawl("entities", min(1.0, self._gigabytes), 1)
         html_to_stored = sample.megabytes * 1e6 / _bytes(sample)
         crawl = self._crawl("entities", round(min(1.0, self._gigabytes / 10) * html_to_stored, 2), 1)
         yield Check("One shard, GB as stored", _bytes(crawl) / 1e9)
