@@ -67,7 +67,7 @@ class Headline:
     def __init__(self, outline: Outline | None, url: str) -> None:
         self._url = url
         self._texts, self._h1, self._site, self.page_type = _read(outline or Outline(b""))
-        self.title = self._texts["title"]
+        self.title, self.h1_count = self._texts["title"], len(self._h1)
 
     @cached_property
     def _keys(self) -> list[tuple[str, str]]:

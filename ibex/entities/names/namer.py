@@ -86,6 +86,11 @@ class Namer:
             proposed += (
                 nearby.candidates(sighting, _BESIDE_SUBJECT) if is_declared else nearby.candidates(sighting)
             )
+        for candidate in proposed:
+            if "nearest_heading" in candidate.evidence and not self._headline.h1_count:
+                self._add(candidate, ("stands_in_for_h1",))
+            elif "h1" in candidate.evidence and self._headline.h1_count == 1:
+                self._add(candidate, ("only_h1",))  # It heads the page, whichever identifier is near it.
         if is_declared:
             for candidate in proposed:
                 self._add(
