@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ibex.display import printable
+from ibex.engine.progress import counted
 from ibex.entities.names.model import BOTH, Model, Scorer, both, load_model
 from ibex.entities.schemas import CRAWL_EVIDENCE
 from ibex.entities.stored import Row, StoredHarvest
@@ -72,12 +73,12 @@ class Explanation:
 
     def _lines(self) -> Iterator[str]:
         yield f"{self.type} {self.id}: {self.name or 'no name'}"
-        yield f"Seen on {_counted(self.pages, 'page')} of {_counted(self.domains, 'site')}: {self.url}"
+        yield f"Seen on {counted(self.pages, 'page')} of {counted(self.domains, 'site')}: {self.url}"
         for place, each in enumerate(self.candidates, start=1):
             yield ""
             yield f"{place}. {each.name}"
             yield f"   {each.verdict}: {each.reason}"
-            yield f"   confidence {each.confidence:.2f}, from {_counted(each.sites, 'site')}"
+            yield f"   confidence {each.confidence:.2f}, from {counted(each.sites, 'site')}"
             yield f"   score {each.score:+.1f} on {each.url}"
             pieces = list(each.evidence.items())
             for heading, side in (
@@ -172,7 +173,3 @@ def _reason(row: Row, first: Row, model: Model) -> str:
         "template": "the first name stands where the site's other pages put theirs",
         "specific": "the first name is more specific to this identifier",
     }[max(leads, key=leads.__getitem__)]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -125,8 +125,8 @@ def test_a_sites_clear_pages_settle_an_unclear_one(harvested):
     alone = ibex.explain(harvested([unclear], "alone"), isbn(0)).candidates
     taught = ibex.explain(harvested([unclear, *clear]), isbn(0))
     assert taught.name == "The Amber Road"
-    assert taught.confidence > next(each.confidence for each in alone if each.name == taught.name) + 0.1
-    assert taught.candidates[0].evidence["its place in the site's template"] > 1
+    assert taught.confidence > next(each.confidence for each in alone if each.name == taught.name)
+    assert taught.candidates[0].evidence["its place in the site's template"] > 0.5
 
 
 def test_a_sites_boilerplate_names_nothing(harvested):

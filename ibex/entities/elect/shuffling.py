@@ -70,7 +70,7 @@ def _packed(rows: pd.DataFrame, column: str, width: int, tag: int) -> pd.DataFra
 def _join_parcels(parcels: pd.DataFrame, join: Join, schemas: Sequence[pa.Schema]) -> pd.DataFrame:
     results = join(*(_unpacked(parcels, schema, tag) for tag, schema in enumerate(schemas)))
     tags = np.flatnonzero([len(rows) for rows in results])
-    return pd.DataFrame({"tag": tags, "rows": _parcels([_arrow(results[tag]) for tag in tags])})
+    return pd.DataFrame({"tag": tags, "rows": _parcels([_arrow(results[tag]) for tag in tags.tolist()])})
 
 
 def _parcels(tables: Sequence[pa.Table]) -> pd.Series:
