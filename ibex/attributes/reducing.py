@@ -15,7 +15,7 @@ from ibex.attributes.ranking import shipped_weights
 from ibex.attributes.sites import read_site
 from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teachers_among
 from ibex.attributes.templates import Found
-from ibex.engine import Parts, Table
+from ibex.engine import Parts, Setbacks, Table
 
 ATTRIBUTES = pa.schema(
     [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]
@@ -34,12 +34,12 @@ def attribute_table(parts: Parts, model: Model | None, bootstrap: bool) -> Table
     teachers = []
     if model is None or bootstrap:
         pages = parts.keep(pages)
-        found = pages.map_partitions(partial(_find_teachers, model), meta=_TEACHERS).repartition(
-            npartitions=1
-        )
+        found = pages.map_partitions(
+            partial(_find_teachers, model, parts.setbacks), meta=_TEACHERS
+        ).repartition(npartitions=1)
         teachers = [parts.keep(found.map_partitions(_best_of, meta=_TEACHERS))]
     meta = ATTRIBUTES.empty_table().to_pandas()
-    rows = dd.map_partitions(partial(_read_partition, model), pages, *teachers, meta=meta)
+    rows = dd.map_partitions(partial(_read_partition, model, parts.setbacks), pages, *teachers, meta=meta)
     return Table(rows, ATTRIBUTES, sort_by=("url", "attribute"))
 
 
@@ -73,10 +73,15 @@ def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]
         yield site, batch, list({row[4]: StoredPage(*row[4:]) for row in group}.values())
 
 
-def _find_teachers(model: Model | None, pages: pd.DataFrame) -> pd.DataFrame:
+def _find_teachers(model: Model | None, setbacks: Setbacks, pages: pd.DataFrame) -> pd.DataFrame:
     sites = [(site, stored) for site, batch, stored in _batches(pages) if batch == 0]
     return pd.DataFrame(
-        {"teacher": [pickle.dumps(teacher) for teacher in teachers_among(sites, model)]}, dtype=object
+        {
+            "teacher": [
+                pickle.dumps(teacher) for teacher in teachers_among(sites, model, setbacks.costing_only)
+            ]
+        },
+        dtype=object,
     )
 
 
@@ -86,7 +91,7 @@ def _best_of(teachers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read_partition(
-    model: Model | None, pages: pd.DataFrame, teachers: pd.DataFrame = _TEACHERS
+    model: Model | None, setbacks: Setbacks, pages: pd.DataFrame, teachers: pd.DataFrame = _TEACHERS
 ) -> pd.DataFrame:
     verticals = Verticals(model, list(map(pickle.loads, teachers["teacher"])))
     rows = []
@@ -99,11 +104,12 @@ def _read_partition(
             for page in stored
             if page.stated
         ]
-        if known := verticals.of(site):
-            outlines = [page.unpack() for page in stored if not page.stated]
-            readings += [
-                (page.url, found) for page, found in read_site(site, outlines, known, shipped_weights())
-            ]
+        with setbacks.costing_only(site, stored[0].url):
+            if known := verticals.of(site):
+                outlines = [page.unpack() for page in stored if not page.stated]
+                readings += [
+                    (page.url, found) for page, found in read_site(site, outlines, known, shipped_weights())
+                ]
         rows += [
             (url, name, value, round(confidence * _LATER_VALUE**rank, 4))
             for url, found in readings

@@ -39,10 +39,10 @@ _MAX_NESTING = 4
 
 def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
     """The type of the page's main item, and its values by attribute. A list of items has no main one."""
-    if b"schema" not in page.utf8:  # Far quicker than a search of the tree.
+    if b"schema" not in page.source:  # Far quicker than a search of the tree.
         return "", {}
     found = json_ld(page.tree) + (
-        microdata(page.tree) if any(sign in page.utf8 for sign in _SCOPE_SIGNS) else []
+        microdata(page.tree) if any(sign in page.source for sign in _SCOPE_SIGNS) else []
     )
     if not found:
         return "", {}

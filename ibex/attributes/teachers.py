@@ -1,7 +1,8 @@
 """Sites that become seeds during a run: those with markup, or those that a model solved with confidence."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from statistics import mean
 from typing import NamedTuple
@@ -42,14 +43,23 @@ class Teacher(NamedTuple):
     seed: Seed | None  # None for a site that only counts towards its type.
 
 
-def teachers_among(sites: Sequence[tuple[str, Sequence[StoredPage]]], model: Model | None) -> list[Teacher]:
+def teachers_among(
+    sites: Sequence[tuple[str, Sequence[StoredPage]]],
+    model: Model | None,
+    guard: Callable[[str, str], AbstractContextManager[object]] = lambda site, url: nullcontext(),
+) -> list[Teacher]:
     """An entry for each site that could teach. Learning takes time, so only the best get a seed."""
-    offers = _marked_up(sites) if model is None else _solved(sites, model)
+    known = model and Knowledge(model)
+    offers: list[Offer] = []
+    for site, stored in sites:
+        with guard(site, stored[0].url):
+            offers += _solved(site, stored, known) if known else _marked_up(site, stored)
     teachers = []
     learnt: Counter[str] = Counter()
     for teacher, pages in sorted(offers, key=lambda offer: _order(offer[0])):
         if learnt[teacher.type] < SEEDS_PER_TYPE:
-            teacher = teacher._replace(seed=learn_seed(teacher.site, _as_labels(pages)))
+            with guard(teacher.site, pages[0][0].url):
+                teacher = teacher._replace(seed=learn_seed(teacher.site, _as_labels(pages)))
             learnt[teacher.type] += teacher.seed is not None
         teachers.append(teacher)
     return teachers
@@ -104,40 +114,35 @@ def _order(teacher: Teacher) -> tuple[float, str]:
     return -teacher.merit, teacher.site
 
 
-def _marked_up(sites: Sequence[tuple[str, Sequence[StoredPage]]]) -> Iterator[Offer]:
-    for site, stored in sites:
-        by_type: dict[str, list[tuple[StoredPage, dict[str, list[str]]]]] = defaultdict(list)
-        for page in stored:
-            if page.stated and len(by_type[page.type]) < _PAGES:
-                by_type[page.type].append((page, orjson.loads(page.stated)))
-        for kind, pages in by_type.items():
-            seen = Counter(name for _, values in pages for name in values)
-            usual = [
-                name for name, count in seen.most_common(_MAX_MARKUP_ATTRIBUTES) if 2 * count >= len(pages)
+def _marked_up(site: str, stored: Sequence[StoredPage]) -> Iterator[Offer]:
+    by_type: dict[str, list[tuple[StoredPage, dict[str, list[str]]]]] = defaultdict(list)
+    for page in stored:
+        if page.stated and len(by_type[page.type]) < _PAGES:
+            by_type[page.type].append((page, orjson.loads(page.stated)))
+    for kind, pages in by_type.items():
+        seen = Counter(name for _, values in pages for name in values)
+        usual = [name for name, count in seen.most_common(_MAX_MARKUP_ATTRIBUTES) if 2 * count >= len(pages)]
+        if len(pages) >= _LEAST_PAGES:
+            labels = [
+                (page, {name: values[name] for name in usual if name in values}) for page, values in pages
             ]
-            if len(pages) >= _LEAST_PAGES:
-                labels = [
-                    (page, {name: values[name] for name in usual if name in values}) for page, values in pages
-                ]
-                yield Teacher(kind, len(pages) * min(len(usual), 8), site, None), labels
+            yield Teacher(kind, len(pages) * min(len(usual), 8), site, None), labels
 
 
-def _solved(sites: Sequence[tuple[str, Sequence[StoredPage]]], model: Model) -> Iterator[Offer]:
-    known = Knowledge(model)
-    for site, stored in sites:
-        if len(stored) < _LEAST_PAGES or any(seed.site == site for seed in model.seeds):
-            continue
-        sample = {page.url: page for page in stored[: 2 * _PAGES]}
-        labels, merits = [], []
-        for page, found in read_site(
-            site, [page.unpack() for page in sample.values()], [known], shipped_weights()
-        ):
-            sure = {name: reading for name, reading in found.items() if reading[1] >= _SURE}
-            if 2 * len(sure) > len(known.attributes):
-                labels.append((sample[page.url], {name: values for name, (values, _) in sure.items()}))
-                merits.append(sum(confidence for _, confidence in sure.values()))
-        if len(labels) >= _LEAST_PAGES:
-            yield Teacher("", mean(merits), site, None), labels[:_PAGES]
+def _solved(site: str, stored: Sequence[StoredPage], known: Knowledge) -> Iterator[Offer]:
+    if len(stored) < _LEAST_PAGES or any(seed.site == site for seed in known.model.seeds):
+        return
+    sample = {page.url: page for page in stored[: 2 * _PAGES]}
+    labels, merits = [], []
+    for page, found in read_site(
+        site, [page.unpack() for page in sample.values()], [known], shipped_weights()
+    ):
+        sure = {name: reading for name, reading in found.items() if reading[1] >= _SURE}
+        if 2 * len(sure) > len(known.attributes):
+            labels.append((sample[page.url], {name: values for name, (values, _) in sure.items()}))
+            merits.append(sum(confidence for _, confidence in sure.values()))
+    if len(labels) >= _LEAST_PAGES:
+        yield Teacher("", mean(merits), site, None), labels[:_PAGES]
 
 
 def _as_labels(pages: Sequence[tuple[StoredPage, dict[str, list[str]]]]) -> list[Labelled]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ibex.engine.result import Result as Result
     from ibex.engine.result import open_result as open_result
     from ibex.engine.runner import map_shards as map_shards
+    from ibex.engine.setbacks import Setbacks as Setbacks
     from ibex.engine.summary import RunSummary as RunSummary
 
 _HOMES = {
@@ -24,6 +25,7 @@ _HOMES = {
     "Progress": ".progress",
     "Result": ".result",
     "RunSummary": ".summary",
+    "Setbacks": ".setbacks",
     "Status": ".inspection",
     "map_shards": ".runner",
     "merge_runs": ".merging",

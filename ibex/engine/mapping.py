@@ -96,7 +96,7 @@ class _Task:
         except Exception as error:
             kind = "refused" if isinstance(error, PageRefused) else "raised"
             log.counters[f"pages_{kind}"] += 1
-            log.problems.append(Problem(page.shard, page.offset, page.url, kind, _cause_of(error)))
+            log.problems.append(Problem(page.shard, page.offset, page.url, kind, cause_of(error)))
             return
         if rows:
             for part, row in rows:
@@ -145,7 +145,7 @@ def _count(page: Page, entry: Done) -> None:
         entry.first_capture = mark
 
 
-def _cause_of(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     if isinstance(error, PageRefused):
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ibex.engine.frames import Compute, collect, from_items, read_arrow, write_arrow
 from ibex.engine.journal import Done, Span
+from ibex.engine.setbacks import Setbacks
 from ibex.engine.spans import partitions_of, read_spans
 from ibex.engine.store import Store
 
@@ -23,7 +24,9 @@ class Parts:
         folder: Store,
         scratch: Store,
         compute: Compute,
+        setbacks: Setbacks,
     ) -> None:
+        self.setbacks = setbacks
         self._schemas, self._entries = schemas, entries
         self._folder, self._scratch, self._compute = folder, scratch, compute
 

@@ -42,16 +42,17 @@ def refuse_foreign_files(folder: JobFolder, tables: Collection[str], record: Rec
         )
 
 
-def stage_problems(folder: JobFolder, staging: Store, entries: list[Done]) -> None:
+def stage_problems(folder: JobFolder, staging: Store, entries: list[Done], setbacks: list[Record]) -> None:
     from ibex.engine.mapping import PROBLEM_SCHEMA
     from ibex.engine.spans import partitions_of, read_spans
 
-    if not any(entry.problem_count for entry in entries):
+    if not setbacks and not any(entry.problem_count for entry in entries):
         return
     with (staging / folder.problems).open("wb") as file:
         for spans in partitions_of(entries, PROBLEMS):
             for batch in read_spans(folder.parts, spans, PROBLEM_SCHEMA).to_batches(10_000):
                 file.write(b"".join(orjson.dumps(row) + b"\n" for row in batch.to_pylist()))
+        file.write(b"".join(orjson.dumps(row) + b"\n" for row in setbacks))
 
 
 def publish(folder: JobFolder, staging: Store, earlier: Record | None, record: Record) -> Record:

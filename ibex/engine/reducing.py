@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ibex.engine.folder import JobFolder
 from ibex.engine.frames import values_of
 from ibex.engine.job import Job
 from ibex.engine.parts import Parts
+from ibex.engine.setbacks import Setbacks
 from ibex.engine.store import Store
 from ibex.engine.tables import write_tables
 from ibex.engine.tracker import Tracker
@@ -25,7 +27,9 @@ if TYPE_CHECKING:
 
 def build_tables(
     job: Job, folder: JobFolder, staging: Store, tracker: Tracker, session: Session | None
-) -> dict[str, dict[str, int]]:
+) -> tuple[dict[str, dict[str, int]], list[dict[str, Any]]]:
+    """Returns the number of rows by table and partition value, and the problems that were met."""
+    setbacks = Setbacks(folder.scratch / uuid.uuid4().hex)
     # Without this, Dask turns every column of lists into text.
     settings: dict[str, Any] = {"dataframe.convert-string": False}
     if session is None:
@@ -35,10 +39,12 @@ def build_tables(
     else:
         compute = partial(_compute_on_cluster, session, tracker)
     with dask.config.set(settings):
-        tables = job.reduce(Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute))
+        tables = job.reduce(
+            Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute, setbacks)
+        )
         if set(tables) != set(job.table_names):
             raise ValueError(f"job {job.name!r} made {list(tables)}, but Job.tables says {job.table_names}")
-        return write_tables(tables, staging, folder.scratch, compute)
+        return write_tables(tables, staging, folder.scratch, compute), setbacks.problems()
 
 
 def _compute_here(tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any]]:

@@ -136,9 +136,9 @@ class Run:
 
         # A name for each attempt: workers of a killed run may still be writing.
         staging = self.folder.scratch / uuid.uuid4().hex
-        rows = build_tables(self.job, self.folder, staging, tracker, session)
+        rows, setbacks = build_tables(self.job, self.folder, staging, tracker, session)
         self._cluster.close()
-        publishing.stage_problems(self.folder, staging, tracker.entries)
+        publishing.stage_problems(self.folder, staging, tracker.entries, setbacks)
         journal = Journal(self.folder).write_result(signature, tracker.entries)
         record = {
             "complete": False,
@@ -149,7 +149,7 @@ class Run:
             "journal": journal,
             "rows": rows,
             "files": {},
-            **describe_work(tracker.entries),
+            **describe_work(tracker.entries, setbacks),
         }
         self._check_lock()
         record = publishing.publish(self.folder, staging, self._record, record)

@@ -1,7 +1,7 @@
 """What a run did, as figures and as text."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,9 +32,9 @@ class Tally:
         return {**vars(self), "counters": dict(sorted(self.counters.items()))}
 
 
-def describe_work(entries: Iterable[Done]) -> Record:
+def describe_work(entries: Iterable[Done], setbacks: Sequence[Record] = ()) -> Record:
     """The part of the run record that says what was read."""
-    tally = Tally()
+    tally = Tally(problem_count=len(setbacks), problems=list(setbacks[:PROBLEMS_IN_RECORD]))
     shards: dict[tuple[str, str], dict[str, Any]] = {}
     for entry in entries:
         tally.add(entry)

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 import ibex
 from ibex.attributes import reducing
+from ibex.attributes.columns import Grid
 from ibex.engine import spans
 from ibex_cli.main import main
 from tests.attributes.sites import book, other_pages, player, site
@@ -202,3 +203,18 @@ def test_saved_pages_may_be_labelled_by_path(tmp_path):
     labels = write_labels(tmp_path / "labels.tsv", [(str(paths[url]), *rest) for url, *rest in SEED.labels])
     summary = ibex.attributes.learn(paths.values(), labels=labels, model=tmp_path / "m.json")
     assert summary.found.total() == len(SEED.labels)
+
+
+@pytest.mark.parametrize("bootstrap", [[], ["--bootstrap"]])
+def test_a_site_that_raises_costs_only_itself(tmp_path, model, monkeypatch, bootstrap):
+    def fragile(pages):
+        return 1 / 0 if "c.example" in pages[0].url else Grid(pages)
+
+    monkeypatch.setattr("ibex.attributes.sites.Grid", fragile)
+    crawl, out = write_warc(tmp_path / "crawl.warc.gz", OTHERS.pages), tmp_path / "out"
+    for _ in range(2):  # The second run finds the result standing.
+        result = run("extract", crawl, "--model", model, "--out", out, *bootstrap)
+        assert (result.exit_code, "c.example (https://c.example/item/" in result.stderr) == (3, True)
+    assert rows(out) == sorted(label for label in OTHERS.labels if "b.example" in label[0])
+    [problem] = map(json.loads, (out / "problems" / "attributes.jsonl").read_text().splitlines())
+    assert (problem["uri"], problem["cause"].split()[0]) == ("c.example", "ZeroDivisionError")
