@@ -22,6 +22,7 @@ from ibex.archive.names import (
 )
 from ibex.archive.saved import FoundPage, batch_pages
 from ibex.archive.shard import SavedPage, Shard
+from ibex.archive.superseded import with_superseded
 from ibex.archive.versions import remote_version
 from ibex.errors import UsageError
 
@@ -66,7 +67,7 @@ def list_shards(
     if not files:
         shown = ", ".join(map(public_uri, names[:3])) + (", ..." if len(names) > 3 else "")
         raise UsageError(f"{shown}: no web archive or saved page found" if names else "no input was given")
-    return sorted(_shards(files), key=lambda shard: shard.uri)[:limit]
+    return sorted(map(with_superseded, _shards(files)), key=lambda shard: shard.uri)[:limit]
 
 
 def _shards(files: dict[str, _File]) -> Iterator[Shard]:

@@ -60,6 +60,9 @@ def _pages(events: Iterator[Event], source: Source, shard: Shard, log: ReadLog) 
         if source.reached > reached:
             reached = source.reached
             log.bytes_read = max(0, min(reached - shard.start, shard.size or reached))
+        if event.offset in shard.superseded:
+            counters["skipped_superseded"] += 1
+            continue
         if not event.checksummed and (flaw := find_flaw(event)):
             _report(Damage(event.offset, event.header.url, flaw), "", uri, log)
         try:

@@ -22,4 +22,5 @@ class Shard:
     address: str | None = field(default=None, repr=False)
     # What a remote file's content was when it was split, so that all pieces read the same one.
     etag: str | None = field(default=None, repr=False)
+    superseded: frozenset[int] = field(default=frozenset(), repr=False)  # Offsets of records to pass over.
     saved_pages: tuple[SavedPage, ...] = field(default=(), repr=False)
