@@ -18,7 +18,10 @@ needs_models = pytest.mark.skipif(
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("words.tsv", "hi\ten\nनदी\triver\nरोटी\tbread\n"), ("eng-hin.tsv", "river\tनदी\nbread\tरोटी\n")],
+    [
+        ("words.tsv", "Hi\tEn\tNotes\nनदी\triver\tnoun\nरोटी\tbread\n"),
+        ("eng-hin.tsv", "river\tनदी\nbread\tरोटी\n"),
+    ],
 )
 def test_a_table_of_words_and_transliteration(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
@@ -27,7 +30,7 @@ def test_a_table_of_words_and_transliteration(tmp_path, name, text):
     index = index_of(tmp_path, {"roti": "गाँव में लोग रोज़ सुबह ताज़ी रोटी बनाते हैं और खाते हैं।"})
     results = index.search("नदियों के बारे में")
     assert (results.language, [marked(hit) for hit in results.hits]) == ("hi", [["river"]])
-    assert found(index, "बीथोवन") == found(index, "बीथोवन", lang="mr") == ["music"]
+    assert found(index, "बीथोवन") == found(index, "பீத்தோவன்") == ["music"]
     assert set(found(index, "bread")) == {"bread", "roti"}
 
 

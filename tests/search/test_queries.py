@@ -109,6 +109,15 @@ def test_ranking_uses_title_nearness_and_links(tmp_path):
     assert found(index, "tundra") == ["cited", "alone"]
 
 
+def test_near_copies_do_not_lift_each_other_over_a_full_match(tmp_path):
+    copy = "sodium hydride catalogue: sodium borohydride, sodium amide, packing and prices, sheet"
+    documents = {f"copy{n}": f"{copy} {n}" for n in range(4)} | {
+        f"other{n}": f"chloride {n}" for n in range(4)
+    }
+    documents["both"] = "chloride of potassium is sold here, next to salts of lithium and of sodium"
+    assert found(index_of(tmp_path, documents), "sodium chloride")[0] == "both"
+
+
 LANGUAGES = [
     ("de", "Die alten Häuser stehen seit vielen Jahren am Ufer des Flusses.", "Haus", "Häuser"),
     ("es", "Las canciones más bonitas se cantan en el pueblo durante la fiesta.", "cancion", "canciones"),

@@ -27,7 +27,7 @@ def split_inputs(inputs: Iterable[str]) -> tuple[list[str], list[str]]:
         path = os.path.expanduser(name)
         if os.path.isdir(path) and (files := _documents_below(path)):
             documents += files
-        elif not path.lower().endswith((*_ENDINGS, ".json")):
+        elif not path.lower().endswith(_ENDINGS):
             others.append(name)
         elif "://" in path:
             raise UsageError("JSON Lines documents must be local files: download them first")

@@ -5,14 +5,14 @@ import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import orjson
 
 from ibex.errors import UsageError
-from ibex.search.text.languages import checked_language, language_code, stop_word_test
+from ibex.search.text.languages import language_code, stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import Memo, term_of, words
 from ibex.userfiles import FilePath, read_lines, read_table
@@ -31,11 +31,11 @@ def attach(path: FilePath, place: Path) -> list[str]:
     file = Path(path).expanduser()
     is_dictd = file.name.endswith((".dict.dz", ".dict", ".index"))
     languages, entries = _freedict(file) if is_dictd else _table(file)
-    stems = [Memo(lambda text, language=language: _stems(text, language)) for language in languages]  # type: ignore[misc]
+    stems = [Memo(partial(_stems, language=language)) for language in languages]
     tables: list[dict[str, Counter[str]]] = [defaultdict(Counter), defaultdict(Counter)]
     for entry in entries:
         left, right = stems[0][entry[0]], stems[1][entry[1]]
-        if 0 < len(left) <= _LONGEST_ENTRY_WORDS and 0 < len(right) <= _LONGEST_ENTRY_WORDS:
+        if left and right:
             for table, sources, targets in (tables[0], left, right), (tables[1], right, left):
                 for source in sources:
                     for target in targets:
@@ -53,7 +53,9 @@ def attach(path: FilePath, place: Path) -> list[str]:
 
 
 def _stems(text: str, language: str) -> list[str]:
-    return [term_of(word, tag_of(language)) for word in words(text) if not stop_word_test(language)(word)]
+    """Empty for a long text, which is an explanation and no translation."""
+    stems = [term_of(word, tag_of(language)) for word in words(text) if not stop_word_test(language)(word)]
+    return stems if min(len(stems), len(text.split())) <= _LONGEST_ENTRY_WORDS else []
 
 
 def _weights(targets: Counter[str]) -> dict[str, float]:
@@ -73,15 +75,13 @@ def _languages_in_name(file: Path) -> list[str]:
 
 def _table(file: Path) -> tuple[list[str], Iterable[Sequence[str]]]:
     lines = read_lines(file)
-    headers = (re.findall(r"[^\s,;|\"]+", line.lower()) for line in lines[:5])
     named = _languages_in_name(file)
-    for header in headers:
-        codes = [language_code(cell) for cell in header]
-        if len(codes) == len(set(codes) - {None}) == 2 and (not named or set(codes) == set(named)):
-            rows = read_table(file, dict.fromkeys(header, ()), header).rows
-            return [checked_language(name) for name in header], (
-                [row[name] for name in header] for row in rows
-            )
+    for line in lines[:5]:
+        cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", line.lower())]
+        header = {code: cell for cell in cells if (code := language_code(cell))}
+        if len(header) == 2 and (not named or set(header) == set(named)):
+            rows = read_table(file, {code: [cell] for code, cell in header.items()}, list(header)).rows
+            return list(header), ([row[code] for code in header] for row in rows)
     if not named:
         raise UsageError(f"{file}: name its languages in a header row (hi, en), or in its name (hi-en.tsv)")
     return named, (

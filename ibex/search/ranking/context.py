@@ -13,6 +13,8 @@ from ibex.search.store.records import load_array
 NEIGHBOURS = 5
 FEEDBACK_TERMS = 30
 SHARPNESS = 6.0
+# Pages this alike are near copies, and must not vouch for each other.
+COPY_LIKENESS = 0.8
 
 
 def likeness_features(tokens: Tokens, lexicon: Lexicon, scores: Array) -> Features:
@@ -24,7 +26,8 @@ def likeness_features(tokens: Tokens, lexicon: Lexicon, scores: Array) -> Featur
     telling = np.where(topic >= np.sort(topic)[-FEEDBACK_TERMS:][:1].sum(), topic, 0)
     likeness = (vectors @ vectors.T).toarray()
     np.fill_diagonal(likeness, 0)
-    nearest = np.where(likeness >= np.sort(likeness)[:, -NEIGHBOURS:][:, :1], likeness, 0)
+    others = np.where(likeness < COPY_LIKENESS, likeness, 0)
+    nearest = np.where(others >= np.sort(others)[:, -NEIGHBOURS:][:, :1], others, 0)
     return {
         "feedback": scaled(vectors @ telling),
         "topic": scaled(likeness @ trust),

@@ -69,6 +69,7 @@ def match_features(
         "pairs": over_fields(in_order) @ pair_weights,
         "near": over_fields(near) @ weights,
         "share": present.max(1) @ weights / whole,
+        "all_words": present.max(1).min(1),
         "language_model": np.log1p(tf.sum(1) / expected).mean(1) - np.log1p(total / _DIRICHLET),
     }
 

@@ -31,6 +31,7 @@ DEFAULT = {
     "links_out": 0.5,
     "links_best": 0.15,
     "opic": 0.02,
+    "all_words": 0.5,
     "title_phrase": 0.2,
     "url_idf": 0.15,
     "anchors_bm25": 0.1,
