@@ -129,6 +129,19 @@ def test_a_sites_clear_pages_settle_an_unclear_one(harvested):
     assert taught.candidates[0].evidence["its place in the site's template"] > 0.5
 
 
+def test_markup_teaches_where_a_site_puts_its_names(harvested):
+    def page(number, has_markup=True):
+        name = f"The {WORDS[number]} Road"
+        markup = f'<script type="application/ld+json">{{"@type":"Book","name":"{name}","isbn":"{isbn(number)}"}}</script>'
+        text = (
+            f"<div><h2>{name}</h2><h3>Poems for {WORDS[number]} Days</h3><div>ISBN {isbn(number)}</div></div>"
+        )
+        return f"https://shop.example/{number}", markup * has_markup + text
+
+    assert names(harvested([page(0, False)], "alone"))[isbn(0)] != "The Amber Road"
+    assert names(harvested([page(0, False), *map(page, range(1, 12))]))[isbn(0)] == "The Amber Road"
+
+
 def test_a_sites_boilerplate_names_nothing(harvested):
     def page(number):
         return book(f"https://shop.example/{number}", "Great Reads for Less", number)

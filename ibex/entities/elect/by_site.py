@@ -11,7 +11,7 @@ _READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
 _CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
 _SETTLED = 3.0  # Around this score, a page stops needing to be taught.
 _PLAUSIBLE = -2.5
-_MOST_OF_A_SITE = 20  # A name on half of a site's things, and on this many, is not one thing's editions.
+_MOST_OF_A_SITE = 12  # A name on half of a site's things, and on this many, is not one thing's editions.
 
 
 def cut_by_site(rows: pd.DataFrame) -> pd.DataFrame:

@@ -52,8 +52,12 @@ class Search:
         for (first, last), spans in self._scripts.items():
             self._add(in_data(self._kind, self._source, spans, first, last))
         own = self._own.intersection([each.id for each in self.sightings]) - self._settled
+        stated = {each.id for each in self.sightings if each.where == "data" and any_firm(each.stated)}
         if own and headline_is_clear():
             self._settled |= own
+        elif len(stated) == 1 and self._texts and self._kind.thing != "person" and not headline_is_clear():
+            # Where markup's name stands in the text is what this page can teach the rest of its site.
+            self._settled -= stated
         for start, end in merged(self._texts):
             self._check_text(start, end)
         self._place_links()

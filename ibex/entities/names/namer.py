@@ -79,8 +79,12 @@ class Namer:
             return self._merged(self._fitted(proposed, identifier))
         subject = self._subject[identifier]
         is_declared = "declared_own" in subject
-        for sighting in [] if is_firm else [each for each in seen if each.lines is not None][:_PLACES_READ]:
-            if any(each.score > ENOUGH for each in proposed):
+        teaches = is_firm and len(self._by_id) == 1
+        places = [each for each in seen if each.lines is not None][
+            : 1 if teaches else 0 if is_firm else _PLACES_READ
+        ]
+        for sighting in places:
+            if not teaches and any(each.score > ENOUGH for each in proposed):
                 break
             nearby = self._nearby[sighting.lines]
             proposed += (

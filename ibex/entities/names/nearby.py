@@ -83,25 +83,30 @@ class Nearby:
         found: list[Candidate] = []
         is_person, record_has_text, best = self._thing == "person", best is not None, best or _HOPELESS
         for side in self._records.around(number, identifier, _PERSON_REACH if is_person else _REACH):
-            seen = headings = 0
+            seen = top_rank = 0
             for other, is_beside, evidence in side:
                 if best > ENOUGH and not is_person:
                     return found
                 if is_beside and record_has_text and best > -1:
                     break
-                is_heading = self._lines.blocks[other].tag in HEADINGS
-                if seen >= _PLAIN_LINES and not (
-                    is_person or is_heading or may_stand_out(self._lines, other)
-                ):
+                rank = HEADINGS.get(str(self._lines.blocks[other].tag))
+                if seen >= _PLAIN_LINES and not (is_person or rank or may_stand_out(self._lines, other)):
                     continue
                 in_line = self._in_line(other)
                 if not in_line:
                     continue
                 if "name_label" in in_line[0].evidence and not is_beside:
                     evidence = ("named_field",)  # Its label says what it is, however many fields lie between.
-                if is_heading and other < number:
-                    evidence += ("further_heading",) if headings else ("nearest_heading",)
-                    headings += 1
+                if rank and other < number:
+                    # A heading of higher rank owns the nearer one. Any other heads an earlier section.
+                    evidence += (
+                        "outer_heading"
+                        if rank < top_rank
+                        else "further_heading"
+                        if top_rank
+                        else "nearest_heading",
+                    )
+                    top_rank = min(rank, top_rank or rank)
                 if not seen:
                     evidence += ("nearest_text",)
                 if is_beside and record_has_text:
