@@ -9,7 +9,8 @@ from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mix
 
 _READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
 _CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
-_SETTLED = 3.0  # Around this score, a page stops needing to be taught.
+_MOST_TAUGHT = 2.5
+_SETTLED = 3.5  # Around this score, a page stops needing to be taught.
 _PLAUSIBLE = -2.5
 _MOST_OF_A_SITE = 12  # A name on half of a site's things, and on this many, is not one thing's editions.
 
@@ -36,7 +37,8 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     seen = totals(slot, teaches) - totals(in_slot, teaches)
     right = totals(slot, teaches & is_best) - totals(in_slot, teaches & is_best)
     unsettled = 1 - chances(score[best] - _SETTLED)
-    template = (2 * right - seen) / (seen + 2) * firsts(in_slot) * unsettled
+    log_odds = np.log((right + 1) / (seen - right + 1))
+    template = np.clip(log_odds, -_MOST_TAUGHT, _MOST_TAUGHT) * firsts(in_slot) * unsettled
 
     name, with_name = mixed(group, key), mixed(on_site, key)
     once = firsts(with_name)
