@@ -8,7 +8,7 @@ import numpy as np
 from ibex.attributes.content import Content
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
 from ibex.attributes.values import KINDS, kind_of
-from ibex.attributes.words import Phrases
+from ibex.attributes.words import Phrases, both
 
 _KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}
 _ABBREVIATION = re.compile(r"\b(?:([b-df-hj-np-tv-xz]{2,4})\b|([a-z]{2,5})\.)", re.IGNORECASE)
@@ -47,6 +47,8 @@ class Knowledge:
         self.names = Phrases(self.attributes)
         self.name_meaning = self.names.meanings()
         self.labels, self.label_starts = _grouped(labels)
+        self.captioned = np.array(list(map(bool, labels)))
+        self.captions = [label for group in labels for label in group]
         self.hints, self.hint_starts = _grouped(
             [[hint for p in group for hint in p.hints] for group in groups]
         )
@@ -73,6 +75,11 @@ class Knowledge:
         named = [kinds_named(name) for name in self.attributes]
         self.named_kinds = np.array([[kind in kinds for kind in KINDS] for kinds in named])
         self.kinds = sorted({kind_of(profile.values) for profile in profiles}.union(*named) - {""})
+
+    def caption_likeness(self, captions: Phrases) -> tuple[np.ndarray, np.ndarray]:
+        """For each caption and attribute: how like it is to the name, and to the seeds' nearest caption."""
+        to_labels = np.maximum.reduceat(both(*captions.overlap(self.labels)), self.label_starts, axis=1)
+        return both(*captions.overlap(self.names)), to_labels
 
     def spelt_out(self, label: str) -> str:
         """The label with "Wt" or "Pub." replaced by the word of ours that it stands for."""

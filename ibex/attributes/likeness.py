@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from ibex.attributes.content import Content
 from ibex.attributes.fields import Field, Layout
 from ibex.attributes.knowledge import Knowledge
-from ibex.attributes.words import Phrases
+from ibex.attributes.words import Phrases, both
 
 _TAG = re.compile(r"(?:^| )[^ .]*")
 
 
+@lru_cache(maxsize=1 << 12)
 def hint_of(neighbourhood: str) -> str:
     """The class names of a neighbourhood, without its tags."""
     return _TAG.sub(" ", neighbourhood).strip()
@@ -41,11 +43,10 @@ def _context(
     def best(by_phrase: np.ndarray, starts: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(by_phrase, starts, axis=1)
 
-    in_name, of_name = labels.overlap(known.names)
-    as_name = _both(in_name, of_name)
-    as_label = best(_both(*labels.overlap(known.labels)), known.label_starts)
+    in_name = labels.overlap(known.names)[0]
+    as_name, as_label = known.caption_likeness(labels)
     match = np.maximum(as_name, as_label)
-    as_other = _both(*labels.overlap(known.other_labels)).max(axis=1, keepdims=True)
+    as_other = both(*labels.overlap(known.other_labels)).max(axis=1, keepdims=True)
     class_in_name, class_of_name = classes.overlap(known.names)
     class_of_label = best(classes.overlap(known.labels)[1], known.label_starts)
     return {
@@ -62,8 +63,8 @@ def _context(
         "label is of another attribute": -firm * (match.max(axis=1, keepdims=True) - match),
         "has a label": firm**4,
         "class holds the name": np.maximum(class_of_name, class_of_label),
-        "class is the name": _both(class_in_name, class_of_name),
-        "class is the seed's": best(_both(*classes.overlap(known.hints)), known.hint_starts),
+        "class is the name": both(class_in_name, class_of_name),
+        "class is the seed's": best(both(*classes.overlap(known.hints)), known.hint_starts),
     }
 
 
@@ -138,7 +139,3 @@ def _layout(known: Knowledge, layout: Layout) -> dict[str, np.ndarray]:
         "in navigation": -ours["chrome"],
         "is the title tag": -ours["title"],
     }
-
-
-def _both(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    return 2 * ours * theirs / (ours + theirs + 1e-6)

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import orjson
 
@@ -24,7 +24,7 @@ _SKIPPED = HIDDEN_TAGS | {"select", "textarea"}
 _DIGITS = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W_]")
 _CURRENCY_SIGNS = frozenset("$€£¥₹")
-_MAX_KNOWN_PLACES = 50_000
+_MAX_KNOWN_PLACES = 10_000  # Some dozens of templates. More only push the useful ones out of the CPU cache.
 
 # What lies between a node and the one before it. Other gaps are inline punctuation, such as ", ".
 NEW_LINE = "\r"
@@ -69,16 +69,22 @@ class _Place:
         self.children: dict[tuple[str, str | None], _Place] = {}
 
     def add(self, tag: str, name: str | None) -> "_Place":
-        flags = self.flags | _TAG_FLAGS.get(tag, 0)
-        skeleton = zlib.crc32(tag.encode(), self.skeleton)
-        if name and tag != "body":  # A body's classes tend to describe the page, not the template.
-            step = ".".join([tag, *_DIGITS.sub("", name[:80]).split()[:3]])
+        flags, encoded, step = _step(tag, name and name[:80])
+        flags, skeleton = flags | self.flags, zlib.crc32(encoded, self.skeleton)
+        if step:
             child = _Place(flags, skeleton, self.named.partition(" ")[0], step)
         else:
             child = _Place(flags, skeleton, self.outer, f"{self.named} {tag}"[:200])
         self.children[tag, name] = child
         _Place.known += 1
         return child
+
+
+@lru_cache(maxsize=1 << 15)
+def _step(tag: str, name: str | None) -> tuple[int, bytes, str]:
+    named = name and tag != "body"  # A body's classes tend to describe the page, not the template.
+    step = ".".join([tag, *_DIGITS.sub("", name).split()[:3]]) if name and named else ""
+    return _TAG_FLAGS.get(tag, 0), tag.encode(), step
 
 
 _ROOT = _Place()
@@ -100,7 +106,9 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
         if raw.isspace():
             gap = gap or " "
             continue
-        text = " ".join(raw.split())
+        text = raw.strip()
+        if "  " in text or not text.isprintable():  # Most texts have nothing to squeeze.
+            text = " ".join(text.split())
         if not gap and raw[0].isspace():
             gap = " "
         if len(text) <= 3:

@@ -13,10 +13,12 @@ from ibex.attributes.content import Content
 from ibex.attributes.fields import Field, Layout, fields_of, shared
 from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.likeness import hint_of, likeness
+from ibex.attributes.screening import without_fringe
 from ibex.errors import IbexError
 
 FORMAT = 1
 SHORTLIST = 10
+_RULED_OUT = 0.2  # What is left of the confidence: too little to give a value.
 _MAX_COLUMNS = 4000  # From the top of the page. Real pages have some hundreds.
 _DEEPEST = 6  # Further nodes of one key are items of a list, not fields.
 
@@ -59,6 +61,7 @@ class Candidates:
         columns = [
             column for column in grid.columns(least, _DEEPEST, known.familiar) if self._may_win(column)
         ]
+        columns = without_fringe(grid, columns, known)
         columns.sort(key=lambda column: column.nodes[0] - grid.starts[grid.page_of[column.nodes[0]]])
         self.fields = fields_of(grid, columns[:_MAX_COLUMNS], known.kinds, known.joins)
 
@@ -152,6 +155,15 @@ class Shortlist:
             "label": self._feature("label matches")[best][order[:4]].mean(keepdims=True) * 3,
         }
 
+    def ruled_out(self) -> np.ndarray:
+        """Fields that are something else, however alike their values are."""
+        feature, firmness = self._feature, np.array([[field.firmness] for field in self.fields])
+        # The seed showed this caption too, as with a list price, and the user labelled another field.
+        declined = (firmness >= 0.8) & (feature("label is of something else") < -0.85 * firmness**2)
+        signs = ("label matches", "class holds the name", "known values", "in the title")
+        boilerplate = (feature("never varies") < 0) & (sum(map(feature, signs)) < 0.3)
+        return declined | boilerplate
+
     def _feature(self, name: str) -> np.ndarray:
         return np.broadcast_to(self._features[name][self.indexes], self.scores.shape)
 
@@ -173,6 +185,7 @@ def rank(candidates: Candidates, weights: Weights) -> Ranking:
     shortlist = Shortlist(candidates, weigh(candidates.features, weights["likeness"]))
     scores = weigh(shortlist.together, weights["together"])
     confidence = _chance(shortlist.certainty(scores), weights["confidence"])
+    confidence *= np.where(shortlist.ruled_out(), _RULED_OUT, 1)
     relevance = _chance(shortlist.relevance(scores), weights["relevance"]).item()
     scores = scores + 2 * np.log(confidence)  # A narrow lead does not save a field that is plainly wrong.
     for_gaps = candidates.features["coverage"][shortlist.indexes] * weights["likeness"]["coverage"]

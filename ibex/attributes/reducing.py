@@ -15,13 +15,13 @@ from ibex.attributes.ranking import shipped_weights
 from ibex.attributes.sites import read_site
 from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teachers_among
 from ibex.attributes.templates import Found
+from ibex.attributes.trust import with_confidence
 from ibex.engine import Parts, Setbacks, Table
 
 ATTRIBUTES = pa.schema(
     [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]
 )
 BATCH_BYTES = 8 << 20  # Of outlines: some hundreds of pages.
-STATED_CONFIDENCE = 0.95
 _LEAST_UNASKED = 0.5  # Markup names many attributes that nobody asked for, and most sites lack them.
 _PAGES_PER_TASK = 250
 _ENOUGH_TASKS = 32
@@ -96,25 +96,21 @@ def _read_partition(
     verticals = Verticals(model, list(map(pickle.loads, teachers["teacher"])))
     rows = []
     for site, _, stored in _batches(pages):
-        readings: list[tuple[str, Found]] = [
-            (
-                page.url,
-                {name: (values, STATED_CONFIDENCE) for name, values in orjson.loads(page.stated).items()},
-            )
-            for page in stored
-            if page.stated
-        ]
+        readings: list[tuple[str, Found]] = []
         with setbacks.costing_only(site, stored[0].url):
+            marked = (page for page in stored if page.stated)
+            readings += [(x.url, with_confidence(orjson.loads(x.stated), x.unpack())) for x in marked]
             if known := verticals.of(site):
                 outlines = [page.unpack() for page in stored if not page.stated]
+                least = 0 if model else _LEAST_UNASKED
                 readings += [
-                    (page.url, found) for page, found in read_site(site, outlines, known, shipped_weights())
+                    (page.url, {name: reading for name, reading in found.items() if reading[1] >= least})
+                    for page, found in read_site(site, outlines, known, shipped_weights())
                 ]
         rows += [
             (url, name, value, round(confidence * _LATER_VALUE**rank, 4))
             for url, found in readings
             for name, (values, confidence) in found.items()
-            if model or confidence >= _LEAST_UNASKED
             for rank, value in enumerate(values)
         ]
     columns = list(zip(*rows, strict=True)) or [()] * len(ATTRIBUTES)

@@ -1,5 +1,7 @@
 """From a ranking of a template's fields to the rules that read its pages."""
 
+import numpy as np
+
 from ibex.attributes.columns import Grid
 from ibex.attributes.fields import Field
 from ibex.attributes.model import Rule
@@ -24,7 +26,12 @@ def is_list(ranking: Ranking) -> bool:
 
 def _recurs(shortlist: Shortlist, best: int, attribute: int) -> bool:
     """Whether other nodes of the same key hold other values that fit the attribute about as well."""
-    key = shortlist.fields[best].column.locator[:2]
+    column = shortlist.fields[best].column
+    if column.repeats < 2.5:
+        return False
+    key = column.locator[:2]
+    if key[0] == "prefix" or (key[0] == "label" and column.firmness == 1):  # The caption itself recurs.
+        return True
     rivals = {
         field.column.locator.nth
         for index, field in enumerate(shortlist.fields)
@@ -33,7 +40,7 @@ def _recurs(shortlist: Shortlist, best: int, attribute: int) -> bool:
         and shortlist.distances[best, index] > _ADJACENT
         and shortlist.scores[best, attribute] - shortlist.scores[index, attribute] < _LIST_MARGIN
     }
-    return len(rivals) >= 2 and shortlist.fields[best].column.repeats >= 2.5
+    return len(rivals) >= 2
 
 
 def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
@@ -42,7 +49,7 @@ def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
         ranked = ranking.fields_for(attribute)
         best = ranked[0][0]
         confidence = float(ranking.confidence[best, attribute]) * ranking.relevance
-        if confidence < LEAST_CONFIDENCE:
+        if confidence < LEAST_CONFIDENCE or _is_taken(ranking, attribute):
             continue
         chosen: list[Rule] = []
         covered: set[int] = set()
@@ -66,6 +73,15 @@ def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
                 covered |= pages
         rules[name] = chosen
     return rules
+
+
+def _is_taken(ranking: Ranking, attribute: int) -> bool:
+    """Whether its best field is also the best for another attribute, which the field fits better."""
+    shortlist, best = ranking.shortlist, ranking.scores.argmax(axis=0)
+    ours = best[attribute]
+    same = (shortlist.same_value[ours, best] > 0.8) & (shortlist.same_node[ours, best] > 0.8)
+    stronger = shortlist.scores[best, np.arange(len(best))] > shortlist.scores[ours, attribute]
+    return bool((same & stronger & ~shortlist.known.twins[attribute]).any())
 
 
 def _listing(grid: Grid, field: Field, several_on_seed: bool) -> tuple[bool, bool]:

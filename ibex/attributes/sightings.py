@@ -156,10 +156,14 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
         run = [grid.texts[start + other] for other in run_after(grid.pages[page], node - start)]
         goes_on = [text for text in run if letters(text) != letters(value) and letters(text) in keys | listed]
         parts = split_list(value)
-        if letters(value) in keys or (letters(value) in listed and goes_on):
+        # Semicolons in a label mark a list, whatever the page has in their place.
+        is_list = len(parts) > 1 and any(
+            [*map(letters, label.split(";"))] == [*map(letters, parts)] for label in wanted[page]
+        )
+        if not is_list and (letters(value) in keys or (letters(value) in listed and goes_on)):
             values += (value, *goes_on)
             further += bool(goes_on)
-        elif len(parts) > 1 and sum(letters(part) in keys for part in parts) > 1:
+        elif is_list or sum(letters(part) in keys for part in parts) > 1:
             values += parts
             splits += 1
         else:

@@ -8,10 +8,12 @@ from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
 from ibex.attributes.rules import is_list, rules_of
+from ibex.attributes.screening import has_captions
 from ibex.attributes.templates import Found, covers, group_by_template, read, read_by_best
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
 _ROUNDS = 4
+_ENOUGH_TO_COMPARE = 3
 _MAX_TEMPLATES = 8
 _LEAST_RELEVANCE = 0.35
 _OF_THE_BEST = 0.7  # A template much less relevant than its site's best is about something else.
@@ -46,6 +48,8 @@ def _templates_of(
     solved: list[tuple[float, Template]] = []
     own: dict[str, Template] = {}
     for _ in range(_ROUNDS):
+        if not pages:
+            break
         sample, pages = pages[:SAMPLE], pages[SAMPLE:]
         templates = [template for _, template in solved]
         for members, landmarks in group_by_template(sample):
@@ -68,6 +72,10 @@ def _solve(
     pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
 ) -> tuple[float, dict[str, list[Rule]]]:
     """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
+    if len(pages) < _ENOUGH_TO_COMPARE:
+        verticals = [known for known in verticals if any(has_captions(page, known) for page in pages)]
+        if not verticals:
+            return 0.0, {}
     grid = Grid(pages)
     rankings = [rank(found, weights) for known in verticals if (found := Candidates(grid, known)).fields]
     ranking = max(rankings, key=lambda ranking: ranking.relevance, default=None)

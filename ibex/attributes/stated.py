@@ -33,6 +33,7 @@ _RENAMED = {
 _ADDRESS = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _VOCABULARY = re.compile(r"^https?://schema\.org/")
+_NO_DATE = re.compile(r"000[01]-0[01]-0[01]")  # What an empty date field turns into.
 _MAX_VALUES = 50
 _MAX_NESTING = 4
 
@@ -105,7 +106,7 @@ def _values_of(item: Item, by_id: Mapping[str, Item], depth: int = 0) -> dict[st
                     nested[_snake_case(name)] = inner["value"]
         elif key[:1].isalpha() and key not in _NO_ATTRIBUTES:
             texts = list(dict.fromkeys(text for part in parts for text in _texts(part, by_id, depth) if text))
-            if texts:
+            if texts and not _NO_DATE.match(texts[0]):
                 values.setdefault(_RENAMED.get(key) or _snake_case(key), texts)
     return nested | values
 

@@ -6,13 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+# In English, German, French, Spanish, Italian, Portuguese and Dutch.
+_MONTH = (
+    r"(?:j[aä]n|f[eé][bv]|m[aä]r|maa|a[bpv]r|ma[giy]|mei|ju[iln]|aug|ago|aoû|se[pt]|o[cktu]t|nov|d[eéi][cz]"
+    r"|ene|gen|giu|lug)[a-zç]{0,6}\.?"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _AMOUNT = r"\d{1,9}(?:[., ]\d{3}){0,4}(?:[.,]\d\d?)?"
 # Kinds of value that look alike in every vertical, and unlike each other, however a site spells them.
 KINDS = {
     "date": re.compile(
-        rf"\b(?:(?:{_DAY}[ -])?{_MONTH}(?: {_DAY})?,?[ -]\d{{4}}"
+        rf"\b(?:(?:{_DAY}(?: de)?[ -])?{_MONTH}(?: {_DAY}| de)?,?[ -]\d{{4}}"
         r"|\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d))(?![\d-])",
         re.IGNORECASE,
     ),
@@ -35,7 +39,8 @@ SIGNS = {
 _PIECES = re.compile(r" [|•·–—/»>-]+ |[;|•·()\[\]]")
 # Looks ahead, so that "Big Press List price:" yields each of the labels that might end there.
 _INLINE_LABEL = re.compile(
-    r"(?<![\w-])(?=((?:[A-Z][\w.]{0,20} (?:[\w.]{1,20} )?)?[^\W\d_][\w#/.-]{0,20} ?[:：])(?!//))"
+    r"(?<![\w\u0900-\u0dff-])"  # That range has the vowel signs of Indic scripts, which \w lacks.
+    r"(?=((?:[A-Z][\w.]{0,20} (?:[\w.]{1,20} )?)?[^\W\d_][\w\u0900-\u0dff#/.-]{0,20} ?[:：])(?!//))"
 )
 _LEAD_IN = re.compile(
     r"(?:\D[^:：]{0,39}(?<! \d)(?<! \d\d)[:：](?!//)|(?:\w+ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )"
@@ -43,6 +48,7 @@ _LEAD_IN = re.compile(
 _TRAILER = re.compile(r" [|•·–—:-]+ .*")
 _LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
 _EDGES = " :：,;|•·–—/»>*\u200b\u200e\u200f\ufeff"
+_LOWER_BOUND = re.compile(r"[ :：]*(> ?)(?=\d)")
 _MAX_CUT_LENGTH = 200  # Longer text is prose, whose punctuation says nothing about a template.
 _NO_VALUE = frozenset({"", "n/a", "not available", "not specified", "not reported"})
 
@@ -86,6 +92,8 @@ def shared_end(texts: Sequence[str]) -> str:
 
 def tidy(text: str) -> str:
     """Drop the punctuation that joined a value to its neighbours."""
+    if ">" in text and (bound := _LOWER_BOUND.match(text)):
+        return bound[1] + tidy(text[bound.end() :])
     text = text.strip(_EDGES).removeprefix("- ").removesuffix(" -")
     if text[:1] == "(" and text.find(")") in (-1, len(text) - 1):
         text = text[1:].removesuffix(")")
@@ -158,6 +166,15 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
         first_words = shared_start(texts).rpartition(" ")[0]
         if first_words[:1].isalpha() and first_words.count(" ") < 3:
             yield Cut(after=first_words + " ")
+
+
+def captions_in(text: str) -> list[str]:
+    """The captions that share this text with their values, as in "by Ann Lee" or "Age: 3 Size: L"."""
+    if len(text) > _MAX_CUT_LENGTH:
+        return []
+    lead_in = _LEAD_IN.match(text)
+    captions = [lead_in[0]] if lead_in else []
+    return captions + _INLINE_LABEL.findall(text) if text.count(":") > len(captions) else captions
 
 
 def _pieces(text: str) -> list[str]:

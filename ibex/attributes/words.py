@@ -16,6 +16,7 @@ _STRANGER_ROWS = 8192
 _NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
 _PREFIXES = frozenset({"sub", "non", "pre", "anti"})  # A subtitle is no title.
+_STEM = 6  # Letters of an unknown word that count, so that "Rebsorte" matches "Rebsorten".
 _UNRELATED = 0.4  # Words with a lower cosine than this have nothing in common.
 
 
@@ -35,6 +36,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-9)[:, None]
 
 
+def both(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """The harmonic mean of the two shares of an overlap."""
+    return 2 * ours * theirs / (ours + theirs + 1e-6)
+
+
 def vectors_at(rows: np.ndarray | Sequence[int]) -> np.ndarray:
     return _table()[1][rows]
 
@@ -49,7 +55,8 @@ def row_of(word: str) -> int:
 def phrase(name: str) -> tuple[int, ...]:
     """The rows of a name's words. "Job Title:", "job_title" and "jobtitle" are the same."""
     words = chain.from_iterable(_split_compound(word.lower()) for word in _NAME_WORD.findall(name))
-    return tuple(dict.fromkeys(row_of(word) for word in words if word not in _FILLERS))
+    stems = (word if word in _table()[0] else word[:_STEM] for word in words if word not in _FILLERS)
+    return tuple(dict.fromkeys(map(row_of, stems)))
 
 
 def _split_compound(word: str) -> tuple[str, ...]:

@@ -1,0 +1,87 @@
+"""Quick tests that spare the full comparison: of a lone page, and of the fields on the fringe of a page."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ibex.attributes.columns import Column, Grid
+from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.likeness import hint_of
+from ibex.attributes.locators import MAX_LABEL_LENGTH
+from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
+from ibex.attributes.values import captions_in
+from ibex.attributes.words import Phrases, phrase
+
+_MATCH, _HINT = 0.6, 0.3
+_NEAREST = 80  # Columns round the headline that are compared whatever their caption.
+_BYLINE = (
+    "by author written von par por date published publication posted updated last"  # Any article has one.
+)
+
+
+def has_captions(page: Outline, known: Knowledge) -> bool:
+    """Whether the page names the attributes. With no other page to compare, little else tells its kind."""
+    needed = min(2, int(known.captioned.sum()) - 1)
+    if needed <= 0:
+        return True
+    flags = list(map(int, (place.partition("\t")[0] for place in page.places)))
+    shown: list[str] = []
+    stated = [""]
+    for text, place in zip(page.texts, page.place_of, strict=True):
+        if not flags[place] & (LINK | CHROME) and len(text) > 1:
+            captions = stated if flags[place] & MARKUP else shown
+            if len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4:
+                captions.append(text)
+            captions += captions_in(text)
+    shown = list(dict.fromkeys(shown))
+    match = np.maximum(*known.caption_likeness(Phrases([*map(known.spelt_out, shown), *stated])))
+    if (match.max(axis=0) >= _HINT + 0.1)[known.captioned].all():
+        return True
+    named = match[: len(shown)] >= _MATCH
+    telling = any(not _is_byline(shown[at]) for at in np.flatnonzero(named.any(axis=1)))
+    only_bylines = all(map(_is_byline, known.captions))
+    return int(named.any(axis=0).sum()) >= needed and (telling or only_bylines)
+
+
+def _is_byline(caption: str) -> bool:
+    return set(phrase(caption)) <= set(phrase(_BYLINE))
+
+
+def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[Column]:
+    """Far from the headline, a field needs a caption, or some hint of an attribute."""
+    if len(columns) <= _NEAREST:
+        return columns
+    nodes = np.array([column.nodes[0] for column in columns])
+    steps = np.full(len(nodes), np.inf)
+    for number in np.unique(grid.page_of[nodes]).tolist():
+        here = grid.page_of[nodes] == number
+        if headlines := _headlines(grid, number):
+            steps[here] = np.abs(nodes[here, None] - headlines).min(axis=1)
+        else:
+            steps[here] = 0
+    # Menus lie just above the headline, and partial columns come in many overlapping versions.
+    steps *= np.where(grid.flags[nodes] & CHROME, 4, 1) * len(grid.pages) / [len(c.nodes) for c in columns]
+    keep = (steps <= np.sort(steps)[_NEAREST]) | (grid.flags[nodes] & MARKUP > 0) | (nodes == 0)
+    firm = 0.8 if len(grid.pages) > 1 else 1  # On one page, any text may be the caption of the next.
+    keep |= [c.repeats < 1.5 and (c.firmness >= firm or c.locator.by == "prefix") for c in columns]
+    far = np.flatnonzero(~keep)
+    if len(far):
+        keep[far] = _hints(grid, [columns[at] for at in far], known) >= _HINT
+    return [columns[at] for at in np.flatnonzero(keep)]
+
+
+def _headlines(grid: Grid, number: int) -> list[int]:
+    """Main headings, and the first texts that make up much of the page's title."""
+    start, (title, *texts) = int(grid.starts[number]) + 1, grid.pages[number].texts
+    titled = [at for at, text in enumerate(texts, start) if 4 * len(text) > len(title) and text in title]
+    return [*titled[:3], *(start + np.flatnonzero(grid.flags[start : start + len(texts)] & H1)[:3])]
+
+
+def _hints(grid: Grid, columns: Sequence[Column], known: Knowledge) -> np.ndarray:
+    captions = [column.locator.key if column.locator.by == "prefix" else column.label for column in columns]
+    by_caption = np.maximum(*known.caption_likeness(Phrases(list(map(known.spelt_out, captions)))))
+    classes = Phrases([hint_of(grid.neighbourhood(column.nodes[0])) for column in columns])
+    by_class = classes.overlap(known.names)[1] - _HINT
+    texts = (grid.texts[column.nodes[0]] for column in columns)
+    by_text = [text in known.familiar or text.count(":") > 1 for text in texts]
+    return np.maximum(np.maximum(by_caption, by_class).max(axis=1), by_text)

@@ -1,0 +1,48 @@
+"""How far to trust what markup states. Templates fill in defaults that the page itself does not show."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from ibex.attributes.outline import H1, Outline
+from ibex.attributes.templates import Found
+from ibex.web import letters
+
+USUAL, UNSHOWN = 0.9, 0.55
+_DAY = re.compile(r"(\d{4})-\d\d-0?(\d\d?)")
+
+
+def with_confidence(stated: Mapping[str, list[str]], page: Outline) -> Found:
+    return {
+        name: (values, USUAL if name not in _SHOWS or _SHOWS[name](page, values[0]) else UNSHOWN)
+        for name, values in stated.items()
+    }
+
+
+def _shows_name(page: Outline, name: str) -> bool:
+    headed = {number for number, place in enumerate(page.places) if int(place.partition("\t")[0]) & H1}
+    heading = "".join(text for text, place in zip(page.texts, page.place_of, strict=True) if place in headed)
+    key = letters(name)
+    return any(
+        text and (text in key or key in text) and 3 * min(len(key), len(text)) > max(len(key), len(text))
+        for text in map(letters, (page.texts[0], heading))
+    )
+
+
+def _shows_text(page: Outline, text: str) -> bool:
+    return text.lower() in " ".join(page.texts).lower()
+
+
+def _shows_date(page: Outline, date: str) -> bool:
+    """Whether one text has the year and the day. That holds however a language spells the month."""
+    if not (parts := _DAY.match(date)):
+        return _shows_text(page, date)
+    year, day = parts[1], int(parts[2])
+    return any(re.search(rf"(?<!\d)0?{day}(?!\d)", text) for text in page.texts if year in text)
+
+
+# Other attributes, such as a currency or a stock status, are codes that a page has no reason to show.
+_SHOWS: Mapping[str, Callable[[Outline, str], bool]] = {
+    "name": _shows_name,
+    "author": _shows_text,
+    "date": _shows_date,
+}
