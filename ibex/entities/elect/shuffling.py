@@ -50,6 +50,8 @@ def joined(
 
 
 def _moved(frames: Sequence[dd.DataFrame], column: str, width: int) -> dd.DataFrame:
+    # Fewer senders make fewer parcels.
+    frames = [frame.repartition(npartitions=min(frame.npartitions, width)) for frame in frames]
     parcels = dd.concat(
         [each(_packed, frame, column=column, width=width, tag=tag) for tag, frame in enumerate(frames)]
     )
