@@ -1,4 +1,4 @@
-"""How right the names are, by cross-validation over sites: each site is named by a model that never saw it."""
+"""How right the names are, by cross-validation: each site is named by a model that never saw it."""
 
 import runpy
 import tempfile

@@ -11,7 +11,11 @@ from ibex.web.tree import Element
 
 Item = dict[str, Any]
 
-_STRING_OR_NOISE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=(?:\s|/\*[^*]*+\*/|//[^\n]*+)*+[}\]])|/\*.*?(?:\*/|\Z)|//[^\n]*', re.DOTALL)
+_STRING_OR_NOISE = re.compile(
+    r'("(?:[^"\\]++|\\.)*+"?)'
+    r"|,(?=(?:\s|/\*[^*]*+\*/|//[^\n]*+)*+[}\]])|/\*.*?(?:\*/|\Z)|//[^\n]*",
+    re.DOTALL,
+)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _START = re.compile(r"(?<!<!)(?<!CDATA)[{\[]")
 _lenient = json.JSONDecoder(strict=False)

@@ -132,7 +132,8 @@ def test_a_sites_clear_pages_settle_an_unclear_one(harvested):
 def test_markup_teaches_where_a_site_puts_its_names(harvested):
     def page(number, has_markup=True):
         name = f"The {WORDS[number]} Road"
-        markup = f'<script type="application/ld+json">{{"@type":"Book","name":"{name}","isbn":"{isbn(number)}"}}</script>'
+        item = f'{{"@type":"Book","name":"{name}","isbn":"{isbn(number)}"}}'
+        markup = f'<script type="application/ld+json">{item}</script>'
         text = (
             f"<div><h2>{name}</h2><h3>Poems for {WORDS[number]} Days</h3><div>ISBN {isbn(number)}</div></div>"
         )

@@ -57,7 +57,7 @@ def damped(scores: np.ndarray) -> np.ndarray:
 
 
 def weighed(rows: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
-    """The log odds of each row, by its page's score and the evidence that the reductions have added so far."""
+    """The log odds of each row, by its page's score and what the reductions have added so far."""
     total = weights["bias"] + weights["score"] * damped(rows["score"].to_numpy())
     for name in CRAWL_EVIDENCE:
         if name in rows:

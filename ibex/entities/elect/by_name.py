@@ -7,7 +7,7 @@ from ibex.entities.elect.arrays import chances, firsts, mixed, totals
 
 
 def learn_from_name(rows: pd.DataFrame) -> pd.DataFrame:
-    """Add how many more things have the name on other sites. It counts against a name as far as its page is in doubt."""
+    """Add how many things on other sites have the name. It counts as far as the name's page is in doubt."""
     group = rows["group"].to_numpy()
     families, entities = (
         totals(group, firsts(mixed(group, rows[column]))) for column in ("family", "entity")
