@@ -132,7 +132,9 @@ class Retriever:
         evidence = features["evidence"] = scaled(np.maximum(model.weighted(features, model.EVIDENCE), 0))
         for name in ("first_stage", "bm25f", "bm25f_topical", "pairs", "near"):
             features[name] = scaled(features[name])
-        features |= likeness_features(tokens, self._lexicon, evidence)
+        # Feedback from pages that lack a word would lead away from the query.
+        trusted = scaled(evidence * (1 + features["all_words"]))
+        features |= likeness_features(tokens, self._lexicon, trusted)
         return features | self._graph.features(numbers, evidence) | self._entity_features(request, pages)
 
     def _entity_features(self, request: Request, pages: list[tuple[Document, Incoming]]) -> Features:
