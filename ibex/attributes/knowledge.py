@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ibex.attributes.content import Content
+from ibex.attributes.locators import is_label
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
 from ibex.attributes.values import KINDS, kind_of
 from ibex.attributes.words import Phrases, both
+from ibex.web import letters
 
 _KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}
 _ABBREVIATION = re.compile(r"\b(?:([b-df-hj-np-tv-xz]{2,4})\b|([a-z]{2,5})\.)", re.IGNORECASE)
@@ -53,6 +55,9 @@ class Knowledge:
             [[hint for p in group for hint in p.hints] for group in groups]
         )
         self.other_labels = _grouped([[label for seed in self.model.seeds for label in seed.other_labels]])[0]
+        self.other_captions = {
+            letters(x) for seed in self.model.seeds for x in seed.other_labels if is_label(x)
+        }
         spoken = [name.replace("_", " ") for name in self.attributes] + [x for group in labels for x in group]
         self._vocabulary = " ".join(spoken)
         self.familiar = {spelling for text in spoken for spelling in (text, text.title(), text.capitalize())}

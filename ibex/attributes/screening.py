@@ -7,12 +7,13 @@ import numpy as np
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.likeness import hint_of
-from ibex.attributes.locators import MAX_LABEL_LENGTH
+from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label
 from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
 from ibex.attributes.values import captions_in
 from ibex.attributes.words import Phrases, phrase
+from ibex.web import letters
 
-_MATCH, _HINT = 0.6, 0.3
+_EXACT, _MATCH, _LOOSE, _HINT = 0.95, 0.6, 0.4, 0.3  # Degrees of likeness between captions.
 _NEAREST = 80  # Columns round the headline that are compared whatever their caption.
 _BYLINE = (
     "by author written von par por date published publication posted updated last"  # Any article has one.
@@ -21,8 +22,7 @@ _BYLINE = (
 
 def has_captions(page: Outline, known: Knowledge) -> bool:
     """Whether the page names the attributes. With no other page to compare, little else tells its kind."""
-    needed = min(2, int(known.captioned.sum()) - 1)
-    if needed <= 0:
+    if known.captioned.sum() < 2:  # Then the seeds give no reason to expect any.
         return True
     flags = list(map(int, (place.partition("\t")[0] for place in page.places)))
     shown: list[str] = []
@@ -35,12 +35,20 @@ def has_captions(page: Outline, known: Knowledge) -> bool:
             captions += captions_in(text)
     shown = list(dict.fromkeys(shown))
     match = np.maximum(*known.caption_likeness(Phrases([*map(known.spelt_out, shown), *stated])))
-    if (match.max(axis=0) >= _HINT + 0.1)[known.captioned].all():
+    if (match.max(axis=0) >= _LOOSE)[known.captioned].all():
         return True
-    named = match[: len(shown)] >= _MATCH
-    telling = any(not _is_byline(shown[at]) for at in np.flatnonzero(named.any(axis=1)))
-    only_bylines = all(map(_is_byline, known.captions))
-    return int(named.any(axis=0).sum()) >= needed and (telling or only_bylines)
+    match = match[: len(shown)]
+    close = np.flatnonzero(match.max(axis=1) >= _LOOSE)
+    if not all(map(_is_byline, known.captions)):
+        close = close[np.array([not _is_byline(shown[at]) for at in close], bool)]
+    telling = match[close].max(axis=0, initial=0)
+    kindred = known.other_captions.intersection(letters(text) for text in shown if is_label(text))
+    return bool(
+        telling.max() >= _EXACT
+        or (telling >= _LOOSE).sum() >= 2
+        or (telling.max() >= _MATCH and (match.max(axis=0) >= _MATCH).sum() >= 2)
+        or len(kindred) >= 2
+    )
 
 
 def _is_byline(caption: str) -> bool:

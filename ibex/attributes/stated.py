@@ -15,7 +15,9 @@ _ABOUT_THE_PAGE = re.compile(
     re.IGNORECASE,
 )
 # These mostly describe the site's owner or a side matter, unless the page is named after them.
-_BYSTANDERS = re.compile(r"\w*Organization|Corporation|OnlineStore|Brand|Person|VideoObject|Review")
+_BYSTANDERS = re.compile(
+    r"\w*Organization|\w*Business|\w*Store|Corporation|Brand|Person|VideoObject|Review|Question"
+)
 _NO_ATTRIBUTES = frozenset(
     """url image logo thumbnailUrl thumbnail photo video sameAs mainEntityOfPage mainEntity isPartOf
     potentialAction articleBody text review reviews comment interactionStatistic speakable hasPart hasVariant
@@ -113,9 +115,8 @@ def _values_of(item: Item, by_id: Mapping[str, Item], depth: int = 0) -> dict[st
 
 def _texts(value: Any, by_id: Mapping[str, Item], depth: int) -> Iterator[str]:
     if isinstance(value, str | int | float):
-        text = squeeze(
-            _TAG.sub(" ", html.unescape(str(value).lower() if isinstance(value, bool) else str(value)))
-        )
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        text = squeeze(_TAG.sub(" ", html.unescape(html.unescape(text))))  # Some templates escape twice.
         yield _VOCABULARY.sub("", text.encode(errors="replace").decode())
     elif isinstance(value, dict) and depth < _MAX_NESTING:
         item = by_id.get(str(value.get("@id")), value)

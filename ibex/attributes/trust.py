@@ -7,13 +7,15 @@ from ibex.attributes.outline import H1, Outline
 from ibex.attributes.templates import Found
 from ibex.web import letters
 
-USUAL, UNSHOWN = 0.9, 0.55
+# Shares of right values on the articles of the Web Content Extraction Benchmark.
+USUAL = 0.9
+UNSHOWN = {"name": 0.1, "author": 0.7, "date": 0.55}
 _DAY = re.compile(r"(\d{4})-\d\d-0?(\d\d?)")
 
 
 def with_confidence(stated: Mapping[str, list[str]], page: Outline) -> Found:
     return {
-        name: (values, USUAL if name not in _SHOWS or _SHOWS[name](page, values[0]) else UNSHOWN)
+        name: (values, USUAL if name not in _SHOWS or _SHOWS[name](page, values[0]) else UNSHOWN[name])
         for name, values in stated.items()
     }
 

@@ -71,7 +71,7 @@ def test_markup_that_the_page_does_not_bear_out_is_less_sure():
         return {confidence for _, confidence in found.values()}
 
     assert confidences(name="Tides", author="ANN LEE", date="2020-03-04T10:00", currency="EUR") == {USUAL}
-    assert confidences(name="The Daily Post Online", author="admin", date="2020-03-20") == {UNSHOWN}
+    assert confidences(name="The Daily Post Online", author="admin", date="2020-03-20") == {*UNSHOWN.values()}
 
 
 def test_an_empty_date_field_states_nothing():
@@ -80,3 +80,11 @@ def test_an_empty_date_field_states_nothing():
     )
     page = Page.from_text(f'<h1>Tea</h1><script type="application/ld+json">{item}</script>')
     assert stated_by(page) == ("Product", {"name": ["Tea"]})
+
+
+@pytest.mark.parametrize("kind", ["LocalBusiness", "Question"])
+def test_the_owner_or_a_side_question_is_not_what_a_page_is_about(kind):
+    item = f'{{"@context": "https://schema.org", "@type": "{kind}", "name": "Acme &amp;amp; Co"}}'
+    script = f'<script type="application/ld+json">{item}</script>'
+    assert stated_by(Page.from_text(f"<h1>Ten Tips</h1>{script}")) == ("", {})
+    assert stated_by(Page.from_text(f"<h1>Acme & Co</h1>{script}")) == (kind, {"name": ["Acme & Co"]})
