@@ -45,7 +45,7 @@ def main(shared: Path, limit: int | None) -> None:
                 spent[tool] += seconds(extract, pages[start : start + TURN])
         totals = {tool: totals[tool] + spent[tool] for tool in tools}
         checks += [Check(f"{name}: {tool}, pages a second", len(pages) / spent[tool]) for tool in tools]
-        checks.append(Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"]))
+        checks.append(Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], 4))
     report([*checks, Check("all three: times as fast", totals["trafilatura"] / totals["ibex"], 4)])
 
 

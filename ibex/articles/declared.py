@@ -7,6 +7,7 @@ from typing import Any
 from ibex.web import Element, Item, host_of, json_ld, letters, meta_tags, squeeze, walk_items
 
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo")
+_OTHER_WORKS = ("CreativeWork", "Blog", "Episode", "Question", "Guide", "PressRelease")
 _MAX_VALUES = 50
 
 
@@ -26,6 +27,7 @@ class Declared:
             item["@id"]: item for item in items if isinstance(item.get("@id"), str) and "name" in item
         }
         self.articles = _of_type(typed, _ARTICLE_TYPES)
+        self.other_items = [item for kind, item in typed if kind.endswith(_OTHER_WORKS)][:2]
         self.pages = _of_type(typed, ("Page",))
         site_names = [
             *self.in_meta("og:site_name", "application-name"),

@@ -28,7 +28,7 @@ class Extractor:
     Authors are given when the chance that the likeliest is right reaches `author_prob_threshold`.
     The `meta_postprocess` callbacks get the HTML; then the `postprocess` callbacks get the HTML and the
     result so far. Each returns fields to add. They run in order, and fill only fields that are still empty.
-    `model` is a file from `scripts/train-articles`.
+    `model` is a file from `scripts/train_articles.py`.
     """
 
     def __init__(
@@ -41,7 +41,8 @@ class Extractor:
         if not 0 <= author_prob_threshold <= 1:
             raise UsageError(f"author_prob_threshold must be from 0 to 1, not {author_prob_threshold}")
         self.author_prob_threshold = author_prob_threshold
-        self.meta_postprocess, self.postprocess = list(meta_postprocess), list(postprocess)
+        self.meta_postprocess = _callbacks("meta_postprocess", meta_postprocess)
+        self.postprocess = _callbacks("postprocess", postprocess)
         self.models = model if isinstance(model, Models) else load_models(model)
 
     def extract(self, html: str | bytes, url: str | None = None) -> dict[str, Any]:
@@ -95,7 +96,15 @@ def _tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.replace("\xad", ""))
 
 
+def _callbacks(name: str, given: Sequence[Callable[..., Fields]]) -> list[Callable[..., Fields]]:
+    if not isinstance(given, Sequence) or not all(map(callable, given)):
+        raise TypeError(f"{name} must be a list of functions")
+    return list(given)
+
+
 def _fill(result: dict[str, Any], fields: Fields) -> None:
+    if not isinstance(fields, Mapping | None):
+        raise TypeError(f"a callback must return a dictionary of fields or None, not {type(fields).__name__}")
     for name, value in (fields or {}).items():
         earlier = result.get(name)
         if earlier is None or (isinstance(earlier, str | list) and not earlier):

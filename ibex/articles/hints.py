@@ -1,6 +1,8 @@
 """What the names in `class`, `id` and `role` say about an element. The models learn how far to trust each."""
 
 import re
+from functools import reduce
+from operator import or_
 from string import ascii_letters
 
 from ibex.articles.stems import Memo, Stems
@@ -85,29 +87,23 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _BODY = HINT["content"] | HINT["prose"] | HINT["text"]
 _ONLY_LETTERS = bytes(code if chr(code) in ascii_letters else ord(" ") for code in range(256))
 _stems = Stems([*_STEMS.values(), _LOOK_ALIKES])
-_of_word = Memo(lambda word: _stems.bits(word if word.islower() else _CAMEL_HUMP.sub("$^", word)) & _NAMED)
+# Blog engines list a post's own tags and state among its classes: "tag-cookies" is no cookie notice.
+_ABOUT_THE_POST = re.compile(r" (?:tag|category|has|no|with)-(?!\S*(?:links|list)(?!\S))\S*")
+_ARTICLE, _ARTICLE_BODY = HINT["article"], HINT["articlebody"]
 
 
-def _name_hints(name: str) -> int:
-    # Blog engines list a post's own tags and state among its classes: "tag-cookies" is no cookie notice.
-    if name.startswith(("tag-", "category-", "has-", "no-", "with-")) and not name.endswith(
-        ("links", "list")
-    ):
-        return 0
-    hints = 0
-    for word in name.encode(errors="replace").translate(_ONLY_LETTERS).decode().split():
-        hints |= _of_word[word]
-    return hints | HINT["articlebody"] if hints & HINT["article"] and hints & _BODY else hints
+def _word_hints(word: bytes) -> int:
+    text = word.decode()
+    return _stems.bits(text if word.islower() else _CAMEL_HUMP.sub("$^", text)) & _NAMED
 
 
-_of_name = Memo(_name_hints)
+_of_word = Memo(_word_hints).__getitem__
 
 
 def _value_hints(names: str) -> int:
-    hints = 0
-    for name in names[:1000].split():
-        hints |= _of_name[name]
-    return hints
+    words = _ABOUT_THE_POST.sub("", f" {names[:1000]}").encode().translate(_ONLY_LETTERS).split()
+    hints: int = reduce(or_, map(_of_word, words), 0)
+    return hints | _ARTICLE_BODY if hints & _ARTICLE and hints & _BODY else hints
 
 
 HINTS_OF = Memo(_value_hints)  # By an attribute's whole value.

@@ -5,13 +5,15 @@ from typing import Literal
 
 import numpy as np
 
+from ibex.articles.body.features import running
 from ibex.articles.body.measures import STOP
 from ibex.articles.reading import Located
+from ibex.web import host_of
 
 PageKind = Literal["article", "listing", "error", "other"]
 
 _ERROR = re.compile(
-    r"^\W*(?:40[0-4]|410|429|50[0-4])\W*(?:$|[-|–])|(?:error|fehler|erreur|erro|errore|ошибка"
+    r"^\W*(?:40[0-4]|410|429|50[0-4])\W*(?:$|[-|–])|^\W*404\b|(?:error|fehler|erreur|erro|errore|ошибка"
     r"|http)\W{0,3}[45]\d\d\b|\b[45]\d\d\W{1,3}(?:error|fehler|forbidden|not |page|seite|bad |service"
     r"|unauth)|^\W*(?:server |database )?error\W*$|internal server error|service unavailable"
     r"|bad gateway|(?:page|file|article|post|content|^)\s?(?:was )?not found\W*(?:$|[-|–])"
@@ -20,7 +22,8 @@ _ERROR = re.compile(
     r"|something went wrong\W*$|just a moment\W*$|attention required|are you a robot|under maintenance"
     r"|seite (?:\w+ ){0,2}nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada"
     r"|pagina (?:non trovata|niet gevonden)|nie znaleziono|страница не найдена|sayfa bulunamadı"
-    r"|页面.{0,2}不存在|找不到[网網页頁]|页面未找到|見つかりません|찾을 수 없",
+    r"|页面.{0,2}不存在|找不到[网網页頁]|页面未找到|見つかりません|찾을 수 없"
+    r"|الصفحة غير موجودة|(?:पेज|पृष्ठ) नहीं मिला|ไม่พบหน้า|không tìm thấy trang|halaman tidak ditemukan",
     re.IGNORECASE,
 )
 _FRONT_ADDRESS = re.compile(r"https?://[^/?]+/?(?:(?:index|default|home)\.\w+)?$", re.IGNORECASE)
@@ -38,6 +41,8 @@ _SHORT = 500
 _LONG = 4000
 _MAX_TEASER = 700
 _MIN_TEASERS = 3
+_MIN_PLAIN_TEASERS = 5
+_MAX_STYLES = 20
 
 
 def kind_of(page: Located, body: list[int]) -> PageKind:
@@ -47,12 +52,15 @@ def kind_of(page: Located, body: list[int]) -> PageKind:
     size = unlinked[body].sum()
     headline = "" if reading.headline is None else measures.texts[reading.headline]
     said_article = len(declared.articles) == 1 or "article:published_time" in declared.meta
-    if size < (_SHORTEST if said_article else _SHORT) and (
-        _ERROR.search(declared.title) or _ERROR.search(headline)
-    ):
-        return "error"
     teasers, in_teasers = _teasers(page)
+    if teasers < _MIN_TEASERS and not said_article:
+        teasers, in_teasers = _plain_teasers(page)
     own = (unlinked * ~in_teasers)[body].sum()
+    if (size if said_article else own) < (_SHORTEST if said_article else _SHORT):
+        # Under a headline such as "Oops!", the first lines say what happened.
+        lines = measures.texts[page.top : page.top + 3] if size < _SHORT and not said_article else ()
+        if any(_ERROR.search(text[:_SHORT]) for text in (declared.title, headline, *lines)):
+            return "error"
     mostly_teasers = (
         own < _SHORTEST / 2 and size < _LONG if said_article else own < max(2 * _SHORTEST, size / 4)
     )
@@ -75,6 +83,29 @@ def _sells(page: Located) -> bool:
         return True
     buttons = [text for text in texts[page.top : page.top + 60] if len(text) < 30]
     return "price" in declared.meta or bool(_BUY.search("\n".join(buttons).lower()))
+
+
+def _plain_teasers(page: Located) -> tuple[int, np.ndarray]:
+    """The same for like links into the site, such as "Read more", that cut the text into short pieces."""
+    reading = page.reading
+    measures, evidence = reading.measures, reading.evidence
+    start = 0 if reading.headline is None else reading.headline
+    none = np.zeros(measures.count, bool)
+    linked = (measures.linked > 0.6) & ~evidence.foreign & (measures.place > start)
+    if linked.sum() < _MIN_PLAIN_TEASERS:
+        return 0, none
+    host, inward = host_of(reading.declared.url), none.copy()
+    for address, _, block in reading.layout.links:
+        if block < measures.count and linked[block] and not address.startswith("#"):
+            inward[block] = host_of(address) in ("", host)
+    prose = running(measures.size * (1 - measures.linked) * (page.chances > 0.3) * ~evidence.foreign)
+    for style in np.flatnonzero(np.bincount(evidence.style[inward]) >= _MIN_PLAIN_TEASERS)[:_MAX_STYLES]:
+        places = np.flatnonzero(inward & (evidence.style == style))
+        between = np.diff(prose[places])
+        is_index = prose[-1] < _SHORTEST and places[0] <= start + 3 and measures.size[places].mean() > 25
+        if is_index or (np.median(between) > 60 and between.max() < _MAX_TEASER):
+            return len(places), (measures.place >= places[0] - 3) & (measures.place <= places[-1] + 3)
+    return 0, none
 
 
 def _teasers(page: Located) -> tuple[int, np.ndarray]:

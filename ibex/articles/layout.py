@@ -21,6 +21,8 @@ _EMPHASIS, _INVISIBLE, _MENU = ITALIC | _BOLD, HINT["invisible"], HINT["menu"]
 _MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
 _TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "href", "style", "hidden"})
 
+_TELL_WHEN_EMPTY = frozenset({"time", "td", "th"})
+
 _PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
 _PLAIN = (_INLINE, 0)
 _NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
@@ -56,18 +58,25 @@ def lay_out(tree: Element) -> Layout:
     layout = Layout(boxes=[(0, "html", 0, 0, "")], ends=[0])
     blocks, boxes, ends, marks, links = layout.blocks, layout.boxes, layout.ends, layout.marks, layout.links
     parts: list[str] = []
-    box = in_pre = linked = bold = opening = 0
+    in_pre = False
+    box = linked = bold = opening = 0
     inline = 0  # The hints of the open inline elements.
     menu_tests = _MAX_MENU_TESTS
-    opened: list[int] = []  # For each open element: its kind, or for an inline one the hints outside it.
-    walk = etree.iterwalk(tree, events=("start", "end"))
-    for event, node in walk:
-        if event == "end":
-            kind = opened.pop()
-        else:
-            tag: Any = node.tag
+    opened: list[tuple[Any, int]] = []  # Each open element, with its kind or else the hints outside it.
+    node: Any = tree
+    is_start, children = True, 0
+    while True:
+        if is_start:
+            tag = node.tag
             kind, hints = _TAGS.get(tag, _PLAIN)
-        if parts and kind <= _BREAK and not (in_pre and kind == _BREAK):
+            if in_pre and kind <= _BREAK:
+                # Highlighters give each line of code a box, or end it with a break.
+                if kind == _BREAK or (parts and not parts[-1].endswith("\n")):
+                    parts.append("\n")
+                kind = _UNREAD if kind == _BREAK else _INLINE
+        else:
+            node, kind = opened.pop()
+        if parts and kind <= _BREAK:
             whole = "".join(parts)
             if in_pre:
                 whole = whole.strip("\r\n").rstrip()
@@ -79,24 +88,20 @@ def lay_out(tree: Element) -> Layout:
                 blocks.append((whole, box, linked, bold, opening))
             parts = []
             linked = bold = 0
-        if event == "end":
+        if not is_start:
             if kind >= 0:
                 inline = kind
-            elif kind <= _BOX:
+            else:
                 ends[box] = len(blocks)
                 box = boxes[box][0]
-                in_pre -= kind == _PRE
-            text = node.tail
+                in_pre = False
         elif _BREAK <= kind <= _UNREAD:
-            walk.skip_subtree()
-            opened.append(_UNREAD)
-            if in_pre and kind == _BREAK:
-                parts.append("\n")
-            continue
+            is_start = False
+        elif not (text := node.text) and not len(node) and tag not in _TELL_WHEN_EMPTY:
+            is_start = False  # Icons and spacers are many, and their names say nothing about any text.
         else:
-            classes, text = "", node.text
-            # Icons and spacers are many, and what they call themselves says nothing about any text.
-            for name, value in node.items() if text or len(node) or tag == "time" else ():
+            classes, children = "", len(node)
+            for name, value in node.items():
                 if name == "class":
                     classes = value
                     hints |= HINTS_OF[value]
@@ -110,35 +115,40 @@ def lay_out(tree: Element) -> Layout:
                         hints |= _INVISIBLE
                 else:
                     hints |= _INVISIBLE if name == "hidden" else HINTS_OF[value]
+            if tag == "body" or tag == "html":
+                hints = 0  # Their classes describe the whole site.
             if kind == _INLINE:
-                opened.append(inline)
+                opened.append((node, inline))
                 inline |= hints
+            elif hints & _MENU and children and (menu_tests := menu_tests - 1) >= 0 and _is_only_links(node):
+                is_start = False
             else:
-                if tag == "body" or tag == "html":
-                    hints = 0  # Their classes describe the whole site.
-                elif hints & _MENU and menu_tests and len(node):
-                    menu_tests -= 1
-                    if _is_only_links(node):
-                        walk.skip_subtree()
-                        opened.append(_UNREAD)
-                        continue
-                opened.append(kind)
+                opened.append((node, kind))
                 boxes.append((box, tag, hints | inline, len(blocks), classes))
                 box = len(ends)
                 ends.append(0)
-                in_pre += kind == _PRE
-            if hints & _MARKED:
+                in_pre = kind == _PRE
+            if hints & _MARKED and is_start:
                 marks.append((node, hints, len(blocks)))
-        if not text:
-            continue
-        if not parts:
-            if not in_pre and text.isspace():
-                continue
-            opening = inline
-        parts.append(text)
-        if inline & LINK:
-            linked += len(text.strip())
-        if inline & _EMPHASIS:
-            bold += len(text)
+        # On to the first child, the next sibling, or the end of the innermost open element.
+        if is_start:
+            if children:
+                node = node[0]
+            else:
+                is_start = False
+        elif opened:
+            text = node.tail
+            if (sibling := node.getnext()) is not None:
+                node, is_start = sibling, True
+        else:
+            break
+        if text and (parts or in_pre or not text.isspace()):
+            if not parts:
+                opening = inline
+            parts.append(text)
+            if inline & LINK:
+                linked += len(text.strip())
+            if inline & _EMPHASIS:
+                bold += len(text)
     ends[0] = len(blocks)
     return layout

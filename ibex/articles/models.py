@@ -13,7 +13,7 @@ import numpy as np
 from ibex.articles.forest import LEAVES, Forest
 from ibex.errors import UsageError
 
-FORMAT = 1  # Raise it whenever a feature is added, dropped or changes its meaning.
+FORMAT = 2  # Raise it whenever a feature is added, dropped or changes its meaning.
 SHIPPED = Path(__file__).with_name("models.npz")
 MAX_BYTES = 20_000_000  # Unpacked: over a hundred times the shipped file.
 _TYPES = {"features": np.intp, "thresholds": np.float32, "left_leaves": np.uint16, "values": np.float32}
@@ -38,7 +38,7 @@ class Models:
 
 
 def load_models(path: str | PathLike[str] | None = None) -> Models:
-    """From a file that `scripts/train-articles` wrote, or else those that come with ibex."""
+    """From a file that `scripts/train_articles.py` wrote, or else those that come with ibex."""
     return _shipped() if path is None else _read(Path(path))
 
 

@@ -18,7 +18,6 @@ from ibex.web import Page, letters
 MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
 _CERTAIN = 7.5  # An h1 that is nearly all of a declared title.
-_MAX_KEYS = 20
 _SURROUNDINGS = [
     HINT_NAMES.index(name)
     for name in """title header footer menu side comment related teaser caption meta author byline bio date
@@ -41,14 +40,10 @@ class Reading:
         self.headline = self._find_headline()
         self.evidence = Evidence(self.measures, self.headline)
 
-    def in_scripts(self, key: str, rest: re.Pattern[str]) -> str | None:
-        """The first value of a key in the data that scripts carry. `rest` matches from the key's end."""
-        for script in self.page.tree.iter("script"):
-            text = script.text or ""
-            for piece in text.split(key, _MAX_KEYS)[1:]:
-                if match := rest.match(piece):
-                    return match[1]
-        return None
+    def in_source(self, pattern: re.Pattern[bytes]) -> str:
+        """The first value in the data that scripts and attributes carry. Start the pattern with a literal."""
+        match = pattern.search(self.page.source)
+        return match[1].decode(errors="replace") if match else ""
 
     def is_within(self, block: int, hint: str) -> bool:
         """Whether a box with this hint holds the block, and is no mere wrapper of the page."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import groupby
+from typing import AnyStr
 
 
 class Stems:
@@ -31,18 +32,18 @@ class Stems:
         return bits
 
 
-class Memo(dict[str, int]):
+class Memo(dict[AnyStr, int]):
     """A function's answers. A hit costs a plain look-up, half of what `lru_cache` takes."""
 
     LIMIT = 1 << 16
 
-    def __init__(self, function: Callable[[str], int]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[AnyStr], int]) -> None:
+        self._function: Callable[[AnyStr], int] = function
 
-    def __missing__(self, key: str) -> int:
+    def __missing__(self, key: AnyStr) -> int:
         if len(self) >= self.LIMIT:
             self.clear()
         answer = self._function(key)
-        if len(key) < 200:
+        if len(key) < 500:
             self[key] = answer
         return answer

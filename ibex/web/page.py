@@ -42,7 +42,7 @@ class Page:
 
     @cached_property
     def tree(self) -> Element:
-        return parse_html(self.utf8)
+        return parse_html(self.source)  # libxml2 replaces invalid bytes and reads on.
 
     @cached_property
     def domain(self) -> str:

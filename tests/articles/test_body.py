@@ -162,3 +162,9 @@ LINKED_SECTIONS = paragraphs(PARAGRAPHS) + "".join(
 def test_kind_of_page(page, kind):
     found = extract(page, "https://courier.example/some-page")
     assert (found["kind"], found["is_article"]) == (kind, kind == "article")
+
+
+def test_code_with_a_box_for_each_line():
+    code = "<pre><div>if tide:</div><div>    sail()</div></pre>"
+    html = article(body=paragraphs(PARAGRAPHS[:2]) + code + paragraphs(PARAGRAPHS[2:]))
+    assert "\n\nif tide:\n    sail()\n\n" in Extractor().extract(html)["content"]

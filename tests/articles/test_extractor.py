@@ -125,3 +125,16 @@ def test_a_model_of_other_features_is_refused(tmp_path):
     np.savez(tmp_path / "model.npz", **arrays | {"body.features": arrays["body.features"] + 1000})
     with pytest.raises(UsageError, match="damaged"):
         Extractor(model=tmp_path / "model.npz").extract(PAGE)
+
+
+def test_invalid_utf8_costs_only_its_own_characters():
+    found = Extractor().extract(b"\xef\xbb\xbf" + PAGE.encode().replace(b"Tuesday", b"Tue\xffday"))
+    assert found == Extractor().extract(PAGE.replace("Tuesday", "Tue\ufffdday"))
+    assert found["content"].endswith("have been counted.")
+
+
+def test_a_wrong_callback_is_named():
+    with pytest.raises(TypeError, match="postprocess must be a list of functions"):
+        Extractor(postprocess=print)
+    with pytest.raises(TypeError, match="must return a dictionary"):
+        Extractor(meta_postprocess=[str.upper]).extract(PAGE)

@@ -115,6 +115,8 @@ def test_authors(page, authors):
         ),
         *("5 maart 2024", "5 marca 2024", "5 марта 2024 г.", "5 Mart 2024", "2024年3月5日", "2024년 3월 5일"),
         *("5 मार्च 2024", "٥ مارس ٢٠٢٤", "5 มีนาคม 2567", "ngày 5 tháng 3 năm 2024", "2024. március 5."),
+        *("05-Mar-24", "Mar 5, '24", "5 মার্চ 2024", "5 Μαρ 2024", "5 มี.ค. 2567", "5 במרץ 2024", "5 آذار 2024"),
+        *("5 مارس، 2024", "5 de març de 2024", "令和6年3月5日", "民國113年3月5日"),
     ],
 )
 def test_spellings_of_a_day(text):
@@ -204,3 +206,62 @@ def test_keywords_from_tags_and_markup_each_once():
         tail='<p>Tags: <a href="/tag/piers">Piers</a>, <a rel="tag" href="/t/2">#boats</a></p>',
     ).replace("<h3>Related</h3>", '<a href="/tag/football">Football</a>')
     assert extract(page)["keywords"] == ["Piers", "boats", "storms", "harbour"]
+
+
+@pytest.mark.parametrize(
+    ("byline", "names"),
+    [
+        ("By Sarah Read", ["Sarah Read"]),
+        ("By Ann Lee, Associated Press", ["Ann Lee"]),
+        ("By Ann Lee in Paris and Tom Ray in Rome", ["Ann Lee", "Tom Ray"]),
+        ("Auteur(s) : Marie Curie", ["Marie Curie"]),
+        ("كتب: أحمد حسن", ["أحمد حسن"]),
+        ("מאת יוסי כהן", ["יוסי כהן"]),
+        ("โดย สมชาย ใจดี", ["สมชาย ใจดี"]),
+        ("Tác giả: Nguyễn Văn An", ["Nguyễn Văn An"]),
+        ("김민수 기자", ["김민수"]),
+        ("Szerző: Kovács Anna", ["Kovács Anna"]),
+        ("Press Room", []),
+    ],
+)
+def test_bylines_on_a_page(byline, names):
+    assert extract(article(byline=f"<p>{byline}</p>"))["authors"] == names
+
+
+def test_a_person_beats_the_site_as_author():
+    head = meta("author", "Coast Courier") + json_ld({"@type": "Article", "author": "Coast Courier"})
+    byline = '<p class="author">By <a href="/author/c">Coast Courier</a></p><p>By Ann Lee</p>'
+    assert extract(article(head=head, byline=byline))["authors"] == ["Ann Lee"]
+
+
+@pytest.mark.parametrize(
+    ("page", "url", "day"),
+    [
+        pytest.param({}, "/2024/mar/05/pier", "2024-03-05", id="month-name-in-address"),
+        pytest.param({}, "/2024/3/5/pier", "2024-03-05", id="unpadded-address"),
+        pytest.param({"byline": "<p>05/03/2024</p>"}, "/en-gb/pier", "2024-03-05", id="region-in-address"),
+        pytest.param(
+            {"byline": "<p>05/03/2024</p>", "tail": "<p>Updated 25/03/2024</p>"},
+            "/pier",
+            "2024-03-05",
+            id="other-date-settles-order",
+        ),
+        pytest.param({"head": meta("pubdate", "1709640000")}, "/pier", "2024-03-05", id="unix-time"),
+        pytest.param(
+            {"head": json_ld({"@type": "Article", "dateCreated": "2024-03-05"})},
+            "/pier",
+            "2024-03-05",
+            id="created",
+        ),
+        pytest.param(
+            {"tail": '<div data-props="{&quot;datePublished&quot;:&quot;2024-03-05&quot;}"></div>'},
+            "/pier",
+            "2024-03-05",
+            id="in-attribute",
+        ),
+        pytest.param({"head": meta("pubdate", "0001-01-01T00:00:00")}, "/pier", None, id="year-one"),
+        pytest.param({"head": meta("pubdate", "1900-01-01")}, "/pier", None, id="unset"),
+    ],
+)
+def test_days_outside_the_text(page, url, day):
+    assert extract(article(**page), f"https://courier.example{url}")["date"] == day

@@ -14,7 +14,7 @@ from tests.articles.pages import PARAGRAPHS, article, paragraphs
 from tests.warcs import write_warc
 
 lightgbm = pytest.importorskip("lightgbm", reason="training needs the train extra")
-SCRIPT = Path(__file__).parents[2] / "scripts/train-articles"
+SCRIPT = Path(__file__).parents[2] / "scripts/train_articles.py"
 PLEA = "The Courier is owned by its readers, and every story that you read here was paid for by one of them."
 
 
@@ -63,6 +63,8 @@ def test_training_does_not_overwrite_another_file(folder):
         ('{"url": "https://courier.example/1", "authors": "Ann"}', "must be a list"),
         ('{"url": "https://courier.example/1", "date": "5 May"}', "2024-05-31"),
         ('{"url": "https://elsewhere.example/"}', "no page in crawl/"),
+        ('{"url": "https://courier.example/1", "date": "2024-5-3"}', "2024-05-31"),
+        ('{"url": "https://courier.example/1", "author": ["Ann"]}', 'Did you mean "authors"'),
         ("", "no labels"),
     ],
 )

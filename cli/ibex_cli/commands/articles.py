@@ -55,7 +55,7 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
     metavar="P",
     help="Give authors only from this confidence on. Higher gives fewer, surer names.",
 )
-@click.option("--model", metavar="FILE", help="Models from scripts/train-articles, fitted to your sites.")
+@click.option("--model", metavar="FILE", help="Models from scripts/train_articles.py, fitted to your sites.")
 @or_one_page
 @run_options
 def articles(inputs: tuple[str, ...], out: str, options: dict[str, Any], **given: Any) -> None:

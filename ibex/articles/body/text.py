@@ -14,6 +14,8 @@ from ibex.web import parse_html
 KEEP_FROM = 0.3  # Below a half: a lost paragraph is worse than a stray one.
 _HOPELESS = 0.05
 _INVISIBLE = HINT_NAMES.index("invisible")
+_CONSENT = HINT_NAMES.index("consent")
+_MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
 _CELLS = ("td", "th")
 _ITEMS = ("li", "dt", "dd", *_CELLS)
 _MAX_CELL_BLOCKS = 3
@@ -23,9 +25,17 @@ _OPENING = 60
 def body_blocks(page: Located) -> list[int]:
     """The likely blocks, each once. A page with none keeps its likeliest."""
     measures = page.reading.measures
-    is_likely = page.chances >= min(max(page.chances.max() / 2, _HOPELESS), KEEP_FROM)
+    evidence = page.reading.evidence
+    # On a page with little else, the cookie notice is what looks most like an article.
+    notice = evidence.hints[_CONSENT] >= 0
+    chances = (
+        page.chances * ~(notice & evidence.foreign)
+        if measures.size[notice].sum() < _MAX_NOTICE
+        else page.chances
+    )
+    is_likely = chances >= min(max(chances.max() / 2, _HOPELESS), KEEP_FROM)
     # Text that the markup hides goes, unless it is most of the article, which a script would then reveal.
-    is_hidden = is_likely & (page.reading.evidence.hints[_INVISIBLE] >= 0)
+    is_hidden = is_likely & (evidence.hints[_INVISIBLE] >= 0)
     if measures.size[is_hidden].sum() < measures.size[is_likely].sum() / 2:
         is_likely &= ~is_hidden
     likely = np.flatnonzero(is_likely)

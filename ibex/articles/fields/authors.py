@@ -12,11 +12,10 @@ from ibex.articles.fields.bylines import (
     marked_bylines,
 )
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
-from ibex.articles.fields.given_names import has_given_name, starts_with_given_name
 from ibex.articles.fields.names import MAX_BYLINE, names_in
+from ibex.articles.fields.people import looks_of
 from ibex.articles.reading import Located
 from ibex.web import letters
-from ibex.web.people import clean_person
 
 _AS_AUTHOR = ("label", "author", "byline", "profile")
 _DECLARED = ("item", "page", "meta", "other meta", "script")
@@ -32,6 +31,7 @@ _SIGNS = (
     "later in list",
 )
 _TEAM = re.compile(r"team|staff|reda[kc]|rédac|editor|desk|news|press|media")
+_WEAK = ("bare", "name", "signed")
 _OPENING_BLOCKS = 15
 
 
@@ -45,29 +45,48 @@ def author_choices(page: Located) -> Choices:
             if byline not in read:
                 read[byline] = [(letters(name), name) for name in names_in(byline)]
             for place, (key, name) in enumerate(read[byline]):
+                if signs[0] in _WEAK and looks_of(name).not_name and not _TEAM.search(name.lower()):
+                    continue
                 found.add(key, name, [*signs, "later in list"] if place else signs, block)
                 if len(read[byline]) > 1 and key in found.by_key:
                     found.by_key[key].lists.add(byline)
 
-    add((*declared_bylines(page), *marked_bylines(page), *labelled_bylines(page)))
-    if not any(each.has(_AS_AUTHOR) and _at_head(page, each) and clean_person(each.value) for each in found):
-        add((*bare_bylines(page), *far_bylines(page)))
+    add((*declared_bylines(page), *labelled_bylines(page)))
+    # Where the markup and the byline name the same people, there is no need to look further.
+    if not found.by_key or not all(_in_byline(page, each) and each.has(_DECLARED) for each in found):
+        add(marked_bylines(page))
+        if not any(
+            each.has(_AS_AUTHOR) and _at_head(page, each) and looks_of(each.value).shaped for each in found
+        ):
+            add((*bare_bylines(page), *far_bylines(page)))
 
     margin = {place: texts[place][:MAX_BYLINE].lower() for place in page.margins} if found.by_key else {}
     for candidate in found:
         name = candidate.value.lower()
         candidate.blocks.update([place for place, text in margin.items() if name in text])
     title = declared.title.lower()
+    people = sum([looks_of(each.value).person for each in found])
+    shown_people = sum([looks_of(each.value).person for each in found if each.blocks])
+    # Pages that are no posts seldom name an author.
+    of_page = (
+        bool(declared.articles),
+        "article:published_time" in declared.meta,
+        page.span[1] - page.span[0],
+    )
     opening = " ".join(texts[page.span[0] : page.span[0] + _OPENING_BLOCKS])[:5000]
 
     def describe(key: str, candidate: Candidate) -> list[float]:
         name, lower = candidate.value, candidate.value.lower()
-        words = name.split()
+        words, looks = name.split(), looks_of(name)
         return [
             len(words),
             sum([word[0].islower() for word in words]) / len(words),
-            clean_person(name) is not None,
-            has_given_name(name) + starts_with_given_name(name),
+            *looks,
+            looks.person,
+            looks.person + looks.family_last + looks.given_first - looks.not_name,
+            people - looks.person,
+            shown_people - (looks.person and bool(candidate.blocks)),
+            *of_page,
             name.isupper(),
             _TEAM.search(lower) is not None,
             declared.likeness_to_site(key),
@@ -93,6 +112,10 @@ def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[
             # A byline beats a name that readers do not see by the article. It was that rival that made the
             # byline look doubtful, so it takes over the rival's chance.
             ranked = [(ranked[0][0], bylined[0][1]), *bylined[1:]]
+    if _is_the_site(page, ranked[0][1]):
+        people = [(chance, each) for chance, each in ranked if chance >= 0.1 and _is_credited(page, each)]
+        if people:  # The site's own name is a default, wherever it stands.
+            ranked = people
     confidence, best = ranked[0]
     if confidence < threshold:
         return [], None
@@ -106,31 +129,40 @@ def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[
 
 
 def is_plainly_author(candidate: Candidate) -> bool:
-    declared = candidate.has(("item", "page")) and starts_with_given_name(candidate.value)
+    declared = candidate.has(("item", "page")) and looks_of(candidate.value).given_first
     return declared or sum(sign in candidate.signs for sign in _AS_AUTHOR) > (
-        not starts_with_given_name(candidate.value)
+        not looks_of(candidate.value).given_first
     )
 
 
 def _least_chance(page: Located, candidate: Candidate) -> float:
-    """What does not look like a person is often a button, a section or the site, and needs more evidence."""
-    if starts_with_given_name(candidate.value):
-        return 0
+    """A name that nothing calls the author's is often a place, a button or someone in the story."""
+    looks = looks_of(candidate.value)
     if not candidate.has((*_AS_AUTHOR, *_DECLARED, "late label")):
-        return 0.5
-    is_default = not any(block in page.margins for block in candidate.blocks) and not clean_person(
-        candidate.value
-    )
-    return 0.25 if is_default else 0
+        if looks.not_name and "dated" not in candidate.signs:
+            return 1
+        return (0.2 if "dated" in candidate.signs else 0.35) if looks.person else 0.5
+    is_default = not looks.person and not any(block in page.margins for block in candidate.blocks)
+    return 0.3 if is_default else 0
 
 
 def _is_co_author(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:
     if other.lists & best.lists:
-        return relative_chance >= (0.1 if starts_with_given_name(other.value) else 0.5)
+        return relative_chance >= (0.1 if looks_of(other.value).given_first else 0.5)
     # Co-authors are named in the same way: declared side by side, or shown side by side.
     beside = any(abs(one - two) <= 4 for one in other.blocks for two in best.blocks if one in page.margins)
     declared_alike = any(sign in other.signs and sign in best.signs for sign in _DECLARED)
     return relative_chance >= 0.5 and (beside or declared_alike) and "other role" not in other.signs
+
+
+def _is_the_site(page: Located, candidate: Candidate) -> bool:
+    likeness = page.reading.declared.likeness_to_site(letters(candidate.value))
+    return likeness > 0.8 and not looks_of(candidate.value).person
+
+
+def _is_credited(page: Located, candidate: Candidate) -> bool:
+    shown = any(block in page.margins for block in candidate.blocks) and "other role" not in candidate.signs
+    return shown and candidate.has(_AS_AUTHOR) and looks_of(candidate.value).person
 
 
 def _at_head(page: Located, candidate: Candidate) -> bool:
@@ -140,4 +172,4 @@ def _at_head(page: Located, candidate: Candidate) -> bool:
 def _in_byline(page: Located, candidate: Candidate) -> bool:
     """Whether a person's name stands, labelled as the author, at the head of the article."""
     labelled = candidate.has(("label", "byline")) and "other role" not in candidate.signs
-    return labelled and _at_head(page, candidate) and clean_person(candidate.value) is not None
+    return labelled and _at_head(page, candidate) and looks_of(candidate.value).shaped

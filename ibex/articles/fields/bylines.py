@@ -21,7 +21,7 @@ _PROFILE = re.compile(
     r"|profiles?|users?|members?|journalists?|experts?)/[^/]|\?author=|@)"
 )
 _IN_SCRIPT = re.compile(
-    r'(?:s|Name|_name)?\\?"\s?:\s?\[?(?:\{[^{}]{0,80}?"name\\?":\s?)?\\?"([^"\\]{3,60})\\?"'
+    rb'"author(?:s|Name|_name)?\\?"\s?:\s?\[?(?:\{[^{}]{0,80}?"name\\?":\s?)?\\?"([^"\\]{3,60})\\?"'
 )
 _SEGMENT = re.compile(r"[|•·/–—]| - ")
 _NAME_SHAPE = re.compile(
@@ -48,7 +48,7 @@ def declared_bylines(page: Located) -> Iterator[Byline]:
         yield from ((byline, [sign], None) for byline in bylines)
     if labelled(next(declared.in_meta("twitter:label1"), "")):
         yield next(declared.in_meta("twitter:data1"), ""), ["other meta"], None
-    if not any(sources.values()) and (name := page.reading.in_scripts('"author', _IN_SCRIPT)):
+    if not any(sources.values()) and (name := page.reading.in_source(_IN_SCRIPT)):
         yield squeeze(name), ["script"], None
 
 

@@ -1,58 +1,19 @@
 """Days as the main languages write them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import NamedTuple
 
-_MONTH_NAMES = (
-    "january januar jänner janvier enero janeiro gennaio januari stycznia styczeń января январь"
-    " січня ocak ledna ianuarie tammikuuta január ιανουαρίου जनवरी يناير ינואר มกราคม ene gen sty"
-    " янв",
-    "february februar février febrero fevereiro febbraio februari lutego luty февраля февраль"
-    " лютого şubat února februarie helmikuuta február φεβρουαρίου फरवरी फ़रवरी فبراير פברואר"
-    " กุมภาพันธ์ févr fev lut фев",
-    "march märz maerz mars marzo março maart marts marca marzec марта март березня mart března"
-    " martie maret maaliskuuta március μαρτίου मार्च مارس מרץ มีนาคม mrz mrt мар",
-    "april avril abril aprile kwietnia kwiecień апреля апрель квітня nisan dubna aprilie"
-    " huhtikuuta április απριλίου अप्रैल أبريل אפריל เมษายน avr abr kwi апр",
-    "may mai mayo maio maggio mei maj maja мая май травня mayıs května toukokuuta május μαΐου मई"
-    " مايو מאי พฤษภาคม mag",
-    "june juni juin junio junho giugno czerwca czerwiec июня июнь червня haziran června iunie"
-    " kesäkuuta június ιουνίου जून يونيو יוני มิถุนายน giu cze июн",
-    "july juli juillet julio julho luglio lipca lipiec июля июль липня temmuz července iulie"
-    " heinäkuuta július ιουλίου जुलाई يوليو יולי กรกฎาคม juil lug lip июл",
-    "august août agosto augustus augusti sierpnia sierpień августа август серпня ağustos srpna"
-    " agustus elokuuta augusztus αυγούστου अगस्त أغسطس אוגוסט สิงหาคม ago sie авг",
-    "september septembre septiembre setiembre setembro settembre września wrzesień сентября"
-    " сентябрь вересня eylül září septembrie syyskuuta szeptember σεπτεμβρίου सितंबर सितम्बर"
-    " سبتمبر ספטמבר กันยายน sept set wrz сен сент",
-    "october oktober octobre octubre outubro ottobre października październik октября октябрь"
-    " жовтня ekim října octombrie lokakuuta οκτωβρίου अक्टूबर अक्तूबर أكتوبر אוקטובר ตุลาคม okt"
-    " out ott paź окт",
-    "november novembre noviembre novembro listopada listopad ноября ноябрь листопада kasım"
-    " listopadu noiembrie marraskuuta νοεμβρίου नवंबर नवम्बर نوفمبر נובמבר พฤศจิกายน lis ноя нояб",
-    "december dezember décembre diciembre dezembro dicembre desember grudnia grudzień декабря"
-    " декабрь грудня aralık prosince decembrie joulukuuta δεκεμβρίου दिसंबर दिसम्बर ديسمبر דצמבר"
-    " ธันวาคม dez dic des gru дек",
-)
+from ibex.web.lexicon import plain
 
-
-def _plain(word: str) -> str:
-    """Without case or accents, which pages drop at will."""
-    if word.isascii():
-        return word.lower()
-    parts = unicodedata.normalize("NFD", word.casefold().replace("ı", "i"))
-    return "".join(part for part in parts if not unicodedata.combining(part))
-
-
-_MONTHS = {
-    _plain(name): month
-    for month, names in enumerate(_MONTH_NAMES, start=1)
-    for name in (names[:3], *names.split())
+_MONTHS = {  # A line for each month, from scripts/make_month_names.py.
+    name: month
+    for month, names in enumerate(Path(__file__).with_name("months.txt").read_text("utf-8").splitlines(), 1)
+    for name in names.split()
 }
-_NAME = r"[^\s\d.,/|:;()-]{2,14}"
+_NAME = r"[^\s\d.,،/|:;()-]{2,14}+(?:\.[ก-ฮ])?"  # Thai shortens a month to two parts.
 _FIRST = r"\d(?<!\d\d)"  # The first digit of a number. A pattern that starts with it is quick to look for.
 _PATTERNS = [
     re.compile(rf"{spelling}(?!\d)")
@@ -60,17 +21,29 @@ _PATTERNS = [
         rf"(?P<y>{_FIRST}\d\d\d) ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)",
         rf"(?P<d>{_FIRST}\d?)(?P<between>[-/]|\. ?| \| )(?P<m>\d\d?)(?P=between)"
         r"(?P<y>\d{4}|\d\d(?![.:/-]\d))",
-        rf"(?P<d>{_FIRST}\d?)(?:st|nd|rd|th|er|º|°)?[-./ ]{{0,2}}(?:de |of )?(?P<name>{_NAME})[-.,/ ]{{1,3}}"
+        rf"(?P<d>{_FIRST}\d?)(?:st|nd|rd|th|er|º|°)?[-./ ]{{0,2}}(?:de |of |d['’])?"
+        rf"(?P<name>{_NAME})[-.,،/ ]{{1,3}}"
         r"(?:del? )?(?P<y>\d{4})",
         r"\b(?P<name>[^\W\d]{3,14}+)\.? ?(?P<d>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| )(?P<y>\d{4})",
+        r"(?P<era>令和|平成|民[國国]) ?(?P<y>\d{1,3}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?)",
         rf"(?P<d>{_FIRST}\d?) tháng (?P<m>\d\d?)(?:,| năm)? (?P<y>\d{{4}})",
         rf"(?P<y>{_FIRST}\d\d\d)\.? (?P<name>{_NAME})\.? (?P<d>\d\d?)",
+        rf"(?P<d>{_FIRST}\d?)[-/ ](?P<name>{_NAME})(?:[-/]|\.? ['’])(?P<y>\d\d)",
+        r"\b(?P<name>[^\W\d]{3,14}+)\.? (?P<d>\d\d?),? ['’](?P<y>\d\d)",
     )
 ]
-MAY_HOLD_DAY = re.compile(r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.]\d)")
+MAY_HOLD_DAY = re.compile(
+    r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?年)"
+)
 _ANY_YEAR = re.compile(r"\d{4}")
 _ISO = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:$|[T ]|\d{4,6}$)")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")  # Seconds or milliseconds, from 2001 to 2033.
+_IN_ADDRESS = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)[-/_]?(\d\d|(?<=/)\d(?=/)|[a-z]{3,9})[-/_]?(\d\d|(?<=/)\d(?=/))(?!\d)"
+)
 _BUDDHIST_ERA = 543
+_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}  # The year before each one's first.
+_UNSET = ("1900-01-01", "1970-01-01")  # What databases give for no date.
 
 
 class Day(NamedTuple):
@@ -99,17 +72,29 @@ def days_in(text: str, month_first: bool = False) -> Iterator[Day]:
 def day_of(value: str, month_first: bool = False) -> str | None:
     """The day in a value meant for machines, which most often is ISO 8601."""
     if match := _ISO.match(value):
-        return _iso(*map(int, match.groups())) if match[0] != "1970-01-01T" else None  # The epoch: unset.
+        return _iso(*map(int, match.groups()))
+    if _UNIX_TIME.fullmatch(value):
+        return datetime.fromtimestamp(int(value[:10]), UTC).date().isoformat()
     # As Java and Unix print it, the time stands between the day and the year.
     value = re.sub(r" \d\d:\d\d:\d\d(?: [A-Z]{3,4})?(?= \d{4}$)", "", value[:100])
     return next((day.iso for day in days_in(value, month_first)), None)
 
 
+def day_in_address(url: str) -> str | None:
+    """As in /2024/03/05/, /2024/3/5/, /2024/mar/05/ or story-20240305."""
+    for year, month, day in _IN_ADDRESS.findall(url):
+        if iso := _iso(int(year), int(month) if month.isdigit() else _MONTHS.get(month, 0), int(day)):
+            return iso
+    return None
+
+
 def _read(match: re.Match[str], month_first: bool) -> Day | None:
     parts = match.groupdict()
     year, day = int(parts["y"]), int(parts["d"])
-    month = _MONTHS.get(_plain(parts["name"]), 0) if "name" in parts else int(parts["m"])
-    if year < 100:
+    month = _MONTHS.get(plain(parts["name"]), 0) if "name" in parts else int(parts["m"])
+    if "era" in parts:
+        year += _ERAS[parts["era"]]
+    elif len(parts["y"]) == 2:
         year += 1900 if year > 59 else 2000
     elif year > 2500:
         year -= _BUDDHIST_ERA
@@ -128,6 +113,7 @@ def _read(match: re.Match[str], month_first: bool) -> Day | None:
 
 def _iso(year: int, month: int, day: int) -> str | None:
     try:
-        return date(year, month, day).isoformat()
+        iso = date(year, month, day).isoformat()
     except ValueError:
         return None
+    return None if iso in _UNSET else iso

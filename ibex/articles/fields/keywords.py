@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
@@ -21,7 +22,10 @@ def keywords_of(page: Located) -> list[str]:
     declared = page.reading.declared
     lists = [*declared.in_items(declared.articles[:1], "keywords"), *declared.in_meta(*_META)]
     found: dict[str, str] = {}
-    for keyword in (*_shown(page), *(part for listed in lists for part in _SEPARATOR.split(listed))):
+    for keyword in (
+        *islice(_shown(page), _MAX_KEYWORDS),
+        *(part for listed in lists for part in _SEPARATOR.split(listed)),
+    ):
         keyword = keyword.strip(" #,")
         if 0 < len(keyword) <= _MAX_LENGTH:
             found.setdefault(keyword.casefold(), keyword)

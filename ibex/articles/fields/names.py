@@ -3,7 +3,7 @@
 import re
 
 from ibex.articles.fields.calendar import days_in
-from ibex.articles.fields.given_names import has_given_name
+from ibex.articles.fields.people import looks_of
 from ibex.web.people import clean_person
 
 
@@ -16,15 +16,22 @@ _VERBS = _words(
     submitted authored geschrieben verfasst veröffentlicht erstellt artikel beitrag ecrit écrit publié
     rédigé posté escrito publicado postado scritto pubblicato geschreven skrevet skriven"""
 )
-_BY = _words("by von par por door przez oleh")
-_BY_AT_START = _words("di de av af da")  # Too common to count anywhere else.
+_BY = _words("by von par por door przez oleh โดย מאת كتب كتبت بقلم")
+_BY_AT_START = _words("di de av af da του της")  # Too common to count anywhere else.
 _NOUNS = _words(
     """author authors author(s) contributor contributors autor autorin autoren autorinnen autora autores
-    autore autorka auteur auteure auteurs autrice writer text texte texto tekst words interview автор
-    текст yazar penulis लेखक بقلم"""
+    autore autorka auteur auteur(s) autor(en) auteure auteurs autrice
+    writer text texte texto tekst words interview автор
+    текст yazar penulis लेखक লেখক نویسنده الكاتب szerző írta kirjoittaja forfatter författare
+    автори συντάκτης ผู้เขียน"""
 )
 _OPENERS = _VERBS | _BY | _NOUNS | _words("about eingestellt gepostet vom more from posts view all with mit")
-_UNSPACED_LABEL = re.compile(r"(?:作者|记者|記者|撰文|著者|執筆者?|筆者)\s*[:：/／]?|[文글]\s*[:：/／|]")
+_UNSPACED_LABEL = re.compile(
+    r"(?:作者|记者|記者|撰文|著者|執筆者?|筆者|작성자|[Tt]ác giả)\s*[:：/／]?|[文글]\s*[:：/／|]"
+)
+_KOREAN_BYLINE = re.compile(
+    r"(?<![가-힣])[가-힣]{2,4} (?:기자|특파원)(?![가-힣])"
+)  # The label follows the name.
 _OTHER_ROLE = re.compile(
     "review|edit|check|photo|foto|image|illustr|power|design|sponsor|translat|übersetz|bild|theme|present|verif"
     "|approv|host|develop|picture"
@@ -52,8 +59,9 @@ _NOT_IN_NAMES = _words(
     learn click here no edited release join current show close menü links teilen drucken startseite
     anmelden abonnieren zurück kommentare weiterlesen partager accueil compartir inicio"""
 )
+_ALSO_SURNAMES = _words("best read min back free how no top close")
 _NO_NAME = re.compile(
-    r"(?:\w*admin|\w+[-. ]admin|admin[-_ ]\w+|administra[dt]\w+|webmaster|root|user|authors?|autor"
+    r"(?:\w*admin|\w+[-. ]admin|admin[-_ ]\w+|administra[dt]\w+|webmaster|root|user|authors?|autor|auteur"
     r"|anonym\w*|unknown|super user|none|null|undefined|default|staff|team|name|by|the|in|n/?a|админ\w*"
     r"|管理员|管理者|佚名|inc|llc|ltd)[-_ ]?\d*"
 )
@@ -65,6 +73,9 @@ _END = re.compile(
     r"|veröffentlicht|publié|mis à jour|actualizado|photos?|fotos?|comments?|(?:mon|tues|wednes|thurs"
     r"|fri|satur|sun)day,)(?!\w)"
 )
+_DATELINE = re.compile(
+    r" in(?: [A-Z][\w.-]+){1,3}(?=(?:,| and) \S+ \S+ in [A-Z])"
+)  # "A in Paris and B in Rome"
 _AND = re.compile(r"[;、，&/]| (?i:and|und|et|with|mit|и|och|og) | (?:y|e|en|i) (?=\S+ \S)")
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+|www\.\S+")
 _SUFFIX = re.compile(r"(?:Jr|Sr)\.?|I{2,3}")
@@ -76,11 +87,12 @@ def labelled(text: str) -> list[tuple[str, str]]:
     """What follows each "By" or "Author:" in a line, and the sort of label: "label" if it opens the line."""
     if not text.isascii() and (unspaced := _UNSPACED_LABEL.search(text)):
         return [(text[unspaced.end() :].strip(), "late label" if unspaced.start() else "label")]
-    words = text.replace(":", " : ").split()
+    if korean := not text.isascii() and _KOREAN_BYLINE.findall(text):
+        return [(" & ".join(korean), "label")]
     lower = text.lower().replace(":", " : ").split()
     if _BY.isdisjoint(lower) and _NOUNS.isdisjoint(lower) and _BY_AT_START.isdisjoint(lower[:2]):
         return []
-    found = []
+    found, words = [], text.replace(":", " : ").split()
     for place, word in enumerate(lower):
         before, end = lower[max(place - 1, 0)] if place else "", place + 1
         if (
@@ -116,6 +128,8 @@ def names_in(byline: str) -> list[str]:
     text = " ".join(words).lstrip("@")
     for day in days_in(text):
         text = text[: day.start]
+    if " in " in text:
+        text = _DATELINE.sub("", text)
     if end := _END.search(text):
         text = text[: end.start()]
     names: list[str] = []
@@ -137,7 +151,9 @@ def names_in(byline: str) -> list[str]:
 def _goes_on(part: str, in_series: bool) -> bool:
     """Whether what follows a comma is one more author."""
     name = clean_person(part) if _JOBS.isdisjoint(part.lower().split()) else None
-    return bool(name and (in_series or has_given_name(name) or not name.isascii()))
+    if not name or (looks_of(name).not_name and not looks_of(name).given_first):
+        return False
+    return in_series or looks_of(name).given_first or looks_of(name).given_last or not name.isascii()
 
 
 def _is_inverted(family: str, given: str) -> bool:
@@ -152,7 +168,8 @@ def _clean(text: str) -> str | None:
         before, after = " ".join(words[: jobs[0]]), " ".join(words[jobs[-1] + 1 :])
         # One word beside a job is its subject, as in "Science Editor".
         return clean_person(before) or (None if after.startswith("of ") else clean_person(after))
-    if len(words) > _MAX_WORDS or not _NOT_IN_NAMES.isdisjoint(lower):
+    is_surname = len(words) == 2 and lower[1] in _ALSO_SURNAMES and looks_of(words[0]).given_first
+    if len(words) > _MAX_WORDS or not (is_surname or _NOT_IN_NAMES.isdisjoint(lower)):
         return None
     # A digit after a full name points to a footnote.
     name = clean_person(text.rstrip("0123456789")) or text.strip(" .,:;*\"'“”-–")

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 
 import numpy as np
 
 from ibex.articles.body.measures import DIGIT
-from ibex.articles.fields.calendar import MAY_HOLD_DAY, day_of, days_in
+from ibex.articles.fields.calendar import MAY_HOLD_DAY, day_in_address, day_of, days_in
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
@@ -38,12 +39,17 @@ _SAYS_PUBLISHED = re.compile(
 _META_DAY = re.compile(r"date|time|publish|created|issued|modified|updated")
 _META_PUBLISHED = re.compile(r"pub|creat|issued|release")
 _META_OTHER = re.compile(r"expir|event|start|end|valid|upload|video|crawl|current|generat")
-_IN_ADDRESS = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/_]?(\d\d)[-/_]?(\d\d)(?!\d)")
+_QUOTE = rb"""(?:\\?["']|&quot;)"""
 _IN_SCRIPT = re.compile(
-    r"""(?:ed|Date|_date|edAt|ed_at|edDate|ed_date|ed_time)\\?["']\s?:\s?\\?["'](\d{4}-\d\d-\d\d)"""
+    rb"ublish(?:ed)?(?:_?(?i:date|at|on|time))?%s\s?:\s?%s?(\d{4}-\d\d-\d\d|1\d{9})" % (_QUOTE, _QUOTE)
 )
+_DAY_FIRST_ADDRESS = re.compile(r"/en[-_](?!us)[a-z]{2}/|/(?:uk|au|nz)/", re.IGNORECASE)
 _DAY_FIRST_HOSTS = (".uk", ".au", ".nz", ".ie", ".in", ".za", ".eu")
+_UNAMBIGUOUS = re.compile(
+    r"(?<![\d/])(?=(?:1[3-9]|[23]\d)/[01]?\d/|[01]?\d/(?:1[3-9]|[23]\d)/)(\d+)/(\d+)/20\d\d"
+)
 _DATED = HINT["date"] | HINT["published"] | HINT["updated"]
+_AFTER_DATELINE = re.compile(r" ?[-–—|:]")
 _FIRST_WEB_PAGE = "1991"
 _SHORT = 160
 _MAX_FAR = 8
@@ -52,15 +58,13 @@ _LEAST_CHANCE = 0.1
 
 def date_choices(page: Located) -> Choices:
     declared = page.reading.declared
-    month_first = declared.language in ("", "en", "en-us") and not host_of(declared.url).endswith(
-        _DAY_FIRST_HOSTS
-    )
+    month_first = _is_month_first(page)
     found = Candidates(page, _SIGNS)
     for value, sign in _declared(page):
         day = day_of(value, month_first) or ""
         found.add(day, day, [sign])
     if not any(each.has(PUBLISHED_SIGNS) for each in found):
-        day = day_of(page.reading.in_scripts("ublish", _IN_SCRIPT) or "") or ""
+        day = day_of(page.reading.in_source(_IN_SCRIPT)) or ""
         found.add(day, day, ["script"])
     for element, hints, block in page.reading.layout.marks:
         if hints & _DATED:
@@ -69,7 +73,7 @@ def date_choices(page: Located) -> Choices:
             found.add(day, day, ["attribute", *_marked(hints)], block)
     _add_shown(found, month_first)
 
-    days = sorted(found.by_key)
+    days, picture = sorted(found.by_key), next(declared.in_meta("og:image"), "")
     stated = [each.value for each in found if each.has(PUBLISHED_SIGNS[:3])]
     changed = [each.value for each in found if each.has(UPDATED_SIGNS)]
 
@@ -80,16 +84,15 @@ def date_choices(page: Located) -> Choices:
             *(_days_between(day, others[0]) if others else -1e5 for others in (stated, changed, days[-1:])),
             f"/{day[:4]}/{day[5:7]}/" in declared.url,
             day[:4] in declared.url,
+            # Blog engines file a post's picture under the month of its upload.
+            f"/{day[:4]}/{day[5:7]}/" in picture,
         ]
 
     return found.choices(describe)
 
 
 def pick_date(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
-    """The day, and whether the page gives it only as that of an update.
-
-    Labels often hold the day of an update, so the choice between the two is not left to the model.
-    """
+    """The day, and whether the page gives it only as that of an update."""
     ranked = [(chance, each) for chance, each in ranked if _is_credible(page, chance, each)]
     if not ranked:
         return None, False
@@ -98,11 +101,27 @@ def pick_date(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
         if _is_truer(page, other, chance / confidence, best):
             best = other
             break
-    return best.value, _is_update(best)
+    return best.value, is_update(best)
 
 
-def _is_update(day: Candidate) -> bool:
+def _is_month_first(page: Located) -> bool:
+    """How to read 03/05/2024: as the page's other dates must be read, or else by its language and address."""
+    declared, measures = page.reading.declared, page.reading.measures
+    if match := _UNAMBIGUOUS.search("\n".join([text for text in measures.texts if "/" in text])):
+        return int(match[2]) > 12
+    abroad = host_of(declared.url).endswith(_DAY_FIRST_HOSTS) or _DAY_FIRST_ADDRESS.search(declared.url)
+    return declared.language in ("", "en", "en-us") and not abroad
+
+
+def is_update(day: Candidate) -> bool:
     return day.has(UPDATED_SIGNS) and not day.has((*PUBLISHED_SIGNS, "address", "script"))
+
+
+def is_later_update(day: str | None, days: list[Candidate]) -> bool:
+    """Whether the page calls this day an update's, and gives an earlier one of publication."""
+    return any(each.value == day and is_update(each) for each in days) and any(
+        each.value < (day or "") and each.has(PUBLISHED_SIGNS) for each in days
+    )
 
 
 def _is_credible(page: Located, chance: float, day: Candidate) -> bool:
@@ -122,11 +141,14 @@ def _is_credible(page: Located, chance: float, day: Candidate) -> bool:
 
 
 def _is_truer(page: Located, other: Candidate, relative_chance: float, best: Candidate) -> bool:
-    is_shown = any(block in page.margins for block in other.blocks) and not _is_update(other)
-    if other.value < best.value and _is_update(best):
+    is_shown = any(block in page.margins for block in other.blocks) and not is_update(other)
+    if other.value < best.value and is_update(best):
         return other.has((*PUBLISHED_SIGNS[:3], "said published", "address")) or (
             is_shown and relative_chance > 0.6
         )
+    is_labelled = is_shown and "said published" in other.signs and relative_chance > 0.3
+    if other.value < best.value and is_labelled and not best.has((*PUBLISHED_SIGNS, "address")):
+        return True
     # Markup is often in UTC. The day that readers see is the publisher's own.
     next_to = abs(_days_between(other.value, best.value)) == 1 and relative_chance > 0.2
     return (
@@ -138,8 +160,12 @@ def _is_truer(page: Located, other: Candidate, relative_chance: float, best: Can
 
 def _declared(page: Located) -> Iterator[tuple[str, str]]:
     declared = page.reading.declared
-    for items, sign in ((declared.articles, "item published"), (declared.pages, "page published")):
-        yield from ((value, sign) for value in declared.in_items(items, "datePublished"))
+    for items, sign in (
+        (declared.articles, "item published"),
+        (declared.pages or declared.other_items, "page published"),
+    ):
+        values = list(declared.in_items(items, "datePublished")) or declared.in_items(items, "dateCreated")
+        yield from ((value, sign) for value in values)
     for value in declared.in_items(declared.articles + declared.pages, "dateModified"):
         yield value, "item updated"
     for name, values in declared.meta.items():
@@ -148,18 +174,21 @@ def _declared(page: Located) -> Iterator[tuple[str, str]]:
                 yield values[0], "meta updated"
             else:
                 yield values[0], "meta published" if _META_PUBLISHED.search(name) else "meta"
-    if match := _IN_ADDRESS.search(declared.url):
-        yield "".join(match.groups()), "address"
+    if day := day_in_address(declared.url) or day_in_address(next(declared.in_meta("og:url"), "")):
+        yield day, "address"
 
 
 def _add_shown(found: Candidates, month_first: bool) -> None:
     page = found.page
     layout, texts = page.reading.layout, page.reading.measures.texts
     measures, margins = page.reading.measures, page.margins
-    numbered = measures.kind_counts[DIGIT] >= 4
+    numbered = measures.kind_counts[DIGIT] >= 3
     aside = np.flatnonzero(numbered & (page.chances < 0.7) & (measures.size < _SHORT)).tolist()
-    far = [place for place in aside if place not in margins and MAY_HOLD_DAY.search(texts[place])]
-    for place in [place for place in margins if numbered[place]] + far[:_MAX_FAR]:
+    far = (place for place in aside if place not in margins and MAY_HOLD_DAY.search(texts[place]))
+    is_stated = any(each.has(PUBLISHED_SIGNS[:3]) for each in found)
+    for place in [place for place in margins if numbered[place]] + list(
+        islice(far, 0 if is_stated else _MAX_FAR)
+    ):
         text = texts[place]
         if len(text) > _SHORT:
             text = f"{text[:70]} | {text[-50:]}"
@@ -181,8 +210,10 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
             said = ["said updated"] if _SAYS_UPDATED.search(label) else []
             said = said or (["said published"] if _SAYS_PUBLISHED.search(label) else [])
             # In running text only a dateline counts. Other dates there belong to the story.
-            is_dateline = (day.start < 40 and place <= page.span[0] + 1) or (
-                place >= page.span[1] and day.end > len(text) - 3
+            is_dateline = (
+                (day.start < 40 and place <= page.span[0] + 1)
+                or (place >= page.span[1] and day.end > len(text) - 3)
+                or (not day.start and _AFTER_DATELINE.match(text, day.end))
             )
             if len(text) > 80 and page.chances[place] > 0.5 and not said and not is_dateline:
                 continue

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ibex.articles.body.features import Evidence
 from ibex.articles.fields.authors import is_plainly_author
 from ibex.articles.fields.candidates import Choices
+from ibex.articles.fields.published import is_later_update
 from ibex.articles.forest import Floats
 from ibex.articles.reading import Reading
 from ibex.articles.training.alignment import UNKNOWN, from_content, from_snippets
@@ -79,7 +80,8 @@ def field_cases(name: str, example: Example, choices: Choices) -> Iterator[Cases
         known = any(labels)
     elif name == "date":
         labels = [value == example.date for value in values]
-        known = any(labels)
+        # Many labels hold the day of an update, which the model must not learn to prefer.
+        known = any(labels) and not is_later_update(example.date, choices.candidates)
     else:
         labels = _right_names(values, example.authors or [])
         # An empty list beside a person's byline is nearly always a label that was never filled in.

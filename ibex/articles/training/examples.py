@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -54,12 +55,15 @@ def _label(line: str, path: Path) -> dict[str, Any]:
         raise UsageError(f"{where}: not JSON ({error.msg})") from error
     if not isinstance(row, dict) or not row.get("url"):
         raise UsageError(f'{where}: a label is an object with a "url"')
+    for name in row.keys() - {*_TEXTS, *_LISTS}:
+        if meant := get_close_matches(name.lower(), (*_TEXTS, *_LISTS), 1, 0.85):
+            raise UsageError(f'{where}: "{name}" is no field. Did you mean "{meant[0]}"?')
     label = {name: row[name] for name in (*_TEXTS, *_LISTS) if row.get(name) is not None}
     for name, value in label.items():
         if name in _TEXTS and not isinstance(value, str):
             raise UsageError(f'{where}: "{name}" must be text')
         if name in _LISTS and not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
             raise UsageError(f'{where}: "{name}" must be a list of texts')
-    if label.get("date") and not re.fullmatch(r"\d{4}-\d\d?-\d\d?", label["date"][:10]):
+    if label.get("date") and not re.fullmatch(r"\d{4}-\d\d-\d\d", label["date"][:10]):
         raise UsageError(f'{where}: "date" must be written as 2024-05-31')
     return label | {"date": label["date"][:10]} if "date" in label else label

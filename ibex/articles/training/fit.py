@@ -19,7 +19,7 @@ from ibex.errors import IbexError, PageRefused, UsageError
 
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
 BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
-FIELD = Boosting(trees=110, rate=0.06, leaf_cases=15, feature_share=0.2)
+FIELD = Boosting(trees=110, rate=0.1, leaf_cases=10, feature_share=0.15)
 _ADAPTING = Boosting(trees=40, rate=0.2, leaf_cases=3, feature_share=0.5)
 
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env python
 """Train the article models. Run it with the Python that has `ibex-harvest[train]` installed."""
 
 from importlib.util import find_spec
@@ -23,7 +22,7 @@ def main(folders: tuple[Path, ...], model: Path, from_scratch: bool) -> None:
 
     \b
     Example:
-      python scripts/train-articles my-sites/ --model my-sites.npz
+      python scripts/train_articles.py my-sites/ --model my-sites.npz
       ibex articles crawl/ --model my-sites.npz --out news/
     """
     if not find_spec("lightgbm"):
