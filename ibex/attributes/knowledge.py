@@ -77,6 +77,7 @@ class Knowledge:
             (self.others.word_shares(rows) > 0).mean(axis=0) < 0.1
         )
         self.word_rows, self.word_shares = rows[telling], (shares * (shares >= 0.2))[:, telling]
+        self.usual_words = set(rows[telling & (shares.max(axis=0, initial=0) >= 0.3)].tolist())
         named = [kinds_named(name) for name in self.attributes]
         self.named_kinds = np.array([[kind in kinds for kind in KINDS] for kinds in named])
         self.kinds = sorted({kind_of(profile.values) for profile in profiles}.union(*named) - {""})

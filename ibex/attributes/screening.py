@@ -1,5 +1,6 @@
 """Quick tests that spare the full comparison: of a lone page, and of the fields on the fringe of a page."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,20 +11,29 @@ from ibex.attributes.likeness import hint_of
 from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label
 from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
 from ibex.attributes.values import captions_in
-from ibex.attributes.words import Phrases, phrase
+from ibex.attributes.words import Phrases, phrase, row_of
 from ibex.web import letters
 
 _EXACT, _MATCH, _LOOSE, _HINT = 0.95, 0.6, 0.4, 0.3  # Degrees of likeness between captions.
+_SENTENCE, _PROSE = 100, 500  # Characters.
+_WORD = re.compile(r"[^\W\d_]{4,}")
 _NEAREST = 80  # Columns round the headline that are compared whatever their caption.
 _BYLINE = (
     "by author written von par por date published publication posted updated last"  # Any article has one.
 )
 
 
-def has_captions(page: Outline, known: Knowledge) -> bool:
-    """Whether the page names the attributes. With no other page to compare, little else tells its kind."""
-    if known.captioned.sum() < 2:  # Then the seeds give no reason to expect any.
-        return True
+def may_be_kin(page: Outline, known: Knowledge) -> bool:
+    """Whether a lone page shows any sign of the seeds' kind. Most pages of the web are prose with none."""
+    return (
+        known.captioned.sum() < 2  # Then the seeds give no reason to expect captions.
+        or sum(length for length in map(len, page.texts) if length > _SENTENCE) < _PROSE
+        or not known.usual_words.isdisjoint(map(row_of, _WORD.findall(page.texts[0].lower())))
+        or _has_captions(page, known)
+    )
+
+
+def _has_captions(page: Outline, known: Knowledge) -> bool:
     flags = list(map(int, (place.partition("\t")[0] for place in page.places)))
     shown: list[str] = []
     stated = [""]
@@ -46,7 +56,10 @@ def has_captions(page: Outline, known: Knowledge) -> bool:
     return bool(
         telling.max() >= _EXACT
         or (telling >= _LOOSE).sum() >= 2
-        or (telling.max() >= _MATCH and (match.max(axis=0) >= _MATCH).sum() >= 2)
+        or (
+            telling.max() >= _MATCH
+            and (match.max(axis=0) >= _MATCH).sum() >= min(2, known.captioned.sum() - 1)
+        )
         or len(kindred) >= 2
     )
 

@@ -8,7 +8,7 @@ from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
 from ibex.attributes.rules import is_list, rules_of
-from ibex.attributes.screening import has_captions
+from ibex.attributes.screening import may_be_kin
 from ibex.attributes.templates import Found, covers, group_by_template, read, read_by_best
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
@@ -73,7 +73,7 @@ def _solve(
 ) -> tuple[float, dict[str, list[Rule]]]:
     """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
     if len(pages) < _ENOUGH_TO_COMPARE:
-        verticals = [known for known in verticals if any(has_captions(page, known) for page in pages)]
+        verticals = [known for known in verticals if any(may_be_kin(page, known) for page in pages)]
         if not verticals:
             return 0.0, {}
     grid = Grid(pages)

@@ -48,6 +48,7 @@ def test_lists_of_things_with_few_distinct_values_give_nothing(carry):
 def test_a_lone_article_is_no_book(carry):
     html = """<title>The Quiet Harbour</title><h1>The Quiet Harbour</h1>
         <p><b>Author:</b> <a href="#">Ann Lee</a><br><b>Publication date:</b> May 4, 2020</p>"""
+    html += f"<p>{'It rained on the quay all day. ' * 30}</p>"
     assert carry(site(book, "a.example", "table"), Site([("https://b.example/", html)], []))[0] == {}
 
 
@@ -88,3 +89,9 @@ def test_the_owner_or_a_side_question_is_not_what_a_page_is_about(kind):
     script = f'<script type="application/ld+json">{item}</script>'
     assert stated_by(Page.from_text(f"<h1>Ten Tips</h1>{script}")) == ("", {})
     assert stated_by(Page.from_text(f"<h1>Acme & Co</h1>{script}")) == (kind, {"name": ["Acme & Co"]})
+
+
+def test_a_lone_fact_sheet_needs_no_captions(carry):
+    target = site(restaurant, "b.example", "bare", 1, count=1)
+    given, right = carry(site(restaurant, "a.example", "table"), target)
+    assert given == right
