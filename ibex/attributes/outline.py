@@ -61,7 +61,6 @@ class _Place:
     """A path from the root. Pages of one template share most paths, so each is worked out once."""
 
     __slots__ = ("children", "flags", "named", "outer", "skeleton", "text")
-    known = 0
 
     def __init__(self, flags: int = 0, skeleton: int = 0, outer: str = "", named: str = "") -> None:
         self.flags, self.skeleton, self.outer, self.named = flags, skeleton, outer, named
@@ -76,7 +75,7 @@ class _Place:
         else:
             child = _Place(flags, skeleton, self.outer, f"{self.named} {tag}"[:200])
         self.children[tag, name] = child
-        _Place.known += 1
+        _KNOWN.append(child)
         return child
 
 
@@ -88,14 +87,16 @@ def _step(tag: str, name: str | None) -> tuple[int, bytes, str]:
 
 
 _ROOT = _Place()
+_KNOWN: list[_Place] = []  # A counter on the class would make Python forget how to read its slots quickly.
 _TITLE_PLACE = _Place(TITLE, 1, named="title").text
 _MARKUP_PLACE = _Place(MARKUP, 2, named="markup").text
 
 
 def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> Outline:
     """`stated` holds the values of the page's markup. The tree's tables are rearranged."""
-    if _Place.known > _MAX_KNOWN_PLACES:
-        _ROOT.children, _Place.known = {}, 0
+    if len(_KNOWN) > _MAX_KNOWN_PLACES:
+        _ROOT.children = {}
+        _KNOWN.clear()
     _move_headers_into_cells(tree)
     texts, gaps, places = [squeeze(tree.findtext("head/title") or "")], [NEW_LINE], [_TITLE_PLACE]
     gap, sign = NEW_LINE, ""

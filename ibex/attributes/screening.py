@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -37,11 +38,13 @@ def _has_captions(page: Outline, known: Knowledge) -> bool:
     flags = list(map(int, (place.partition("\t")[0] for place in page.places)))
     shown: list[str] = []
     stated = [""]
-    for text, place in zip(page.texts, page.place_of, strict=True):
-        if not flags[place] & (LINK | CHROME) and len(text) > 1:
-            captions = stated if flags[place] & MARKUP else shown
-            if len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4:
-                captions.append(text)
+    plain = [not flag & (LINK | CHROME) for flag in flags]
+    nodes = zip(page.texts, page.place_of, strict=True)
+    for text, place in compress(nodes, map(plain.__getitem__, page.place_of)):
+        captions = stated if flags[place] & MARKUP else shown
+        if 1 < len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4 and not text[0].isdigit():
+            captions.append(text)
+        if len(text) < _SENTENCE or ":" in text:
             captions += captions_in(text)
     shown = list(dict.fromkeys(shown))
     match = np.maximum(*known.caption_likeness(Phrases([*map(known.spelt_out, shown), *stated])))

@@ -120,7 +120,7 @@ def split_list(value: str) -> list[str]:
 
 def plain_cut(texts: Sequence[str]) -> Cut:
     """The cut that leaves out only the label in front and the trailer behind, where all texts share them."""
-    lead_in = _LEAD_IN.match(shared_start(texts))
+    lead_in = _LEAD_IN.match(shared_start(texts)) if texts[0][:1] == texts[-1][:1] else None
     after = lead_in[0] if lead_in else ""
     before = ""
     if texts[0][-1:] == texts[-1][-1:] and texts[0] != texts[-1]:

@@ -54,9 +54,14 @@ def row_of(word: str) -> int:
 @lru_cache(maxsize=1 << 14)
 def phrase(name: str) -> tuple[int, ...]:
     """The rows of a name's words. "Job Title:", "job_title" and "jobtitle" are the same."""
-    words = chain.from_iterable(_split_compound(word.lower()) for word in _NAME_WORD.findall(name))
-    stems = (word if word in _table()[0] else word[:_STEM] for word in words if word not in _FILLERS)
-    return tuple(dict.fromkeys(map(row_of, stems)))
+    rows = chain.from_iterable(map(_rows_of, _NAME_WORD.findall(name)))
+    return tuple(dict.fromkeys(rows))
+
+
+@lru_cache(maxsize=1 << 16)
+def _rows_of(written: str) -> tuple[int, ...]:
+    words = (word for word in _split_compound(written.lower()) if word not in _FILLERS)
+    return tuple(row_of(word if word in _table()[0] else word[:_STEM]) for word in words)
 
 
 def _split_compound(word: str) -> tuple[str, ...]:
