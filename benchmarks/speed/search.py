@@ -120,9 +120,10 @@ def serving(index: Path, data: Path, seconds: float) -> Iterator[Check]:
             server.terminate()
     yield Check("serve: lone query, median ms", 1000 * lone)
     yield Check("serve: errors", float(np.isinf(paced + busy).sum()), 0, at_least=False)
-    yield Check("serve, clients pausing 1 s: p95 / lone", np.percentile(paced, 95) / lone, 5, at_least=False)
-    # Clients that never pause queue for the cores, so this cannot be below clients / cores.
-    yield Check("serve, clients never pausing: p95 / lone", np.percentile(busy, 95) / lone)
+    # Clients that never pause queue for the cores, so their figure is about clients / cores at best.
+    for load, times in ("pausing 1 s", paced), ("never pausing", busy):
+        slowdown = np.percentile(times, 95, method="higher") / lone
+        yield Check(f"serve, clients {load}: p95 / lone", slowdown, 5, at_least=False)
     yield Check("serve, clients never pausing: queries/s", len(busy) / seconds)
 
 

@@ -77,6 +77,7 @@ class SearchIndex:
         """`translator` names a model for the snippets. `mask` rewrites a text before any of it is cut out."""
         if top < 1 or offset < 0:
             raise UsageError(f"top must be at least 1 and offset at least 0, not {top} and {offset}")
+        query = query.encode(errors="replace").decode()  # A command line may hold bytes that are not text.
         with self._turn:
             request = self.retriever.request(query, lang)
             numbers, scores = self._ranked(request, offset + top + 1, False)

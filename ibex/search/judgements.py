@@ -1,6 +1,7 @@
 """Users' queries, and their judgements of which pages answer them."""
 
 import os
+import re
 import zlib
 from collections import defaultdict
 
@@ -9,6 +10,7 @@ from ibex.search.jsonlines import id_of, json_lines
 from ibex.userfiles import FilePath, read_lines, read_table
 
 HIGHEST_GRADE = 30
+_GRADE = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
 _COLUMNS = {
     "query-id": ("qid", "query", "topic"),
     "corpus-id": ("doc-id", "document-id", "document", "docno", "url"),
@@ -37,8 +39,8 @@ def read_queries(path: FilePath) -> dict[str, str]:
 
 def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:
     """The grades of the relevant documents of each query: from a table with a header, or TREC's qrels."""
-    cells = [line.split() for line in read_lines(path)]
-    if cells and all(len(row) in (3, 4) and row[-1].lstrip("-").isdigit() for row in cells):
+    cells = [_cells(line) for line in read_lines(path)]
+    if cells and all(len(row) in (3, 4) and _GRADE.fullmatch(row[-1]) for row in cells):
         rows = [(row[0], row[-2], row[-1], f"entry {n}") for n, row in enumerate(cells, start=1)]
     else:
         table = read_table(path, _COLUMNS, ["query-id", "corpus-id"])
@@ -48,10 +50,13 @@ def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:
         ]
     judgements: dict[str, dict[str, int]] = defaultdict(dict)
     for query, document, score, where in rows:
-        try:
-            grade = float(score.replace(",", "."))
-        except ValueError:
-            raise UsageError(f"{path}, {where}: the score {score!r} is not a number") from None
-        if grade > 0:
+        if not _GRADE.fullmatch(number := score.replace(",", ".")):
+            raise UsageError(f"{path}, {where}: the score {score!r} is not a number")
+        if (grade := float(number)) > 0:
             judgements[query][document] = max(1, round(min(grade, HIGHEST_GRADE)))
     return dict(judgements)
+
+
+def _cells(line: str) -> list[str]:
+    """Where tabs make the columns, an ID may hold spaces."""
+    return [cell.strip() for cell in line.split("\t")] if line.count("\t") > 1 else line.split()

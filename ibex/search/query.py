@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from ibex.display import printable
 from ibex.search.text.words import words
+from ibex.web.links import absolute_url
 
 LONGEST_QUERY = 2000
 # With more words than this outside the quotes, a query is prose, and its quotes are punctuation.
 MOST_KEYWORDS = 8
 _QUOTES = str.maketrans("“”„«»＂", '""""""')
 # A minus before a digit is a sign, unless the number is quoted.
-_PART = re.compile(r'(-(?=["\w])(?!\d))?(?:"([^"]*)"|site:"?([^\s"]+)"?|([^\s"]+))', re.I)
+_PART = re.compile(r'(-(?=["\w])(?!\d))?(?:"([^"]*)"|[(\[]?site:"?([^\s"]+)"?|([^\s"]+))', re.I)
 
 
 @dataclass
@@ -46,11 +48,11 @@ def parse(query: str) -> Parsed:
 
 
 def _site(site: str) -> str:
-    from ibex.web.links import absolute_url
-
-    address = site.rpartition("://")[2].lstrip("*.")
+    address = site.rpartition("://")[2].lstrip("*.").rstrip(",;.")
+    if not re.search(r"[(\[]", address):  # Else a closing bracket is part of the address.
+        address = address.rstrip(")]")
     host, slash, path = (
         (absolute_url(f"http://{address}") or f"//{address}").partition("//")[2].partition("/")
     )
     host = re.sub(r":\d+$", "", host).removeprefix("www.")
-    return f"{host}{slash}{path.partition('?')[0]}".lower().rstrip("/")
+    return f"{host}{slash}{unquote(path.partition('?')[0])}".lower().rstrip("/")

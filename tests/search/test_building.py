@@ -128,3 +128,21 @@ def test_indexing_and_searching_make_the_same_terms(texts):
     tag = "hi" if page_language("", texts[0]) else "en"
     expected = [[term for chunk in text.split() for term in terms(chunk, tag)] for text in texts]
     assert [text.split() for text in Analyser(tag).analyse(texts)] == expected
+
+
+def test_pages_of_a_site_that_differ_only_in_title_are_kept(tmp_path):
+    shell = "<h1>Shop</h1><p>Loading</p>"
+    names = {"a": "Teapot", "b": "Kettle", "b?from=home": "Kettle"}
+    pages = [(f"https://shop.example/{path}", html(f"{name} | Shop", shell)) for path, name in names.items()]
+    assert ibex.search.build_index(write_warc(tmp_path / "a.warc", pages), out=tmp_path / "index").pages == 2
+    assert found(ibex.search.open_index(tmp_path / "index"), "kettle") == ["https://shop.example/b"]
+
+
+def test_an_index_inside_its_input_does_not_read_its_own_problems(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"_id": "1", "text": "kiln"}\nbad\n')
+    assert [len(ibex.search.build_index(tmp_path, out=tmp_path / "index").problems) for _ in "ab"] == [1, 1]
+
+
+def test_json_lines_may_be_named_json(tmp_path):
+    documents = write_jsonl(tmp_path / "a.json", [{"_id": "1", "text": "kiln"}])
+    assert ibex.search.build_index(documents, out=tmp_path / "index").pages == 1

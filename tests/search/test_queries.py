@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -183,3 +185,31 @@ def test_a_missing_extra_gives_the_command(monkeypatch):
     monkeypatch.setitem(ibex.search.extras._MODULES, "imagined", ["no_such_module"])
     with pytest.raises(ibex.UsageError, match=r'pip install ".\[imagined\]"'):
         ibex.search.extras.require("imagined")
+
+
+def test_sites_as_people_type_them(tmp_path):
+    urls = {
+        "plain": "https://münchen.example/wiki/Café/a",
+        "coded": "https://xn--mnchen-3ya.example/wiki/Caf%C3%A9/b",
+        "deep": "https://deep.example/a/b/c/d/e/f_(g)",
+    }
+    index = index_of(tmp_path, {name: {"text": f"page {name}", "url": url} for name, url in urls.items()})
+    for query in ("site:münchen.example", "site:xn--mnchen-3ya.example/wiki/café"):
+        assert sorted(found(index, query)) == ["coded", "plain"]
+    for query in ("page (site:deep.example)", "site:deep.example, page", f"site:{urls['deep']}"):
+        assert found(index, query) == ["deep"]
+
+
+def test_any_argument_is_a_query_after_two_dashes(crawl_index):
+    assert "birds.example" in command("search", crawl_index, "--", "--heron").stdout
+    assert command("search", crawl_index, "--heron").exit_code == 2
+    assert "birds.example" in command("search", crawl_index, "heron \udcff", "--format", "json").stdout
+
+
+@pytest.mark.parametrize(
+    "words", ["index a --out b", "search a b", "train-ranker a --queries b --qrels c", "serve a"]
+)
+def test_a_missing_extra_gives_the_command_that_installs_it(tmp_path, words):
+    script = "import sys; sys.modules['tantivy'] = None; from ibex_cli.main import main; main()"
+    ended = subprocess.run([sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True)
+    assert (ended.returncode, ended.stderr.endswith(b'pip install ".[search]"\n')) == (2, True)

@@ -53,3 +53,42 @@ def test_forms_of_judgements(tmp_path, text):
 
     (tmp_path / "qrels").write_text(text)
     assert read_judgements(tmp_path / "qrels") == {"1": {"a": 2}}
+
+
+@pytest.mark.parametrize("judged", ["https://a.example/{}", "https://A.example/{}#top", "{}-twin"])
+def test_a_page_may_be_judged_by_its_url_or_by_a_duplicate(tmp_path, judged):
+    files = prepare(tmp_path, "long")
+    documents = {}
+    for topic in TOPICS:
+        page = {"title": "notes", "text": f"{topic} " + "with a longer account " * 10}
+        documents[f"{topic}-long"], documents[f"{topic}-twin"] = (
+            page | {"url": f"https://a.example/{topic}"},
+            page,
+        )
+    index_of(tmp_path, documents)
+    files["qrels"].write_text("".join(f"{topic} 0 {judged.format(topic)} 1\n" for topic in TOPICS))
+    summary = ibex.search.train_ranker(tmp_path / "index", **files)
+    assert (summary.default_map, summary.trained_map, summary.kept) == (0.5, 1.0, True)
+
+
+def test_starting_anew_drops_the_ranker(tmp_path):
+    assert ibex.search.train_ranker(tmp_path / "index", **prepare(tmp_path, "long")).kept
+    index_of(tmp_path, {"new": "page"}, replace=True)
+    assert not (tmp_path / "index/ranker.json").exists()
+
+
+def test_refused_training_leaves_no_run_file(tmp_path):
+    files = prepare(tmp_path, "absent")
+    flags = ["--queries", files["queries"], "--qrels", files["qrels"], "--run", tmp_path / "run"]
+    assert command("train-ranker", tmp_path / "index", *flags).exit_code == 2
+    assert not (tmp_path / "run").exists()
+
+
+def test_judged_ids_keep_their_spaces_and_scores_must_be_numbers(tmp_path):
+    from ibex.search.judgements import read_judgements
+
+    (qrels := tmp_path / "qrels").write_text("1\treport 7\t1.0\n")
+    assert read_judgements(qrels) == {"1": {"report 7": 1}}
+    qrels.write_text("query-id,corpus-id,score\n1,a,nan\n")
+    with pytest.raises(ibex.UsageError, match="line 2: the score 'nan' is not a number"):
+        read_judgements(qrels)

@@ -7,7 +7,20 @@ from ibex_cli.pipes import standard_output
 TRANSLATOR = "facebook/m2m100_418M"
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+class _WithExclusions(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Unknown options are let through for the sake of exclusions, and those have one dash."""
+        before = args[: args.index("--")] if "--" in args else args[:]
+        rest = super().parse_args(ctx, args)
+        for word in ctx.params["words"] or ():
+            if word in before and word.startswith("--") and word[2:].replace("-", "").isalpha():
+                raise click.NoSuchOption(word, ctx=ctx)
+        return rest
+
+
+@click.command(
+    cls=_WithExclusions, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
 @click.argument("index")
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--queries", metavar="FILE.jsonl", help="Many queries, each with `_id` and `text`.")
@@ -37,9 +50,6 @@ def search(
       ibex search index/ '"solar panel" price -used site:example.org'
       ibex search index/ --queries queries.jsonl --format trec > run.txt
     """
-    # Unknown options are let through for the sake of exclusions, and those have one dash.
-    if unknown := [word for word in words if word.startswith("--") and word[2:].replace("-", "").isalpha()]:
-        raise click.NoSuchOption(unknown[0])
     if bool(words) == bool(queries):
         raise click.UsageError("Give either a QUERY or --queries FILE.jsonl.")
     from ibex import search as library

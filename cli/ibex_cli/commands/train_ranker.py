@@ -11,7 +11,7 @@ import click
 @click.option("--qrels", required=True, metavar="FILE.tsv", help="Judgements: query-id, corpus-id, score.")
 @click.option("--lang", metavar="CODE", help="The queries' language.  [default: detected]")
 @click.option(
-    "--run", type=click.File("x", "utf-8"), help="Write the cross-validated TREC run to this new file."
+    "--run", type=click.File("w", "utf-8", lazy=True), help="Write the cross-validated TREC run to this file."
 )
 def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: TextIO | None) -> None:
     """Learn a ranking from judgements. It is kept only if it gains in cross-validation.

@@ -20,7 +20,14 @@ from ibex.search.building.graph import write_graph
 from ibex.search.building.inverting import invert
 from ibex.search.crosslang import dictionary, meaning, sounds
 from ibex.search.store.document import Document
-from ibex.search.store.folder import Manifest, check_files, index_folder, new_generation, read_manifest
+from ibex.search.store.folder import (
+    RANKER,
+    Manifest,
+    check_files,
+    index_folder,
+    new_generation,
+    read_manifest,
+)
 from ibex.userfiles import FilePath
 
 if TYPE_CHECKING:
@@ -114,6 +121,8 @@ def build_index(
         if manifest.model or manifest.dictionaries:
             sounds.write_sounds(place, manifest.languages)
         _write_problems(folder / _PROBLEMS_FILE, problems)
+    if run.replace:  # It was learned on other pages.
+        (folder / RANKER).unlink(missing_ok=True)
     return IndexSummary(
         str(folder),
         manifest.pages,

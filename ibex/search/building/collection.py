@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from ibex.search.building.documents import Links
 from ibex.search.store.document import Document
 from ibex.search.store.records import Records, RecordWriter, load_array
+from ibex.web import host_of
 
 RELEASE_EVERY = 4096
 REPLACED = -1
@@ -81,14 +82,22 @@ def _stored(place: Path) -> Iterator[tuple[Document, Links]]:
 def _collapse(collection: Collection, contents: np.ndarray, documents: Records) -> None:
     _, groups, sizes = np.unique(contents, return_inverse=True, return_counts=True)
     members = defaultdict(list)
+    titles: dict[tuple[int, str], str] = {}
+    told_by_title = set()
     for number in np.flatnonzero(sizes[groups] > 1).tolist():
         if collection.shown_as[number] != REPLACED:
             document = Document(*documents[number])
             # The shortest address is the likeliest to be the original.
-            members[groups[number]].append(
-                (len(document.key.partition("://")[2]), document.id, document.url, number)
-            )
-    for group in members.values():
+            member = len(document.key.partition("://")[2]), document.id, document.url, number
+            members[groups[number]].append((document.title, member))
+            # A site whose script draws its pages gives them one text, and only their titles differ.
+            if titles.setdefault((groups[number], host_of(document.url)), document.title) != document.title:
+                told_by_title.add(groups[number])
+    same = defaultdict(list)
+    for content, titled in members.items():
+        for title, member in titled:
+            same[content, title if content in told_by_title else ""].append(member)
+    for group in same.values():
         (*_, original), *copies = sorted(group)
         for _, name, url, number in copies:
             collection.shown_as[number] = original

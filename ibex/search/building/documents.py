@@ -4,6 +4,7 @@ import glob
 import os
 import zlib
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from ibex.errors import UsageError
@@ -27,7 +28,7 @@ def split_inputs(inputs: Iterable[str]) -> tuple[list[str], list[str]]:
         path = os.path.expanduser(name)
         if os.path.isdir(path) and (files := _documents_below(path)):
             documents += files
-        elif not path.lower().endswith(_ENDINGS):
+        elif not path.lower().endswith((*_ENDINGS, ".json", ".json.gz")):
             others.append(name)
         elif "://" in path:
             raise UsageError("JSON Lines documents must be local files: download them first")
@@ -40,7 +41,7 @@ def split_inputs(inputs: Iterable[str]) -> tuple[list[str], list[str]]:
 
 def _documents_below(folder: str) -> list[str]:
     found = glob.glob(f"{glob.escape(folder)}/**/*json*", recursive=True)
-    if files := sorted(path for path in found if path.lower().endswith(_ENDINGS)):
+    if files := sorted(path for path in found if path.lower().endswith(_ENDINGS) and not _is_report(path)):
         from ibex.archive import list_shards
 
         try:
@@ -48,6 +49,12 @@ def _documents_below(folder: str) -> list[str]:
         except UsageError:
             return [path for path in files if os.path.basename(path).startswith("corpus.")] or files
     return []
+
+
+def _is_report(path: str) -> bool:
+    """A result may lie inside its input folder, and its lists of problems are JSON Lines too."""
+    folder = Path(path).parent
+    return folder.name == "problems" and (folder.parent / ".ibex").is_dir()
 
 
 def read_documents(path: str, problems: list[Problem]) -> Iterator[tuple[Document, Links]]:

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from ibex.search.ranking.matching import Array, Features
-from ibex.search.store.folder import read_own_json, write_own_json
+from ibex.search.store.folder import RANKER, read_own_json, write_own_json
 
-FILE = "ranker.json"
 # The evidence in a page itself, in the units of BM25.
 EVIDENCE = {
     "bm25f_topical": 0.8,
@@ -71,9 +70,9 @@ class Ranker:
         return lightgbm.Booster(model_str=self.trees)
 
     def save(self, folder: Path) -> None:
-        write_own_json(folder / FILE, asdict(self))
+        write_own_json(folder / RANKER, asdict(self))
 
 
 def load_ranker(folder: Path) -> Ranker | None:
-    content = read_own_json(folder / FILE, "remove it, and run `ibex train-ranker` again")
+    content = read_own_json(folder / RANKER, "remove it, and run `ibex train-ranker` again")
     return None if content is None else Ranker(**content)

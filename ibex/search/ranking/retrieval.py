@@ -83,12 +83,13 @@ class Retriever:
 
     def first_stage(self, request: Request, limit: int) -> tuple[NDArray[np.int64], Array]:
         postings = self._postings
-        wanted = [
-            Query.boost_query(postings.phrase([term]), weight * concept.count * concept.idf / own_idf)
-            for concept in request.concepts
-            for term, weight in concept.terms.items()
-            for own_idf in [float(postings.idf(postings.pages_with(term)))]
-        ]
+        wanted = []
+        for concept in request.concepts:
+            for term, weight in concept.terms.items():
+                boost = weight * concept.count
+                if concept.terms != {term: 1}:  # tantivy would weigh the term by its own rarity.
+                    boost *= concept.idf / float(postings.idf(postings.pages_with(term)))
+                wanted.append(Query.boost_query(postings.phrase([term]), boost))
         wanted += [
             Query.const_score_query(
                 postings.label(each.key), _ENTITY_SCORE * (10 if each.by_id else each.share)

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ibex.errors import IbexError, UsageError
+from ibex.search.building.documents import key_of
 from ibex.search.index import SearchIndex, open_index
 from ibex.search.judgements import read_judgements, read_queries
 from ibex.search.ranking import model
 from ibex.search.ranking.learning import Example, fit
 from ibex.search.ranking.matching import Array
+from ibex.search.store.folder import RANKER
 from ibex.userfiles import FilePath
 
 FOLDS = 5
@@ -50,7 +53,7 @@ def train_ranker(
     opened, texts = open_index(index, trained=False), read_queries(queries)
     judged = {name: grades for name, grades in read_judgements(qrels).items() if name in texts}
     with threadpool_limits(1):  # The arrays are small, and more threads only wait for each other.
-        examples = _examples(opened, {name: texts[name] for name in sorted(judged)}, judged, lang)
+        examples, judged = _examples(opened, {name: texts[name] for name in sorted(judged)}, judged, lang)
         if len(examples) < FEWEST_QUERIES:
             raise UsageError(
                 f"{qrels}: training needs at least {FEWEST_QUERIES} queries that find a relevant page, "
@@ -71,7 +74,7 @@ def train_ranker(
             if kept:
                 fit(_teaching(examples, list(examples)), opened.setting).save(opened.folder)
             else:
-                (opened.folder / model.FILE).unlink(missing_ok=True)
+                (opened.folder / RANKER).unlink(missing_ok=True)
         except OSError as error:
             raise IbexError(f"cannot write to {opened.folder}: {error.strerror}") from error
     spread = float((after - before).std(ddof=1) / len(judged) ** 0.5)
@@ -83,18 +86,21 @@ def train_ranker(
 
 def _examples(
     index: SearchIndex, texts: Mapping[str, str], judged: Mapping[str, Mapping[str, int]], lang: str | None
-) -> dict[str, Example]:
-    """Empty if too few queries have anything to teach."""
-    retriever, examples = index.retriever, {}
+) -> tuple[dict[str, Example], dict[str, dict[str, int]]]:
+    """Also the judgements, with each page under the ID that a ranking gives it."""
+    retriever, examples, by_id = index.retriever, {}, {}
+    key = cache(key_of)
     for name, text in texts.items():
+        left = {key(document): grade for document, grade in judged[name].items()}
+        grades = {}
         if found := retriever.candidates(retriever.request(text, lang), DEPTH):
-            grades = []
-            for page, incoming in map(retriever.page, found.head.tolist()):
+            for page, incoming in map(retriever.page, [*found.head.tolist(), *found.tail.tolist()]):
                 names = [page.id, page.url, *(each for copy in incoming.copies for each in copy)]
-                grades.append(max(judged[name].get(each, 0) for each in names))
-            examples[name] = Example(found, np.array(grades, float))
+                grades[page.id] = max(left.pop(key(each), 0) for each in names)
+            examples[name] = Example(found, np.array([*grades.values()][: len(found.head)], float))
+        by_id[name] = left | {page: grade for page, grade in grades.items() if grade}
     useful = {name: example for name, example in examples.items() if example.grades.any()}
-    return examples if len(useful) >= FEWEST_QUERIES else useful
+    return examples if len(useful) >= FEWEST_QUERIES else useful, by_id
 
 
 def _teaching(examples: Mapping[str, Example], names: Sequence[str]) -> list[Example]:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ibex.web import host_of
+from ibex.web.links import absolute_url
 
 FIELDS = ("title", "h1", "url", "anchors", "text")
 LONGEST_TITLE = 500
 LONGEST_TEXT = 2_000_000
+DEEPEST_FOLDER = 16
 
 
 class Document(NamedTuple):
@@ -36,9 +38,9 @@ class Incoming(NamedTuple):
 
 def site_labels(url: str) -> list[str]:
     """What `site:` finds the page by: its host, each domain above it, and the host with its first folders."""
-    host = host_of(url)
+    host = host_of(url if url.isascii() else absolute_url(url) or url)
     labels = host.split(".")
-    folders = url.partition("?")[0].lower().split("/")[3:7]
+    folders = unquote(url.partition("?")[0].partition("#")[0]).lower().split("/")[3:][:DEEPEST_FOLDER]
     paths = [
         "/".join([host.removeprefix("www."), *folders[: n + 1]]) for n in range(len(folders)) if folders[n]
     ]

@@ -17,6 +17,7 @@ from ibex.userfiles import FilePath
 
 FORMAT = 1
 MANIFEST = "index.json"
+RANKER = "ranker.json"
 _GENERATION = re.compile(r"generation-[0-9a-f]{16}")
 
 

@@ -17,9 +17,8 @@ from threadpoolctl import threadpool_limits
 from ibex.errors import IbexError, UsageError
 from ibex.search.crosslang.translation import translator
 from ibex.search.index import SearchIndex, open_index
-from ibex.search.ranking.model import FILE as RANKER
 from ibex.search.results import Results
-from ibex.search.store.folder import MANIFEST, index_folder
+from ibex.search.store.folder import MANIFEST, RANKER, index_folder
 from ibex.search.web.masking import MASK, masked, masked_text
 
 PAGE_SIZE = 10
