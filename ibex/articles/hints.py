@@ -103,7 +103,11 @@ _of_word = Memo(_word_hints).__getitem__
 def _value_hints(names: str) -> int:
     words = _ABOUT_THE_POST.sub("", f" {names[:1000]}").encode().translate(_ONLY_LETTERS).split()
     hints: int = reduce(or_, map(_of_word, words), 0)
-    return hints | _ARTICLE_BODY if hints & _ARTICLE and hints & _BODY else hints
+    if hints & _ARTICLE and hints & _BODY:  # Only one name that says both counts, as "post-content" does.
+        each = names[:1000].split()
+        if len(each) == 1 or any(HINTS_OF[name] & _ARTICLE_BODY for name in each):
+            hints |= _ARTICLE_BODY
+    return hints
 
 
-HINTS_OF = Memo(_value_hints)  # By an attribute's whole value.
+HINTS_OF: Memo[str] = Memo(_value_hints)  # By an attribute's whole value.

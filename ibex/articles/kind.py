@@ -32,7 +32,8 @@ _LISTING_ADDRESS = re.compile(
     r"|[?&](?:q|s|query)=."
 )
 _BUY = re.compile(
-    r"add to (?:cart|basket|bag)|in den (?:warenkorb|einkaufswagen)|ajouter au panier|añadir a[l ]"
+    r"add to (?:cart|basket|bag)|in den (?:warenkorb|einkaufswagen)|ajouter au panier"
+    r"|añadir al? (?:la )?(?:carrito|cesta)"
     r"|al carrello|ao carrinho|in winkelwagen|do koszyka|в корзину|加入[购購]物|カートに入れる"
 )
 _LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
@@ -70,19 +71,23 @@ def kind_of(page: Located, body: list[int]) -> PageKind:
         return "article" if size >= _SHORTEST / 4 else "other"
     if declared.types & _LISTING_TYPES or (size < _LONG and _LISTING_ADDRESS.search(declared.url)):
         return "listing"
-    if size < _LONG and (_FRONT_ADDRESS.match(declared.url) or _sells(page)):
+    if _has_buy_button(page) or (size < _LONG and (_FRONT_ADDRESS.match(declared.url) or _is_product(page))):
         return "other"
     # A page that does not call itself an article needs running text, and the model must be sure of it.
     sure = unlinked[(page.chances > 0.5) & ((measures.size > 80) | (measures.last_kind == STOP))].sum()
     return "article" if sure >= _SHORTEST else "other"
 
 
-def _sells(page: Located) -> bool:
-    declared, texts = page.reading.declared, page.reading.measures.texts
-    if "Product" in declared.types or any("product" in kind for kind in declared.in_meta("og:type")):
-        return True
-    buttons = [text for text in texts[page.top : page.top + 60] if len(text) < 30]
-    return "price" in declared.meta or bool(_BUY.search("\n".join(buttons).lower()))
+def _is_product(page: Located) -> bool:
+    declared = page.reading.declared
+    in_meta = "price" in declared.meta or any("product" in kind for kind in declared.in_meta("og:type"))
+    return in_meta or "Product" in declared.types
+
+
+def _has_buy_button(page: Located) -> bool:
+    """Round the headline. Further down, an article may offer what it speaks of."""
+    texts = page.reading.measures.texts[max(page.top - 150, 0) : page.top + 60]
+    return bool(_BUY.search("\n".join([text for text in texts if len(text) < 30]).lower()))
 
 
 def _plain_teasers(page: Located) -> tuple[int, np.ndarray]:

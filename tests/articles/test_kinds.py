@@ -48,3 +48,9 @@ def test_an_article_about_an_error_is_no_error_page():
     assert (
         extract(article(title="Error 404: how to fix it", body=paragraphs(PARAGRAPHS)))["kind"] == "article"
     )
+
+
+def test_a_shop_page_with_a_long_description_is_no_article():
+    body = paragraphs(f"{PARAGRAPHS[n % 4]} {n}" for n in range(40))
+    assert extract(article(body=body), URL)["kind"] == "article"
+    assert extract(article(byline="<button>Add to cart</button>", body=body), URL)["kind"] == "other"

@@ -20,6 +20,7 @@ from ibex.errors import IbexError, PageRefused, UsageError
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
 BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
 FIELD = Boosting(trees=110, rate=0.1, leaf_cases=10, feature_share=0.15)
+DATE = Boosting(trees=110, rate=0.06, leaf_cases=15, feature_share=0.2)  # Smoother, as its labels are noisy.
 _ADAPTING = Boosting(trees=40, rate=0.2, leaf_cases=3, feature_share=0.5)
 
 
@@ -48,7 +49,13 @@ def train(examples: Sequence[Example], base: Models | None = None) -> Models:
         for name, choices in _CHOICES.items():
             if getattr(example, name) is not None:
                 by_field[name] += field_cases(name, example, choices(located))
-    return Models(body, **{name: _fit(name, cases, FIELD, base) for name, cases in by_field.items()})
+    return Models(
+        body,
+        **{
+            name: _fit(name, cases, DATE if name == "date" else FIELD, base)
+            for name, cases in by_field.items()
+        },
+    )
 
 
 def _read(examples: Sequence[Example]) -> Iterator[tuple[Example, Reading]]:
