@@ -50,6 +50,8 @@ def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:
         ]
     judgements: dict[str, dict[str, int]] = defaultdict(dict)
     for query, document, score, where in rows:
+        if not (query and document):
+            raise UsageError(f"{path}, {where}: a judgement needs both a query and a document")
         if not _GRADE.fullmatch(number := score.replace(",", ".")):
             raise UsageError(f"{path}, {where}: the score {score!r} is not a number")
         if (grade := float(number)) > 0:

@@ -92,3 +92,12 @@ def test_judged_ids_keep_their_spaces_and_scores_must_be_numbers(tmp_path):
     qrels.write_text("query-id,corpus-id,score\n1,a,nan\n")
     with pytest.raises(ibex.UsageError, match="line 2: the score 'nan' is not a number"):
         read_judgements(qrels)
+
+
+@pytest.mark.parametrize("row", [",b,1", "1,,1"])
+def test_a_judgement_with_an_empty_id_is_named(tmp_path, row):
+    from ibex.search.judgements import read_judgements
+
+    (qrels := tmp_path / "qrels").write_text(f"query-id,corpus-id,score\n1,a,1\n{row}\n")
+    with pytest.raises(ibex.UsageError, match="line 3: a judgement needs both"):
+        read_judgements(qrels)
