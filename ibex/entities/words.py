@@ -12,7 +12,8 @@ NAME_LABELS = _keys(
     """
     name, full name, title, book, book title, article title, paper, product, product name,
     product title, item, item name, substance, substance name, chemical, chemical name, compound,
-    compound name, ingredient, component, common name, material, contact, contact person,
+    compound name, ingredient, ingredients, component, components,
+    common name, material, contact, contact person,
     contact name, person, titel, buchtitel, produkt, produktname, artikel, artikelname, bezeichnung,
     artikelbezeichnung, produktbezeichnung, stoff, stoffname, substanz, ansprechpartner,
     ansprechpartnerin, nom, titre, produit, désignation, libellé, nom du produit, nombre, título,
@@ -21,6 +22,17 @@ NAME_LABELS = _keys(
     名稱, 品名, 商品名, 商品名称, 产品名称, 中文名, 中文名称, 书名, 書名, 姓名, 氏名, 名前, タイトル,
     제목, 상품명, 이름
     """
+)
+# A column that holds the name unless another does.
+DESCRIPTIONS = _keys(
+    """
+    description, item description, product description, beschreibung, descripción, descrizione,
+    descrição, omschrijving, opis
+    """
+)
+GIVEN_NAMES = _keys("first name, first, given name, forename, vorname, prénom, nombre, nome, voornaam, imię")
+FAMILY_NAMES = _keys(
+    "last name, last, surname, family name, nachname, name, nom, apellidos, cognome, achternaam, nazwisko"
 )
 # A label or column header that announces something else.
 OTHER_LABELS = _keys(
@@ -77,5 +89,5 @@ GRADES = (
     r"|tech\.?|analytical|certified|for \w+|powder|crystals?|crystalline|granular|flakes|pellets|solution"
     r"|reinst|rein|anhydrous|wasserfrei|anhydre|anhidro|bezwodn[ay]"
     r"|technisch|zur \w+|für \w+|pulver|lösung|czyst[ay]|cz\.?d\.?a\.?|cz\.?|techniczn[ay]|roztwór|pur[oa]?"
-    r"|pour \w+|para \w+"
+    r"|pour \w+|para \w+|чда|хч|осч|техническ\w+"
 )

@@ -12,7 +12,7 @@ PATTERN = re.compile(
 )
 LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"
-    r"|cas[\"\\=&])",
+    r"|cas[\"\\=&])|ＣＡＳ|Abstracts? Service",
     re.ASCII,
 )
 CLUES = ()  # One date in ten passes the check digit, so only its label leads to one.

@@ -4,14 +4,15 @@ import re
 from importlib.resources import files
 
 from ibex.web.domains import has_public_suffix
+from ibex.web.lexicon import word_list
 
 NAME = "email"
 THING = "person"
 PATTERN = re.compile(
-    r"(?<![A-Za-z0-9_@%+*\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
+    r"(?<![A-Za-z0-9_@%+*…\u00c0-\u024f\\])(?<![A-Za-z0-9_][.'-])[A-Za-z0-9_][A-Za-z0-9_.'+-]{0,63}+@"
     r"(?:[A-Za-z0-9\u00c0-\u024f][A-Za-z0-9\u00c0-\u024f-]{0,62}+\.){1,6}(?:[a-z]{2,24}+|[A-Z][a-z]{1,23}+|[A-Z]{2,24}+)"
     # Not the user of an address, a login or a handle.
-    r"(?![A-Za-z0-9_@]|-[A-Za-z0-9]|(?:\.[a-z]+)+/\w|:[0-9/~]|:\w+/|/\w)"
+    r"(?:(?<=[a-z])(?=[A-Z][a-z]|/(?:Tel|Fax|Phone))|(?![A-Za-z0-9_@]|-[A-Za-z0-9]|(?:\.[a-z]+)+/\w|:[0-9/~]|:\w+/|/\w))"
 )
 LABEL = re.compile(r"(?i:mail)")
 CLUES = (
@@ -25,13 +26,26 @@ _PLACEHOLDER = re.compile(
     r"(?:domain|e?mail|site|website|company|firma)|company|test|address|adresse|sentry[\w.-]*)\.[a-z]+$"
     r"|^(?:your|you@|user(?:name)?@|name@|someone@|example@|foo@|x+@|e?mail@e?mail\.|[0-9a-f]{24,}@"
     r"|(?:first|vor)-?name[._]|prenom\.nom@|john\.?doe@|jane\.?doe@|max\.?mustermann@)"
+    # Disguised, or the name of a message or a calendar.
+    r"|no-?spam|remove-?(?:this|me)|^[0-9]{14}\.[^@]+@|@(?:mail\.gmail|.*calendar\.google|.*gserviceaccount)\.com$"
 )
 _ROLES = frozenset(files("ibex.ids").joinpath("roles.txt").read_text(encoding="utf-8").split())
+_ALSO_NAMES = frozenset(
+    {"ask", "board", "bureau", "dev", "hei", "job", "list", "main", "post", "root", "sale", "sales"}
+)
 
 
 def normalize(candidate: str) -> str | None:
     """Return it in lower case, or None if it is a file's name, a placeholder or malformed."""
-    address = candidate.lower()
+    address = candidate.removeprefix("E-mail-").lower()
+    rest, _, last = candidate.rpartition(".")
+    if (
+        last.istitle()
+        and rest[-2:].islower()
+        and last != "Example"
+        and not has_public_suffix(address.partition("@")[2])
+    ):
+        address = address.rpartition(".")[0]  # The next sentence starts with no space.
     mailbox, _, host = address.partition("@")
     ending = host.rpartition(".")[2]
     if not mailbox or mailbox.endswith(".") or ".." in address or "." not in host:
@@ -44,5 +58,15 @@ def normalize(candidate: str) -> str | None:
 
 def has_name(address: str) -> bool:
     """A role's address, such as info@, belongs to no person."""
-    mailbox = address.partition("@")[0]
-    return _ROLES.isdisjoint([re.sub(r"[^a-z]", "", mailbox), *re.split(r"[^a-z]+", mailbox)])
+    parts = re.findall(r"[a-z]+", address.partition("@")[0])
+    roles = _ROLES.intersection(["".join(parts), *parts])
+    if not roles:
+        return True
+    return (
+        roles <= _ALSO_NAMES
+        and any(
+            len(part) == 1 or part in word_list("given") or part in word_list("family")
+            for part in set(parts) - roles
+        )
+        and len(parts) > 1
+    )

@@ -8,18 +8,20 @@ NAME = "gtin"
 THING = "product"
 PATTERN = re.compile(
     r"[0-9](?:(?<![A-Za-z0-9].)|(?<=EAN.|UPC.)|(?<=GTIN.))(?<![0-9][.-].)(?:[0-9]{11,13}|[0-9]{7}"
-    # As printed under the bars.
-    r"|[- \u00a0][0-9]{6}[- \u00a0][0-9]{6}|[- \u00a0][0-9]{5}[- \u00a0][0-9]{5}[- \u00a0][0-9]"
-    r"|(?<=9)79-0(?:-?[0-9]){9})(?![A-Za-z0-9]|[.-][0-9])"
+    # In groups, as under the bars.
+    r"|(?:[- \u00a0]?[0-9]){11,12}+)(?![A-Za-z0-9]|[.-][0-9])"
 )
 LABEL = re.compile(
     r"(?i:gtin|bar[ _-]?code|ismn|strichcode|streepjescode|streckkod|stregkode|viivakoodi|barkod|kod kreskowy"
-    r"|codes?[ -]barres?|c(?:o|ó)digo de barras|codice a barre)|(?:Ш|ш)трих-?код|(?:Č|č)árový kód"
-    r"|条形码|条码|條碼|バーコード|바코드|JAN ?(?:コード|[Cc]ode|:|：)"
+    r"|codes?[ -]barres?|(?:digo|d\.)(?: de)? barras|codice a barre|cod de bare|strekkode|vonalkód"
+    r"|trade (?:item|identification) number)|(?:Ш|ш)трих[- ]?код|rový kód|ã vạch|باركود|بارکد|ברקוד"
+    r"|条形码|条码|條碼|バーコード|바코드|JAN ?(?:コード|[Cc]ode|:|：)|ＪＡＮ|E\.A\.N"
     r"|(?:\b|_)(?i:ean|upc)(?:s|_|\d|[A-Z][a-z]|(?i:code)|\b)|[a-z](?:Ean|EAN|Upc|UPC)",
     re.ASCII,
 )
-CLUES = ()  # Only its label leads to one.
+# Bookshops print "ISBN" before the codes of their games and calendars too. JAN is also a month.
+IMPLIED = re.compile(r"(?:ISBN(?:-?13)?|JAN)\W*[0-8][0-9]{12}$")
+CLUES = (r"(?:ISBN(?:-?13)?|JAN)(?:[\s:]|&nbsp;|<[^<>]*>)+[0-8]\d{12}",)
 _IN_STORE = re.compile(r"02|04|2")
 
 

@@ -9,15 +9,15 @@ NAME = "isbn"
 THING = "book"
 PATTERN = re.compile(
     # The guards stand after the first digit, which lets the search skip quickly to digits.
-    rf"[0-9](?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).))(?<![0-9]\..)"
+    rf"[0-9](?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).)|(?<=EAN9)|(?<=ISBN139))(?<![0-9]\..)"
     # Within a DOI it is most often a chapter's, and would get the chapter's name.
     rf"(?<!10\.[0-9]{{4}}/.)(?:"
-    rf"(?:(?<=9)|(?<=0)9)7[89](?:{SEPARATOR}?[0-9]){{10}}"
+    rf"(?:(?<=9)|(?<=0)9)7[89](?:(?:{SEPARATOR}?[0-9]){{10}}|(?:(?:\.| - )[0-9]{{1,7}}){{4}})"
     rf"|(?<![0-9][-\u2010-\u2015].)(?<!97[89] .)(?!(?<=(?i:isbn)[- ]1)[03]\b)"
     rf"(?:{SEPARATOR}?[0-9]){{8}}{SEPARATOR}?[0-9Xx](?!-[0-9])"
     rf")(?![A-Za-z0-9])"
 )
-LABEL = re.compile(r"(?i:isbn)|ИСБН|书号|書號|شابک|ردمك")
+LABEL = re.compile(r"(?i:isbn)|I\.S\.B\.N|ＩＳＢＮ|ИСБН|书号|書號|شابک|ردمك")
 _GAP = r"(?:[- ]|\xc2\xa0|\xe2..|&#?\w+;|%20)?"
 CLUES = (
     rf"97[89](?:{_GAP}\d){{10}}",
@@ -29,10 +29,10 @@ _PRINTED = re.compile(r"[0-9]{13}|97[89]\S+|97[89](?:\s[0-9]+){3}\s[0-9]|97[89]\
 
 def normalize(candidate: str) -> str | None:
     """Return the ISBN-13, or None if it is invalid."""
-    digits = digits_of(candidate).upper()
+    digits = digits_of(candidate)
     if len(digits) == 10 and digits[:9].isdigit():
         total = sum(map(mul, range(1, 10), map(int, digits)))
-        if "0123456789X"[total % 11] != digits[9]:
+        if "0123456789X"[total % 11] != digits[9].upper():
             return None
         digits = f"978{digits[:9]}{check_digit('978' + digits[:9])}"
     elif len(digits) == 14:
@@ -45,4 +45,6 @@ def normalize(candidate: str) -> str | None:
 
 def stands_alone(candidate: str) -> bool:
     """The prefix tells; ten digits might as well be a phone number."""
+    if candidate.isdigit():
+        return len(candidate) == 13
     return len(digits_of(candidate)) == 13 and bool(_PRINTED.fullmatch(candidate))

@@ -22,6 +22,7 @@ class IdType:
     spec: str  # Loads this type again, on any worker.
     thing: str = "thing"  # What it identifies, which decides what a good name looks like.
     label: re.Pattern[str] | None = None  # What pages call it.
+    implied: re.Pattern[str] | None = None  # Text that ends with a match, and does as well as its label.
     stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
     has_name: Callable[[str], bool] = _always
     # Hyperscan patterns, one of which ends within each match that stands alone. `~` is where tags may be,
@@ -48,6 +49,7 @@ class IdType:
             spec=spec,
             thing=thing,
             label=None if label is None else re.compile(label),
+            implied=re.compile(module.IMPLIED) if hasattr(module, "IMPLIED") else None,
             stands_alone=getattr(module, "stands_alone", _always),
             has_name=getattr(module, "has_name", _always),
             clues=[clues] if isinstance(clues, str) else clues,

@@ -8,6 +8,7 @@ from lxml import etree
 
 from ibex.errors import PageRefused
 from ibex.web import Element, Page, squeeze
+from ibex.web.titles import TITLE_SEPARATOR
 from ibex.web.tree import MAX_DEPTH
 
 
@@ -16,7 +17,12 @@ def text_as_html(page: Page) -> bytes:
     lines = html.escape(page.text, quote=False).splitlines()
     if lines and "\t" in lines[0]:
         return ("<table>" + "".join("<tr><td>" + line.replace("\t", "<td>") for line in lines)).encode()
-    return "".join(f"{line}<br>" if line.strip() else "</p><p>" for line in ["", *lines]).encode()
+    marked = [f"{line}<br>" if line.strip() else "</p><p>" for line in lines]
+    # The text of a web page starts with its title, and its heading repeats the longest part of that.
+    heading = max(TITLE_SEPARATOR.split(lines[0]), key=len).strip() if lines else ""
+    if heading and heading in lines[1:]:
+        marked[0], marked[lines.index(heading, 1)] = f"<title>{lines[0]}</title><p>", f"<h1>{heading}</h1><p>"
+    return "".join(marked).encode()
 
 
 def xml_as_json(page: Page) -> bytes:

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from ibex.entities.find.scanner import Scanner
 from ibex.entities.find.sighting import Sighting, Stated
@@ -26,12 +26,20 @@ _KEY = re.compile(
 )
 _PROPERTY_VALUE = re.compile(r"""["']([^"']{2,40})["']\s*,\s*["']?\w*[vV]alues?["']?\s*:\s*\[?["']?$""")
 _NAME_KEY = (
-    r"""[\s{,"'](?:name|title|headline|@type|(?:product|item|display|full|book|article)_?"""
-    r"""(?:name|title))\\*["']?\s?:"""
+    r"""[\s{,"'](?:name|title|headline|@type|titel|titre|titulo|titolo|bezeichnung|nom|nome|nombre|naam|nazwa"""
+    r"""|title-group|(?:product|produkt|item|display|full|book|article|artikel|chemical|first|last|given|family)"""
+    r"""[_-]?(?:name|title))\\*["']?\s?:"""
 )
-_KEY_ENDING = re.compile(rb"""(?<![\w@])([\w@]++)\\*["']?\s?:$""")
+_KEY_ENDING = re.compile(rb"""(?<![\w@-])([\w@-]++)\\*["']?\s?:$""")
 _HOLDER = re.compile(rb"""\b(\w++)\\*["']?\s*:\s*\[?\s*$""")
-_OPENING_QUOTE = re.compile(rb"""\s*\[?\s*(\\*)(["'])""")
+# The text may be wrapped, as in {"en": ...} or {"rendered": ...}.
+_OPENING_QUOTE = re.compile(
+    rb"""\s*\[?\s*(?:\{\s*\\*"(?i:rendered|@?value|(?:title)?text|article-title|(?!id)[a-z]{2}(?:[_-][a-z]{2})?)"""
+    rb"""\\*":\s*)?(\\*)(["'])"""
+)
+_OTHER_THINGS = re.compile(rb"(?i)reference|citation|related|similar|recommend|accessor|sell")
+_CITED = re.compile(r"""['"](?:(?:citations?|references?|isBasedOn|isPartOf)"\s*:\s*\[?|,)\s*"[\w:/.]*$""")
+_PART_OF_A_NAME = re.compile(r"(?:(first|given)|last|family)[_-]?name")
 _VARIANTS = re.compile(rb"(?i)variant|variation|offer|sku|size|option|attribute|combination|^\d+$")
 _OF_A_PERSON = re.compile(r"(?i)person")
 _NOT_THE_THING = re.compile(
@@ -75,7 +83,7 @@ def in_data(kind: IdType, source: bytes, spans: Sequence[Span], first: int, last
         (max(first, s.position - before), min(last, s.position + after)) for s in fields
     ):
         for sighting, holder in _holders(source, start, end, waiting):
-            sighting.stated = list(_stated(source, holder, kind.thing == "person"))
+            sighting.stated = list(_stated(source, holder, kind))
     return found
 
 
@@ -85,6 +93,8 @@ def _context(kind: IdType, text: str, match: re.Match[str]) -> tuple[bool | None
     # Most values follow their key at once, and looking no further back than that is much faster.
     key = _KEY.search(before, max(0, len(before) - 28)) or _KEY.search(before)
     is_field = bool(key) and text[match.end() : match.end() + 1] in "\"',}] \n"
+    if is_field and kind.thing == "paper" and _CITED.search(before):
+        is_field = False
     named_value = _PROPERTY_VALUE.search(before) if key and "alue" in key[1] else None
     label = named_value[1] if named_value else f'{key[1]}" {key[2]}' if key else before[-14:]
     if kind.label and kind.label.search(label):
@@ -119,17 +129,17 @@ def _holders(source: bytes, start: int, end: int, waiting: list[Sighting]) -> li
     return held
 
 
-def _stated(source: bytes, holder: _Object, for_person: bool) -> Iterator[Stated]:
+def _stated(source: bytes, holder: _Object, kind: IdType) -> Iterator[Stated]:
     """The names of the object, and of the nearest one around it that has any."""
     owner: _Object | None = holder
     inner: list[str] = []
-    is_variant = False
+    is_variant, for_person = False, kind.thing == "person"
     for _ in range(4):
         if owner is None:
             return
         values = dict(_field(source, position) for position in owner.keys[7::-1])
         schema_type = values.pop("@type", "")
-        names = [] if _NOT_THE_THING.search(schema_type) else [name for name in values.values() if name]
+        names = [] if _NOT_THE_THING.search(schema_type) else _names(values, kind)
         key = _HOLDER.search(source, max(0, owner.first_sibling - 40), owner.first_sibling)
         in_variants = bool(key and _VARIANTS.search(key[1]))
         for name in names:
@@ -150,13 +160,26 @@ def _stated(source: bytes, holder: _Object, for_person: bool) -> Iterator[Stated
                 ["data_typed"],
             ) and not schema_type.endswith("Page")
             yield Stated(name, ("markup", *evidence), is_firm and for_person == ("data_person" in evidence))
-        if inner and names:
+        if (inner and names) or (key and _OTHER_THINGS.search(key[1])):
             return
         inner, is_variant, owner = (
             inner or names,
             is_variant or (in_variants and not schema_type.endswith(("Product", "Book"))),
             owner.parent,
         )
+
+
+def _names(values: dict[str, str], kind: IdType) -> list[str]:
+    """Without the label in {"name": "EAN code", "value": ...}, and with a person's two names joined."""
+    names, parts = [], ["", ""]
+    for key, name in values.items():
+        if part := _PART_OF_A_NAME.match(key):
+            parts[not part[1]] = name
+        elif name and not (
+            name.count(" ") < 3 and kind.needs_label and kind.label and kind.label.search(name)
+        ):
+            names.append(name)
+    return [*names, " ".join(parts)] if all(parts) and kind.thing == "person" else names
 
 
 def _field(source: bytes, position: int) -> tuple[str, str]:
@@ -166,13 +189,17 @@ def _field(source: bytes, position: int) -> tuple[str, str]:
     if not key or not quote:
         return "", ""
     # Inside a string, quotes carry more backslashes than the ones around it.
-    closing = re.compile(rb"(?<!\\)" + re.escape(quote[1] + quote[2])).search(
-        source, quote.end(), position + 2000
-    )
+    closing = _closing(quote[1] + quote[2]).search(source, quote.end(), position + 2000)
     value = source[quote.end() : closing.start()].decode(errors="replace") if closing else ""
     if "\\" in value:
         value = _ESCAPE.sub(_character, value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return key[1].decode().lower(), html.unescape(html.unescape(value))
+
+
+@lru_cache(maxsize=16)
+def _closing(quote: bytes) -> re.Pattern[bytes]:
+    """The guard stands after the quote, which lets the search skip quickly to it."""
+    return re.compile(re.escape(quote) + rb"(?<!\\" + re.escape(quote) + b")")
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -22,7 +22,28 @@ _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?
 _ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&][vt])[=/]$")
 _MID_SENTENCE = re.compile(rb"[a-z,] (?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
 _SENTENCE_GOES_ON = re.compile(rb"</a> (?!by |von |par )[a-z]")
+_BLOCK_END = re.compile(rb"</(?:div|h[1-6]|p)>")
+_TITLE_WITHIN = re.compile(rb"""<span class=["']?[\w -]*?(?<!sub)title["']?>([^<]++)</span>""")
+_ABOUT_THE_LINK = re.compile(
+    r"(?i)(?:(?:book |front |buch)?cover(?: image| art)?(?: of| for| von| zu|:| -)"
+    r"|(?:image|picture) (?:of|for)"
+    r"|(?:view |see |more )?(?:details|info(?:rmation)?) (?:for|of|about|on|zu)|read more about|couverture de"
+    r"|portada de|copertina di) "
+)
+_COVER = re.compile(r"(?i) (?:(?:book|front|-) cover|cover (?:image|art))$")
 _SMALL_WORD = re.compile(r" [a-z]{2}")
+_NUMBER_WITHIN = re.compile(rb"(?:\s*+<\w[^<>]*+>){0,2}+\s*+([0-9][0-9X -]{6,20}+)\s*+<")
+_LABELLING_ATTRIBUTES = (
+    "class",
+    "id",
+    "itemprop",
+    "name",
+    "data-th",
+    "data-label",
+    "data-title",
+    "data-testid",
+)
+_SHORTEST_VALUE = 4
 _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
@@ -60,16 +81,35 @@ def in_tag(kind: IdType, tag: re.Match[bytes], site: str) -> list[Sighting]:
         key = attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or ""
         found += _in_content(kind, key.lower(), html.unescape(attributes["content"]), position)
     for key, value in attributes.items():
-        if value.startswith(("{", "[{")):
+        if len(value) < _SHORTEST_VALUE:
+            continue
+        if value[0] in "{[" and value.startswith(("{", "[{")):
             data = html.unescape(value).encode(errors="replace")
             found += in_data(kind, data, [(0, len(data))], 0, len(data))
-        elif "-" in key and kind.needs_label and kind.label and kind.label.search(key):
+        elif "-" in key and kind.label and kind.label.search(key):
             stated = _named_by_attributes(attributes)
             found += [
                 Sighting(kind, each, match[0], "attribute", True, position, stated)
                 for each, match in kind.find(value)
             ]
+    if found:
+        return found
+    if number := _NUMBER_WITHIN.match(tag.string, tag.end()):
+        found += _labelled_by_tag(kind, number[1].decode(), attributes, position)
+    elif name == b"input":
+        found += _labelled_by_tag(kind, attributes.get("value", ""), attributes, position)
     return found
+
+
+def _labelled_by_tag(
+    kind: IdType, value: str, attributes: dict[str, str], position: int
+) -> Iterator[Sighting]:
+    """As in <span class="ean">. What needs no label is found in the text."""
+    for canonical, match in kind.find(value):
+        if not kind.stands_alone(match[0]) and kind.label and match[0] == value.strip():
+            labels = "".join([f'"{attributes.get(key, "")}"' for key in _LABELLING_ATTRIBUTES])
+            if kind.label.search(labels):
+                yield Sighting(kind, canonical, match[0], "attribute", True, position)
 
 
 def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iterator[Sighting]:
@@ -106,10 +146,13 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
     content = _LINK_CONTENT.match(tag.string, tag.end(), tag.end() + 4000)[0]  # type: ignore[index]
     goes_on = _SENTENCE_GOES_ON.match(tag.string, tag.end() + len(content))
     names = [("link_tooltip", attributes.get("title", ""))]
+    is_card = False
     if b"<" in content:
         if alt := _ALT.search(content):
             names.append(("link_picture", (alt[1] or alt[2]).decode(errors="replace")))
-        is_card = b"</div" in content or b"</h" in content or b"</p" in content
+        is_card = bool(_BLOCK_END.search(content))
+        if not is_card and (title := _TITLE_WITHIN.search(content)):
+            content = title[1]
         content = b"" if is_card else _INNER_TAG.sub(lambda inner: b"" if inner[1] else b" ", content)
     names.insert(0, ("link_text", content.decode(errors="replace").strip()))
     leads_to_it = sighting.spelling in address.partition("?")[0] or "%" in address.partition("?")[0]
@@ -121,6 +164,7 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
         and site not in address[:80].partition("?")[0]
     )
     evidence += ("outbound_link",) * is_outbound
+    sighting.wraps_card = is_card and leads_to_it and thing != "person"
     if goes_on or (
         tag.string[tag.start() - 1] in b" >"
         and _MID_SENTENCE.search(tag.string, max(0, tag.start() - 40), tag.start())
@@ -129,6 +173,9 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
     stated = []
     for origin, text in names:
         text = html.unescape(text) if "&" in text else text
+        if text and origin != "link_text":
+            head, tail = _ABOUT_THE_LINK.match(text), _COVER.search(text, max(0, len(text) - 12))
+            text = text[head.end() if head else 0 : tail.start() if tail else None]
         if (
             len(text) > 2
             and sighting.spelling not in text

@@ -19,6 +19,8 @@ _HEADING_GAP = {"dt": 0.1, **{tag: 0.9 - rank / 10 for tag, rank in HEADINGS.ite
 _UNSEEN = frozenset({"svg", "template", "iframe", "script", "style"})
 _WITHIN_A_WORD = frozenset({"sub", "sup", "wbr"})
 _INVISIBLE = ("\u00ad".encode(), "\u200b".encode(), b"&shy;", b"&#8203;")
+_PREFORMATTED = re.compile(rb"(?<=<pre)[\s>](?:[^<]++|<(?!/pre))*+")
+_TEXT = re.compile(rb">[^<]+")
 _CAPITALISED_END = re.compile(r"(?<![\w.@/-])[A-Z][A-Za-z-]*[a-zL]$")
 
 
@@ -35,6 +37,8 @@ class Lines:
         markup = markup.decode(errors="replace").encode().translate(None, b"\x1e\x1f")
         for invisible in _INVISIBLE:
             markup = markup.replace(invisible, b"")
+        if b"<pre" in markup:
+            markup = _PREFORMATTED.sub(_with_breaks, markup)
         self.root = parse_html(markup)
         self.has_table = next(self.root.iter("table"), None) is not None
         self.text = self._read(marked_tags)
@@ -70,11 +74,12 @@ class Lines:
             tag = element.tag
             if event == "start":
                 if tag in BLOCK_TAGS:
+                    level = depth - _HEADING_GAP[tag] if tag in _HEADING_GAP else depth + (tag == "br") * 0.25
                     if in_line:
                         parts.append(BREAK)
-                        size, in_line, gap = size + 1, False, depth + (tag == "br") * 0.5
-                    level = depth - _HEADING_GAP[tag] if tag in _HEADING_GAP else depth + (tag == "br") * 0.25
-                    if level < gap:
+                        # One <br> parts two lines less than a second one does.
+                        size, in_line, gap = size + 1, False, level + (tag == "br") * 0.25
+                    elif level < gap:
                         gap = level
                     open_blocks.append(element)
                     depth += 1
@@ -120,6 +125,10 @@ class Lines:
             parts.append(text)
             size, edges = size + len(text), 0
         return "".join(parts)
+
+
+def _with_breaks(block: re.Match[bytes]) -> bytes:
+    return _TEXT.sub(lambda text: text[0].replace(b"\n", b"<br>"), block[0])
 
 
 def _end(span: tuple[int, int, Element]) -> int:

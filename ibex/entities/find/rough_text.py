@@ -9,6 +9,13 @@ _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>".enco
 _ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
 # A tag between a word and a capital parts two words. Any other may be within an identifier.
 _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]\0)\0*+[^\s\0A-Z])")
+_OTHER_DIGIT = re.compile("[０-９۰-۹٠-٩]")
+_PLAIN_DIGITS = str.maketrans("０１２３４５６７８９۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩－", "0123456789" * 3 + "-")
+
+
+def with_plain_digits(text: str) -> str:
+    """Full-width, Persian and Arabic digits as ASCII ones, each at the offset that it had."""
+    return text.translate(_PLAIN_DIGITS) if not text.isascii() and _OTHER_DIGIT.search(text) else text
 
 
 def rough_text(markup: bytes) -> str:
@@ -16,4 +23,5 @@ def rough_text(markup: bytes) -> str:
     text = _ANY_TAG.sub(b"\0", markup)
     if _TAG_IN_A_WORD.search(text):
         text += b"\n" + _ANY_TAG.sub(b"", _BLOCK_TAG.sub(b"\n", markup))
-    return html.unescape(text.decode(errors="replace")).replace("\u00ad", "").replace("\u200b", "")
+    decoded = html.unescape(text.decode(errors="replace"))
+    return with_plain_digits(decoded.replace("\u00ad", "").replace("\u200b", ""))

@@ -25,6 +25,10 @@ _LINKS_READ = 3  # Of one identifier; more seldom show anything new.
 _MARGIN = 300
 # However wordy the tags between a label and its value are, there are few of them.
 _AFTER_LABEL = re.compile(rb"(?:[^<]{0,300}+<[^<>]*+>){0,10}+[^<]{0,300}")
+# A label that ends its div, with no value after it, may head a column of divs.
+_HEADS_A_GRID = re.compile(rb"[^<]{0,16}+(?:</\w++>\s*+){0,2}?</div>(?:\s*+<[^<>]*+>){0,8}+\s*+[^\d\s<]")
+_NUMBER_CELL = re.compile(rb">\s*+[0-9][0-9X-]{6,16}+\s*+<")
+_LONGEST_ROW = 3000
 _PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
 _ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
@@ -42,6 +46,7 @@ class Search:
         self._links: dict[str, list[Sighting]] = {}
         self._scripts: dict[Span, list[Span]] = defaultdict(list)
         self._texts: list[Span] = []
+        self._grid_end = 0
         self._read: list[bytes] = []  # The first and the latest spelling that another link cannot add to.
 
     def run(self, hits: Hits | None, headline_is_clear: Callable[[], bool]) -> None:
@@ -85,9 +90,17 @@ class Search:
                         self._note_properties(tag[2])
                 elif is_label:
                     reach = _AFTER_LABEL.match(source, position).end()  # type: ignore[union-attr]
-                    self._texts.append((max(0, position - 48), max(reach, outline.end_of_column(position))))
+                    self._texts.append((max(0, position - 48), max(reach, self._end_of_column(position))))
                 else:
                     self._texts.append((max(0, position - _MARGIN), position + _MARGIN))
+
+    def _end_of_column(self, position: int) -> int:
+        """Of the table or the grid in which the label at a position may be a header. Otherwise 0."""
+        if position < self._grid_end or not _HEADS_A_GRID.match(self._source, position):
+            return self._outline.end_of_column(position)
+        while cell := _NUMBER_CELL.search(self._source, position, position + _LONGEST_ROW):
+            position = self._grid_end = cell.end()
+        return max(self._grid_end, self._outline.end_of_column(position))
 
     def _look_everywhere(self) -> None:
         self._texts.append((0, len(self._source)))

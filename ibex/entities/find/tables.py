@@ -1,10 +1,14 @@
 """The header of a cell's column."""
 
+import re
+from itertools import islice
+
 from ibex.entities.find.lines import Lines
 from ibex.web import Element, text_of
 
 HEADER_ROWS = 3  # A title or an empty row may stand above the header.
 _WIDEST_SPAN = 100
+_NUMBER = re.compile(r"[0-9]{3}|[0-9]-[0-9]")
 
 
 def cell_of(block: Element) -> Element | None:
@@ -44,6 +48,31 @@ def column_header(lines: Lines, number: int) -> str:
         if column >= len(headers):
             break
     return headers[column] if column < len(headers) else ""
+
+
+def recast_grid(lines: Lines, number: int, label: re.Pattern[str]) -> None:
+    """Turn the divs around a line into a table, if they are rows under a header that holds a label."""
+    cell = lines.blocks[number]
+    row = cell.getparent()
+    while row is not None and cell.getprevious() is None and cell.getnext() is None:
+        cell, row = row, row.getparent()
+    grid = None if row is None else row.getparent()
+    if row is None or grid is None or grid in lines.headers or cell_of(cell) is not None:
+        return
+    lines.headers[grid] = None, []
+    above = grid.getprevious()
+    for head in [*islice(grid, HEADER_ROWS), *([] if above is None else [above, *above[:1]])]:
+        if head is row or len(head) != len(row) or not label.search(text_of(head)):
+            continue
+        headers = [text_of(each) for each in head]
+        # A field that has its own label and value heads nothing.
+        if max(map(len, headers)) < 40 and not _NUMBER.search(" ".join(headers)):
+            for each in [head, *grid]:
+                each.tag = "tr"
+                for child in each:
+                    child.tag = "th" if each is head else "td"
+            grid.tag, lines.has_table, lines.headers[grid] = "table", True, (head, headers)
+            return
 
 
 def _header_row(table: Element) -> tuple[Element | None, list[str]]:

@@ -7,7 +7,7 @@ _UPPER = "A-ZÀ-ÖØ-ÞĀ-ŽА-Я"
 _PARTICLE = r"(?:(?:van|von|der?|den|del|della|d[aiou]s?|l[ae]|te[nr]|el|al)\s){0,2}"
 _FAMILY = rf"{_PARTICLE}(?:d['’])?[{_UPPER}][^\W\d][\w'’‐-]*+"
 _DOTTED = rf"(?:[{_UPPER}][a-z]?\s?\.[\s‐-]{{0,2}}){{1,4}}"
-_BARE = rf"[{_UPPER}](?:[ ‐-]?[{_UPPER}]){{0,3}}\b(?![‐'’-]|\s[a-z]{{4}}|\s(?:of|in|to|is)\b)"
+_BARE = rf"[{_UPPER}](?:[ ‐-]?[{_UPPER}]){{0,3}}\b(?![‐'’-]|(?<=, A)\s\w\w|\s[a-z]{{4}}|\s(?:of|in|to|is)\b)"
 _AUTHOR = (
     rf"(?:(?:{_FAMILY}\s){{0,2}}{_FAMILY}\s?,?\s(?:{_DOTTED}(?:{_BARE}(?=\s?[,;.(]))?|{_BARE})"
     rf"(?:\s?,?\s(?:Jr|Sr|III?|[23][nr]d)\b\.?)?"
@@ -52,6 +52,8 @@ _ANY_YEAR = re.compile(_YEAR)
 _SEVERAL_SENTENCES = re.compile(
     r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}|(?: [a-zäöüßé’']++,?){9}[^.]{0,300}+\."
 )
+# GB/T 7714 puts the kind of work after the title: [J] for an article, [M] for a book.
+_BEFORE_KIND = re.compile(r"[.．]\s?([^.．]{4,300}+)(?:(?<=\[[JMCDR]\])|(?<=/OL\]))")
 _OPENING_QUOTES = frozenset("“\"„«»《『‘'")
 _MORE_OF_A_JOURNAL = re.compile(r"\.\s?[A-Z][a-z]{0,9}\.|[.,]+\s?\(?(?:\d{4}\)?[,;]\s?\d|\d+\s?[,(:])")
 _AND_OTHERS = re.compile(r"\bet\.? al\b\.?|\bu\. ?a\.")
@@ -89,6 +91,9 @@ def _start_of(line: str) -> int:
 
 def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The parts of one line that may be the title of what it cites, with the evidence for each."""
+    if "]" in line and (marked := _BEFORE_KIND.search(line)):
+        yield marked[1].rpartition("[")[0], ("quoted", "after_authors")
+        return
     start = _start_of(line)
     end_of_authors, style = _authors(line, start)
     has_quotes = not _OPENING_QUOTES.isdisjoint(line)

@@ -6,6 +6,7 @@ from ibex.entities.find.lines import BLANK
 from ibex.entities.names.citations import citation_traits
 from ibex.entities.words import FILLER, FORMATS, GRADES
 from ibex.web import letters
+from ibex.web.lexicon import plain, word_list
 
 LONGEST = 400
 Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
@@ -13,10 +14,14 @@ Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
 _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
 _DIGITS = frozenset("0123456789")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_QUOTED = re.compile(r"[\"“„‘']([^\"“”„]+?)[,.]?[\"”“’']\.?")
+_QUOTED = re.compile(r"[\"“„‘'«《『]([^\"“”„«《『]+?)[,.]?[\"”“’'»》』]\.?")
 _NUMBER_AFTER = re.compile(
     r"[\s,:|(\[–-]+(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,12})?(?:(?:\d-?){9,}[\dX]|\d{8}|\d+-\d\d-\d)\b.*"
 )
+_NUMBER_BEFORE = re.compile(
+    r"(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,8})?(?:(?:\d-?){9,}[\dX]|\d+-\d\d-\d)(?: ?[:|–—-])? (?=[^\W\d][^:]*$)"
+)
+_EXTENT = re.compile(r"\d+ ?(?:S\.|pp?\.|pages|Seiten|págs?\b|páginas|pagine|blz|с\.)(?:[,;.]|$| [^A-Za-z])")
 _HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
 _CAPITAL_WORD = re.compile(r" [A-Z]")
 _FOOTNOTE = re.compile(r"(?:\[\d{1,3}\])+$")
@@ -29,24 +34,41 @@ _FORMAT = re.compile(
 _FORMAT_WORD = re.compile(FORMATS)
 _FORMAT_AFTER_MARK = re.compile(rf"[(\[,:|–—-](?:[\w -]{{0,20}}? )?(?:{FORMATS})")
 _ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
-_BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s[A-ZÀ-Þ]\S*\s\S.*")
+_BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s([A-ZÀ-Þ]\S*)\s\S.*")
 # Libraries put the genre and the authors after the title.
 _CATALOGUE_TAIL = re.compile(
     r" / (?=[^/]+$)(?:\[?(?:by|von|par|ed|hrsg)|\w+\.? )| : "
     r"(?:[Rr]oman|Kriminalroman|Thriller|novela|romanzo)\b(?! \w)"
 )
 _SALES_TALK = re.compile(
-    r"^(?:buy|shop|order|comprar?|acheter|koop|kup)\s+|\s+"
+    r"^(?:buy|(?:shop|order)(?=.* online)|comprar?|acheter|koop|kup|купить)\s+|\s+"
     r"(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
     re.IGNORECASE,
 )
+_COLOUR = re.compile(
+    r"(?i)(?:(?:light|dark|pale|bright|matte?|navy|royal|sky|moss|olive|hell|dunkel) ?)?"
+    r"(?:black|white|gr[ae]y|red|green|blue|yellow|brown|pink|purple|beige|navy|schwarz|weiß|grau|rot"
+    r"|grün|blau|noir|blanc|rouge|bleu|negro|blanco)(?:[ /,-]+(?:X{0,3}[SL]|M|\d\d))?"
+)
+_REVIEW = re.compile(
+    r"(?i:(?:book |buch)?(?:review|rezension|besprechung|tipp)|reseña|recensione|recensie"
+    r"|recenzja|critique) ?: "
+    r"[\"“„«]?(.+?)[\"”“»]?(?:,? (?:by|von|par|door|de|di) [A-ZÀ-Þ]\S* [A-ZÀ-Þ].*)?"
+)
 _CHEMICAL_TAIL = re.compile(
-    rf"(?:,\s|;|\s[–—|-]\s|\s[(\[](?![IVX]+\))|\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?"
+    rf"(?:(?<!\b[NO\d]),\s|,\s(?!\w['′]?[,-])|;|\s[–—|-]\s|(?<!poly)(?<!\bbis)(?<!\btris)(?<!\bdi)\s[(\[](?![IVX]+\))|"
+    rf"\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?"
     rf"(?:%|°|(?:[kmµμ]?[glmn]|lbs?|oz|gal\w*|be|lit\w+)\b)"
-    rf"|\s(?:{GRADES})(?!\w)).*",
+    rf"|\s\d+ ?x ?\d|（(?![IVXⅠ-Ⅷ]+）)[^（）]*）$"
+    rf"|\s(?:{GRADES}|(?-i:AR|PA|LR|GR)|m?sds|(?:material )?safety data|suppliers?|manufacturers?)(?!\w)).*",
     re.IGNORECASE,
 )
-_CHEMICAL_HEAD = re.compile(rf"^(?:(?:{GRADES}|glacial|buy|[\d.,]+\s?%)\s+)+", re.IGNORECASE)
+_CHEMICAL_HEAD = re.compile(
+    rf"^(?:(?:{GRADES}|glacial|buy|[\d.,]+\s?%"
+    r"|(?:high|top|best|good|low) (?:purity|quality|price)|hot s[ae]l\w+"
+    r"|(?:factory|manufacturers?)(?: supply| price| direct)?|wholesale|bulk)\s+)+",
+    re.IGNORECASE,
+)
 _CHEMICAL_WORD = re.compile(
     r"(?i)(?:acid|säure|kwas|zuur|[aiy]te|ide?|[aeiy]ne?|ol|one?|[iu]um|yl|ose|[ai]t|[aiu][tdr]o|ure|al|酸"
     r"|钠|醇|酯|胺)\b"
@@ -61,14 +83,21 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     name = " ".join(text.replace(BLANK, "").split()).strip(_EDGES)
     if not 1 < len(name) <= LONGEST:
         return None
-    if name[0] in "\"“„‘'" and (quoted := _QUOTED.fullmatch(name)):
-        name = quoted[1]
+    if name[0] in "\"“„‘'«《『" and (quoted := _QUOTED.fullmatch(name)):
+        name = quoted[1].strip()
     traits: list[str] = []
     has_digits = not _DIGITS.isdisjoint(name)
     if has_digits:
+        if number := _NUMBER_BEFORE.match(name):
+            name = name[number.end() :]
+            traits.append("id_precedes")
+        if _EXTENT.match(name):
+            return None
         if number := _NUMBER_AFTER.search(name):
             name = name[: number.start()]
             traits.append("id_follows")
+            by = _BY_AUTHORS.fullmatch(name) if thing == "book" else None
+            name = by[1] if by and plain(by[2]) in word_list("given") else name
         if name.endswith("]"):
             name = _FOOTNOTE.sub("", name)
         if _PRICE.search(name):
@@ -128,7 +157,9 @@ def _own_name(name: str, thing: str) -> str:
     if thing == "chemical":
         return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
     if thing == "product":
-        return _SALES_TALK.sub("", name)
+        return "" if len(name) < 24 and _COLOUR.fullmatch(name) else _SALES_TALK.sub("", name)
+    if thing == "book" and ":" in name and (review := _REVIEW.fullmatch(name)):
+        name = review[1]
     if thing == "book" and (
         statement := _CATALOGUE_TAIL.search(name) if " / " in name or " : " in name else None
     ):

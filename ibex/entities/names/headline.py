@@ -79,6 +79,13 @@ class Headline:
     def holds(self, key: str) -> bool:
         return len(key) > 3 and any(key in whole for _, whole in self._keys)
 
+    def without_suffix(self, name: str) -> str:
+        """Markup may copy the whole title, with the part after a bar that the h1 leaves out."""
+        head = name.rpartition("|")[0]
+        return (
+            head if ("title", letters(name)) in self._keys and ("h1", letters(head)) in self._keys else name
+        )
+
     def candidates(self, clean: Callable[[str], Cleaned | None], score: Scorer) -> list[Candidate]:
         """Scored for being the name of the page's subject, whatever that is."""
         found: dict[str, Candidate] = {}

@@ -21,6 +21,7 @@ from ibex.web import squeeze
 
 _PLACES_READ = 3  # Of one identifier on one page.
 _NOT_THE_SUBJECT = -3.0
+_LISTED = -1.0  # A nearby text must score this to count as an entry of a list.
 _BESIDE_SUBJECT = (
     0.0  # A nearby text must score this to be worth comparing with the headline of a declared subject.
 )
@@ -53,7 +54,29 @@ class Namer:
                     many = "near_many_in_headline" if self._headline.holds(each.key) else "near_many_ids"
                     self._add(each, ("near_two_ids",) if uses[each.key] == 2 else (many,))
             candidates.sort(key=_by_score, reverse=True)
+        if len(found) > 2 and self._kind.thing != "person":
+            self._weigh_listing(found)
         return found
+
+    def _weigh_listing(self, found: dict[str, list[Candidate]]) -> None:
+        """Where most identifiers have different names in one slot, the headline only heads a list."""
+        likeliest = {
+            identifier: next((each for each in named if each.evidence[0] == "nearby"), None)
+            for identifier, named in found.items()
+        }
+        by_slot: dict[str, dict[str, tuple[str, Candidate]]] = defaultdict(dict)
+        for identifier, each in likeliest.items():
+            if each and each.score > _LISTED and "one_word" not in each.evidence:
+                by_slot[each.slot][each.key] = identifier, each
+        for listed in by_slot.values():
+            if len(listed) < max(3, len(found) / 2):
+                continue
+            for identifier, name in listed.values():
+                if "declared_own" not in self._subject[identifier]:
+                    self._add(name, ("listed_alike",))
+                    for each in found[identifier]:
+                        self._add(each, ("heads_a_list",) * (each.evidence[0] == "headline"))
+                    found[identifier].sort(key=_by_score, reverse=True)
 
     @property
     def _headline(self) -> Headline:
@@ -115,6 +138,8 @@ class Namer:
 
     def _stated(self, stated: Stated) -> Iterator[Candidate]:
         readings = [(stated.name, stated.evidence)]
+        if "|" in stated.name and stated.evidence[0] == "markup":
+            readings = [(self._headline.without_suffix(stated.name), stated.evidence)]
         if (
             self._kind.thing == "paper"
             and "link_text" in stated.evidence

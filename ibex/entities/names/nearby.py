@@ -65,7 +65,8 @@ class Nearby:
         is_whole = self._thing in CITED and (is_long or stands_by_itself(lines.line(number)))
         if is_whole and not is_long and not any("after_authors" in each.evidence for each in own_line):
             return self._in_prose(own_line, sighting, number, floor)
-        found += self._placed(own_line, ("in_crowded_line",) if crowded else ("in_own_line",), floor)
+        place = ("in_crowded_line" if crowded else "in_own_line", *("opens_card",) * sighting.wraps_card)
+        found += self._placed(own_line, place, floor)
         if self._thing in CITED:
             if crowded or is_long:
                 found += self._placed(
@@ -176,7 +177,10 @@ class Nearby:
         before = lines.text[max(lines.starts[number], sighting.start - 200) : sighting.start].replace(
             BLANK, ""
         )
-        labels = list(label.finditer(before, max(0, len(before) - 30))) if label else []
+        earlier = bisect_left(self._starts, sighting.start) - 1
+        # The label of an identifier just before is not this one's.
+        reach = min(30, sighting.start - self._starts[earlier]) if earlier >= 0 else 30
+        labels = list(label.finditer(before, max(0, len(before) - reach))) if label else []
         words = squeeze(before[: labels[0].start()] if labels else before).rstrip(" ([<,;:–—-")
         if words:
             clause = _CLAUSE_START.match(words) if self._thing != "product" else None

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ibex.entities.find.lines import HEADINGS, Lines
-from ibex.entities.find.tables import column_header
-from ibex.entities.names.citations import stands_by_itself, titles_in
+from ibex.entities.find.tables import column_header, row_of
+from ibex.entities.names.citations import citation_traits, stands_by_itself, titles_in
 from ibex.entities.names.cleaning import LONGEST
-from ibex.entities.people.spotting import may_hold_name, people_in
-from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
+from ibex.entities.people.spotting import ANNOUNCED, may_hold_name, people_in
+from ibex.entities.words import DESCRIPTIONS, FAMILY_NAMES, FILLER, GIVEN_NAMES, NAME_LABELS, OTHER_LABELS
 from ibex.web import Element, letters, squeeze
 
 Phrase = tuple[str, tuple[str, ...], Element]
@@ -37,6 +38,7 @@ _OTHER_CLASS = re.compile(
     r"|section|job|role|position|subtitle"
 )
 _INLINE_LABEL = re.compile(r"([^:：]{1,30})[:：]\s?(.+)")
+_TITLE_FIELD = re.compile(r"[tT]itle ?= ?\{(.+)\},?|T[I1] - (.+)")  # In BibTeX and RIS.
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|[Vv]ol)")
 CITED = ("paper", "book", "thing")
 
@@ -53,10 +55,25 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
         return
     if len(text) < 24 and letters(text) in FILLER:
         return
+    if thing == "person" and lines.has_table and (name := _name_in_two_columns(lines, number)):
+        yield name, ("whole_line", "name_column"), block
+        return
+    if text[0] in "tT" and (field := _TITLE_FIELD.fullmatch(text)):
+        yield (field[1] or field[2]).replace("{", "").replace("}", ""), ("whole_line", "name_label"), block
+        return
     if thing == "person" and not may_hold_name(text):
         return
     shared = _of_block(block) + _announced(lines, number)
     whole: tuple[str, ...] = ()
+    if (
+        thing == "paper"
+        and number
+        and 25 < len(text) < 200
+        and lines.length(number - 1) < 200
+        and ". " not in text
+    ):
+        above = squeeze(lines.line(number - 1))
+        whole += ("below_authors",) * ("," in above and citation_traits(above) == ("like_authors",))
     for start, end, element in lines.inline_in(number)[:60]:
         evidence = _of_inline(element)
         if evidence:
@@ -85,6 +102,8 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
             block,
         )
     if thing == "person":
+        if announced := ANNOUNCED.search(text):
+            yield announced[1], ("part_of_line", "name_label", *shared), block
         for name, is_cut in people_in(text):
             yield name, ("in_sentence", *shared, *("part_of_run",) * is_cut), block
     elif thing in CITED and len(text) > 30 and "name_class" not in whole and block.tag not in HEADINGS:
@@ -119,6 +138,17 @@ def slot_of(element: Element) -> str:
     )
 
 
+def _name_in_two_columns(lines: Lines, number: int) -> str:
+    """The whole name, if a line is a given name and the column beside it holds family names."""
+    if letters(column_header(lines, number)) in GIVEN_NAMES:
+        row = row_of(lines.blocks[number])
+        for other in (number - 1, number + 1):
+            is_beside = 0 <= other < len(lines) and row_of(lines.blocks[other]) is row
+            if is_beside and letters(column_header(lines, other)) in FAMILY_NAMES:
+                return squeeze(f"{lines.line(number)} {lines.line(other)}")
+    return ""
+
+
 def _of_block(block: Element) -> tuple[str, ...]:
     tag = block.tag
     evidence = (
@@ -138,8 +168,11 @@ def _of_inline(element: Element) -> tuple[str, ...]:
 
 def _of_class(element: Element) -> tuple[str, ...]:
     classes = element.get("itemprop") or element.get("class")
-    if not classes:
-        return ()
+    return _of_classes(classes) if classes else ()
+
+
+@lru_cache(maxsize=64)  # Every entry of a list has the same few.
+def _of_classes(classes: str) -> tuple[str, ...]:
     classes = classes.lower()
     return (
         ("other_class",)
@@ -164,6 +197,8 @@ def _announced(lines: Lines, number: int) -> tuple[str, ...]:
     if lines.has_table and (header := letters(column_header(lines, number))):
         if header in NAME_LABELS or header.endswith(("name", "title")) or header.startswith("name"):
             return ("name_column",)
+        if header in DESCRIPTIONS:
+            return ("name_column", "description_column")
         if key not in NAME_LABELS:
             return ("other_label",) if header in OTHER_LABELS or key in OTHER_LABELS else ("in_column",)
     if key in NAME_LABELS:

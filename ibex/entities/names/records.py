@@ -41,10 +41,12 @@ class Records:
         )
         first = max(number - reach[0], 0 if before is None else before + 1)
         last = min(number + reach[1] + 1, len(gaps) if after is None else after)
-        yield self._side("before", number, range(number - 1, first - 1, -1), bound)
-        yield self._side("after", number, range(number + 1, last), bound)
+        # Up to the first of the widest gaps, lines are closer to the identifier before than to this one.
+        edge = 0 if before is None else min(range(before + 1, number + 1), key=gaps.__getitem__)
+        yield self._side("before", number, range(number - 1, first - 1, -1), bound, edge)
+        yield self._side("after", number, range(number + 1, last), bound, edge)
 
-    def _side(self, side: str, number: int, others: range, bound: float) -> Iterator[Line]:
+    def _side(self, side: str, number: int, others: range, bound: float, edge: int) -> Iterator[Line]:
         gaps, blocks = self.lines.gaps, self.lines.blocks
         level, rises = float("inf"), -1
         row = row_of(blocks[number]) if self.lines.has_table else None
@@ -64,6 +66,8 @@ class Records:
             )
             if other < number and gaps[other] <= bound < level:
                 evidence += ("opens_record",)
+            if other < edge:
+                evidence += ("in_other_record",)
             if row is not None and (other_row := row_of(blocks[other])) is not None:
                 if other_row is row:
                     evidence += ("same_row",)

@@ -81,6 +81,8 @@ def _is_field(sighting: Sighting) -> bool:
     lines = sighting.lines
     start = lines.starts[lines.number_at(sighting.start)]
     before = squeeze(lines.text[max(start, sighting.start - 1000) : sighting.start])
-    return len(before) <= _FIELD_LINE and not (
-        before.count("(") > before.count(")") and before.count(" ") > 2
+    return (
+        len(before) <= _FIELD_LINE
+        and "). " not in before
+        and not (before.count("(") > before.count(")") and before.count(" ") > 2)
     )

@@ -5,6 +5,29 @@ import re
 from ibex.web.lexicon import plain
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_LATIN = str.maketrans(
+    dict(
+        zip(
+            "абвгдезийклмнопрстуфыэіαβγδεζηικλμνξοπρστυφω",
+            "abvgdeziiklmnoprstufyeiavgdeziiklmnxoprstufo",
+            strict=True,
+        )
+    )
+    | {
+        "ж": "zh",
+        "х": "kh",
+        "ц": "ts",
+        "ч": "ch",
+        "ш": "sh",
+        "щ": "shch",
+        "ю": "yu",
+        "я": "ya",
+        "ь": "",
+        "θ": "th",
+        "χ": "ch",
+        "ψ": "ps",
+    }
+)
 _WORDS = re.compile(r"[a-z]+")
 # Best first.
 _FITS = (
@@ -24,6 +47,8 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     mailbox, _, host = address.partition("@")
     box = "".join(_WORDS.findall(mailbox))
     spellings = [name.lower()] if name.isascii() else [plain(name), plain(name.lower().translate(_UMLAUTS))]
+    if not spellings[0].isascii():
+        spellings.append(spellings[0].translate(_LATIN))
     best = min([_fit(spelling, box, host) for spelling in spellings])
     if best < len(_FITS):
         if not best and not mailbox.isalnum():

@@ -18,6 +18,7 @@ _BETWEEN_NAMES = re.compile(
     rf"""\\*",\s?\\*"\w*(?:last|family|sur)_?[nN]ame\\*":\s?\\*"|</?(?!(?:{"|".join(sorted(BLOCK_TAGS))}|a|sup)\b)\w[^<>]*>""",
     re.IGNORECASE,
 )
+_CITATION_AUTHOR = re.compile(r'<meta name="?citation_author"? content="([^",]++)(?:,([^"]++))?"[^<>]*>')
 _ESCAPE = re.compile(r"\\+u(00[c-f][0-9a-f]|01[0-7][0-9a-f])", re.IGNORECASE)
 
 
@@ -34,6 +35,8 @@ def names_fitting(address: str, source: bytes, position: int) -> Iterator[tuple[
                 continue
             read.append(place)
             text = source[max(0, place - _WINDOW) : place + _WINDOW].decode(errors="ignore")
+            if "_author" in text:
+                text = _CITATION_AUTHOR.sub(lambda tag: f"; {tag[2] or ''} {tag[1]};", text)
             text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), _BETWEEN_NAMES.sub(" ", text))
             for run, is_cut in people_in(" ".join(html.unescape(text).split())):
                 if (

@@ -7,7 +7,7 @@ from ibex.web import letters
 from ibex.web.lexicon import not_names, plain, word_list
 from ibex.web.people import clean_person
 
-_CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
+_CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽȘȚΆ-ΏΑ-ΩЀ-Я"
 _PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){0,2}"
 _REST_OF_WORD = (
     rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
@@ -16,6 +16,10 @@ _RUN = re.compile(
     rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}(?:\s{_PARTICLES}[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}"
 )
 _HONORIFIC = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
+ANNOUNCED = re.compile(
+    r"(?:联系人|聯絡人|姓名|通讯作者|担当者?|담당자?) ?[:：] ?([\u4e00-\u9fff\uac00-\ud7af]{2,4})(?!\w)"
+)
+_PATRONYMICS = ("вич", "вна", "ична")
 _WITHOUT_CAPITALS = re.compile(r"[\u0590-\u1fff\u3040-\ud7af]")
 
 
@@ -34,7 +38,13 @@ def as_person(text: str) -> tuple[str, str, tuple[str, ...]] | None:
     given, family = word_list("given"), word_list("family")
     traits = ["honorific"] if _HONORIFIC.search(text.partition(name[:3])[0]) else []
     if name[0] > "\u2e80":
-        traits.append("known_family_name" if name[0] in family or name[:2] in family else "unknown_names")
+        # A Korean name has three syllables at most, unless its family name has two.
+        is_known = name[:2] in family or (
+            name[0] in family and (name[0] < "\uac00" or len(letters(name)) < 4)
+        )
+        traits += (
+            ["known_family_name"] if is_known else ["unknown_names", *["common_word"] * (name[0] >= "\uac00")]
+        )
     else:
         first = "known_given_name" if words[0] in given else "initial_first" if words[0].endswith(".") else ""
         traits += filter(
@@ -68,6 +78,9 @@ def _readings(words: list[str]) -> Iterator[tuple[list[str], bool]]:
     """In German and in headings, other words have capitals too."""
     given = word_list("given")
     first = next((place for place, word in enumerate(words[:-1]) if plain(word).split("-")[0] in given), 0)
+    if len(words) == 3 and words[2].endswith(_PATRONYMICS):
+        yield words, False
+        return
     yield words[first:], False
     if first:
         yield words, True
