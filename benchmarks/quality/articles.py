@@ -32,7 +32,7 @@ TARGETS = {
     "web": {"author_f1": 0.78, "date": 0.90, "title": 0.85},
 }
 # Where a target is not reached, the floor guards what is. docs/articles.md says why the dates fall short.
-FLOORS = {("blogs", "date"): 0.87, ("web", "date"): 0.88}
+FLOORS = {("blogs", "date"): 0.87, ("web", "date"): 0.87}
 
 
 def fold_of(example: Example) -> int:

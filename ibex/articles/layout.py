@@ -21,8 +21,6 @@ _EMPHASIS, _INVISIBLE, _MENU = ITALIC | _BOLD, HINT["invisible"], HINT["menu"]
 _MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
 _TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "href", "style", "hidden"})
 
-_TELL_WHEN_EMPTY = frozenset({"time", "td", "th"})
-
 _PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
 _PLAIN = (_INLINE, 0)
 _NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
@@ -97,11 +95,11 @@ def lay_out(tree: Element) -> Layout:
                 in_pre = False
         elif _BREAK <= kind <= _UNREAD:
             is_start = False
-        elif not (text := node.text) and not len(node) and tag not in _TELL_WHEN_EMPTY:
+        elif not (text := node.text) and not len(node) and kind == _INLINE and tag != "time":
             is_start = False  # Icons and spacers are many, and their names say nothing about any text.
         else:
             classes, children = "", len(node)
-            for name, value in node.items():
+            for name, value in node.items() if text or children or tag == "time" else ():
                 if name == "class":
                     classes = value
                     hints |= HINTS_OF[value]
