@@ -83,6 +83,7 @@ def s3(tmp_path_factory):
         filesystem = s3fs.S3FileSystem(endpoint_url=endpoint, use_listings_cache=False)
         filesystem.mkdir("bucket")
         yield filesystem
+        filesystem.rm("bucket", recursive=True)  # moto keeps its buckets for as long as the process lives.
     s3fs.S3FileSystem.clear_instance_cache()
     server.stop()
 
