@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from ibex.entities.extraction import named_ids
+from ibex.entities.names.model import load_model
 from ibex.web import Page
-from tests.entities.pages import read
+from tests.entities.pages import finder, read
 
 ISBN, EAN, GTIN, DOI = "9781856524681", "4006381333931", "04006381333931", "10.4617/geo.77"
 ANN, TITLE = "ann.roe@uni.example", "Silt transport in braided upland streams"
@@ -194,3 +196,10 @@ def test_people(source, name):
 )
 def test_feeds_and_text(kind, document, name):
     assert list(read(Page.from_text(document, "https://site.example/", kind)).values()) == [name]
+
+
+def test_a_product_in_the_footer_does_not_take_the_heading():
+    source = page("Oak Ladle", f"<p>EAN: {EAN}</p><footer>Tip: <b>Tin Cup</b> EAN 5901234123457</footer>")
+    _, found = next(named_ids(Page.from_text(source, "https://site.example/"), finder(), load_model()))
+    assert found[GTIN][0].name == "Oak Ladle"
+    assert not any(each.evidence[0] == "headline" for each in found["05901234123457"])

@@ -173,6 +173,7 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
     stated = []
     for origin, text in names:
         text = html.unescape(text) if "&" in text else text
+        head = tail = None
         if text and origin != "link_text":
             head, tail = _ABOUT_THE_LINK.match(text), _COVER.search(text, max(0, len(text) - 12))
             text = text[head.end() if head else 0 : tail.start() if tail else None]
@@ -181,7 +182,9 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
             and sighting.spelling not in text
             and (len(text) > 28 or letters(text) not in FILLER)
         ):
-            stated.append(Stated(text, ("link_name", origin, *evidence)))
+            stated.append(
+                Stated(text, ("link_name", origin, *evidence, *("link_described",) * bool(head or tail)))
+            )
             is_whole = not text.endswith(("...", "…")) and (
                 thing != "paper" or len(_SMALL_WORD.findall(text)) > 3
             )

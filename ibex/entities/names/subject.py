@@ -49,6 +49,8 @@ def subject_evidence(
     for identifier, seen in by_id.items():
         if identifier in declared:
             evidence[identifier] = ("subject", "declared_own", *of_page[: headline.page_type == "part"])
+        elif identifier in fields and identifier != first_field and all(map(_is_in_footer, seen)):
+            evidence[identifier] = (*crowd, "in_footer")
         elif identifier in fields:
             order, many = (
                 "first" if identifier == first_field else "later",
@@ -73,6 +75,14 @@ def _whereabouts(seen: Sequence[Sighting]) -> str:
             else "only_in_links"
         )
     return "named_in_data" if any(each.stated for each in seen) else "only_in_data"
+
+
+def _is_in_footer(sighting: Sighting) -> bool:
+    lines = sighting.lines
+    block = None if lines is None else lines.blocks[lines.number_at(sighting.start)]
+    return block is not None and (
+        block.tag == "footer" or next(block.iterancestors("footer"), None) is not None
+    )
 
 
 def _is_field(sighting: Sighting) -> bool:
