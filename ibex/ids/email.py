@@ -14,9 +14,11 @@ PATTERN = re.compile(
     # Not the user of an address, a login or a handle.
     r"(?:(?<=[a-z])(?=[A-Z][a-z]|/(?:Tel|Fax|Phone))|(?![A-Za-z0-9_@]|-[A-Za-z0-9]|(?:\.[a-z]+)+/\w|:[0-9/~]|:\w+/|/\w))"
 )
+MARK = "@"
 LABEL = re.compile(r"(?i:mail)")
 CLUES = (
-    r"[\w>;+-]@[\w.-]*(?:\.[a-zA-Z]|[<&\xc2-\xc9\xe2])",
+    r"[\w;+-]@[\w.-]*(?:\.[a-zA-Z]|[<&\xc2-\xc9\xe2])",
+    r">@(?:[<&]|[\w.-]+(?:\.[a-zA-Z]|[&\xc2-\xc9]|</?[b-z]))",  # Not the link to a handle.
     r"&#0*64|&#[xX]0*40|&commat;|\\u0040|(?i:mailto:)[\w.+-]+%40",
 )
 # Real top-level domains that far more often end a file's name.

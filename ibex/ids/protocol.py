@@ -8,6 +8,8 @@ from typing import Any
 from ibex.errors import UsageError
 
 THINGS = ("thing", "book", "paper", "product", "chemical", "person")
+_BEFORE_MARK = 64  # How far a match may reach.
+_REST_OF_WORD = re.compile(r'[^\s"]{0,420}')
 
 
 def _always(_: str) -> bool:
@@ -28,6 +30,8 @@ class IdType:
     # Hyperscan patterns, one of which ends within each match that stands alone. `~` is where tags may be,
     # and `~+` where one must.
     clues: Sequence[str] | None = None
+    # A character in every match. Only the words that hold it are searched, which is far faster.
+    mark: str | None = None
     source: str | None = None  # Of a type that was loaded from a file.
     file: str | None = None  # Of one that was imported.
 
@@ -53,6 +57,7 @@ class IdType:
             stands_alone=getattr(module, "stands_alone", _always),
             has_name=getattr(module, "has_name", _always),
             clues=[clues] if isinstance(clues, str) else clues,
+            mark=getattr(module, "MARK", None),
             file=getattr(module, "__file__", None),
         )
 
@@ -61,10 +66,22 @@ class IdType:
         """Whether some of its matches count only under a label."""
         return self.stands_alone is not _always
 
+    def _search(self, text: str, position: int) -> re.Match[str] | None:
+        if self.mark is None:
+            return self.pattern.search(text, position)
+        while (at := text.find(self.mark, position)) >= 0:
+            first = max(position, at - _BEFORE_MARK)
+            start = max(first, text.rfind(" ", first, at) + 1, text.rfind('"', first, at) + 1)
+            end = _REST_OF_WORD.match(text, at).end() if start < at else at  # type: ignore[union-attr]
+            if match := self.pattern.search(text, start, end):
+                return match
+            position = max(at + 1, end - _BEFORE_MARK)
+        return None
+
     def find(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
         """Each valid identifier in a text, in canonical form, with its match."""
         position = 0
-        while position < len(text) and (match := self.pattern.search(text, position)):
+        while position < len(text) and (match := self._search(text, position)):
             canonical = self.normalize(match[0])
             if canonical:
                 yield canonical, match

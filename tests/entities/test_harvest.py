@@ -143,6 +143,14 @@ def test_markup_teaches_where_a_site_puts_its_names(harvested):
     assert names(harvested([page(0, False), *map(page, range(1, 12))]))[isbn(0)] == "The Amber Road"
 
 
+def test_a_shops_name_as_every_headline_gives_way_to_each_pages_own(harvested):
+    def page(number):
+        text = f"<h2>The {WORDS[number]} Road</h2><h3>Tekniset tiedot</h3><p>ISBN {isbn(number)}"
+        return f"https://a.example/{number}", f"<title>Reading World</title><h1>Reading World</h1><div>{text}"
+
+    assert names(harvested(map(page, range(12)))) == {isbn(n): f"The {WORDS[n]} Road" for n in range(12)}
+
+
 def test_a_sites_boilerplate_names_nothing(harvested):
     def page(number):
         return book(f"https://shop.example/{number}", "Great Reads for Less", number)

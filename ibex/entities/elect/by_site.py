@@ -9,6 +9,7 @@ from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mix
 
 _READ, _KEPT = 8, 4  # Rows of one identifier on one site, before and after.
 _CLEAR = 1.7  # The score from which a page's best name teaches the site's other pages.
+_EDITIONS = 3
 _MOST_TAUGHT = 2.5
 _SETTLED = 3.5  # Around this score, a page stops needing to be taught.
 _PLAUSIBLE = -2.5
@@ -29,7 +30,12 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     group, key, score = (rows[column].to_numpy() for column in ("group", "key", "score"))
     on_site = mixed(rows["entity"], rows["site"])
     best = leaders(on_site)
-    is_clear, is_best = score[best] > _CLEAR, key == key[best]
+    name, with_name = mixed(group, key), mixed(on_site, key)
+    once = firsts(with_name)
+    new_family = once & firsts(mixed(name, rows["family"], once))
+    families = totals(name, new_family)
+    # A page whose best name is on many others may be sure of itself, but it has nothing to teach.
+    is_clear, is_best = (score[best] > _CLEAR) & (families[best] <= _EDITIONS), key == key[best]
 
     # Each row is judged by the other identifiers only.
     slot, in_slot = mixed(group, rows["slot"]), mixed(on_site, rows["slot"])
@@ -40,10 +46,6 @@ def learn_from_site(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.Data
     log_odds = np.log((right + 1) / (seen - right + 1))
     template = np.clip(log_odds, -_MOST_TAUGHT, _MOST_TAUGHT) * firsts(in_slot) * unsettled
 
-    name, with_name = mixed(group, key), mixed(on_site, key)
-    once = firsts(with_name)
-    new_family = once & firsts(mixed(name, rows["family"], once))
-    families = totals(name, new_family)
     loses = once & is_clear & (score < score[best] - 2)
     # In a list, each name is also a poor candidate for its two neighbours.
     outvoted = np.log2(np.maximum(1, totals(name, loses) - totals(with_name, loses) - 1)) * unsettled

@@ -23,7 +23,7 @@ class Owners:
                     Stated(
                         name,
                         ("on_page", "later_on_page" if names else "nearest_on_page"),
-                        how == "fits_in_full",
+                        how == "fits_in_full" or (how == "fits_initial_and_name" and not names),
                     )
                 )
                 if names[-1].is_firm:

@@ -145,7 +145,9 @@ class Search:
                 self._read[1:] = [sighting.spelling.encode(errors="replace")]
 
     def _note_properties(self, markup: bytes) -> None:
-        if not self.has_properties and (b"rop=" in markup or b"property=" in markup):
+        # An address has its owner's name beside it or spells it out, so parsing the whole page adds nothing.
+        is_worth_it = not self.has_properties and self._kind.thing != "person"
+        if is_worth_it and (b"rop=" in markup or b"property=" in markup):
             names, label = b" ".join(_PROPERTY.findall(markup)).decode(errors="replace"), self._kind.label
             self.has_properties = bool((label and label.search(names)) or _ANY_IDENTIFIER.search(names))
 

@@ -13,9 +13,13 @@ from ibex.entities.find.spans import Span, merged
 from ibex.ids import IdType
 
 # How many tags before and after an identifier are parsed, to see it whole or to see its name too.
-_WHOLE, _WITH_NAME = (4, 4), (60, 20)
+_WHOLE, _WITH_NAME, _WITH_PERSON = (4, 4), (60, 20), (32, 8)
 _FIRST_ROW = re.compile(rb".*?</t[hd]>.*?(?:</tr>|(?=<tr))", re.IGNORECASE | re.DOTALL)
 _LONGEST_HEAD = 3000
+
+
+def _reach(kind: IdType) -> tuple[int, int]:
+    return _WITH_PERSON if kind.thing == "person" else _WITH_NAME
 
 
 class Stretches:
@@ -26,13 +30,15 @@ class Stretches:
         self._tags: dict[int, list[Sighting]] = defaultdict(list)
 
     def add_text(self, kind: IdType, start: int, end: int, needs_name: bool) -> None:
-        self._spans.append(self._outline.widen(start, end, *(_WITH_NAME if needs_name else _WHOLE)))
+        self._spans.append(self._outline.widen(start, end, *(_reach(kind) if needs_name else _WHOLE)))
         self._texts.append((start, kind))
 
     def add_tag(self, sighting: Sighting) -> None:
         """Ask for the place in the text of a sighting in a tag."""
         if sighting.position not in self._tags:
-            self._spans.append(self._outline.widen(sighting.position, sighting.position, *_WITH_NAME))
+            self._spans.append(
+                self._outline.widen(sighting.position, sighting.position, *_reach(sighting.kind))
+            )
         self._tags[sighting.position].append(sighting)
 
     def read(self) -> list[Sighting]:

@@ -16,7 +16,7 @@ from ibex.entities.names.model import BOTH, both
 from ibex.entities.names.nearby import ENOUGH, Nearby
 from ibex.entities.names.page_names import PageNames
 from ibex.entities.names.subject import subject_evidence
-from ibex.entities.people.fit import fit
+from ibex.entities.people.fit import fit, is_code
 from ibex.web import squeeze
 
 _PLACES_READ = 3  # Of one identifier on one page.
@@ -91,15 +91,15 @@ class Namer:
         return subject_evidence(self._by_id, self._page.url, self._headline)
 
     def _of(self, identifier: str) -> list[Candidate]:
-        seen, is_address = self._by_id[identifier], "@" in identifier
+        seen = self._by_id[identifier]
         statements = {(each.name, each.evidence): each for sighting in seen for each in sighting.stated}
         proposed = [candidate for each in statements.values() for candidate in self._stated(each)]
         if len({each.key for each in proposed if "link_text" in each.evidence}) > 1:
             for candidate in proposed:
                 self._add(candidate, ("links_disagree",) * ("link_text" in candidate.evidence))
         is_firm = bool(proposed) and any(each.is_firm for each in statements.values())
-        if is_firm and is_address:
-            return self._merged(self._fitted(proposed, identifier))
+        if "@" in identifier:
+            return self._of_address(identifier, proposed, is_firm)
         subject = self._subject[identifier]
         is_declared = "declared_own" in subject
         teaches = is_firm and len(self._by_id) == 1
@@ -125,16 +125,24 @@ class Namer:
                     ("beside_subject",)
                     * (candidate.evidence[0] != "markup" and "name_label" not in candidate.evidence),
                 )
-        is_subject = self._score(subject)
-        if is_address:
-            proposed += [
-                replace(each, evidence=each.evidence + subject, score=each.score + is_subject)
-                for each in self._headlines
-            ]
-            self._fitted(proposed, identifier)
-        elif is_subject > _NOT_THE_SUBJECT:
+        if self._score(subject) > _NOT_THE_SUBJECT:
             proposed += self._as_subject(subject, proposed)
         return self._merged(proposed)
+
+    def _of_address(self, address: str, proposed: list[Candidate], is_firm: bool) -> list[Candidate]:
+        """How a name fits the address outweighs the rest, so the headline is read only if one may."""
+        if not is_firm:
+            may_fit = bool(proposed) or is_code(address)
+            for sighting in [each for each in self._by_id[address] if each.lines is not None][:_PLACES_READ]:
+                proposed += self._nearby[sighting.lines].candidates(sighting)
+            if may_fit or any("h1" in each.evidence for each in proposed):
+                subject = self._subject[address]
+                score = self._score(subject)
+                proposed += [
+                    replace(each, evidence=each.evidence + subject, score=each.score + score)
+                    for each in self._headlines
+                ]
+        return self._merged(self._fitted(proposed, address))
 
     def _stated(self, stated: Stated) -> Iterator[Candidate]:
         readings = [(stated.name, stated.evidence)]

@@ -59,8 +59,13 @@ def fit(name: str, address: str) -> tuple[str, ...]:
             if len(box) > 2 and box in host.replace("-", "")
             else (_FITS[best],)
         )
-    is_code = len(box) < 4 or not mailbox.replace(".", "").replace("-", "").replace("_", "").isalpha()
-    return ("fit_unknown",) if is_code or not spellings[0].isascii() else ("misfit",)
+    return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
+
+
+def is_code(address: str) -> bool:
+    """Whether the mailbox is too short, or has digits, so that any name might be its owner's."""
+    mailbox = address.partition("@")[0].replace(".", "").replace("-", "").replace("_", "")
+    return len(mailbox) < 4 or not mailbox.isalpha()
 
 
 def _fit(name: str, box: str, host: str) -> int:
