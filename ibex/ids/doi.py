@@ -41,6 +41,8 @@ def normalize(candidate: str) -> str | None:
     """Return it in lower case, without what the sentence or the address added. None if it is cut short."""
     if candidate.endswith(("...", "…")):
         return None
+    if candidate.endswith((".mp4", ".ogv", ".webm", ".mov")):
+        return None  # A media server files its videos under the publisher's prefix.
     if "%" in candidate:
         candidate = re.split(r"[\s?&\"',|]|#.|[^\x00-\x7f]", unquote(unquote(candidate)))[0]
     if next_field := _NEXT_FIELD.search(candidate):

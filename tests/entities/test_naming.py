@@ -176,3 +176,47 @@ def test_an_address_is_named_after_a_person_or_not_at_all(source, name):
 )
 def test_the_layout_shows_the_name(source, name):
     assert list(read(source).values()) == [name]
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        pytest.param(
+            'Orrel, Mina (2011). "Peat". In Vasko, Edwin (ed.). <i>{}</i>. Tarn Press. p. 4.', id="chapter"
+        ),
+        pytest.param("^ Orrel, Mina <i>{}</i>, Tarn-Verlag (1984),", id="no-initials"),
+        pytest.param("Orrel, M. (2011). <i>{}</i>. <i>Fen Studies</i>. Tarn Press. pp. 1–9.", id="series"),
+    ],
+)
+def test_a_cited_book_is_what_stands_in_italics(citation):
+    title = "Marshes: Soils, Birds and Weather"
+    assert read(f"<h1>Notes</h1><ol><li>{citation.format(title)} ISBN {ISBN}</li></ol>") == {ISBN: title}
+
+
+def test_a_link_may_name_a_volume():
+    link = f'<a href="/book/{ISBN}" title="Salt Road. Vol. 3">Salt Ro...</a>'
+    assert read(f"<title>Shop</title><h1>Bestsellers</h1>{link}") == {ISBN: "Salt Road. Vol. 3"}
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        pytest.param(
+            '<script>[{"#name":"given-name","_":"Ines K."},{"#name":"surname","_":"Calder"},'
+            '{"type":"email","_":"calderi@uni.example"}]</script>',
+            "Ines K. Calder",
+            id="two-objects",
+        ),
+        pytest.param(
+            "<p>Jeffrey Calder</p>" + "<p>Text.</p>" * 99 + "jeff.calder@uni.example",
+            "Jeffrey Calder",
+            id="short-form",
+        ),
+    ],
+)
+def test_an_address_finds_its_owner_elsewhere_on_the_page(source, name):
+    assert list(read(source).values()) == [name]
+
+
+def test_a_video_is_no_doi():
+    assert read('<a href="https://media.example/10.7554/886/771b/video1.mp4">Download</a>') == {}

@@ -157,7 +157,11 @@ class Namer:
             readings += [(title, stated.evidence + more) for title, more in titles_in(squeeze(stated.name))]
         for text, evidence in readings:
             if result := self._clean(text):
-                all_evidence = evidence + result[2]
+                # What a link or markup calls a book is no citation, though it may say "Vol. 3".
+                is_book = self._kind.thing == "book"
+                all_evidence = evidence + tuple(
+                    [each for each in result[2] if not (is_book and each == "like_source")]
+                )
                 yield Candidate(
                     result[0], result[1], all_evidence, " ".join(evidence), self._score(all_evidence)
                 )

@@ -108,6 +108,8 @@ class Nearby:
                         else "nearest_heading",
                     )
                     top_rank = min(rank, top_rank or rank)
+                if rank and "in_record_after" in evidence:
+                    evidence += ("heading_in_record",)
                 if not seen:
                     evidence += ("nearest_text",)
                 if is_beside and record_has_text:

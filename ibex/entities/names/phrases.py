@@ -37,6 +37,8 @@ _OTHER_CLASS = re.compile(
     r"author|contrib|journal|source|publisher|series|price|brand|vendor|categor|crumb|badge|btn|button|label|date|year|vol|host|surname|given"
     r"|section|job|role|position|subtitle"
 )
+_ITALIC = ("i", "em", "cite")
+_CITES_A_BOOK = re.compile(r"\b(?:1[5-9]|20)\d\d\b.*ISBN|doi:")
 _INLINE_LABEL = re.compile(r"([^:：]{1,30})[:：]\s?(.+)")
 _TITLE_FIELD = re.compile(r"[tT]itle ?= ?\{(.+)\},?|T[I1] - (.+)")  # In BibTeX and RIS.
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|[Vv]ol)")
@@ -74,6 +76,7 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
     ):
         above = squeeze(lines.line(number - 1))
         whole += ("below_authors",) * ("," in above and citation_traits(above) == ("like_authors",))
+    has_italic_title = False
     for start, end, element in lines.inline_in(number)[:60]:
         evidence = _of_inline(element)
         if evidence:
@@ -83,7 +86,17 @@ def phrases(lines: Lines, number: int, thing: str) -> Iterator[Phrase]:
             elif "other_class" not in evidence or thing == "person":
                 if _NUMBERS_FOLLOW.match(lines.text, end):
                     evidence += ("numbers_follow",)
+                if (
+                    thing == "book"
+                    and element.tag in _ITALIC
+                    and not has_italic_title
+                    and _CITES_A_BOOK.search(text)
+                ):
+                    # Every style sets a book in italics, and a chapter in quotes or plain.
+                    has_italic_title, evidence = True, (*evidence, "italic_in_citation")
                 yield part, ("part_of_line", *evidence, *shared), element
+    if has_italic_title:
+        return
     shared += whole
     labelled = _INLINE_LABEL.match(text)
     label = letters(labelled[1]) if labelled else ""

@@ -82,7 +82,9 @@ def _fit(name: str, box: str, host: str) -> int:
     spare = initials + given * rest.startswith(given[0])
     explained = bool(held) and len(rest) < 4 and set(rest) <= set(spare)
     tests = (
-        (given in held and len(held) > 1) or box in (given + family, family + given),
+        (given in held and len(held) > 1)
+        or box in (given + family, family + given)
+        or (family in held and len(rest) > 3 and given.startswith(rest)),
         (explained and (given[0] in rest or (given in held and family[0] in rest)))
         or (len(box) > 5 and (given[0] + family).startswith(box)),
         explained and given not in held,

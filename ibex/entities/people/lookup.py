@@ -15,7 +15,8 @@ _REACH, _WINDOW = 1_000_000, 160
 _LETTERS = re.compile(r"[a-z]+")
 # A given and a family name in two fields of a script, or in two elements, are one name.
 _BETWEEN_NAMES = re.compile(
-    rf"""\\*",\s?\\*"\w*(?:last|family|sur)_?[nN]ame\\*":\s?\\*"|</?(?!(?:{"|".join(sorted(BLOCK_TAGS))}|a|sup)\b)\w[^<>]*>""",
+    r"""\\*"[\w\s,:{}"\\#]{1,20}?(?:last|family|sur)[_-]?name\\*"[\s,:"\\_]{1,8}"""
+    rf"""|</?(?!(?:{"|".join(sorted(BLOCK_TAGS))}|a|sup)\b)\w[^<>]*>""",
     re.IGNORECASE,
 )
 _CITATION_AUTHOR = re.compile(r'<meta name="?citation_author"? content="([^",]++)(?:,([^"]++))?"[^<>]*>')
@@ -53,7 +54,7 @@ def names_fitting(address: str, source: bytes, position: int) -> Iterator[tuple[
 def _words_to_find(address: str) -> list[bytes]:
     """How the parts of the mailbox would start as names. Short, since a name may go on with an accent."""
     parts = [part for part in _LETTERS.findall(address.partition("@")[0]) if len(part) > 2]
-    starts = parts[::-1][:2] if len(parts) > 1 else [part[skip:] for part in parts for skip in (1, 0, 2)]
+    starts = parts[1::-1] if len(parts) > 1 else [part[skip:] for part in parts for skip in (1, 0, 2)]
     return [start[:5].capitalize().encode() for start in starts if len(start) > 2]
 
 
