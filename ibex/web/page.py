@@ -38,7 +38,9 @@ class Page:
     @cached_property
     def source(self) -> bytes:
         """UTF-8 to scan. Most pages are that already, and are not copied, so invalid bytes may remain."""
-        return self.body if html_encoding(self.content_type, self.body, url=self.url) == "utf-8" else self.utf8
+        return (
+            self.body if html_encoding(self.content_type, self.body, url=self.url) == "utf-8" else self.utf8
+        )
 
     @cached_property
     def tree(self) -> Element:

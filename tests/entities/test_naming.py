@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.entities.pages import read
+from ibex.entities.extraction import named_ids
+from ibex.entities.names.cleaning import cleaned
+from ibex.entities.names.model import load_model
+from ibex.web import Page
+from tests.entities.pages import finder, read
 
 DOI, ISBN, EAN = "10.4617/geo.77", "9781856524681", "4006381333931"
 TITLE = "Silt transport in braided upland streams"
@@ -220,3 +224,37 @@ def test_an_address_finds_its_owner_elsewhere_on_the_page(source, name):
 
 def test_a_video_is_no_doi():
     assert read('<a href="https://media.example/10.7554/886/771b/video1.mp4">Download</a>') == {}
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    ['<base href="https://www.shop.example/">', '<link href="https://shop.example/new" rel=canonical>'],
+)
+def test_a_mirrored_page_trusts_the_links_to_its_own_site(declaration):
+    source = f'{declaration}<h1>New</h1><p><a href="https://www.shop.example/book/{ISBN}">The Salt Road</a>'
+
+    def candidates(url):
+        return next(named_ids(Page.from_text(source, url), finder(), load_model()))[1]
+
+    assert candidates("https://mirror.example/new") == candidates("https://www.shop.example/new")
+    assert candidates("https://mirror.example/new")[ISBN][0].name == "The Salt Road"
+
+
+@pytest.mark.parametrize(
+    ("printed", "name"),
+    [
+        ("Hochdruckreiniger »K 3 Full Control«", "Hochdruckreiniger »K 3 Full Control«"),
+        ("Lampe « Brume »", "Lampe « Brume »"),
+        ("»Brume« Tischlampe", "»Brume« Tischlampe"),
+        ("Copper kettle »", "Copper kettle"),
+    ],
+)
+def test_a_guillemet_keeps_its_partner(printed, name):
+    assert cleaned(printed, "product")[0] == name
+
+
+def test_a_link_may_spell_a_doi_with_references():
+    link = "https://doi.org/10.1002/(SICI)1097-4571(199806)49:8&lt;693::AID-ASI4&gt;3.0.CO;2-0"
+    assert list(read(f'<a href="{link}">Full text</a>')) == [
+        "10.1002/(sici)1097-4571(199806)49:8<693::aid-asi4>3.0.co;2-0"
+    ]

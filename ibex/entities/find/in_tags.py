@@ -19,6 +19,7 @@ _INNER_TAG = re.compile(rb"<(?:(/?(?:su[bp]|wbr|[ib]|em|mark)\b)|[^<>])[^<>]*+>"
 _PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|product:|bepress_|eprints\.")
 _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
+_REFERENCE = re.compile(r"&(?:#\w+;?|\w+;)")
 _ROW_NUMBER = re.compile(r"(?i)(?:id|variant|[?&][vt])[=/]$")
 _MID_SENTENCE = re.compile(rb"[a-z,] (?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
 _SENTENCE_GOES_ON = re.compile(rb"</a> (?!by |von |par )[a-z]")
@@ -63,7 +64,7 @@ class TagFinder:
         return self._tag if self._tag and position < self._tag.end() else None
 
 
-def in_tag(kind: IdType, tag: re.Match[bytes], site: str) -> list[Sighting]:
+def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[Sighting]:
     name, position = tag[1].lower(), tag.end(1)
     if name == b"img" and b"data-" not in tag[2]:
         return []
@@ -74,7 +75,7 @@ def in_tag(kind: IdType, tag: re.Match[bytes], site: str) -> list[Sighting]:
         if name in (b"a", b"area"):
             found += _in_address(kind, attributes["href"], "link", position)
             if len(found) == 1 and not found[0].stated:
-                _name_from_link(found[0], tag, attributes, site)
+                _name_from_link(found[0], tag, attributes, sites)
         elif "canonical" in attributes.get("rel", ""):
             found += _in_address(kind, attributes["href"], "meta", position)
     if "content" in attributes:
@@ -114,7 +115,8 @@ def _labelled_by_tag(
 
 def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iterator[Sighting]:
     if "&" in address:
-        address = address.replace("&amp;", "&") if "&#" not in address else html.unescape(address)
+        # Only whole references: `html.unescape` alone would read the parameter "&copy=1" as one.
+        address = _REFERENCE.sub(lambda reference: html.unescape(reference[0]), address)
     is_mail = address.lstrip()[:7].lower() == "mailto:"
     # OpenURL and search links spell out the title of what they cite.
     title = _TITLE_PARAMETER.search(address) if kind.thing == "paper" and "title=" in address else None
@@ -138,7 +140,9 @@ def _in_address(kind: IdType, address: str, where: Where, position: int) -> Iter
             yield Sighting(kind, canonical, match[0], where, labelled, position, stated)
 
 
-def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[str, str], site: str) -> None:
+def _name_from_link(
+    sighting: Sighting, tag: re.Match[bytes], attributes: dict[str, str], sites: tuple[str, str]
+) -> None:
     """A link's text, tooltip or picture often names what it leads to."""
     thing, address = sighting.kind.thing, attributes["href"]
     if not sighting.kind.has_name(sighting.id):
@@ -158,10 +162,12 @@ def _name_from_link(sighting: Sighting, tag: re.Match[bytes], attributes: dict[s
     leads_to_it = sighting.spelling in address.partition("?")[0] or "%" in address.partition("?")[0]
     evidence: tuple[str, ...] = ("link_to_it",) if leads_to_it else ("link_about_it",)
     # A link to a shop or a library is as often called after that as after the book.
+    target = address[:80].partition("?")[0]
     is_outbound = (
         thing not in ("paper", "person")
         and "//" in address[:8]
-        and site not in address[:80].partition("?")[0]
+        and sites[0] not in target
+        and sites[1] not in target
     )
     evidence += ("outbound_link",) * is_outbound
     sighting.wraps_card = is_card and leads_to_it and thing != "person"

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from ibex.entities.find.scanner import Scanner
 from ibex.entities.find.spans import Span
 from ibex.entities.find.tables import HEADER_ROWS
+from ibex.web import registrable_domain
 
 SCRIPT, STYLE, COMMENT, MARKUP = 0, 1, 2, 3
 _OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, "<!--": 4}
@@ -17,6 +18,7 @@ _LANDMARKS = {
     "h1": r"<h1[\s>]",
     "table": r"<table[\s>]",
     "table_end": r"</table",
+    "own_address": r"<base\s|rel=[\"']?canonical",
     "meta": (
         r"(?:og:|twitter:|citation_|dc\.|dcterms\.)title|og:site_name|og:type|citation_"
         r"(?:journal|inbook|conference)_title"
@@ -25,6 +27,7 @@ _LANDMARKS = {
 _LONGEST_HEAD = 50_000
 _ROW = re.compile(rb"<tr", re.IGNORECASE)
 _CELL_SO_FAR = re.compile(rb"<t[hd][^<>]*+>(?:\s*+<(?!t[hd])[^<>]*+>){0,8}+[^<]{0,80}+\Z", re.IGNORECASE)
+_ABSOLUTE_HREF = re.compile(rb"""<[^<>]{0,2000}?\shref=["']?(https?://[^"'\s<>]+)""", re.IGNORECASE)
 _NAMES = list(_LANDMARKS)
 _LENGTHS = list(_OPENERS.values())
 
@@ -55,6 +58,14 @@ class Outline:
     def region_at(self, position: int) -> tuple[int, int, int]:
         index = bisect_right(self._starts, max(position, 0), hi=len(self._regions)) - 1
         return self._regions[index], self._starts[index], self._starts[index + 1]
+
+    @cached_property
+    def declared_site(self) -> str:
+        """By the base or the canonical link. A page from a mirror or a proxy still links to that site."""
+        for position in self.landmarks["own_address"][:2]:
+            if address := _ABSOLUTE_HREF.match(self.source, self.source.rfind(b"<", 0, position)):
+                return registrable_domain(address[1].decode(errors="replace"))
+        return ""
 
     @cached_property
     def _tables(self) -> tuple[list[int], list[Span | None]]:

@@ -41,7 +41,7 @@ class Search:
         self.has_properties = False  # Whether microdata or RDFa may hold an identifier.
         self.owners = Owners(kind, outline.source)
         self._own = {identifier for identifier, _ in kind.find(unquote(page.url))}
-        self._site = page.domain
+        self._sites = page.domain, outline.declared_site or page.domain
         self._settled: set[str] = set()  # Seen, and needing no more context.
         self._links: dict[str, list[Sighting]] = {}
         self._scripts: dict[Span, list[Span]] = defaultdict(list)
@@ -125,7 +125,7 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
-        sightings = self._add(in_tag(self._kind, tag, self._site))
+        sightings = self._add(in_tag(self._kind, tag, self._sites))
         for sighting in sightings:
             identifier, links = sighting.id, 0
             if sighting.where == "meta":

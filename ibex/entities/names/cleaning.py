@@ -76,11 +76,24 @@ _CHEMICAL_WORD = re.compile(
 _FORMULA = re.compile(r"(?:[A-Z][a-z]?[\d₀-₉]*|[()·.*\s]|\d)+")
 
 
+def _trimmed(text: str) -> str:
+    """Without separators at its ends. A guillemet is one, unless its partner is within the name."""
+    name = text.strip(_EDGES)
+    if name and ("»" in name or "«" in name) and name.count("»") != name.count("«"):
+        missing = "»" if name.count("»") < name.count("«") else "«"
+        before, _, after = text.partition(name)
+        if after.lstrip().startswith(missing):
+            return name + after[: after.index(missing) + 1]
+        if before.rstrip().endswith(missing):
+            return before[before.rindex(missing) :] + name
+    return name
+
+
 def cleaned(text: str, thing: str) -> Cleaned | None:
     """None for text that can name nothing."""
     if "<" in text:
         text = _TAG.sub("", text)
-    name = " ".join(text.replace(BLANK, "").split()).strip(_EDGES)
+    name = _trimmed(" ".join(text.replace(BLANK, "").split()))
     if not 1 < len(name) <= LONGEST:
         return None
     if name[0] in "\"“„‘'«《『" and (quoted := _QUOTED.fullmatch(name)):
@@ -108,7 +121,7 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         traits.append("cut_short")
     elif name.endswith("."):
         traits.append("ends_sentence")
-    name = _own_name(name, thing).strip(_EDGES)
+    name = _trimmed(_own_name(name, thing))
     key = letters(name)
     if len(key) < 2 or key in FILLER:
         return None
