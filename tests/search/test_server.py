@@ -1,8 +1,10 @@
 import http.client
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -11,6 +13,7 @@ import psutil
 import pytest
 
 import ibex
+from ibex.search.web.server import worker_pool
 from tests.search.making import command, write_jsonl
 from tests.stats.browser import FLAGS
 
@@ -139,3 +142,17 @@ def test_the_page_by_keyboard_on_a_phone(url):
         assert page.locator(".card h2").inner_text() == "The Salt Orchard"
         assert page.locator("html").evaluate("root => root.scrollWidth - root.clientWidth") == 0
         browser.close()
+
+
+def test_a_worker_that_maps_a_large_index_is_not_restarted():
+    def grow():
+        sys.held = b"x" * 320_000_000
+        time.sleep(1.1)  # loky looks at the memory once a second.
+
+    pool = worker_pool(1)
+    try:
+        first = pool.submit(os.getpid).result()
+        pool.submit(grow).result()
+        assert pool.submit(os.getpid).result() == first
+    finally:
+        pool.shutdown(kill_workers=True)

@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor
+from functools import partial
 from importlib.resources import files
 
 from aiohttp import web
@@ -34,6 +35,19 @@ _HEADERS = {
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
+def worker_pool(count: int) -> Executor:
+    """The same one each time, unless a worker has died."""
+    environment = {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        # The mapped pages of a large index count as memory, and loky would take them for a leak.
+        "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+    }
+    return get_reusable_executor(
+        count, timeout=None, initializer=start_worker, initargs=(os.getpid(),), env=environment
+    )
+
+
 def serve(
     index: FilePath,
     *,
@@ -51,13 +65,7 @@ def serve(
     count = workers or min(usable_cores(), 2 if opened.manifest.model or translator else _MOST_WORKERS)
     del opened
 
-    def pool() -> Executor:
-        """The same one each time, unless a worker has died."""
-        threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        return get_reusable_executor(
-            count, timeout=None, initializer=start_worker, initargs=(os.getpid(),), env=threads
-        )
-
+    pool = partial(worker_pool, count)
     with _listen(host, port) as listener:
         try:
             list(pool().map(warm_up, [site] * count))
