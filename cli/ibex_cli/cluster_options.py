@@ -1,50 +1,59 @@
 """The flags that choose a cluster, shared by every command that runs on one."""
 
-from collections.abc import Callable
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import click
 
 from ibex.engine.cluster import Cluster, Slurm
+from ibex_cli.parameters import COUNT, Command, Count
 
-COUNT = click.IntRange(min=1)
+
+class ClusterOption(click.Option):
+    """Listed apart in the help."""
+
+
+class ClusterCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, kind in (("Options", click.Option), ("Cluster options", ClusterOption)):
+            options = [each for each in self.get_params(ctx) if type(each) is kind]
+            with formatter.section(title):
+                formatter.write_dl([row for each in options if (row := each.get_help_record(ctx))])
+
+
+_option = partial(click.option, cls=ClusterOption)
 OPTIONS = [
-    click.option("--workers", type=COUNT, metavar="N", help="Local processes. Default: the usable cores."),
-    click.option(
-        "--worker-memory", metavar="SIZE", help="Memory per local process. Default: an equal share."
-    ),
-    click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster that runs at this address."),
-    click.option(
+    _option("--workers", type=COUNT, help="Local processes.  [default: the usable cores]"),
+    _option("--worker-memory", metavar="SIZE", help="Memory per local process.  [default: an equal share]"),
+    _option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster that runs at this address."),
+    _option(
         "--dashboard",
-        type=click.IntRange(1, 65535),
+        type=Count(1, 65535),
         metavar="PORT",
         help="Serve Dask's dashboard on this loopback port.",
     ),
-    click.option("--slurm", is_flag=True, help="Submit worker jobs, or without --jobs use the current job."),
-    click.option("--jobs", type=COUNT, metavar="N", help="SLURM: worker jobs to keep running."),
-    click.option("--cores", type=COUNT, metavar="N", help="SLURM: cores per job."),
-    click.option("--memory", metavar="SIZE", help="SLURM: memory per job, such as 16GB."),
-    click.option("--partition", metavar="NAME", help="SLURM: partition to submit to."),
-    click.option("--account", metavar="NAME", help="SLURM: account to charge."),
-    click.option("--walltime", metavar="TIME", help="SLURM: time limit per job, such as 02:00:00."),
-    click.option("--interface", metavar="NAME", help="SLURM: network interface, such as ib0."),
-    click.option(
-        "--scheduler-interface", metavar="NAME", help="SLURM: this node's interface, if it differs."
-    ),
-    click.option(
+    _option("--slurm", is_flag=True, help="Submit worker jobs, or without --jobs use the current job."),
+    _option("--jobs", type=COUNT, help="SLURM: worker jobs to keep running."),
+    _option("--cores", type=COUNT, help="SLURM: cores per job."),
+    _option("--memory", metavar="SIZE", help="SLURM: memory per job, such as 16GB."),
+    _option("--partition", metavar="NAME", help="SLURM: partition to submit to."),
+    _option("--account", metavar="NAME", help="SLURM: account to charge."),
+    _option("--walltime", metavar="TIME", help="SLURM: time limit per job, such as 02:00:00."),
+    _option("--interface", metavar="NAME", help="SLURM: network interface, such as ib0."),
+    _option("--scheduler-interface", metavar="NAME", help="SLURM: this node's interface, if it differs."),
+    _option(
         "--directive",
         "directives",
         multiple=True,
         metavar="TEXT",
         help="SLURM: an extra #SBATCH line, as in --directive=--qos=long. Repeatable.",
     ),
-    click.option("--dry-run", is_flag=True, help="SLURM: print the batch script and submit nothing."),
+    _option("--dry-run", is_flag=True, help="SLURM: print the batch script and submit nothing."),
 ]
 
 
-def cluster_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def cluster_options(command: Command) -> Command:
     """Add the flags to a command, and hand it one `cluster` in their place."""
 
     @wraps(command)

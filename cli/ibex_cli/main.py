@@ -1,41 +1,64 @@
 """The `ibex` group: finds the commands, and turns failures into messages and exit codes."""
 
-import pkgutil
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 import click
 
 from ibex import IbexError
-from ibex_cli import commands
+from ibex_cli.output import note
+
+SECTIONS = {
+    "Collect and extract": ("crawl", "harvest", "articles", "attributes", "merge", "status"),
+    "Read a harvest": ("stats", "lookup", "export", "explain", "evaluate"),
+    "Search": ("index", "search", "serve", "train-ranker"),
+}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__))
+        return list(chain(*SECTIONS.values()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        name = cmd_name.replace("-", "_")
-        return getattr(import_module(f"{commands.__name__}.{name}"), name)
+        return _command(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in self.list_commands(ctx):  # Click suggests a name only among loaded commands.
+            self.commands = {name: _command(name) for name in self.list_commands(ctx)}
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:12}", _command(name).get_short_help_str(70)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except IbexError as error:
-            from ibex.display import printable
-
-            click.echo(f"Error: {printable(str(error))}", err=True)
+            note(f"Error: {error}")
             raise SystemExit(error.exit_code) from error
 
 
+def _command(name: str) -> click.Command:
+    name = name.replace("-", "_")
+    return getattr(import_module(f"ibex_cli.commands.{name}"), name)
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="ibex-harvest")
+@click.version_option(package_name="ibex-harvest", prog_name="ibex")
 def main() -> None:
     """Turn web crawls into tables of things.
+
+    Results go to standard output, and all else to standard error. The exit code is 0 for a complete
+    result, 1 for a failure, 2 for wrong usage or no readable input, and 3 for a result with problems.
+
+    For completion in bash, zsh or fish, source the output of `_IBEX_COMPLETE=bash_source ibex`, with
+    your shell's name.
 
     \b
     Example:
       ibex harvest crawl/ --out ids/
+      ibex stats ids/
     """

@@ -1,1 +1,1 @@
-"""One file a command. A file is found by its name, and defines a Click command of that name."""
+"""One file a command. Each defines a Click command of its name, which `main.SECTIONS` lists."""

@@ -1,10 +1,11 @@
-"""`ibex attributes`."""
-
 from typing import Any
 
 import click
 
-from ibex_cli.options import finish, run_options
+from ibex_cli.cluster_options import ClusterCommand
+from ibex_cli.output import finish, show
+from ibex_cli.parameters import FILE, folder_argument, format_option, inputs_argument
+from ibex_cli.run_options import out_option, page_job_options
 
 
 @click.group()
@@ -13,38 +14,39 @@ def attributes() -> None:
 
     \b
     Example:
-      ibex attributes learn shop.warc.gz --labels labels.tsv --model books.json
+      ibex attributes learn crawl/ --labels labels.tsv --model books.json
       ibex attributes extract crawl/ --model books.json --out books/
     """
 
 
 @attributes.command()
-@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@inputs_argument
 @click.option(
     "--labels",
     required=True,
-    metavar="FILE",
+    type=FILE,
     help="TSV or CSV: rows of url, attribute and value, or a url column and one column for each attribute.",
 )
-@click.option("--model", required=True, metavar="FILE", help="Where to write the model (JSON).")
+@click.option("--model", required=True, type=FILE, help="Where to write the model (JSON).")
 def learn(inputs: tuple[str, ...], labels: str, model: str) -> None:
-    """Learn attributes from about ten labelled pages of one site or more.
+    """Learn attributes from about ten labelled pages.
 
     \b
     Example:
-      ibex attributes learn shop.warc.gz --labels labels.tsv --model books.json
+      ibex attributes learn crawl/ --labels labels.tsv --model books.json
     """
     import ibex.attributes
 
     finish(ibex.attributes.learn(inputs, labels=labels, model=model))
 
 
-@attributes.command()
-@click.option("--model", metavar="FILE", help="From `learn`. Without it, schema.org markup is used.")
+@attributes.command(cls=ClusterCommand)
+@out_option()
+@click.option("--model", type=FILE, help="From `learn`. Without it, schema.org markup is used.")
 @click.option(
     "--bootstrap", is_flag=True, help="Make further seeds of the sites that are solved with confidence."
 )
-@run_options
+@page_job_options
 def extract(
     inputs: tuple[str, ...], out: str, model: str | None, bootstrap: bool, options: dict[str, Any]
 ) -> None:
@@ -60,10 +62,11 @@ def extract(
 
 
 @attributes.command()
-@click.argument("folder", metavar="DIR")
-@click.argument("labels", metavar="LABELS.tsv")
+@folder_argument
+@click.argument("labels", type=FILE, metavar="LABELS.tsv")
 @click.option("--misses", is_flag=True, help="Also list each value that is wrong or missing.")
-def evaluate(folder: str, labels: str, misses: bool) -> None:
+@format_option("table", "json")
+def evaluate(folder: str, labels: str, misses: bool, format: str) -> None:
     """Score the attributes in DIR against labels.
 
     \b
@@ -74,6 +77,6 @@ def evaluate(folder: str, labels: str, misses: bool) -> None:
     from ibex.display import text_table
 
     evaluation = ibex.attributes.evaluate(folder, labels)
-    click.echo(str(evaluation))
-    if misses and evaluation.misses:
-        click.echo("\n" + text_table(["url", "attribute", "given", "labelled"], evaluation.misses))
+    show(evaluation, format)
+    if misses and evaluation.misses and format == "table":
+        show("\n" + text_table(["url", "attribute", "given", "labelled"], evaluation.misses))

@@ -1,12 +1,11 @@
-"""ibex crawl"""
-
 from typing import Any
 
 import click
 
-from ibex import IbexError
 from ibex.crawl.settings import Settings
-from ibex_cli.options import finish
+from ibex_cli.output import finish
+from ibex_cli.parameters import FILE
+from ibex_cli.run_options import continuable, out_option
 
 
 def _part(context: click.Context, option: click.Parameter, text: str) -> tuple[int, int]:
@@ -23,12 +22,17 @@ def _setting(name: str, metavar: str, help: str, **more: Any) -> Any:
 
 @click.command()
 @click.argument("urls", metavar="[URL...]", nargs=-1)
-@click.option("--seeds", "seeds_file", metavar="FILE", help="A file of URLs, one a line.")
-@click.option("--out", required=True, metavar="DIR", help="Folder for the archives, tables and state.")
+@click.option("--seeds", "seeds_file", type=FILE, help="A file of URLs, one a line.")
+@out_option("Folder for the archives, tables and state.")
 @_setting("depth", "N", "Follow at most N links from a seed.", type=int)
 @_setting("max-pages", "N", "Stop when the crawl holds N pages.", type=int)
 @_setting("top", "N", "Work in rounds, each of the N most important waiting URLs.", type=int)
-@_setting("scope", "site|domain|any", "Stay on the seeds' sites, add their subdomains, or go anywhere.")
+@_setting(
+    "scope",
+    "[site|domain|any]",
+    "Stay on the seeds' sites, add their subdomains, or go anywhere.",
+    type=click.Choice(["site", "domain", "any"], case_sensitive=False),
+)
 @_setting("include", "REGEX", "Follow only URLs that match. Repeatable.", multiple=True)
 @_setting("exclude", "REGEX", "Never follow URLs that match. Repeatable.", multiple=True)
 @click.option(
@@ -53,13 +57,8 @@ def crawl(urls: tuple[str, ...], **options: Any) -> None:
     \b
     Example:
       ibex crawl https://site.example --out crawl/ --max-pages 1000
-      ibex harvest crawl/ --out ids/
     """
     from ibex.crawl import fetch
-    from ibex.engine.signals import CONTINUE
 
-    try:
-        summary = fetch(urls, progress=True, **options)
-    except KeyboardInterrupt:
-        raise IbexError(f"interrupted. {CONTINUE}") from None
-    finish(summary)
+    with continuable():
+        finish(fetch(urls, progress=True, **options))

@@ -1,26 +1,22 @@
-"""`ibex explain`"""
-
 import click
 
-from ibex_cli.pipes import standard_output
+from ibex_cli.output import show
+from ibex_cli.parameters import folder_argument, format_option
 
 
 @click.command()
-@click.argument("directory", metavar="DIR")
+@folder_argument
 @click.argument("identifier", nargs=-1, required=True, metavar="ID")
-@click.option("--format", type=click.Choice(["table", "json"]), default="table", show_default=True)
-def explain(directory: str, identifier: tuple[str, ...], format: str) -> None:
+@format_option("table", "json")
+def explain(folder: str, identifier: tuple[str, ...], format: str) -> None:
     """Show the names weighed for an ID, and why each lost.
 
     The ID may have any spelling. Scores and weights are log odds: above 0 speaks for a name.
 
     \b
     Example:
-      ibex explain ids/ 0-261-10236-2
+      ibex explain ids/ 1-9999304-1-X
     """
     import ibex
-    from ibex.display import json_text
 
-    explanation = ibex.explain(directory, " ".join(identifier))
-    with standard_output() as stdout:
-        print(json_text(explanation, indent=True) if format == "json" else explanation, file=stdout)
+    show(ibex.explain(folder, " ".join(identifier)), format)

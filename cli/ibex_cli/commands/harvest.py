@@ -2,16 +2,21 @@ from typing import Any
 
 import click
 
-from ibex_cli.options import finish, run_options
+from ibex_cli.cluster_options import ClusterCommand
+from ibex_cli.output import finish
+from ibex_cli.parameters import complete_types
+from ibex_cli.run_options import out_option, page_job_options
 
 
-@click.command()
-@run_options
+@click.command(cls=ClusterCommand)
+@out_option()
 @click.option(
     "--types",
     metavar="T,T",
+    shell_complete=complete_types,
     help="Some of isbn, gtin, cas, doi and email, or .py files that define types.  [default: all]",
 )
+@page_job_options
 def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[str, Any]) -> None:
     """Find identifiers and their names in web archives.
 
@@ -19,7 +24,7 @@ def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[
 
     \b
     Example:
-      ibex harvest crawl/ --out ids/ --types isbn,doi
+      ibex harvest crawl/ --out books/ --types isbn,doi
     """
     import ibex
 

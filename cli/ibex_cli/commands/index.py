@@ -1,31 +1,35 @@
-"""`ibex index`"""
-
 from typing import Any
 
 import click
 
-from ibex_cli.options import finish, run_options
+from ibex_cli.cluster_options import ClusterCommand
+from ibex_cli.output import finish
+from ibex_cli.parameters import FILE, FOLDER
+from ibex_cli.run_options import out_option, page_job_options
 
 
-@click.command()
-@run_options
-@click.option("--harvest", metavar="DIR", help="Attach a harvest, so that IDs and names find their pages.")
+@click.command(cls=ClusterCommand)
+@out_option("Local folder for the index.", metavar="INDEX")
+@click.option("--harvest", type=FOLDER, help="Attach a harvest, so that IDs and names find their pages.")
 @click.option("--multilingual", is_flag=True, help="Search across languages, with a sentence model.")
 @click.option(
-    "--model", metavar="NAME", help="Another sentence model: its name on Hugging Face, or a folder."
+    "--model",
+    type=FOLDER,
+    metavar="NAME",
+    help="Another sentence model: its name on Hugging Face, or a folder.",
 )
 @click.option(
     "--dictionary",
     "dictionaries",
     multiple=True,
-    metavar="FILE",
-    help="Search across two languages with a FreeDict or TSV dictionary. May be repeated.",
+    type=FILE,
+    help="Search across two languages with a FreeDict or TSV dictionary. Repeatable.",
 )
+@page_job_options
 def index(inputs: tuple[str, ...], options: dict[str, Any], **settings: Any) -> None:
-    """Build a search index of archives, or of JSON Lines documents.
+    """Build a search index of archives or JSON Lines documents.
 
     Running it again adds pages, and replaces those with the same URL or ID. With --replace it starts anew.
-    The index must be a local folder.
 
     \b
     Examples:

@@ -1,10 +1,8 @@
-"""`ibex search`"""
-
 import click
 
-from ibex_cli.pipes import standard_output
-
-TRANSLATOR = "facebook/m2m100_418M"
+from ibex_cli.output import note, standard_output
+from ibex_cli.parameters import COUNT, FILE, format_option, index_argument
+from ibex_cli.translation_options import translation_options
 
 
 class _WithExclusions(click.Command):
@@ -21,16 +19,15 @@ class _WithExclusions(click.Command):
 @click.command(
     cls=_WithExclusions, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
 )
-@click.argument("index")
+@index_argument
 @click.argument("words", nargs=-1, metavar="[QUERY]")
-@click.option("--queries", metavar="FILE.jsonl", help="Many queries, each with `_id` and `text`.")
+@click.option("--queries", type=FILE, help="Many queries: JSON Lines with `_id` and `text`.")
 @click.option("--lang", metavar="CODE", help="The query's language.  [default: detected]")
-@click.option("--top", type=click.IntRange(1), metavar="N", help="Hits a query.  [default: 10; trec: 1000]")
-@click.option("--format", type=click.Choice(["table", "json", "trec"]), default="table", show_default=True)
+@click.option("--top", type=COUNT, help="Hits a query.  [default: 10; trec: 1000]")
+@format_option("table", "json", "trec")
 @click.option("--summaries", is_flag=True, help="Add a short summary of each page.")
-@click.option("--translate", is_flag=True, help=f"Put snippets into the query's language, with {TRANSLATOR}.")
-@click.option("--translator", metavar="NAME", help="Translate with this model or folder.")
 @click.option("--untrained", is_flag=True, help="Use the default ranking, even if a ranker was trained.")
+@translation_options
 def search(
     index: str,
     words: tuple[str, ...],
@@ -39,24 +36,24 @@ def search(
     top: int | None,
     format: str,
     summaries: bool,
-    translate: bool,
     translator: str | None,
     untrained: bool,
 ) -> None:
-    """Search an index for words, "phrases", -exclusions and site:example.org.
+    """Search an index.
+
+    A query has words, "phrases", -exclusions and site:example.org.
 
     \b
     Examples:
-      ibex search index/ '"solar panel" price -used site:example.org'
+      ibex search index/ '"salt cartographer" book -hardcover'
       ibex search index/ --queries queries.jsonl --format trec > run.txt
     """
     if bool(words) == bool(queries):
-        raise click.UsageError("Give either a QUERY or --queries FILE.jsonl.")
+        raise click.UsageError("Give either a QUERY or --queries FILE.")
     from ibex import search as library
 
     asked = library.read_queries(queries) if queries else {"1": " ".join(words)}
     opened = library.open_index(index, trained=not untrained)
-    translator = translator or (TRANSLATOR if translate else None)
     with standard_output() as stdout:
         for name, text in asked.items():
             if format == "trec":
@@ -64,5 +61,5 @@ def search(
                 continue
             results = opened.search(text, top or 10, lang=lang, summaries=summaries, translator=translator)
             library.write_results(results, format, stdout, name if queries else None)
-            for note in results.notes + ([] if results.hits or queries else ["No pages match."]):
-                click.echo(note, err=True)
+            for line in results.notes + ([] if results.hits or queries else ["No pages match."]):
+                note(line)

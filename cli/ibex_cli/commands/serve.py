@@ -1,26 +1,35 @@
-"""`ibex serve`"""
-
 from typing import Any
 
 import click
 
-from ibex_cli.commands.search import TRANSLATOR
+from ibex_cli.output import show
+from ibex_cli.parameters import COUNT, Count, index_argument
+from ibex_cli.translation_options import translation_options
 
 
 @click.command()
-@click.argument("index")
+@index_argument
+@click.option("--port", type=Count(0, 65535), default=8080, show_default=True, help="0: any free one.")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0: any free one."
+    "--host",
+    metavar="ADDRESS",
+    default="127.0.0.1",
+    show_default=True,
+    help="Address to listen on. There is no login.",
 )
 @click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Address to listen on. There is no login."
+    "--allow-host",
+    "allowed_hosts",
+    multiple=True,
+    metavar="NAME",
+    help="Answer to this name too. Repeatable.",
 )
-@click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="Answer to this name too.")
-@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: cores, up to 8]")
-@click.option("--translate", is_flag=True, help=f"Offer translated snippets, with {TRANSLATOR}.")
-@click.option("--translator", metavar="NAME", help="Translate with this model or folder.")
-def serve(index: str, translate: bool, translator: str | None, **settings: Any) -> None:
-    """Serve a search page, and a JSON API at /api/search?q=...
+@click.option("--workers", type=COUNT, help="Local processes.  [default: the usable cores, up to 8]")
+@translation_options
+def serve(index: str, **settings: Any) -> None:
+    """Serve a search page and a JSON API.
+
+    The API is at /api/search?q=QUERY.
 
     \b
     Example:
@@ -28,5 +37,4 @@ def serve(index: str, translate: bool, translator: str | None, **settings: Any) 
     """
     from ibex.search import serve
 
-    translator = translator or (TRANSLATOR if translate else None)
-    serve(index, translator=translator, on_ready=lambda url: click.echo(f"Serving on {url}"), **settings)
+    serve(index, on_ready=lambda url: show(f"Serving on {url}"), **settings)

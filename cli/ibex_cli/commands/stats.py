@@ -1,24 +1,29 @@
-"""`ibex stats`"""
-
 import sys
 from typing import Literal
 
 import click
 
 from ibex.stats import REPORTS
-from ibex_cli.pipes import standard_output
+from ibex_cli.output import note, standard_output
+from ibex_cli.parameters import COUNT_OR_ZERO, FILE, folder_argument, format_option, type_option
 
 
 @click.command()
-@click.argument("directory", metavar="DIR")
+@folder_argument
 @click.argument("reports", nargs=-1, type=click.Choice(list(REPORTS)), metavar="[REPORT]...")
-@click.option("--type", "id_type", metavar="T", help="Count only this type of identifier.")
-@click.option("--top", type=click.IntRange(0), default=20, show_default=True, help="Rows a ranking; 0: all.")
-@click.option("--by", type=click.Choice(["domain", "host"]), default="domain", help="How to group sources.")
-@click.option("--format", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
-@click.option("--html", metavar="FILE", help="Write every report as one page that works offline.")
+@type_option
+@click.option("--top", type=COUNT_OR_ZERO, default=20, show_default=True, help="Rows a ranking; 0: all.")
+@click.option(
+    "--by",
+    type=click.Choice(["domain", "host"]),
+    default="domain",
+    show_default=True,
+    help="How to group sources.",
+)
+@format_option("table", "csv", "json")
+@click.option("--html", type=FILE, help="Write every report as one page that works offline.")
 def stats(
-    directory: str,
+    folder: str,
     reports: tuple[str, ...],
     id_type: str | None,
     top: int,
@@ -49,11 +54,12 @@ def stats(
     if html is not None:
         from ibex.stats import write_html
 
-        write_html(directory, html, type=id_type, top=top, by=by)
-        click.echo(f"Wrote {html}", err=True)
+        write_html(folder, html, type=id_type, top=top, by=by)
+        note(f"Wrote {html}")
     if reports or html is None:
-        found = tables(directory, reports or ["overview"], type=id_type, top=top, by=by)
+        found = tables(folder, reports or ["overview"], type=id_type, top=top, by=by)
         with standard_output() as stdout:
             write_tables(found, format, stdout, notes=sys.stderr)
     if not reports and html is None and format == "table":
-        click.echo(f"\nMore reports: {', '.join(list(REPORTS)[1:])}; or --html FILE.", err=True)
+        note("")
+        note(f"More reports: {', '.join(list(REPORTS)[1:])}; or --html FILE.")

@@ -1,10 +1,16 @@
 import click
 
+from ibex_cli.output import show
+from ibex_cli.parameters import folder_argument, format_option
+
 
 @click.command()
-@click.argument("folder", metavar="DIR")
-def status(folder: str) -> None:
-    """Show the progress, counters and problems of the runs in DIR, while they go on or afterwards.
+@folder_argument
+@format_option("table", "json")
+def status(folder: str, format: str) -> None:
+    """Show a run's progress, counters and problems.
+
+    It works while the run goes on, and afterwards.
 
     \b
     Example:
@@ -12,4 +18,4 @@ def status(folder: str) -> None:
     """
     import ibex
 
-    click.echo(str(ibex.status(folder)))
+    show(ibex.status(folder), format)

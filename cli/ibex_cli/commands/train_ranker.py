@@ -1,20 +1,26 @@
-"""`ibex train-ranker`"""
-
 from typing import TextIO
 
 import click
 
+from ibex_cli.output import show
+from ibex_cli.parameters import FILE, index_argument
+
 
 @click.command("train-ranker")
-@click.argument("index")
-@click.option("--queries", required=True, metavar="FILE.jsonl", help="Queries, each with `_id` and `text`.")
-@click.option("--qrels", required=True, metavar="FILE.tsv", help="Judgements: query-id, corpus-id, score.")
+@index_argument
+@click.option("--queries", required=True, type=FILE, help="JSON Lines with `_id` and `text`.")
+@click.option("--qrels", required=True, type=FILE, help="Judgements: query-id, corpus-id, score.")
 @click.option("--lang", metavar="CODE", help="The queries' language.  [default: detected]")
 @click.option(
-    "--run", type=click.File("w", "utf-8", lazy=True), help="Write the cross-validated TREC run to this file."
+    "--run",
+    type=click.File("w", "utf-8", lazy=True),
+    metavar="FILE",
+    help="Write the cross-validated TREC run to this file.",
 )
 def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: TextIO | None) -> None:
-    """Learn a ranking from judgements. It is kept only if it gains in cross-validation.
+    """Learn a ranking from judgements.
+
+    It is kept only if it gains in cross-validation.
 
     \b
     Example:
@@ -23,7 +29,7 @@ def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: Te
     from ibex import search
 
     summary = search.train_ranker(index, queries=queries, qrels=qrels, lang=lang)
-    click.echo(str(summary))
+    show(summary)
     if run:
         for name, ranking in summary.held_out.items():
             search.write_run(name, ranking, run)

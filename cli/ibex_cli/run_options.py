@@ -1,0 +1,73 @@
+"""The arguments of the commands that write a folder and can be continued."""
+
+import atexit
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+import click
+
+from ibex import IbexError
+from ibex.engine.job import HOST_CONNECTIONS, RunKeywords
+from ibex_cli.cluster_options import cluster_options
+from ibex_cli.output import show
+from ibex_cli.parameters import COUNT, FOLDER, Command, Decorator, inputs_argument
+
+
+@contextmanager
+def continuable() -> Iterator[None]:
+    from ibex.engine.signals import CONTINUE
+
+    # Looking for cycles among Dask's and pandas's objects, at import and at exit, only costs time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise IbexError(f"interrupted. {CONTINUE}") from None
+
+
+def out_option(help: str = "Folder or s3:// URL for the tables.", **more: Any) -> Decorator:
+    return click.option("--out", **{"required": True, "type": FOLDER, "help": help, **more})
+
+
+def run_options(command: Command) -> Command:
+    """Add --replace and the cluster's flags. The command gets `options` in their place, to pass on."""
+
+    @click.option("--replace", is_flag=True, help="Go on even if finished work in --out would be dropped.")
+    @cluster_options
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        options = {name: given.pop(name) for name in RunKeywords.__annotations__ if name in given}
+        cluster = options["cluster"]
+        if cluster.slurm and cluster.slurm.dry_run:
+            from ibex.engine.cluster import batch_script
+            from ibex.engine.store import Store
+
+            show(batch_script(cluster, str(Store.at(given["out"]))))
+            return
+        with continuable():
+            command(options={**options, "progress": True}, **given)
+
+    return with_options
+
+
+def page_job_options(command: Command) -> Command:
+    """Add INPUT... and the flags for reading it to those of `run_options`."""
+    for decorate in (
+        run_options,
+        click.option(
+            "--host-connections",
+            type=COUNT,
+            default=HOST_CONNECTIONS,
+            show_default=True,
+            help="Most requests at a time to one remote host, over all workers.",
+        ),
+        click.option("--base-url", metavar="URL", help="What the paths in a listing are relative to."),
+        click.option("--limit", type=COUNT, help="Read only the first N shards."),
+        inputs_argument,
+    ):
+        command = decorate(command)
+    return command
