@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.13  # The newest for which every library of every extra has a wheel.
   - pip
   - pip:
       - --editable .[s3]
