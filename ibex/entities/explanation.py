@@ -148,8 +148,8 @@ def _weighed(row: Row, first: Row, model: Model, scorer: Scorer) -> WeighedName:
 
 def _page_score(words: Sequence[str], scorer: Scorer) -> float:
     if BOTH not in words:
-        return scorer(words)
-    wording, subject, extras = (part.split() for part in " ".join(words).split(BOTH))
+        return scorer(tuple(words))
+    wording, subject, extras = (tuple(part.split()) for part in " ".join(words).split(BOTH))
     return both(scorer(wording), scorer(subject)) + scorer(extras)
 
 

@@ -1,5 +1,7 @@
 """Words that pages in the main languages put around names."""
 
+import re
+
 from ibex.web import letters
 
 
@@ -91,3 +93,9 @@ GRADES = (
     r"|technisch|zur \w+|für \w+|pulver|lösung|czyst[ay]|cz\.?d\.?a\.?|cz\.?|techniczn[ay]|roztwór|pur[oa]?"
     r"|pour \w+|para \w+|чда|хч|осч|техническ\w+"
 )
+_ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
+
+
+def names_a_format(text: str) -> bool:
+    """As a link to another edition does: "Large Print Paperback"."""
+    return bool(_ONLY_FORMAT.fullmatch(text))

@@ -9,7 +9,7 @@ NAME = "isbn"
 THING = "book"
 PATTERN = re.compile(
     # The guards stand after the first digit, which lets the search skip quickly to digits.
-    rf"[0-9](?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).)|(?<=EAN9)|(?<=ISBN139))(?<![0-9]\..)"
+    rf"[0-9](?<![0-24-9].)(?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).)|(?<=EAN9)|(?<=ISBN139))(?<![0-9]\..)"
     # Within a DOI it is most often a chapter's, and would get the chapter's name.
     rf"(?<!10\.[0-9]{{4}}/.)(?:"
     rf"(?:(?<=9)|(?<=0)9)7[89](?:(?:{SEPARATOR}?[0-9]){{10}}|(?:(?:\.| - )[0-9]{{1,7}}){{4}})"

@@ -1,7 +1,7 @@
 """What a module must define to be a type of identifier, and what it may."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,10 +66,20 @@ class IdType:
         """Whether some of its matches count only under a label."""
         return self.stands_alone is not _always
 
-    def _search(self, text: str, position: int) -> re.Match[str] | None:
-        if self.mark is None:
-            return self.pattern.search(text, position)
-        while (at := text.find(self.mark, position)) >= 0:
+    def find(self, text: str) -> list[tuple[str, re.Match[str]]]:
+        """Each valid identifier in a text, in canonical form, with its match."""
+        search = self.pattern.search if self.mark is None else self._search_at_marks
+        found, position, size = [], 0, len(text)
+        while position < size and (match := search(text, position)):
+            start, end = match.span()
+            if canonical := self.normalize(match[0]):
+                found.append((canonical, match))
+            # An invalid match may overlap a valid one.
+            position = end if canonical and end > start else start + 1
+        return found
+
+    def _search_at_marks(self, text: str, position: int) -> re.Match[str] | None:
+        while (at := text.find(self.mark or "", position)) >= 0:
             first = max(position, at - _BEFORE_MARK)
             start = max(first, text.rfind(" ", first, at) + 1, text.rfind('"', first, at) + 1)
             end = _REST_OF_WORD.match(text, at).end() if start < at else at  # type: ignore[union-attr]
@@ -77,13 +87,3 @@ class IdType:
                 return match
             position = max(at + 1, end - _BEFORE_MARK)
         return None
-
-    def find(self, text: str) -> Iterator[tuple[str, re.Match[str]]]:
-        """Each valid identifier in a text, in canonical form, with its match."""
-        position = 0
-        while position < len(text) and (match := self._search(text, position)):
-            canonical = self.normalize(match[0])
-            if canonical:
-                yield canonical, match
-            # An invalid match may overlap a valid one.
-            position = max(match.start() + 1, match.end() if canonical else 0)

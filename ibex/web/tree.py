@@ -20,9 +20,8 @@ def parse_html(utf8: bytes) -> Element:
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
         )
     root = etree.fromstring(utf8.replace(b"\0", b""), _threads.parser)
-    if any(
-        error.type_name == "ERR_RESOURCE_LIMIT" for error in _threads.parser.error_log.filter_from_fatals()
-    ):
+    log = _threads.parser.error_log
+    if log and any(error.type_name == "ERR_RESOURCE_LIMIT" for error in log.filter_from_fatals()):
         raise PageRefused(f"elements are nested more than {MAX_DEPTH} deep")
     if root is None:
         return etree.Element("html")
@@ -32,7 +31,7 @@ def parse_html(utf8: bytes) -> Element:
 
 def _gather_in_body(root: Element) -> None:
     """Browsers read on after </body> and </html>; libxml2 puts the rest outside the body."""
-    body = root.find("body")
+    body = next(root.iterchildren("body"), None)
     strays = [*([] if body is None else body.itersiblings()), *root.itersiblings()]
     tail = None if body is None else body.tail
     if not strays and not (tail and tail.strip()):

@@ -1,6 +1,7 @@
 """Every sighting of an identifier on a page."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import orjson
@@ -13,6 +14,7 @@ from ibex.entities.find.outline import Outline
 from ibex.entities.find.search import Search
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.find.stretches import Stretches
+from ibex.entities.memory import remembered, turn_to
 from ibex.ids import IdType
 from ibex.web import Page, microdata, parse_html
 
@@ -21,7 +23,7 @@ _SCOPES = (b"itemscope", b"itemScope", b"typeof=")
 
 class Finder:
     def __init__(self, types: Sequence[IdType]) -> None:
-        self._gate = Gate(types)
+        self._gate = Gate([replace(kind, normalize=remembered(kind.normalize)) for kind in types])
 
     def find(
         self, page: Page, headline_is_clear: Callable[[Outline, IdType], bool]
@@ -31,6 +33,7 @@ class Finder:
         hits = self._gate.hits(source)
         if not hits:
             return [], None
+        turn_to(page.domain)
         if page.kind in ("json", "xml"):
             return self._in_json(xml_as_json(page) if page.kind == "xml" else source), None
         if page.kind == "text":

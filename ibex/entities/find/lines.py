@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Container
 
 from lxml import etree
+from stringzilla import contains
 
 from ibex.web import BLOCK_TAGS, Element, parse_html
 
@@ -18,7 +19,7 @@ HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _HEADING_GAP = {"dt": 0.1, **{tag: 0.9 - rank / 10 for tag, rank in HEADINGS.items()}}
 _UNSEEN = frozenset({"svg", "template", "iframe", "script", "style"})
 _WITHIN_A_WORD = frozenset({"sub", "sup", "wbr"})
-_INVISIBLE = ("\u00ad".encode(), "\u200b".encode(), b"&shy;", b"&#8203;")
+_INVISIBLE = (BREAK.encode(), SEAM.encode(), "\u00ad".encode(), "\u200b".encode(), b"&shy;", b"&#8203;")
 _PREFORMATTED = re.compile(rb"(?<=<pre)[\s>](?:[^<]++|<(?!/pre))*+")
 _TEXT = re.compile(rb">[^<]+")
 _CAPITALISED_END = re.compile(r"(?<![\w.@/-])[A-Z][A-Za-z-]*[a-zL]$")
@@ -34,12 +35,12 @@ class Lines:
         self.inline: list[tuple[int, int, Element]] = []  # Start, end and element, in order of their ends.
         self.marks: list[tuple[int, str]] = []  # Offset and value.
         self.headers: dict[Element, tuple[Element | None, list[str]]] = {}  # By table: its row and texts.
-        markup = markup.decode(errors="replace").encode().translate(None, b"\x1e\x1f")
         for invisible in _INVISIBLE:
-            markup = markup.replace(invisible, b"")
-        if b"<pre" in markup:
+            if contains(markup, invisible):
+                markup = markup.replace(invisible, b"")
+        if contains(markup, b"<pre"):
             markup = _PREFORMATTED.sub(_with_breaks, markup)
-        self.root = parse_html(markup)
+        self.root = parse_html(markup.decode(errors="replace").encode())
         self.has_table = next(self.root.iter("table"), None) is not None
         self.text = self._read(marked_tags)
         self.starts.append(len(self.text))

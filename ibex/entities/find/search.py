@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from ibex.entities.find.gate import Hits
 from ibex.entities.find.in_data import in_data
-from ibex.entities.find.in_tags import TAG, TagFinder, in_tag
+from ibex.entities.find.in_tags import TAG, in_tag
 from ibex.entities.find.outline import MARKUP, SCRIPT, Outline
 from ibex.entities.find.owners import Owners
 from ibex.entities.find.rough_text import rough_text
@@ -29,6 +29,7 @@ _AFTER_LABEL = re.compile(rb"(?:[^<]{0,300}+<[^<>]*+>){0,10}+[^<]{0,300}")
 _HEADS_A_GRID = re.compile(rb"[^<]{0,16}+(?:</\w++>\s*+){0,2}?</div>(?:\s*+<[^<>]*+>){0,8}+\s*+[^\d\s<]")
 _NUMBER_CELL = re.compile(rb">\s*+[0-9][0-9X-]{6,16}+\s*+<")
 _LONGEST_ROW = 3000
+_HAS_PROPERTY = re.compile(rb"rop(?:erty)?=")
 _PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
 _ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
@@ -72,21 +73,27 @@ class Search:
         read_tags = set()
         region = first = last = 0
         for is_label, positions in enumerate(hits):
-            tags = TagFinder(source)
+            searched, tag = 0, None  # No byte is read twice, however many hits one tag or text holds.
             for position in positions:
                 if not first <= position < last:
                     region, first, last = outline.region_at(position)
-                if region == SCRIPT:
-                    if is_label or not self._was_read(position) or b"ld+json" in source[first : first + 200]:
+                if region != MARKUP:
+                    if region == SCRIPT and (
+                        is_label or not self._was_read(position) or b"ld+json" in source[first : first + 200]
+                    ):
                         self._scripts[first, last].append((position, position))
-                elif region != MARKUP:
                     continue
-                elif tag := tags.at(position, first):
-                    is_new = is_label or tag[1] == b"meta" or not self._was_read(position)
+                start = source.rfind(b"<", first if first > searched else searched, position + 1)
+                searched = position + 1
+                if start >= 0:
+                    tag = TAG.match(source, start)
+                if tag and position < tag.end():
+                    name = tag[1]
+                    is_new = is_label or name == b"meta" or not self._was_read(position)
                     if is_new and tag.start() not in read_tags:
                         read_tags.add(tag.start())
                         self._read_tag(tag)
-                    if is_label and tag[1] != b"meta":
+                    if is_label and name != b"meta":
                         self._note_properties(tag[2])
                 elif is_label:
                     reach = _AFTER_LABEL.match(source, position).end()  # type: ignore[union-attr]
@@ -125,6 +132,8 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
+        if tag[1].lower() == b"img" and b"data-" not in tag[2]:
+            return
         sightings = self._add(in_tag(self._kind, tag, self._sites))
         for sighting in sightings:
             identifier, links = sighting.id, 0
@@ -146,8 +155,7 @@ class Search:
 
     def _note_properties(self, markup: bytes) -> None:
         # An address has its owner's name beside it or spells it out, so parsing the whole page adds nothing.
-        is_worth_it = not self.has_properties and self._kind.thing != "person"
-        if is_worth_it and (b"rop=" in markup or b"property=" in markup):
+        if not self.has_properties and self._kind.thing != "person" and _HAS_PROPERTY.search(markup):
             names, label = b" ".join(_PROPERTY.findall(markup)).decode(errors="replace"), self._kind.label
             self.has_properties = bool((label and label.search(names)) or _ANY_IDENTIFIER.search(names))
 
@@ -175,12 +183,17 @@ class Search:
 
     def _place_links(self) -> None:
         """Parse around the links that do not name their identifier, or that all say the same."""
-        texts = Counter(
-            [text for links in self._links.values() for text in {each.link_text for each in links}]
-        )
+        texts: Counter[str] = Counter()
+        for links in self._links.values():
+            for text in {links[0].link_text} if len(links) == 1 else {each.link_text for each in links}:
+                texts[text] = texts.get(text, 0) + 1
         for identifier, links in self._links.items():
             if identifier in self._settled or identifier in self._own:
                 continue
-            if not any(each.link_text and texts[each.link_text] < 3 for each in links):
+            for each in links:
+                # On a book's own page, "Paperback" leads to the same book.
+                if (each.link_text and texts[each.link_text] < 3) or (each.is_edition and self._own):
+                    break
+            else:
                 for sighting in links[:_LINKS_READ]:
                     self._stretches.add_tag(sighting)

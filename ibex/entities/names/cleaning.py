@@ -4,7 +4,7 @@ import re
 
 from ibex.entities.find.lines import BLANK
 from ibex.entities.names.citations import citation_traits
-from ibex.entities.words import FILLER, FORMATS, GRADES
+from ibex.entities.words import FILLER, FORMATS, GRADES, names_a_format
 from ibex.web import letters
 from ibex.web.lexicon import plain, word_list
 
@@ -33,7 +33,6 @@ _FORMAT = re.compile(
 )
 _FORMAT_WORD = re.compile(FORMATS)
 _FORMAT_AFTER_MARK = re.compile(rf"[(\[,:|–—-](?:[\w -]{{0,20}}? )?(?:{FORMATS})")
-_ONLY_FORMAT = re.compile(rf"(?:(?:{FORMATS})\W*)+(?:\w+)?", re.IGNORECASE)
 _BY_AUTHORS = re.compile(r"(.*)\s(?:by|von|par|door)\s([A-ZÀ-Þ]\S*)\s\S.*")
 # Libraries put the genre and the authors after the title.
 _CATALOGUE_TAIL = re.compile(
@@ -149,11 +148,6 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     elif thing == "paper" or (thing != "product" and ("," in name or "." in name)):
         traits += citation_traits(name)
     return name, key, tuple(traits)
-
-
-def names_a_format(text: str) -> bool:
-    """As a link to another edition does: "Large Print Paperback"."""
-    return bool(_ONLY_FORMAT.fullmatch(text))
 
 
 def _may_hold_format(name: str) -> bool:

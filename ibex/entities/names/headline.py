@@ -1,18 +1,21 @@
 """What a page says it is about: its title, h1 and meta tags, and how well they agree."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
-from ibex.entities.find.outline import Outline
+from ibex.entities.find.outline import MARKUP, Outline
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.cleaning import Cleaned
 from ibex.entities.names.model import Scorer
 from ibex.web import Element, host_of, letters, meta_tags, parse_html, squeeze, text_of
 from ibex.web.titles import TITLE_SEPARATOR, is_site_name, without_site_name
 
-_MOST_H1 = 4
+_MOST_H1, _MOST_HEADINGS = 4, 12
+_LESSER_HEADING = re.compile(rb"<[hH][23][^<>]*+>(?:\s*+<\w[^<>]*+>){0,2}+([^<]{0,600}+)")
 _H1_END = re.compile(rb"</h[1-6]", re.IGNORECASE)
 _TITLE_END = re.compile(rb"</title", re.IGNORECASE)
 _META = {
@@ -61,6 +64,15 @@ def _is_logo(h1: Element) -> bool:
     link = h1.find(".//a")
     leads_home = link is not None and _HOME.fullmatch(link.get("href", ""))
     return bool(leads_home or _LOGO.search(f"{h1.get('class')} {h1.get('id')}"))
+
+
+def opens_a_heading(name: str, outline: Outline) -> bool:
+    """Many templates print the page's subject in an h2 or an h3, and have no h1."""
+    for heading in islice(_LESSER_HEADING.finditer(outline.source), _MOST_HEADINGS):
+        text = html.unescape(heading[1].decode(errors="replace"))
+        if squeeze(text) == name and outline.region_at(heading.start())[0] == MARKUP:
+            return True
+    return False
 
 
 class Headline:

@@ -7,18 +7,20 @@ general ones, unless it says what kind of thing it identifies.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
+from ibex.entities.memory import remembered
+from ibex.formats import require_format
 from ibex.ids.protocol import THINGS
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 FORMAT = 1
 BOTH = "&"  # In a headline's evidence, it parts that for the wording from that for being the subject.
 
-Scorer = Callable[[Iterable[str]], float]
+Scorer = Callable[[tuple[str, ...]], float]
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,17 @@ class Model:
     crawl: Mapping[str, float]  # For what the reductions add to it.
 
     @cached_property
-    def _by_thing(self) -> dict[str, dict[str, float]]:
+    def _scorers(self) -> dict[str, Scorer]:
         tables: dict[str, dict[str, float]] = {thing: defaultdict(float) for thing in THINGS}
         for word, weight in self.page.items():
             only, _, word = word.rpartition(":")
             for thing in [only] if only else THINGS:
                 tables[thing][word] += weight
-        return tables
+        return {thing: remembered(partial(_total, table.__getitem__)) for thing, table in tables.items()}
 
     def scorer(self, thing: str) -> Scorer:
         """A function from evidence to the log odds that a name is right."""
-        weight = self._by_thing[thing].__getitem__
-        return lambda evidence: sum(map(weight, evidence))
+        return self._scorers[thing]
 
     def save(self, path: Path) -> None:
         tables = {"page": self.page, "crawl": self.crawl}
@@ -51,7 +52,12 @@ class Model:
 @cache
 def load_model(path: Path = WEIGHTS) -> Model:
     stored = json.loads(path.read_text(encoding="utf-8"))
+    require_format(path, stored.get("format"), FORMAT, "train it again with scripts/train_names.py")
     return Model(stored["page"], stored["crawl"])
+
+
+def _total(weight: Callable[[str], float], evidence: tuple[str, ...]) -> float:
+    return sum(map(weight, evidence))
 
 
 def both(first: float, second: float) -> float:

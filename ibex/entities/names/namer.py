@@ -14,7 +14,7 @@ from ibex.entities.names.citations import titles_in
 from ibex.entities.names.headline import Headline
 from ibex.entities.names.model import BOTH, both
 from ibex.entities.names.nearby import ENOUGH, Nearby
-from ibex.entities.names.page_names import PageNames
+from ibex.entities.names.page_names import CLEANERS, PageNames
 from ibex.entities.names.subject import subject_evidence
 from ibex.entities.people.fit import fit, is_code
 from ibex.web import squeeze
@@ -31,7 +31,7 @@ _by_score = attrgetter("score")
 class Namer:
     def __init__(self, sightings: Sequence[Sighting], page: PageNames, outline: Outline | None) -> None:
         self._kind, self._page, self._outline = sightings[0].kind, page, outline
-        self._score, self._clean = page.model.scorer(self._kind.thing), page.cleaner(self._kind.thing)
+        self._score, self._clean = page.model.scorer(self._kind.thing), CLEANERS[self._kind.thing]
         self._by_id: dict[str, list[Sighting]] = defaultdict(list)
         by_stretch: dict[Lines, list[Sighting]] = defaultdict(list)
         for sighting in sightings:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from ibex.entities.find.sighting import Sighting
-from ibex.entities.names.cleaning import names_a_format
 from ibex.entities.names.headline import Headline
 from ibex.web import squeeze
 
@@ -66,7 +65,7 @@ def _whereabouts(seen: Sequence[Sighting]) -> str:
     places = {each.where for each in seen}
     if "text" in places:
         return "in_running_text"
-    if seen[0].kind.thing == "book" and names_a_format(seen[0].link_text):
+    if seen[0].is_edition:
         return "other_edition"
     if "link" in places:
         return (

@@ -1,0 +1,97 @@
+"""A link's text, tooltip or picture often names what it leads to."""
+
+import html
+import re
+
+from ibex.entities.find.sighting import Sighting, Stated
+from ibex.entities.memory import remembered
+from ibex.entities.words import FILLER, names_a_format
+from ibex.web import letters
+
+_CONTENT = re.compile(
+    rb"((?:[^<]++|<(?!/?[aA][\s>])){0,80}+)(?P<sentence_goes_on></a> (?!by |von |par )[a-z])?"
+)
+_ALT = re.compile(rb"""alt=(?<=\salt=)(?:"([^"]++)"|'([^']++)')""")
+_INNER_TAG = re.compile(rb"<(?:(/?(?:su[bp]|wbr|[ib]|em|mark)\b)|[^<>])[^<>]*+>")
+_MID_SENTENCE = re.compile(rb" (?<=[a-z,] )(?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
+_BLOCK_END = re.compile(rb"</(?:div|h[1-6]|p)>")
+_TITLE_WITHIN = re.compile(rb"""<span class=["']?[\w -]*?(?<!sub)title["']?>([^<]++)</span>""")
+_ABOUT_THE_LINK = re.compile(
+    r"(?i)(?:(?:book |front |buch)?cover(?: image| art)?(?: of| for| von| zu|:| -)"
+    r"|(?:image|picture) (?:of|for)"
+    r"|(?:view |see |more )?(?:details|info(?:rmation)?) (?:for|of|about|on|zu)|read more about|couverture de"
+    r"|portada de|copertina di) "
+)
+_COVER = re.compile(r"(?i) (?:(?:book|front|-) cover|cover (?:image|art))$")
+_SMALL_WORD = re.compile(r" [a-z]{2}")
+
+_Name = tuple[str, str, tuple[str, ...]]  # The text, its origin, and more evidence.
+
+
+def name_from_link(
+    sighting: Sighting, tag: re.Match[bytes], address: str, tooltip: str, sites: tuple[str, str]
+) -> None:
+    """Fill in what the link says about the one identifier in its address."""
+    thing, source, (start, end) = sighting.kind.thing, tag.string, tag.span()
+    content, goes_on = _CONTENT.match(source, end, end + 4000).groups()  # type: ignore[union-attr]
+    text, picture, is_card, is_format = _inside(content)
+    path = address.partition("?")[0]
+    leads_to_it = sighting.spelling in path or "%" in path
+    evidence: tuple[str, ...] = ("link_to_it",) if leads_to_it else ("link_about_it",)
+    is_trusted = leads_to_it and thing != "person"
+    sighting.wraps_card = is_card and is_trusted
+    # A link to a shop or a library is as often called after that as after the book.
+    if "//" in path[:8] and thing not in ("paper", "person"):
+        target = path[:80]
+        if sites[0] not in target and sites[1] not in target:
+            evidence, is_trusted = (*evidence, "outbound_link"), False
+    if goes_on or (source[start - 1] in b" >" and _MID_SENTENCE.search(source, max(0, start - 39), start)):
+        evidence += ("mid_sentence",)
+    sighting.is_edition = is_format and is_trusted and thing == "book"
+    sighting.stated = stated = []
+    for name in text, tooltip and _tooltip(tooltip), picture:
+        if name and sighting.spelling not in name[0]:
+            words, origin, more = name
+            stated.append(Stated(words, ("link_name", origin, *evidence, *more)))
+            if (
+                is_trusted
+                and not words.endswith(("...", "…"))
+                and (thing != "paper" or len(_SMALL_WORD.findall(words)) > 3)
+            ):
+                sighting.link_text = words
+                return
+
+
+@remembered
+def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, bool]:
+    """A link's text and its picture's, whether it wraps several blocks, and whether it names a format."""
+    picture, is_card = None, False
+    if b"<" in content:
+        if alt := _ALT.search(content):
+            picture = _described((alt[1] or alt[2]).decode(errors="replace"), "link_picture")
+        is_card = bool(_BLOCK_END.search(content))
+        if not is_card and (title := _TITLE_WITHIN.search(content)):
+            content = title[1]
+        content = b"" if is_card else _INNER_TAG.sub(lambda inner: b"" if inner[1] else b" ", content)
+    text = html.unescape(content.decode(errors="replace").strip())
+    if not text:
+        return None, picture, is_card, False
+    return (text, "link_text", ()) if _says_something(text) else None, picture, is_card, names_a_format(text)
+
+
+@remembered
+def _tooltip(text: str) -> _Name | None:
+    return _described(text, "link_tooltip")
+
+
+def _described(text: str, origin: str) -> _Name | None:
+    """Without "Cover of" and the like."""
+    text = html.unescape(text)
+    head, tail = _ABOUT_THE_LINK.match(text), _COVER.search(text, len(text) - 12)
+    if head or tail:
+        text = text[head.end() if head else 0 : tail.start() if tail else None]
+    return (text, origin, ("link_described",) if head or tail else ()) if _says_something(text) else None
+
+
+def _says_something(text: str) -> bool:
+    return len(text) > 28 or (len(text) > 2 and letters(text) not in FILLER)
