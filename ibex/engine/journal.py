@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from ibex.engine.folder import JobFolder
 from ibex.engine.store import FORMAT, check_format
 
-# Every job has this part beside its own.
+# Every job has these parts beside its own.
 PROBLEMS = "_problems"
+SHARES = "_shares"  # What each saved page added to its batch.
 SEGMENT_ENTRIES = 500
 
 

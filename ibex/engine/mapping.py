@@ -7,14 +7,15 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import orjson
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
-from ibex.archive import Problem, ReadLog, read_pages
-from ibex.engine.journal import PROBLEMS, Done
+from ibex.archive import Problem, ReadLog, Shard, read_pages
+from ibex.engine.journal import PROBLEMS, SHARES, Done
 from ibex.engine.parquet import well_formed
 from ibex.engine.part_writer import PartWriter
 from ibex.engine.plan import Piece
@@ -25,6 +26,7 @@ from ibex.web import Page
 PROBLEM_SCHEMA = pa.schema(
     {"uri": pa.string(), "offset": pa.int64(), "url": pa.string(), "kind": pa.string(), "cause": pa.string()}
 )
+SHARE_SCHEMA = pa.schema({"json": pa.binary()})
 PROBLEMS_IN_ENTRY = 3
 LONGEST_CAUSE = 500
 # Rows wait as Python objects until there are this many, or the pages behind them are this large.
@@ -34,6 +36,15 @@ REPORT_SECONDS = 0.5
 SAMPLED_BYTES = 256
 
 Report = Callable[[int, int], None]  # Bytes and pages that the task has read so far.
+
+
+@dataclass
+class Share:
+    """What one saved page added to its batch's entry."""
+
+    content: int  # 0 if the file gave no page.
+    counters: dict[str, int]
+    rows: dict[str, int]  # By part.
 
 
 @dataclass(frozen=True)
@@ -66,14 +77,33 @@ class _Task:
         attempt = uuid.uuid4().hex[:16]
         self._writers = {
             part: PartWriter(mapper.folder, f"{part}/{attempt}.parquet", schema, closing)
-            for part, schema in {**mapper.parts, PROBLEMS: PROBLEM_SCHEMA}.items()
+            for part, schema in {**mapper.parts, PROBLEMS: PROBLEM_SCHEMA, SHARES: SHARE_SCHEMA}.items()
         }
         self._bytes = self._pages = self._waiting_rows = self._waiting_bytes = 0
         self._report_at = time.monotonic() + REPORT_SECONDS
 
     def read(self, piece: Piece) -> Done:
         entry, log = piece.entry(self._mapper.fingerprint), ReadLog()
-        for page in read_pages(piece.shard, log):
+        for saved in piece.shard.saved_pages:
+            self._read_saved_page(replace(piece.shard, saved_pages=(saved,)), entry, log)
+        if not piece.shard.saved_pages:
+            self._read_pages(piece.shard, entry, log)
+        return self.end_piece(entry, log)
+
+    def _read_saved_page(self, single: Shard, entry: Done, log: ReadLog) -> None:
+        content, batch_counters, log.counters = entry.content, log.counters, Counter()
+        before = {part: writer.row_count for part, writer in self._writers.items()}
+        self._read_pages(single, entry, log)
+        self._note_problems(entry, log)
+        rows = {part: writer.row_count - before[part] for part, writer in self._writers.items()}
+        share = Share(entry.content - content, log.counters, rows | {SHARES: 1})
+        self._writers[SHARES].rows.append((orjson.dumps(share),))
+        self._waiting_rows += 1
+        batch_counters.update(log.counters)
+        log.counters = batch_counters
+
+    def _read_pages(self, shard: Shard, entry: Done, log: ReadLog) -> None:
+        for page in read_pages(shard, log):
             if page.kind in self._mapper.kinds:
                 _count(page, entry)
                 self._extract(page, log)
@@ -86,7 +116,6 @@ class _Task:
             if time.monotonic() >= self._report_at:
                 self._report(self._bytes + log.bytes_read, self._pages + entry.pages)
                 self._report_at = time.monotonic() + REPORT_SECONDS
-        return self.end_piece(entry, log)
 
     def _extract(self, page: Page, log: ReadLog) -> None:
         try:

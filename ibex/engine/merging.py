@@ -16,9 +16,11 @@ from ibex.engine.journal import Done, Journal, is_intact
 from ibex.engine.overlap import distinct_shards
 from ibex.engine.result import open_result
 from ibex.engine.run import begin_run
+from ibex.engine.saved_pages import without_repeated_pages
 from ibex.engine.store import Location, Store, storage_errors
 from ibex.engine.summary import RunSummary, describe_work
 from ibex.errors import IbexError, UsageError
+from ibex.formats import require_format
 
 
 def merge_runs(
@@ -33,7 +35,7 @@ def merge_runs(
     results.sort(key=lambda result: (result.record["process"]["time"], str(result.store)), reverse=True)
     sources = [JobFolder(result.store, job.name) for result in results]
     work = [_stored_work(job, source, result.record) for source, result in zip(sources, results, strict=True)]
-    chosen = distinct_shards(work)
+    chosen = without_repeated_pages(distinct_shards(work), [source.parts for source in sources])
     inputs: dict[str, list[str]] = defaultdict(list)
     for entry in chain.from_iterable(work):
         inputs[entry.uri] += entry.saved_pages
@@ -52,11 +54,8 @@ def merge_runs(
 
 
 def _stored_work(job: Job, folder: JobFolder, record: Record) -> list[Done]:
-    if record["row_format"] != job.row_format:
-        raise IbexError(
-            f"{folder.out} holds rows of format {record['row_format']!r}, and this version of ibex reads "
-            f"format {job.row_format}: upgrade ibex, or run `ibex {job.name}` on it again"
-        )
+    remedy = f"upgrade ibex, or run `ibex {job.name}` on it again"
+    require_format(folder.parts, record["row_format"], job.row_format, remedy)
     differing = [
         f"{name}: {json.dumps(stored)}, not {json.dumps(wanted)}"
         for name, wanted in job.settings.items()

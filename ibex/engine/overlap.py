@@ -8,13 +8,14 @@ from ibex.archive import OPEN_SUFFIX
 from ibex.engine.journal import Done
 
 Pieces = list[Done]  # Of one shard, in order.
+Reading = tuple[int, Pieces]  # With the number of the run that read it.
 
 
-def distinct_shards(runs: Sequence[list[Done]]) -> list[tuple[int, Pieces]]:
-    """Each shard's best reading, with the number of its run. Of equally good ones, the first run's."""
+def distinct_shards(runs: Sequence[list[Done]]) -> list[Reading]:
+    """Each shard's best reading. Of equally good ones, the first run's."""
     readings = [(number, pieces) for number, entries in enumerate(runs) for pieces in _shards(entries)]
     readings.sort(key=lambda reading: _worth(reading[1]), reverse=True)
-    chosen: list[tuple[int, Pieces]] = []
+    chosen: list[Reading] = []
     owners: dict[Hashable, int] = {}
     versions: dict[str, set[str]] = defaultdict(set)
     for number, pieces in readings:

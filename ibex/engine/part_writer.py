@@ -27,8 +27,12 @@ class PartWriter:
         self._groups: list[tuple[int, int, int]] = []  # First row, end row, bytes.
         self._piece_ends: list[int] = []
 
+    @property
+    def row_count(self) -> int:
+        return self._packed + len(self.rows)
+
     def end_piece(self) -> None:
-        self._piece_ends.append(self._packed + len(self.rows))
+        self._piece_ends.append(self.row_count)
 
     def pack(self) -> None:
         """Turn the waiting rows into Arrow, which is several times smaller."""

@@ -1,3 +1,4 @@
+import gzip
 import os
 import shutil
 from dataclasses import replace
@@ -5,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from ibex import IbexError, UsageError
-from ibex.engine import map_shards, merge_runs, open_result, plan
+from ibex.engine import map_shards, mapping, merge_runs, open_result, part_writer, plan
 from tests.engine.jobs import JOB, counts, crawl, shard, tables
 from tests.warcs import write_warc
 
@@ -64,7 +65,9 @@ def test_a_shard_that_failed_in_one_run_is_taken_from_the_other(tmp_path, runs):
 def test_runs_that_do_not_fit_are_refused(tmp_path, runs):
     with pytest.raises(UsageError, match=r"was made with other settings \(depth: null, not 2\)"):
         merge_runs(replace(JOB, settings={"depth": 2}), runs, tmp_path / "merged")
-    with pytest.raises(IbexError, match=r"holds rows of format 1, and this version of ibex reads format 2"):
+    with pytest.raises(
+        UsageError, match=r"words/parts has format 1, and this version of ibex reads format 2"
+    ):
         merge_runs(replace(JOB, row_format=2), runs, tmp_path / "merged")
     shutil.rmtree(runs[1] / ".ibex")
     with pytest.raises(IbexError, match=r"second/\.ibex/words is missing"):
@@ -120,3 +123,43 @@ def test_a_merge_extends_a_run_whose_files_were_moved(tmp_path, runs):
     map_shards(JOB, (tmp_path / "crawl").rename(tmp_path / "moved"), tmp_path / "third")
     assert merge_runs(JOB, [runs[0], tmp_path / "third"], runs[0]).pages == 10
     assert all("/moved/" in each["uri"] for each in open_result(runs[0], "words").record["shards"])
+
+
+def save_pages(folder, **pages):
+    folder.mkdir(exist_ok=True)
+    for name, words in pages.items():
+        (folder / f"{name}.html").write_text("<html>" + "".join(f"<b>{word}</b>" for word in words.split()))
+    return folder
+
+
+@pytest.mark.parametrize("rows_a_group", [1, 7, 1000])
+def test_saved_pages_count_once_though_their_batch_changed(tmp_path, monkeypatch, rows_a_group):
+    monkeypatch.setattr(mapping, "WAITING_ROWS", rows_a_group)
+    monkeypatch.setattr(part_writer, "GROUP_BYTES", 1)
+    pages = save_pages(tmp_path / "pages", a="all a", b="", c="raise", d="all old", e="all e", f="refuse")
+    save_pages(pages, g="all g", h="all gone gone")
+    may, june, both = tmp_path / "may", tmp_path / "june", tmp_path / "both"
+    map_shards(JOB, pages, may)
+    (pages / "f.html").unlink()
+    (pages / "h.html").unlink()
+    map_shards(JOB, save_pages(pages, d="all new", i="all i"), june)
+
+    expected = {"all": 7, "a": 1, "old": 1, "new": 1, "e": 1, "g": 1, "gone": 2, "i": 1}
+    for folders in ([may, june], [both, may], [june, both]):
+        merged = merge_runs(JOB, folders, both)
+        assert (merged.pages, counts(both)) == (10, expected)
+        assert merged.counters == {"words": 15, "pages_raised": 1, "pages_refused": 1}
+        assert sorted(problem["kind"] for problem in merged.problems) == ["raised", "refused"]
+        assert len((both / "problems/words.jsonl").read_text().splitlines()) == 2
+
+
+def test_a_merge_of_a_grown_folder_of_saved_pages_equals_its_later_run(tmp_path):
+    pages = save_pages(tmp_path / "pages", **{f"p{number}": f"all {number}" for number in range(600)})
+    (pages / "cut.html.gz").write_bytes(gzip.compress(b"<html><b>cut</b>")[:-9])
+    assert map_shards(JOB, pages, tmp_path / "may").exit_code == 3
+    (pages / "cut.html.gz").write_bytes(gzip.compress(b"<html><b>cut</b>"))
+    os.utime(pages / "p7.html", (1, 1))
+    map_shards(JOB, save_pages(pages, added="all", q="all"), tmp_path / "june")
+    merged = merge_runs(JOB, [tmp_path / "may", tmp_path / "june"], tmp_path / "both")
+    assert (merged.pages, merged.exit_code, tables(tmp_path / "both")) == (603, 0, tables(tmp_path / "june"))
+    assert map_shards(JOB, pages, tmp_path / "both").shards_read == 0
