@@ -1,7 +1,4 @@
-"""Undo an HTTP body's transfer and content codings.
-
-Headers are only a hint: some crawlers store a decoded body under the headers that it came with.
-"""
+"""Undo an HTTP body's transfer and content codings."""
 
 import re
 import zlib
@@ -48,11 +45,13 @@ def unchunk(body: bytes) -> tuple[bytes, bool]:
 
 
 def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:
-    """The content, and whether it is whole. `codings` lists them as a header does."""
-    names, whole = re.findall(rb"[a-z0-9-]+", codings.lower()), True
-    names = [name for name in names if name not in (b"chunked", b"identity")]
+    """The content of a stored body, and whether it is whole. `codings` lists them as a header does.
+
+    They are only a hint: some crawlers store a decoded body under the headers that it came with.
+    """
+    names, whole = _names(codings.decode("latin-1")), True
     for _ in range(_MAX_CODINGS):
-        name = names.pop().decode() if names else None
+        name = names.pop() if names else None
         if body.startswith((GZIP_MAGIC, ZSTD_MAGIC)):
             name = "gzip" if body.startswith(GZIP_MAGIC) else "zstd"
         elif name is None:
@@ -61,7 +60,9 @@ def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:
             if names or is_text(body) or b"<html" in body[:1024].lower():
                 continue
             raise Unreadable(f"the body is not text, and cannot be decoded as {name[:20]}")
-        content, ended, failed = _collect(_DECODINGS[name](body))
+        content, ended, failed = _collect(_DECODINGS[name](body), MAX_PAGE_BYTES + 1)
+        if len(content) > MAX_PAGE_BYTES:
+            raise PageRefused(f"{TOO_LARGE}, after decompression")
         if not ended and is_text(body):
             continue
         if failed:
@@ -70,22 +71,40 @@ def decompress(body: bytes, codings: bytes) -> tuple[bytes, bool]:
     return body, whole
 
 
-def _collect(decoding: Decoding) -> tuple[bytes, bool, bool]:
+def decompress_as_sent(body: bytes, codings: str, limit: int) -> bytes:
+    """At most `limit` bytes of what a server sent. A `body` of that size is known to be only a beginning."""
+    is_beginning = len(body) >= limit
+    for name in reversed(_names(codings)[-_MAX_CODINGS:]):
+        if body and name in _DECODINGS:  # Browsers pass over others too, such as "utf-8" and "none".
+            body, ended, failed = _collect(_DECODINGS[name](body), limit)
+            is_beginning = is_beginning or len(body) >= limit
+            if failed or not (ended or is_beginning):
+                raise Unreadable(f"the body's {name} coding is corrupt")
+    return body[:limit]
+
+
+def _names(codings: str) -> list[str]:
+    names = re.findall(r"[a-z0-9-]+", codings.lower())
+    return [name.replace("x-gzip", "gzip") for name in names if name not in ("chunked", "identity")]
+
+
+def _collect(decoding: Decoding, limit: int) -> tuple[bytes, bool, bool]:
+    """The content until it reaches `limit`, whether it came to its proper end, and whether it is corrupt."""
     parts, size = [], 0
     try:
-        while size <= MAX_PAGE_BYTES:
+        while size < limit:
             parts.append(next(decoding))
             size += len(parts[-1])
     except StopIteration as stop:
         return b"".join(parts), stop.value, False
     except _ERRORS:
         return b"", False, True
-    raise PageRefused(f"{TOO_LARGE}, after decompression")
+    return b"".join(parts), False, False
 
 
 def _members(new_decoder: Callable[[], Decoder], magic: bytes, body: bytes) -> Decoding:
     view, at = memoryview(body), 0
-    while body.startswith(magic, at):
+    while not at or body.startswith(magic, at):
         decoder = new_decoder()
         while not decoder.eof:
             if not (feed := view[at : at + 2**16]):
@@ -100,7 +119,9 @@ def _deflate(body: bytes) -> Decoding:
     # The standard asks for a zlib wrapper, and many servers leave it out.
     wrapped = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
     decoder = zlib.decompressobj(15 if wrapped else -15)
-    yield decoder.decompress(body, MAX_PAGE_BYTES + 1)
+    while not decoder.eof and (data := decoder.decompress(body, 2**20)):
+        yield data
+        body = decoder.unconsumed_tail
     # Text can happen to open like a short, complete stream.
     return decoder.eof and (wrapped or not decoder.unused_data.strip())
 

@@ -1,14 +1,29 @@
 """After `ibex crawl --refresh`, the records that hold the outdated copies of pages."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from ibex.archive.shard import Shard
 from ibex.errors import UsageError
+from ibex.formats import require_format
 
 FORMAT = 1
+_FOLDER = "state/superseded"
+
+
+def write_superseded(crawl: Path, offsets_by_archive: Mapping[str, list[int]]) -> None:
+    folder = crawl / _FOLDER
+    lists = {folder / f"{archive}.json": offsets for archive, offsets in offsets_by_archive.items()}
+    for path in set(folder.glob("ibex-*.json")) - set(lists):
+        path.unlink()
+    for path, offsets in lists.items():
+        folder.mkdir(exist_ok=True)
+        unfinished = folder / ".unfinished"
+        unfinished.write_text(json.dumps({"format": FORMAT, "offsets": offsets}))
+        unfinished.replace(path)
 
 
 def with_superseded(shard: Shard) -> Shard:
@@ -16,12 +31,11 @@ def with_superseded(shard: Shard) -> Shard:
     archive = Path(shard.uri)
     if shard.host or archive.parent.name != "archives":
         return shard
-    path = archive.parent.parent / "state" / "superseded" / f"{archive.name}.json"
+    path = archive.parent.parent / _FOLDER / f"{archive.name}.json"
     try:
         content = path.read_bytes()
         listed = json.loads(content)
-        if listed["format"] != FORMAT:
-            raise UsageError(f"{path} has format {listed['format']}, and this ibex reads {FORMAT}; upgrade")
+        require_format(path, listed["format"], FORMAT)
         offsets = frozenset(listed["offsets"])
     except (FileNotFoundError, NotADirectoryError):
         return shard

@@ -12,7 +12,7 @@ import aiohttp
 from multidict import CIMultiDictProxy
 from yarl import URL
 
-from ibex.crawl.codings import BadCoding, decoded
+from ibex.archive import Unreadable, decompress_as_sent
 from ibex.crawl.guard import Guard
 from ibex.crawl.settings import Settings
 from ibex.crawl.urls import origin_of
@@ -126,7 +126,7 @@ class Client:
                 "Accept": "text/html,*/*;q=0.8",
                 "Accept-Encoding": "gzip",
             },
-            auto_decompress=False,
+            auto_decompress=False,  # aiohttp takes half a gzip stream for a whole one.
             proxy=proxy_url(settings.proxy),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(total=settings.timeout, connect=_CONNECT_SECONDS),
@@ -151,9 +151,10 @@ class Client:
                 while size <= max_bytes and (chunk := await answer.content.readany()):
                     chunks.append(chunk)
                     size += len(chunk)
-            body = decoded(b"".join(chunks), answer.headers.get("Content-Encoding", ""), max_bytes + 1)
-        except BadCoding:
-            raise FetchError("the body was wrongly compressed") from None
+            codings = ",".join(answer.headers.getall("Content-Encoding", ()))
+            body = decompress_as_sent(b"".join(chunks), codings, max_bytes + 1)
+        except Unreadable as error:
+            raise FetchError(str(error)) from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             raise self._explain(error) from None
         request, version = answer.request_info, answer.version or aiohttp.HttpVersion11

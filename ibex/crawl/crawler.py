@@ -55,7 +55,7 @@ class Crawler:
         # Each request may need a thread for its DNS look-up.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency))
         interrupted = bool(state.facts.get("running"))
-        self._summary().save(state, complete=False)
+        self._save_summary()
         with state.transaction():
             self._ledger.forget(self._archives.forget_lost_records())
         self._archives.finish()
@@ -73,9 +73,7 @@ class Crawler:
             await client.close()
             self._archives.finish()
         state.db.set_progress_handler(self._stop.is_set, 10_000)  # The tables of a large crawl take minutes.
-        write_tables(state.db, self._out)
-        summary = self._summary()
-        summary.save(state, complete=True)
+        summary = self._save_summary(**write_tables(state.db, self._out))
         with state.transaction():
             state.facts.update(running=False, refreshing=False)
         return summary
@@ -145,17 +143,20 @@ class Crawler:
                     note = f"{counters['waiting']:,} waiting"
                     progress.update(counters["pages"], counters["pages"], note)
                     if (now := time.monotonic()) > record_due:
-                        self._summary().save(self._state, complete=False)
+                        self._save_summary()
                         # Counting very many problems takes a while.
                         record_due = now + max(_RECORD_SECONDS, 100 * (time.monotonic() - now))
             finally:
                 crawling.cancel()
                 await asyncio.wait([crawling])
         if crawling.cancelled():
-            self._summary().save(self._state, complete=False)
+            self._save_summary()
             raise Stopped
         if error := crawling.exception():
             raise error.exceptions[0] if isinstance(error, ExceptionGroup) else error
 
-    def _summary(self) -> CrawlSummary:
-        return CrawlSummary.of(self._state, self._out, time.monotonic() - self._started)
+    def _save_summary(self, **rows: int) -> CrawlSummary:
+        """With the tables' numbers of rows, it marks the crawl as complete."""
+        summary = CrawlSummary.of(self._state, self._out, rows, time.monotonic() - self._started)
+        summary.save(self._state)
+        return summary

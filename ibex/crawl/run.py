@@ -16,6 +16,8 @@ from ibex.crawl.seeds import BadSeed, read_seeds
 from ibex.crawl.settings import Settings
 from ibex.crawl.summary import CrawlSummary
 from ibex.engine.signals import stopping_on_sigterm
+from ibex.engine.store import Store
+from ibex.engine.summary import first_problems
 from ibex.errors import UsageError
 
 _SEEDS_TRIED = 1000  # A file without one address among so many lines is no list of seeds.
@@ -38,7 +40,7 @@ def fetch(
     proxy_url(chosen.proxy)  # Refuses a bad one before anything is written.
     if "://" in str(out):
         raise UsageError("--out must be a local folder for a crawl; copy its archives elsewhere afterwards")
-    folder = Path(out).expanduser()
+    folder = Path(Store.at(out).root)
     urls = _checked(read_seeds([seeds] if isinstance(seeds, str) else seeds, seeds_file), folder, seeds_file)
     stop = threading.Event()
 
@@ -54,9 +56,9 @@ def fetch(
         finally:
             stop.set()
     if not summary.pages and summary.problems:
-        causes = "; ".join(f"{problem.url}: {problem.cause}" for problem in summary.problems[:3])
-        more = f" (all causes are in {folder / 'problems'})" if len(summary.problems) > 3 else ""
-        raise UsageError(f"no page could be fetched. {causes}{more}")
+        raise UsageError(
+            f"no page could be fetched: {first_problems(summary.problems, summary.problem_count)}"
+        )
     return summary
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from ibex.crawl.codings import BadCoding, decoded
+from ibex.archive import Unreadable, decompress_as_sent
 from ibex.errors import PageRefused
 
 MAX_BYTES = 52_428_800  # The protocol's own limit.
@@ -17,7 +17,7 @@ _ROOT = re.compile(rb"[^<\w]*+(?:<\?[^>]*>|(?s:<!--.*?-->)|\s)*+<(?:\w+:)?(?:url
 def looks_like_sitemap(body: bytes) -> bool:
     try:
         return _ROOT.match(_unzipped(body, 2048)) is not None
-    except BadCoding:
+    except Unreadable:
         return False
 
 
@@ -25,7 +25,7 @@ def addresses_in(body: bytes) -> Iterator[tuple[str, bool]]:
     """Yield each address, and whether it is another sitemap. Raises PageRefused past the limits."""
     try:
         body = _unzipped(body, MAX_BYTES + 1)
-    except BadCoding:
+    except Unreadable:
         raise PageRefused("the sitemap is wrongly compressed") from None
     if len(body) > MAX_BYTES:
         raise PageRefused(f"the sitemap is larger than {MAX_BYTES // 2**20} MB")
@@ -37,7 +37,7 @@ def addresses_in(body: bytes) -> Iterator[tuple[str, bool]]:
 
 
 def _unzipped(body: bytes, limit: int) -> bytes:
-    return decoded(body, "gzip" if body.startswith(b"\x1f\x8b") else "", limit)
+    return decompress_as_sent(body, "gzip" if body.startswith(b"\x1f\x8b") else "", limit)
 
 
 def _in_text(body: bytes) -> Iterator[tuple[str, bool]]:

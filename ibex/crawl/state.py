@@ -3,13 +3,13 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from ibex.errors import IbexError
+from ibex.formats import require_format
 
 FORMAT = 1
 
@@ -50,14 +50,12 @@ COMMIT;
 class State:
     """`facts` and `counters` are saved with every transaction, so they always agree with the tables."""
 
-    def __init__(self, path: Path) -> None:
-        self.db = sqlite3.connect(path, isolation_level=None)
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        self.db = db
         # With one process there is no need for the shared memory that network file systems lack.
         self.db.execute("PRAGMA locking_mode = EXCLUSIVE")
         [(version,)] = self.db.execute("PRAGMA user_version")
-        if version not in (0, FORMAT):
-            self.db.close()
-            raise IbexError(f"{path} has format {version}, and this ibex reads format {FORMAT}; upgrade ibex")
+        require_format(path, version or FORMAT, FORMAT)  # A new database has 0.
         self.db.executescript(
             # Small pages, as links that scatter over a large frontier each rewrite one.
             "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
@@ -87,3 +85,9 @@ class State:
 
     def report(self, url: str, kind: str, cause: str, is_seed: bool = False) -> None:
         self.db.execute("REPLACE INTO problems VALUES (?, ?, ?, ?)", (url, kind, cause, is_seed))
+
+
+@contextmanager
+def open_state(path: Path) -> Iterator[State]:
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        yield State(db, path)

@@ -2,23 +2,22 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import orjson
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ibex.archive import write_superseded
+from ibex.crawl.folder import PROBLEMS_FILE
 from ibex.crawl.frontier import Follow
 from ibex.crawl.ledger import WITH_BODY
-from ibex.crawl.state import FORMAT
 from ibex.engine import write_table
 from ibex.opic import Edges, opic
 
 _BATCH_ROWS = 50_000
-_Row = TypeVar("_Row")
 _TEXT = pa.string()
 _PAGES = pa.schema(
     {
@@ -41,33 +40,31 @@ _LINKS = pa.schema(
 _PAGE_VISITS = "visits JOIN urls USING (url) WHERE kind <= 1 AND outcome != 'sitemap'"
 
 
-def write_tables(db: sqlite3.Connection, out: Path) -> None:
+def write_tables(db: sqlite3.Connection, out: Path) -> dict[str, int]:
+    """Returns the number of rows in each."""
     # Numbering the pages by the hashes of their URLs takes 8 bytes a page, where a dict takes 200.
     hashes = np.sort(_hashes(url for (url,) in db.execute(f"SELECT url FROM {_PAGE_VISITS}")))
     edges: list[Edges] = []
-    write_table(out / "links", _links(db, hashes, edges), _LINKS)
-    write_table(out / "pages", _pages(db, hashes, opic(len(hashes), edges)), _PAGES)
-    _write_problems(db, out / "problems" / "crawl.jsonl")
-    _write_superseded(db, out / "state" / "superseded")
+    links = write_table(out / "links", _links(db, hashes, edges), _LINKS)
+    pages = write_table(out / "pages", _pages(db, hashes, opic(len(hashes), edges)), _PAGES)
+    _write_problems(db, out / PROBLEMS_FILE)
+    write_superseded(out, _superseded(db))
+    return {"pages": pages, "links": links}
 
 
-def _write_superseded(db: sqlite3.Connection, folder: Path) -> None:
-    """List, for readers to pass over, the records of each archive that no page has as its body any more."""
+def _superseded(db: sqlite3.Connection) -> dict[str, list[int]]:
+    """The records of each archive that no page has as its body any more."""
     outdated = db.execute(
         "SELECT archive, json_group_array(offset) FROM (SELECT archive, offset FROM contents WHERE digest "
         f"NOT IN (SELECT digest FROM visits WHERE outcome IN {WITH_BODY}) ORDER BY 1, 2) GROUP BY archive"
     )
-    lists = {folder / f"{archive}.json": offsets for archive, offsets in outdated}
-    for path in set(folder.glob("ibex-*.json")) - set(lists):
-        path.unlink()
-    for path, offsets in lists.items():
-        folder.mkdir(exist_ok=True)
-        unfinished = folder / ".unfinished"
-        unfinished.write_text(f'{{"format": {FORMAT}, "offsets": {offsets}}}')
-        unfinished.replace(path)
+    return {archive: orjson.loads(offsets) for archive, offsets in outdated}
 
 
 def _write_problems(db: sqlite3.Connection, path: Path) -> None:
+    if not db.execute("SELECT 1 FROM problems").fetchone():
+        path.unlink(missing_ok=True)
+        return
     path.parent.mkdir(exist_ok=True)
     unfinished = path.with_name(f".{path.name}")
     with unfinished.open("wb") as file:
@@ -114,16 +111,10 @@ def _pages(
         f"(SELECT url FROM contents WHERE digest = visits.digest AND outcome IN {WITH_BODY}), "
         f"archive, offset FROM {_PAGE_VISITS} ORDER BY url"
     )
-    for batch in _batches(rows):
+    while batch := rows.fetchmany(_BATCH_ROWS):
         batch_scores = scores[np.searchsorted(hashes, _hashes(row[0] for row in batch))]
         yield [(*row, score) for row, score in zip(batch, batch_scores.tolist(), strict=True)]
 
 
 def _hashes(urls: Iterable[str]) -> NDArray[np.int64]:
     return np.fromiter(map(hash, urls), np.int64)
-
-
-def _batches(rows: Iterable[_Row]) -> Iterator[list[_Row]]:
-    rows = iter(rows)
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        yield batch

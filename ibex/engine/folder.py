@@ -1,9 +1,11 @@
 """Where one job keeps what in an output folder, and its run record."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import Any
 
-from ibex.engine.lock import sign_of_life
+from ibex.engine.lock import locked, sign_of_life
 from ibex.engine.store import FORMAT, Location, Store, check_format, storage_errors
 from ibex.errors import UsageError
 
@@ -21,6 +23,13 @@ class JobFolder:
         self.scratch = self.state / "scratch"
         self.progress = self.state / "progress.json"
         self.problems = f"problems/{job_name}.jsonl"
+
+    def refuse_file(self) -> None:
+        if self.out.is_local and self.out.fs.isfile(self.out.root):
+            raise UsageError(f"{self.out} is a file, and --out needs a folder")
+
+    def locked(self) -> AbstractContextManager[Callable[[], None]]:
+        return locked(self.state / "lock", self.job_name, self.out)
 
     def read_record(self) -> Record | None:
         last = read_record(self.out / "run.json")

@@ -29,12 +29,12 @@ class JobStatus:
 
     def lines(self) -> list[str]:
         figures = self.figures
-        details = [*self._run_lines(), *self.record.get("summary", self._work_lines())]
+        details = [*self._run_lines(), *self._work_lines()]
         if counters := figures["counters"]:
             width = max(map(len, counters))
             details += ["Counters:", *(f"  {name:<{width}} {count:>13,}" for name, count in counters.items())]
         if count := figures.get("problem_count"):
-            listed = "" if self.progress else f", listed in {self.out}/problems"
+            listed = f", listed in {self.out}/problems" if self.state == "complete" else ""
             details.append(f"{counted(count, 'problem')}{listed}:")
             details += [f"  {line}" for line in problem_lines(figures["problems"], count)]
         return [f"{self.record['job']}: {self.state}", *(f"  {line}" for line in details)]
@@ -58,7 +58,7 @@ class JobStatus:
         statuses = Counter(shard["status"] for shard in self.record["shards"])
         detail = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
         line = f"{pages} from {counted(statuses.total(), 'shard')}" + (f" ({detail})" if detail else "")
-        return [line, *table_lines(self.out, self.record.get("rows", {}))]
+        return [*self.record.get("summary", [line]), *table_lines(self.out, self.record.get("rows", {}))]
 
 
 @dataclass(frozen=True)

@@ -34,22 +34,25 @@ def well_formed(value: Any) -> Any:
     return value
 
 
-def write_file(file: Store, tables: Iterable[pa.Table], schema: pa.Schema) -> None:
-    """Write a file of a final table. Row groups are small, so that a look-up reads little."""
+def write_file(file: Store, tables: Iterable[pa.Table], schema: pa.Schema) -> int:
+    """Write a file of a final table, and count its rows. Small row groups keep a look-up short."""
     schema = schema.with_metadata({**(schema.metadata or {}), b"ibex.format": str(FORMAT).encode()})
     # fastparquet fails on lists and on nulls among booleans in pages of version 2, pyarrow's default.
     options = {"compression": "zstd", "data_page_version": "1.0"}
+    count = 0
     with file.open("wb") as sink, pq.ParquetWriter(sink, schema, **options) as writer:
         for table in tables:
             if table.num_rows:
                 rows = min(ROW_GROUP_ROWS, 1 + ROW_GROUP_BYTES * table.num_rows // max(table.nbytes, 1))
                 writer.write_table(table, row_group_size=rows)
+                count += table.num_rows
+    return count
 
 
 def write_table(
     path: Location, batches: Iterable[pa.Table | pa.RecordBatch | Sequence[tuple]], schema: pa.Schema
-) -> None:
-    """Write a Parquet folder for a feature that has no job. It replaces the earlier table in one step."""
+) -> int:
+    """Write a Parquet folder for a feature that has no job, in one step. Returns the number of rows."""
     folder = Store.at(path)
     tables = (
         pa.table(batch) if isinstance(batch, pa.Table | pa.RecordBatch) else arrow_rows(batch, schema)
@@ -57,5 +60,6 @@ def write_table(
     )
     with storage_errors(folder, "write"):
         unfinished = folder / ".unfinished"  # Readers pass over a name with a leading dot.
-        write_file(unfinished, tables, schema)
+        count = write_file(unfinished, tables, schema)
         unfinished.move_to(folder / "part-00000.parquet")
+    return count

@@ -13,8 +13,7 @@ from ibex.engine.cluster import Cluster
 from ibex.engine.fingerprint import digest, fingerprint
 from ibex.engine.folder import JobFolder, Record, now, read_record
 from ibex.engine.job import Job, RunOptions
-from ibex.engine.journal import PROBLEMS, Done, Journal, files_of, is_intact
-from ibex.engine.lock import locked
+from ibex.engine.journal import PROBLEMS, SHARES, Done, Journal, files_of, is_intact
 from ibex.engine.losses import Inputs, LossGuard
 from ibex.engine.plan import MB
 from ibex.engine.signals import stopping_on_sigterm
@@ -35,11 +34,10 @@ def begin_run(job: Job, out: Store, options: RunOptions, inputs: Inputs, started
     folder = JobFolder(out, job.name)
     with stopping_on_sigterm(), storage_errors(out, "write to"), ExitStack() as held:
         with storage_errors(out, "write to", UsageError):
-            if out.is_local and out.fs.isfile(out.root):
-                raise UsageError(f"{out} is a file, and --out needs a folder")
+            folder.refuse_file()
             if not folder.state.exists():  # A refused run leaves nothing in a stranger's folder.
                 publishing.refuse_foreign_files(folder, job.table_names, folder.read_record())
-            check_lock = held.enter_context(locked(folder.state / "lock", job.name, out))
+            check_lock = held.enter_context(folder.locked())
         run = Run(job, folder, options, check_lock, started)
         run.guard(inputs)
         yield run
@@ -186,6 +184,6 @@ def _cause_of(error: BaseException) -> str:
 
 def _outcome(entry: Done) -> list[object]:
     """What the result takes from an entry. A shard that fails again in the same way changes nothing."""
-    files = [spans[0].file for part, spans in sorted(entry.spans.items()) if part != PROBLEMS]
+    files = [spans[0].file for part, spans in sorted(entry.spans.items()) if part not in (PROBLEMS, SHARES)]
     found = entry.status, entry.pages, entry.problem_count, entry.problems, files
     return [*entry.position, entry.fingerprint, *found]

@@ -14,7 +14,7 @@ from ibex.engine.journal import Done
 from ibex.engine.plan import MB, Plan, make_plan, saved_pages_of
 from ibex.engine.run import Run, begin_run, is_local
 from ibex.engine.store import Location, Store
-from ibex.engine.summary import RunSummary, problem_line
+from ibex.engine.summary import RunSummary, first_problems
 from ibex.engine.tracker import Tracker
 from ibex.errors import UsageError
 
@@ -85,5 +85,4 @@ def _refuse_if_unreadable(entries: list[Done]) -> None:
     if any(entry.pages or entry.status != "failed" for entry in entries):
         return
     problems = [entry.problems[0] for entry in sorted(entries, key=lambda e: e.position) if entry.problems]
-    more = f"; and {len(problems) - 3:,} more" if len(problems) > 3 else ""
-    raise UsageError(f"no input could be read: {'; '.join(map(problem_line, problems[:3]))}{more}")
+    raise UsageError(f"no input could be read: {first_problems(problems, len(problems))}")

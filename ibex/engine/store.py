@@ -8,14 +8,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
+from urllib.parse import unquote
 
 from fsspec import AbstractFileSystem, filesystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ibex.errors import IbexError, UsageError
+from ibex.formats import require_format
 
 Location = str | os.PathLike[str]
-FORMAT = 1
+FORMAT = 1  # Of the run record, the journal, the progress file and the tables.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Store:
         if not text:
             raise UsageError("the folder's name is empty")
         if not is_url or scheme == "file":
-            return cls(LocalFileSystem(), os.path.abspath(os.path.expanduser(rest if is_url else text)))
+            path = unquote(rest) if is_url else os.path.expanduser(text)
+            return cls(LocalFileSystem(), os.path.abspath(path))
         if scheme != "s3":
             raise UsageError(f"tables are kept in a folder or at an s3:// URL, not at a {scheme}:// URL")
         if "@" in rest.partition("/")[0] or "?" in rest or not rest.strip("/"):
@@ -130,8 +133,4 @@ def storage_errors(store: Store, doing: str, kind: type[IbexError] = IbexError) 
 
 
 def check_format(content: dict[str, Any], source: Store) -> None:
-    if content.get("format") != FORMAT:
-        raise IbexError(
-            f"{source} has format {content.get('format')!r}, and this version of ibex reads format {FORMAT}: "
-            "upgrade ibex, or use another folder"
-        )
+    require_format(source, content.get("format"), FORMAT, "upgrade ibex, or use another folder")

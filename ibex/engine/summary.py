@@ -83,11 +83,12 @@ class RunSummary:
             notes.append(f"{total - self.shards_read:,} already read")
         shards = counted(total, "shard") + (f" ({', '.join(notes)})" if notes else "")
         lines = [f"{counted(self.pages, 'page')} from {shards} in {duration(self.seconds)}"]
-        if skipped := {name: n for name, n in self.counters.items() if name.startswith("skipped_")}:
-            kinds = (
-                f"{n:,} {name.removeprefix('skipped_').replace('_', ' ')}" for name, n in skipped.items()
-            )
-            lines.append(f"Skipped: {', '.join(kinds)}")
+        skipped = {
+            name.removeprefix("skipped_").replace("_", " "): count
+            for name, count in self.counters.items()
+            if name.startswith("skipped_")
+        }
+        lines += skipped_lines(skipped)
         if self.problem_count:
             lines.append(
                 f"{counted(self.problem_count, 'problem')}: see {self.out}/problems/{self.job}.jsonl"
@@ -99,6 +100,10 @@ class RunSummary:
         return problem_lines(self.problems, self.problem_count)
 
 
+def skipped_lines(counts: Mapping[str, int]) -> list[str]:
+    return [f"Skipped: {', '.join(f'{count:,} {name}' for name, count in counts.items())}"] if counts else []
+
+
 def table_lines(out: str, rows: Mapping[str, Mapping[str, int]]) -> list[str]:
     return [f"{out}/{table}: {counted(sum(counts.values()), 'row')}" for table, counts in rows.items()]
 
@@ -108,14 +113,25 @@ def problem_lines(problems: list[dict[str, Any]], count: int) -> list[str]:
     seen: Counter[str] = Counter()
     ranked = []
     for problem in problems:
-        ranked.append((seen[problem["uri"]], problem))
-        seen[problem["uri"]] += 1
+        ranked.append((seen[_subject(problem)], problem))
+        seen[_subject(problem)] += 1
     ranked.sort(key=lambda pair: pair[0])
     lines = [problem_line(problem) for _, problem in ranked[:PROBLEMS_SHOWN]]
     return lines + ([f"... and {count - len(lines):,} more"] if count > len(lines) else [])
 
 
 def problem_line(problem: Mapping[str, Any]) -> str:
-    offset = "" if problem["offset"] is None else f" at byte {problem['offset']}"
-    url = f" ({problem['url'][:200]})" if problem["url"] else ""
-    return printable(f"{problem['uri']}{offset}{url}: {problem['kind']}: {problem['cause']}")
+    offset = "" if problem.get("offset") is None else f" at byte {problem['offset']}"
+    url = f" ({problem['url'][:200]})" if problem["url"] and "uri" in problem else ""
+    return printable(f"{_subject(problem)}{offset}{url}: {problem['kind']}: {problem['cause']}")
+
+
+def first_problems(problems: Sequence[Mapping[str, Any]], count: int) -> str:
+    """For the one line of an error."""
+    more = f"; and {count - 3:,} more" if count > 3 else ""
+    return "; ".join(map(problem_line, problems[:3])) + more
+
+
+def _subject(problem: Mapping[str, Any]) -> str:
+    """The file or, since a crawl reads none, the URL."""
+    return problem.get("uri", problem["url"])

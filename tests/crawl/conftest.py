@@ -89,7 +89,8 @@ class Crawl:
 
     def table(self, name):
         if name == "problems":
-            return pd.read_json(self.out / "problems" / "crawl.jsonl", lines=True)
+            path = self.out / "problems" / "crawl.jsonl"
+            return pd.read_json(path, lines=True) if path.exists() else pd.DataFrame()
         return pd.read_parquet(self.out / name)
 
     def problems(self):

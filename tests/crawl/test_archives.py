@@ -5,6 +5,7 @@ import ssl
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import brotli
@@ -146,6 +147,23 @@ def test_an_error_page_with_the_text_of_a_stored_one_is_not_refreshed_as_unchang
     assert crawl(refresh=True).pages == 1
 
 
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [
+        ("gzip", gzip.compress(b"<p>one ") + gzip.compress(b"two")),
+        ("X-GZIP", gzip.compress(b"<p>one two")),
+        ("deflate", zlib.compress(b"<p>one two")),
+        ("deflate", zlib.compress(b"<p>one two", wbits=-15)),
+        ("gzip, br", brotli.compress(gzip.compress(b"<p>one two"))),
+        ("utf-8", b"<p>one two"),
+    ],
+    ids=["two-members", "old-name", "deflate", "bare-deflate", "two-codings", "no-coding"],
+)
+def test_a_body_is_stored_decoded(serve, crawl, coding, body):
+    crawl(serve({"/": Answer(body, headers={"Content-Encoding": coding})}).url)
+    assert [page.body for page in read_pages(list_shards(crawl.out)[0], ReadLog())] == [b"<p>one two"]
+
+
 BAD = {
     "bomb": (Answer(gzip.compress(b"0" * 50_000_000, 1), headers=GZIP), "larger than the limit of 20 MB"),
     "br-bomb": (
@@ -153,8 +171,9 @@ BAD = {
         "larger than the limit",
     ),
     "cut": (raw(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nshort"), "cut short"),
-    "false-gzip": (Answer("plain", headers=GZIP), "wrongly compressed"),
-    "half-gzip": (Answer(gzip.compress(bytes(range(256)) * 9)[:150], headers=GZIP), "wrongly compressed"),
+    "false-gzip": (Answer("plain", headers=GZIP), "gzip coding is corrupt"),
+    "half-gzip": (Answer(gzip.compress(bytes(range(256)) * 9)[:150], headers=GZIP), "gzip coding is corrupt"),
+    "half-br": (Answer(brotli.compress(bytes(range(256)) * 9)[:150], headers=BROTLI), "br coding is corrupt"),
     "noise": (raw(b"\x1b[2J\x00 nonsense\r\n\r\n"), "not valid HTTP"),
     "silence": (raw(b""), "closed the connection"),
     "500": (Answer(status=500), "HTTP 500"),
@@ -176,7 +195,7 @@ def test_a_bad_answer_costs_only_its_page(serve, crawl, monkeypatch, name):
 def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
     monkeypatch.setattr("ibex.crawl.visitor.TRIES", 1)
     summary = crawl(serve({"/": page("home", "/slow"), "/slow": drip}).url, timeout=2)
-    assert summary.problems[0].cause == "no complete answer within 2 s"
+    assert summary.problems[0]["cause"] == "no complete answer within 2 s"
 
 
 @pytest.mark.parametrize(
@@ -186,7 +205,7 @@ def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
 )
 def test_a_page_whose_links_cannot_be_read_is_stored_and_reported(serve, crawl, monkeypatch, body, cause):
     monkeypatch.setattr("ibex.web.links.MAX_LINKS", 3)
-    assert cause in crawl(serve({"/": body}).url).problems[0].cause
+    assert cause in crawl(serve({"/": body}).url).problems[0]["cause"]
     assert crawl.stored() == ["/"]
 
 
@@ -195,7 +214,7 @@ def test_endless_redirects_end(serve, crawl):
         {"/": page("home", "/r"), "/robots.txt": "", "*": lambda request: redirect(request.path + "r")}
     )
     summary = crawl(site.url, sitemaps=False)
-    assert (len(site.log), summary.problems[0].cause) == (2 + 11, "more than 10 redirects")
+    assert (len(site.log), summary.problems[0]["cause"]) == (2 + 11, "more than 10 redirects")
 
 
 def test_a_page_past_the_size_limit_is_fetched_once_the_limit_is_raised(serve, crawl):

@@ -17,9 +17,11 @@ def ibex(*words):
 def test_crawl_then_status_then_harvest(serve, tmp_path):
     site = serve({"/": page("home", "/book"), "/book": "<h1>The Hobbit</h1><p>ISBN 978-0-261-10221-7</p>"})
     crawled = ibex("crawl", site.url, "--out", tmp_path / "crawl", "--delay", 0)
-    assert (crawled.exit_code, crawled.stdout.splitlines()[0]) == (0, "Pages fetched: 2 (2 stored)")
+    assert (crawled.exit_code, crawled.stdout.partition(" in ")[0]) == (0, "2 pages fetched (2 stored)")
+    assert f"{tmp_path}/crawl/links: 1 row\n" in crawled.stdout
+    assert not (tmp_path / "crawl" / "problems").exists()
     assert "/sitemap.xml" in site.paths
-    assert "Pages fetched: 2" in ibex("status", tmp_path / "crawl").stdout
+    assert "2 pages fetched" in ibex("status", tmp_path / "crawl").stdout
     assert ibex("harvest", tmp_path / "crawl", "--out", tmp_path / "ids").exit_code == 0
     assert list(pd.read_parquet(tmp_path / "ids" / "entities").id) == ["9780261102217"]
 
@@ -38,10 +40,12 @@ def test_bad_seeds_are_named_and_cost_no_other(serve, dead_url, tmp_path):
     (tmp_path / "seeds.txt").write_text("\r\n".join(lines), encoding="utf-16")
     result = ibex("crawl", "--seeds", tmp_path / "seeds.txt", "--out", tmp_path / "crawl", "--delay", 0)
     assert result.exit_code == 3
-    assert f"{dead_url}: connection refused" in result.stderr
-    assert f"{site.url}/no: HTTP 404" in result.stderr
-    assert f"two words: not an http or https address (in {tmp_path / 'seeds.txt'})" in result.stderr
-    assert "Pages fetched: 1" in result.stdout and "hunter2" not in result.output
+    assert f"{dead_url}: unreachable: connection refused" in result.stderr
+    assert f"{site.url}/no: http: HTTP 404" in result.stderr
+    assert f"two words: seed: not an http or https address (in {tmp_path / 'seeds.txt'})" in result.stderr
+    assert "1 page fetched" in result.stdout and "hunter2" not in result.output
+    assert f"4 problems: see {tmp_path}/crawl/problems/crawl.jsonl" in result.stdout
+    assert "4 problems, listed in" in ibex("status", tmp_path / "crawl").stdout
 
 
 @pytest.mark.parametrize(
