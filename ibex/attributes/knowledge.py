@@ -1,7 +1,9 @@
 """A model made ready for comparing: its profiles as arrays, built once for all sites."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,11 +11,12 @@ from ibex.attributes.content import Content
 from ibex.attributes.locators import is_label
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
 from ibex.attributes.values import KINDS, kind_of
-from ibex.attributes.words import Phrases, both
+from ibex.attributes.words import Phrases, both, stems_near
 from ibex.web import letters
 
 _KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}
 _ABBREVIATION = re.compile(r"\b(?:([b-df-hj-np-tv-xz]{2,4})\b|([a-z]{2,5})\.)", re.IGNORECASE)
+LOOSE = 0.4  # The least likeness between captions that means anything.
 _FAR = 5.0  # The distance between attributes that no seed shows together.
 
 
@@ -59,7 +62,9 @@ class Knowledge:
             letters(x) for seed in self.model.seeds for x in seed.other_labels if is_label(x)
         }
         spoken = [name.replace("_", " ") for name in self.attributes] + [x for group in labels for x in group]
-        self._vocabulary = " ".join(spoken)
+        self._by_initial = defaultdict(list)
+        for word in dict.fromkeys(re.findall(r"\w+", " ".join(spoken))):
+            self._by_initial[word[0].lower()].append(word)
         self.familiar = {spelling for text in spoken for spelling in (text, text.title(), text.capitalize())}
 
     def _prepare_content(self, groups: Sequence[Sequence[Profile]], profiles: Sequence[Profile]) -> None:
@@ -82,6 +87,11 @@ class Knowledge:
         self.named_kinds = np.array([[kind in kinds for kind in KINDS] for kinds in named])
         self.kinds = sorted({kind_of(profile.values) for profile in profiles}.union(*named) - {""})
 
+    @cached_property
+    def caption_stems(self) -> set[str]:
+        """A caption with none of these is not even loosely like an attribute's."""
+        return stems_near([*self.attributes, *self.captions], LOOSE)
+
     def caption_likeness(self, captions: Phrases) -> tuple[np.ndarray, np.ndarray]:
         """For each caption and attribute: how like it is to the name, and to the seeds' nearest caption."""
         to_labels = np.maximum.reduceat(both(*captions.overlap(self.labels)), self.label_starts, axis=1)
@@ -91,9 +101,10 @@ class Knowledge:
         """The label with "Wt" or "Pub." replaced by the word of ours that it stands for."""
 
         def expand(short: re.Match[str]) -> str:
-            pattern = r"\w*".join(short[1]) if short[1] else short[2]
-            word = re.search(rf"\b{pattern}\w*", self._vocabulary, re.IGNORECASE)
-            return word[0] if word else short[0]
+            words = self._by_initial.get(short[0][0].lower(), ())
+            if short[1]:
+                return next((word for word in words if _holds_in_order(word, short[1])), short[0])
+            return next((word for word in words if word.lower().startswith(short[2].lower())), short[0])
 
         return _ABBREVIATION.sub(expand, label) if 0 < len(label) < 16 else label
 
@@ -103,6 +114,11 @@ class Knowledge:
             return by_profile
         mean = np.add.reduceat(by_profile, self._starts, axis=1) / self._sizes
         return (mean + np.maximum.reduceat(by_profile, self._starts, axis=1)) / 2
+
+
+def _holds_in_order(word: str, consonants: str) -> bool:
+    rest = iter(word.lower())
+    return all(letter in rest for letter in consonants.lower())
 
 
 def _distance(profiles: Sequence[Profile], other: str) -> float:

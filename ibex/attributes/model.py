@@ -10,6 +10,7 @@ import orjson
 from ibex.attributes.locators import Locator
 from ibex.attributes.values import KINDS, Cut
 from ibex.errors import IbexError, UsageError
+from ibex.formats import require_format
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
@@ -94,11 +95,7 @@ class Model:
         data = _read(path)
         if data is None:
             raise UsageError(f"{path}: not a model; make one with `ibex attributes learn`")
-        if data.get("format") != FORMAT:
-            raise UsageError(
-                f"{path}: the model has format {data.get('format')}, and this ibex reads format {FORMAT}; "
-                "learn it again, or upgrade ibex"
-            )
+        require_format(path, data.get("format"), FORMAT, "learn it again, or upgrade ibex")
         try:
             model = _build(cls, data, "model")
             _check(model)

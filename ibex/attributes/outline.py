@@ -2,11 +2,13 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import orjson
+from lxml import etree
 
 from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, squeeze
 
@@ -21,10 +23,13 @@ _TAG_FLAGS = {
     **dict.fromkeys(("th", "dt", "label"), HEADER_CELL),
 }
 _SKIPPED = HIDDEN_TAGS | {"select", "textarea"}
-_DIGITS = re.compile(r"\d+")
+_MENU_TAGS, _MENU_BOXES = frozenset({"nav", "footer"}), frozenset({"div", "ul"})
+_has_many_links = etree.XPath("boolean(descendant::a[12])")  # Fewer may be a breadcrumb trail, with a value.
+_CONTENT_TAGS = ("h1", "p", "table", "dl", "br")
+_MAX_MENU_TESTS = 60  # Each reads a whole subtree.
 _WORD = re.compile(r"[^\W_]")
 _CURRENCY_SIGNS = frozenset("$€£¥₹")
-_MAX_KNOWN_PLACES = 10_000  # Some dozens of templates. More only push the useful ones out of the CPU cache.
+_MAX_KNOWN_PLACES = 4000  # About a dozen templates. More only push the useful ones out of the CPU cache.
 
 # What lies between a node and the one before it. Other gaps are inline punctuation, such as ", ".
 NEW_LINE = "\r"
@@ -53,50 +58,65 @@ class Outline:
         """For each place, a digest of the tags from the root down. It holds where class names vary."""
         return [place.split("\t")[1] for place in self.places]
 
+    @cached_property
+    def place_flags(self) -> list[int]:
+        return [int(place[: place.index("\t")]) for place in self.places]
+
     def flags(self, node: int) -> int:
         return int(self.places[self.place_of[node]].partition("\t")[0])
 
 
-class _Place:
-    """A path from the root. Pages of one template share most paths, so each is worked out once."""
+# A path from the root: its entry in `Outline.places`, the paths one step longer, whether it may be a menu,
+# and what those longer paths are made from. A plain tuple, as a new site makes one for most elements.
+_Place = tuple[str, dict[tuple[str, str | None], Any], bool, int, int, str, str]
 
-    __slots__ = ("children", "flags", "named", "outer", "skeleton", "text")
 
-    def __init__(self, flags: int = 0, skeleton: int = 0, outer: str = "", named: str = "") -> None:
-        self.flags, self.skeleton, self.outer, self.named = flags, skeleton, outer, named
-        self.text = f"{flags}\t{skeleton:x}\t{outer} {named}"
-        self.children: dict[tuple[str, str | None], _Place] = {}
+class _Places:
+    """Pages of one template share most paths, so each is worked out once."""
 
-    def add(self, tag: str, name: str | None) -> "_Place":
-        flags, encoded, step = _step(tag, name and name[:80])
-        flags, skeleton = flags | self.flags, zlib.crc32(encoded, self.skeleton)
-        if step:
-            child = _Place(flags, skeleton, self.named.partition(" ")[0], step)
+    def __init__(self) -> None:
+        self._root: _Place = ("0\t0\t ", {}, False, 0, 0, "", "")
+        self._count = 0
+
+    def root(self) -> _Place:
+        if self._count > _MAX_KNOWN_PLACES:
+            self._root[1].clear()
+            self._count = 0
+        return self._root
+
+    def add(self, parent: _Place, key: tuple[str, str | None]) -> _Place:
+        _, children, _, flags, skeleton, outer, named = parent
+        tag, name = key
+        # A body's classes tend to describe the page, not the template.
+        if name and tag != "body":
+            suffix, is_menu = _read_name(name[:80])
+            outer, named = named.partition(" ")[0], tag + suffix
+            is_menu = (is_menu and tag in _MENU_BOXES) or tag in _MENU_TAGS
         else:
-            child = _Place(flags, skeleton, self.outer, f"{self.named} {tag}"[:200])
-        self.children[tag, name] = child
-        _KNOWN.append(child)
-        return child
+            named, is_menu = f"{named} {tag}"[:200], tag in _MENU_TAGS
+        flags |= _TAG_FLAGS.get(tag, 0)
+        skeleton = zlib.crc32(tag.encode(), skeleton)
+        text = f"{flags}\t{skeleton:x}\t{outer} {named}"
+        children[key] = place = (text, {}, is_menu, flags, skeleton, outer, named)
+        self._count += 1
+        return place
 
 
-@lru_cache(maxsize=1 << 15)
-def _step(tag: str, name: str | None) -> tuple[int, bytes, str]:
-    named = name and tag != "body"  # A body's classes tend to describe the page, not the template.
-    step = ".".join([tag, *_DIGITS.sub("", name).split()[:3]]) if name and named else ""
-    return _TAG_FLAGS.get(tag, 0), tag.encode(), step
+@lru_cache(maxsize=1 << 12)
+def _read_name(name: str) -> tuple[str, bool]:
+    """Its first three words without digits, as in ".item.price", and whether it is a menu's."""
+    words = name.encode().translate(None, b"0123456789").decode().split()
+    lower = name.lower()
+    return ".".join(["", *words[:3]]), "nav" in lower or "menu" in lower or "footer" in lower
 
 
-_ROOT = _Place()
-_KNOWN: list[_Place] = []  # A counter on the class would make Python forget how to read its slots quickly.
-_TITLE_PLACE = _Place(TITLE, 1, named="title").text
-_MARKUP_PLACE = _Place(MARKUP, 2, named="markup").text
+_PLACES = _Places()
+_TITLE_PLACE = f"{TITLE}\t1\t title"
+_MARKUP_PLACE = f"{MARKUP}\t2\t markup"
 
 
 def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> Outline:
     """`stated` holds the values of the page's markup. The tree's tables are rearranged."""
-    if len(_KNOWN) > _MAX_KNOWN_PLACES:
-        _ROOT.children = {}
-        _KNOWN.clear()
     _move_headers_into_cells(tree)
     texts, gaps, places = [squeeze(tree.findtext("head/title") or "")], [NEW_LINE], [_TITLE_PLACE]
     gap, sign = NEW_LINE, ""
@@ -138,46 +158,49 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
 def _runs(tree: Element) -> list[tuple[str | None, str]]:
     """Each run of text with its place, and None where a line ends. Unrolled: it is most of a page's time."""
     runs: list[tuple[str | None, str]] = []
-    add, line_end = runs.append, (None, "")
-    stack: list[tuple[Iterator[Element], _Place, str | None, bool]] = []
-    children, place, fresh = iter(tree), _ROOT, True
+    line_end, new_place, menu_tests = (None, ""), _PLACES.add, _MAX_MENU_TESTS
+    opened: list[tuple[Any, _Place, bool]] = []
+    element: Any = next(iter(tree), None)
+    place, fresh = _PLACES.root(), True
     while True:
-        for element in children:
-            tag: str = element.tag  # type: ignore[assignment]
+        if element is not None:
+            tag = element.tag
             block = tag in BLOCK_TAGS
             if block and not fresh:
-                add(line_end)
+                runs.append(line_end)
                 fresh = True
             if tag not in _SKIPPED:
                 text, has_children = element.text, len(element)
                 if text or has_children:
-                    get = element.get
-                    name = get(b"class") or get(b"id") or get(b"itemprop")  # Bytes spare lxml an encoding.
-                    inner = place.children.get((tag, name)) or place.add(tag, name)
+                    # Bytes spare lxml an encoding.
+                    key = tag, element.get(b"class") or element.get(b"id") or element.get(b"itemprop")
+                    inner = place[1].get(key) or new_place(place, key)
+                    if inner[2] and (menu_tests := menu_tests - 1) >= 0 and _is_long_menu(element):
+                        text = has_children = None
                     if text and not (fresh and text.isspace()):
-                        add((text, inner.text))
+                        runs.append((text, inner[0]))
                         fresh = False
                     if has_children:
-                        stack.append((children, place, element.tail, block))
-                        children, place = iter(element), inner
-                        break
-                    if block and not fresh:
-                        add(line_end)
-                        fresh = True
-            tail = element.tail
-            if tail and not (fresh and tail.isspace()):
-                add((tail, place.text))
-                fresh = False
+                        opened.append((element, place, block))
+                        element, place = element[0], inner
+                        continue
+        elif opened:
+            element, place, block = opened.pop()
         else:
-            if not stack:
-                return runs
-            children, place, tail, block = stack.pop()
-            if block and not fresh:
-                add(line_end)
-                fresh = True
-            if tail and not (fresh and tail.isspace()):
-                add((tail, place.text))
-                fresh = False
+            return runs
+        if block and not fresh:
+            runs.append(line_end)
+            fresh = True
+        tail = element.tail
+        if tail and not (fresh and tail.isspace()):
+            runs.append((tail, place[0]))
+            fresh = False
+        element = element.getnext()
+
+
+def _is_long_menu(element: Element) -> bool:
+    """Menus are a quarter of a page's elements. A wrapper of the whole page may be named like one."""
+    return bool(_has_many_links(element)) and next(element.iter(_CONTENT_TAGS), None) is None
 
 
 def _move_headers_into_cells(tree: Element) -> None:

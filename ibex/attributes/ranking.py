@@ -14,7 +14,7 @@ from ibex.attributes.fields import Field, Layout, fields_of, shared
 from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.likeness import hint_of, likeness
 from ibex.attributes.screening import without_fringe
-from ibex.errors import IbexError
+from ibex.formats import require_format
 
 FORMAT = 1
 SHORTLIST = 10
@@ -38,8 +38,7 @@ Weights = Mapping[str, Mapping[str, float]]  # By step, then by feature.
 @cache
 def shipped_weights() -> Weights:
     stored = orjson.loads((files(__package__) / "weights.json").read_bytes())
-    if stored["format"] != FORMAT:
-        raise IbexError(f"weights.json has format {stored['format']}, not {FORMAT}; install ibex again")
+    require_format("weights.json", stored["format"], FORMAT, "install ibex again")
     return stored["weights"]
 
 

@@ -7,21 +7,20 @@ from itertools import compress
 import numpy as np
 
 from ibex.attributes.columns import Column, Grid
-from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.knowledge import LOOSE, Knowledge
 from ibex.attributes.likeness import hint_of
 from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label
 from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
 from ibex.attributes.values import captions_in
-from ibex.attributes.words import Phrases, phrase, row_of
+from ibex.attributes.words import Phrases, phrase, row_of, stems_of
 from ibex.web import letters
 
-_EXACT, _MATCH, _LOOSE, _HINT = 0.95, 0.6, 0.4, 0.3  # Degrees of likeness between captions.
+_EXACT, _MATCH, _HINT = 0.95, 0.6, 0.3  # Degrees of likeness between captions.
 _SENTENCE, _PROSE = 100, 500  # Characters.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _NEAREST = 80  # Columns round the headline that are compared whatever their caption.
-_BYLINE = (
-    "by author written von par por date published publication posted updated last"  # Any article has one.
-)
+# Any article has one of these.
+_BYLINE = "by author written von par por date published publication posted updated last"
 
 
 def may_be_kin(page: Outline, known: Knowledge) -> bool:
@@ -35,36 +34,45 @@ def may_be_kin(page: Outline, known: Knowledge) -> bool:
 
 
 def _has_captions(page: Outline, known: Knowledge) -> bool:
-    flags = list(map(int, (place.partition("\t")[0] for place in page.places)))
-    shown: list[str] = []
-    stated = [""]
-    plain = [not flag & (LINK | CHROME) for flag in flags]
-    nodes = zip(page.texts, page.place_of, strict=True)
-    for text, place in compress(nodes, map(plain.__getitem__, page.place_of)):
-        captions = stated if flags[place] & MARKUP else shown
-        if 1 < len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4 and not text[0].isdigit():
-            captions.append(text)
-        if len(text) < _SENTENCE or ":" in text:
-            captions += captions_in(text)
-    shown = list(dict.fromkeys(shown))
+    flags = page.place_flags
+    shown = _captions(page, [not flag & (LINK | CHROME | MARKUP) for flag in flags])
+    if len(known.other_captions.intersection(letters(text) for text in shown if is_label(text))) >= 2:
+        return True
+    shown = _related(shown, known)
+    stated = _related(_captions(page, [bool(flag & MARKUP) for flag in flags]), known)
+    if not shown and not stated:
+        return False
     match = np.maximum(*known.caption_likeness(Phrases([*map(known.spelt_out, shown), *stated])))
-    if (match.max(axis=0) >= _LOOSE)[known.captioned].all():
+    if (match.max(axis=0) >= LOOSE)[known.captioned].all():
         return True
     match = match[: len(shown)]
-    close = np.flatnonzero(match.max(axis=1) >= _LOOSE)
+    close = np.flatnonzero(match.max(axis=1) >= LOOSE)
     if not all(map(_is_byline, known.captions)):
         close = close[np.array([not _is_byline(shown[at]) for at in close], bool)]
     telling = match[close].max(axis=0, initial=0)
-    kindred = known.other_captions.intersection(letters(text) for text in shown if is_label(text))
     return bool(
         telling.max() >= _EXACT
-        or (telling >= _LOOSE).sum() >= 2
+        or (telling >= LOOSE).sum() >= 2
         or (
             telling.max() >= _MATCH
             and (match.max(axis=0) >= _MATCH).sum() >= min(2, known.captioned.sum() - 1)
         )
-        or len(kindred) >= 2
     )
+
+
+def _captions(page: Outline, at_places: Sequence[bool]) -> list[str]:
+    captions = []
+    for text in dict.fromkeys(compress(page.texts, map(at_places.__getitem__, page.place_of))):
+        if 1 < len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4 and not text[0].isdigit():
+            captions.append(text)
+        if len(text) < _SENTENCE or ":" in text:
+            captions += captions_in(text)
+    return captions
+
+
+def _related(captions: list[str], known: Knowledge) -> list[str]:
+    """Those that are worth comparing by meaning, which takes ten times as long."""
+    return [text for text in captions if not known.caption_stems.isdisjoint(stems_of(known.spelt_out(text)))]
 
 
 def _is_byline(caption: str) -> bool:

@@ -31,6 +31,8 @@ def read_site(
             yield page, found
         else:
             rest.append(page)
+    if not (verticals := _worth_trying(rest, verticals)):
+        return
     templates, own = _templates_of(rest, verticals, weights, best=float(len(rest) < len(pages)))
     for page in rest:
         if found := read(own[page.url], page) if page.url in own else read_by_best(templates, page):
@@ -68,14 +70,18 @@ def _templates_of(
     return [template for _, template in solved], own
 
 
+def _worth_trying(pages: Sequence[Outline], verticals: Sequence[Knowledge]) -> Sequence[Knowledge]:
+    if len(pages) >= _ENOUGH_TO_COMPARE:
+        return verticals
+    return [known for known in verticals if any(may_be_kin(page, known) for page in pages)]
+
+
 def _solve(
     pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
 ) -> tuple[float, dict[str, list[Rule]]]:
     """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
-    if len(pages) < _ENOUGH_TO_COMPARE:
-        verticals = [known for known in verticals if any(may_be_kin(page, known) for page in pages)]
-        if not verticals:
-            return 0.0, {}
+    if not (verticals := _worth_trying(pages, verticals)):
+        return 0.0, {}
     grid = Grid(pages)
     rankings = [rank(found, weights) for known in verticals if (found := Candidates(grid, known)).fields]
     ranking = max(rankings, key=lambda ranking: ranking.relevance, default=None)

@@ -3,9 +3,12 @@
 import html
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
-from ibex.web import Item, Page, json_ld, letters, microdata, squeeze, walk_items
+import stringzilla
+
+from ibex.web import Item, Page, json_ld, letters, microdata, squeeze, text_of, walk_items
 
 _SCOPE_SIGNS = (b"temscope", b"temScope", b"ITEMSCOPE", b"typeof=")
 _ABOUT_THE_PAGE = re.compile(
@@ -42,21 +45,21 @@ _MAX_NESTING = 4
 
 def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
     """The type of the page's main item, and its values by attribute. A list of items has no main one."""
-    if b"schema" not in page.source:  # Far quicker than a search of the tree.
+    # Far quicker than a search of the tree.
+    if not stringzilla.contains(page.source, b"schema"):
         return "", {}
-    found = json_ld(page.tree) + (
-        microdata(page.tree) if any(sign in page.source for sign in _SCOPE_SIGNS) else []
-    )
+    found = json_ld(page.tree)
+    if any(stringzilla.contains(page.source, sign) for sign in _SCOPE_SIGNS):
+        found += microdata(page.tree)
     if not found:
         return "", {}
     by_id = {str(item["@id"]): item for item in walk_items(found) if "@id" in item and len(item) > 2}
     inner = [main for item in found for main in _listed(item.get("mainEntity")) if isinstance(main, dict)]
     things = [item for item in (*found, *inner[:1]) if not _ABOUT_THE_PAGE.fullmatch(_type_of(item))]
     described = [(_type_of(item), values) for item in things if (values := _values_of(item, by_id))]
-    headings = (
-        letters(page.tree.findtext(".//title") or ""),
-        letters("".join(page.tree.xpath("(//h1)[1]//text()"))),
-    )
+    if not described:
+        return "", {}
+    headings = [letters(text_of(node)) for tag in ("title", "h1") for node in islice(page.tree.iter(tag), 1)]
 
     def named(values: Mapping[str, list[str]]) -> bool:
         name = _name_of(values)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import compress
 
 from ibex.attributes.outline import H1, Outline
 from ibex.attributes.templates import Found
@@ -21,8 +22,8 @@ def with_confidence(stated: Mapping[str, list[str]], page: Outline) -> Found:
 
 
 def _shows_name(page: Outline, name: str) -> bool:
-    headed = {number for number, place in enumerate(page.places) if int(place.partition("\t")[0]) & H1}
-    heading = "".join(text for text, place in zip(page.texts, page.place_of, strict=True) if place in headed)
+    headed = [flags & H1 for flags in page.place_flags]
+    heading = "".join(compress(page.texts, map(headed.__getitem__, page.place_of)))
     key = letters(name)
     return any(
         text and (text in key or key in text) and 3 * min(len(key), len(text)) > max(len(key), len(text))

@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
-from ibex.errors import IbexError
+from ibex.formats import require_format
 
 FORMAT = 1
 _STRANGER_ROWS = 8192
@@ -17,14 +17,14 @@ _NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
 _PREFIXES = frozenset({"sub", "non", "pre", "anti"})  # A subtitle is no title.
 _STEM = 6  # Letters of an unknown word that count, so that "Rebsorte" matches "Rebsorten".
+_STEMS = re.compile(rf"([^\W\d_]{{1,{_STEM}}})[^\W\d_]*")
 _UNRELATED = 0.4  # Words with a lower cosine than this have nothing in common.
 
 
 @cache
 def _table() -> tuple[dict[str, int], np.ndarray]:
     with (files(__package__) / "words.npz").open("rb") as file, np.load(file) as stored:
-        if stored["format"] != FORMAT:
-            raise IbexError(f"words.npz has format {stored['format']}, not {FORMAT}; install ibex again")
+        require_format("words.npz", stored["format"], FORMAT, "install ibex again")
         words, known = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
     # An unknown word gets a random direction, and so matches only itself.
     strangers = np.random.RandomState(0).randint(-8, 9, (_STRANGER_ROWS, known.shape[1])).astype(np.float32)
@@ -73,6 +73,20 @@ def _split_compound(word: str) -> tuple[str, ...]:
             if word[:at] in rows and word[at:] in rows and word[:at] not in _PREFIXES:
                 return word[:at], word[at:]
     return (word,)
+
+
+def stems_of(text: str) -> list[str]:
+    return _STEMS.findall(text.lower())
+
+
+def stems_near(names: Sequence[str], least: float) -> set[str]:
+    """A text with none of these stems has no word that overlaps a word of the names by `least`."""
+    rows, vectors = _table()
+    ours = vectors_at([row for name in names for row in phrase(name)])
+    cosines = (vectors[: len(rows)] @ ours.T).max(axis=1, initial=0)
+    near = compress(rows, (cosines >= _UNRELATED + least * (1 - _UNRELATED)).tolist())
+    words = [*near, *_NAME_WORD.findall(" ".join(names))]
+    return set(stems_of(" ".join(f"{word} {word}s" for word in words))) - _FILLERS
 
 
 class Phrases:

@@ -12,6 +12,8 @@ from ibex.attributes.values import plain_cut, split_list
 from ibex.web import Page
 from tests.attributes.sites import Site, book, site
 
+LINKS = "<a href=/>Ann</a>" * 12
+
 
 def outline(html):
     return outline_of("", Page.from_text(html).tree, {})
@@ -23,6 +25,10 @@ def outline(html):
         ("<p>a1 <b>b1</b> c1<script>x</script>d1</p>", ["a1", "b1", "c1", "d1"]),
         ("<p><i>$</i><b>12</b><i>.99</i></p>", ["$12.99"]),
         ("<table><tr><th>Ht<th>Wt<tr><td>6-7<td>220</table>", ["Ht", "6-7", "Wt", "220"]),
+        pytest.param(f"<nav>{LINKS}</nav>after", ["after"], id="long-menu"),
+        pytest.param("<nav><a>Books</a><a>Crime</a></nav>", ["Books", "Crime"], id="breadcrumb-trail"),
+        pytest.param(f"<ul class=cast>{LINKS}</ul>", ["Ann"] * 12, id="long-list"),
+        pytest.param(f"<div class=has-menu>{LINKS}<p>Emma", ["Ann"] * 12 + ["Emma"], id="page-wrapper"),
         ("<div>" * 1500 + "deep", ["deep"]),
     ],
 )
