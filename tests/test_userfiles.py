@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ibex import UsageError, userfiles
+from ibex import UsageError
 from ibex.userfiles import iter_lines, parse_lines, read_lines, read_table
 
 COLUMNS = {"id": ["identifier"], "name": ["title"]}
@@ -85,10 +85,10 @@ def test_lists(tmp_path, monkeypatch):
     with pytest.raises(UsageError, match=r"seeds\.txt: No such file"):
         read_lines(path)
     path.write_bytes(("# seeds\r\n\r\n a#é \r\nb\r\n" * 40).encode("utf-16"))
-    monkeypatch.setattr(userfiles, "_SAMPLE_BYTES", 25)
-    monkeypatch.setattr(userfiles, "MAX_LINE", 11)  # Chunks end inside characters and line ends.
+    monkeypatch.setattr("ibex.userfiles.text._SAMPLE_BYTES", 25)
+    monkeypatch.setattr("ibex.userfiles.text.MAX_LINE", 11)  # Chunks end inside characters and line ends.
     assert read_lines(path) == parse_lines(path.read_bytes(), "input") == ["a#é", "b"] * 40
-    monkeypatch.setattr(userfiles, "MAX_BYTES", 100)
+    monkeypatch.setattr("ibex.userfiles.lists.MAX_BYTES", 100)
     assert list(iter_lines(path)) == ["a#é", "b"] * 40
     with pytest.raises(UsageError, match="larger than the limit"):
         read_lines(path)

@@ -103,10 +103,10 @@ def _expand(name: str, base_url: str | None, listed: bool = False) -> Iterator[_
         yield from _named_file(path, base_url, listed)
     elif os.path.exists(path):
         raise UsageError(f"{name}: a pipe or device cannot be read twice; save it to a file first")
-    elif (wildcard := GLOB.search(path)) and (matches := glob.glob(path, recursive=True)):
-        root = os.path.dirname(path[: wildcard.start()]) or "."
+    elif GLOB.search(path) and (found := _matches(path)):
+        root, matches = found
         visited: set[str] = set()
-        for match in sorted(matches):
+        for match in matches:
             if os.path.isdir(match):
                 yield from _walk(match, root, visited)
             elif is_listing_name(match) and is_listing_name(path) and not listed:
@@ -119,7 +119,17 @@ def _expand(name: str, base_url: str | None, listed: bool = False) -> Iterator[_
         shown = public_uri(f"https://{name}").removeprefix("https://")
         raise UsageError(f"{shown}: no such file or folder; if it is a URL, start it with https://")
     else:
-        raise UsageError(f"{public_uri(name)}: {'no file matches' if wildcard else 'no such file or folder'}")
+        fault = "no file matches" if GLOB.search(path) else "no such file or folder"
+        raise UsageError(f"{public_uri(name)}: {fault}")
+
+
+def _matches(pattern: str) -> tuple[str, list[str]] | None:
+    """The folder searched, and what is found. A folder that exists is no pattern: `crawl [2026]/*`."""
+    root = os.path.dirname(pattern)
+    while root and not os.path.isdir(root):
+        root = os.path.dirname(root)
+    matches = sorted(glob.glob(glob.escape(root) + pattern[len(root) :], recursive=True))
+    return (root or ".", matches) if matches else None
 
 
 def _remote(url: str, base_url: str | None, listed: bool) -> Iterator[_File]:

@@ -2,6 +2,8 @@
 
 import os
 from contextlib import closing
+from functools import partial
+from unicodedata import normalize
 
 from ibex.archive.addresses import below, file_name, is_remote, public_uri
 from ibex.archive.codings import MAX_PAGE_BYTES, decompress
@@ -10,7 +12,9 @@ from ibex.archive.media import sniff
 from ibex.archive.names import is_archive_name, is_page_name
 from ibex.archive.source import open_source
 from ibex.errors import PageRefused, UsageError
-from ibex.userfiles import parse_lines
+from ibex.userfiles import ListKind, parse_list
+
+_HEADERS = ("path", "url", "uri", "file", "filename", "warc", "archive", "input", "key", "location", "link")
 
 
 def read_listing(address: str, base_url: str | None) -> list[str]:
@@ -32,11 +36,11 @@ def read_listing(address: str, base_url: str | None) -> list[str]:
         raise UsageError(f"{uri}: the listing is cut short")
     if sniff(content) in ("html", "xml", "json"):
         raise UsageError(f"{uri}: it is a web page or an error message, not a listing")
-    # Windows' "Copy as path" and spreadsheets put quotes around an entry.
-    entries = [line.strip('"') for line in parse_lines(content, uri)]
+    fit = partial(_fit, listing=address)
+    entries = list(parse_list(content, uri, ListKind(_HEADERS, fit)))
     if not entries:
         raise UsageError(f"{uri}: the listing is empty")
-    if not any(_is_input(entry, address) for entry in entries):
+    if not any(map(fit, entries)):
         raise UsageError(f"{uri}: it is neither a web archive, nor a saved page, nor a listing of them")
     addresses = [_resolve(entry, address, base_url) for entry in entries]
     if not base_url and not any(is_remote(each) or os.path.exists(each) or "*" in each for each in addresses):
@@ -47,11 +51,11 @@ def read_listing(address: str, base_url: str | None) -> list[str]:
     return addresses
 
 
-def _is_input(entry: str, listing: str) -> bool:
+def _fit(entry: str, listing: str) -> int:
+    if os.path.exists(_resolve(entry, listing, None)):
+        return 3
     name = file_name(entry)
-    if is_remote(entry) or is_archive_name(name) or is_page_name(name) or "*" in name:
-        return True
-    return os.path.exists(_resolve(entry, listing, None))
+    return is_remote(entry) + (is_archive_name(name) or is_page_name(name) or "*" in name)
 
 
 def _resolve(entry: str, listing: str, base_url: str | None) -> str:
@@ -64,6 +68,10 @@ def _resolve(entry: str, listing: str, base_url: str | None) -> str:
         # Common Crawl's paths start at the root, and repeat the folders that the listing lies in.
         root = folder.find(f"/{entry.lstrip('/').partition('/')[0]}/", folder.index("//") + 2)
         return below(folder[:root], entry)
-    entry = os.path.expanduser(os.fsdecode(entry.encode()))  # Names are UTF-8, whatever the locale.
-    beside = os.path.join(os.path.dirname(listing), entry)
-    return entry if os.path.exists(entry) and not os.path.exists(beside) else beside
+    # The listing may have been written on Windows, or on a Mac, which stores an accent apart from its letter.
+    slashed = entry.replace("\\", "/")
+    spellings = dict.fromkeys([entry, slashed, normalize("NFC", slashed), normalize("NFD", slashed)])
+    # Names are UTF-8, whatever the locale.
+    names = [os.path.expanduser(os.fsdecode(spelling.encode())) for spelling in spellings]
+    paths = [os.path.join(folder, name) for folder in (os.path.dirname(listing), "") for name in names]
+    return next(filter(os.path.exists, paths), paths[slashed != entry])

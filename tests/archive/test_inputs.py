@@ -219,3 +219,26 @@ def test_saved_pages_are_batched_and_new_ones_rename_no_batch(tmp_path):
 def test_importing_loads_no_heavy_library():
     code = "import sys, ibex.archive; print(*{'pandas', 'fsspec', 'botocore', 'ssl'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+LISTINGS = {
+    "windows": '"old\\a, é #1.warc.gz"\r\n".\\old\\b.warc.gz"\r\n',
+    "header": "Path\nold/a, é #1.warc.gz\nold/b.warc.gz\n",
+    "titles": "May's crawl;;\n;;\nSite;File name;MB\nA;old/a, é #1.warc.gz;1,5\n;old/b.warc.gz;2\n;;\n",
+    "beside-urls": "URL;WARC file\nhttps://a.example/;old/a, é #1.warc.gz\nhttps://b.example/;old/b.warc.gz",
+    "no-header": '1,"old/a, é #1.warc.gz"\n2,old/b.warc.gz\n',
+    "typed": "- old/a, é #1.warc.gz\n- old/b.warc.gz  # the large one\n",
+    "mac": "old/a, e\u0301 #1.warc.gz\rold/b.warc.gz\r",
+    "glob": "old/*.gz\n",
+}
+
+
+@pytest.mark.parametrize("name", LISTINGS)
+def test_a_listing_as_users_save_it(tmp_path, name):
+    folder = tmp_path / "crawl [2026] 100%"
+    (folder / "old").mkdir(parents=True)
+    archives = [folder / "old" / "a, é #1.warc.gz", folder / "old" / "b.warc.gz"]
+    for archive in archives:
+        archive.touch()
+    (folder / "files.csv").write_text(LISTINGS[name], "utf-16")
+    assert [shard.uri for shard in list_shards(folder / "files.csv")] == list(map(str, archives))

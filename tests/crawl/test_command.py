@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from ibex.crawl.seeds import read_seeds, seed_url
+from ibex.crawl.seeds import read_seeds
 from ibex_cli.main import main
 from tests.crawl.servers import page
 
@@ -59,24 +59,45 @@ def test_bad_seeds_are_named_and_cost_no_other(serve, dead_url, tmp_path):
         ("https://site.example?to=a@b.example", "https://site.example/?to=a@b.example"),
     ],
 )
-def test_seeds_as_typed(typed, url):
-    assert seed_url(typed) == url
+def test_seeds_as_typed(tmp_path, typed, url):
+    (tmp_path / "seeds.txt").write_text(f"{typed}\nb.example")
+    assert list(read_seeds([], tmp_path / "seeds.txt")) == [url, "https://b.example/"]
+
+
+SHEETS = {
+    "first-column": 'url,name\nhttps://a.example/,Shop A\n"https://b.example/ü?x=1,2","B, Inc"\n',
+    "second-column": "Site;URL\nShop A;a.example\n;\nB;https://b.example/ü?x=1,2\n",
+    "one-column": "URLs\nhttps://a.example\nhttps://b.example/ü?x=1,2\nURLs\n",
+    "ranked": '1,a.example\n2,"b.example/ü?x=1,2"\n',
+    "titles": "Our crawl;;\n2.5.2026;;\n;;\n;Start URL;Score\n;a.example;4.5\n;b.example/ü?x=1,2;3.1\n",
+    "title-only": "Sites to crawl:\n\n1. a.example\n2. <https://b.example/ü?x=1,2>\n",
+    "unknown-header": "Laden\tAdresse\n\ta.example\nB\tb.example/ü?x=1,2\n",
+    "no-header": "https://a.example/;Shop A\nhttps://b.example/ü?x=1,2;B\n",
+    "surest-header": 'Logo URL,site,url\nc.example/l,c.example,a.example\n,,"b.example/ü?x=1,2"\n',
+    "note-of-two-lines": 'url;note\na.example;"see\nc.example"\nb.example/ü?x=1,2;\n',
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_seeds_from_a_spreadsheet(tmp_path, name):
+    (tmp_path / "seeds.csv").write_text(SHEETS[name], "cp1252")
+    seeds = list(read_seeds([], tmp_path / "seeds.csv"))
+    assert seeds == ["https://a.example/", "https://b.example/%C3%BC?x=1,2"]
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("content", "bad"),
     [
-        'url,name\nhttps://a.example/,Shop A\n"https://b.example/ü?x=1,2","B, Inc"\n',
-        "Site;URL\nShop A;a.example\n;\nB;https://b.example/ü?x=1,2\n",
-        "URLs\nhttps://a.example\nhttps://b.example/ü?x=1,2\n",
-        "1,a.example\n2,b.example/ü?x=1,2\n",
+        ("htp:/my.site\na.example", "htp:/my.site"),
+        ("url,name\nexample,A\na.example,B", "example"),
+        ("b.example,c.example\na.example", "b.example,c.example"),
+        ("4.5\na.example", "4.5"),
     ],
-    ids=["first-column", "second-column", "one-column", "ranked"],
 )
-def test_seeds_from_a_spreadsheet(tmp_path, content):
-    (tmp_path / "seeds.csv").write_text(content, "cp1252")
-    seeds = list(read_seeds([], tmp_path / "seeds.csv"))
-    assert seeds == ["https://a.example/", "https://b.example/%C3%BC?x=1,2"]
+def test_a_bad_seed_is_not_taken_for_a_header_or_a_cell(tmp_path, content, bad):
+    (tmp_path / "seeds.txt").write_text(content)
+    refused, seed = read_seeds([], tmp_path / "seeds.txt")
+    assert (refused.args[0], seed) == (bad, "https://a.example/")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,118 @@
+"""TSV and CSV tables with a header row."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ibex.errors import UsageError
+from ibex.userfiles.text import MAX_BYTES, FilePath, file_lines
+
+MAX_LINES_ABOVE_HEADER = 50
+SEPARATORS = "\t,;|"
+# How exports keep a spreadsheet from reading an identifier as a number: ="0261" or '0261.
+_FORCED_TEXT = re.compile(r"""="([^"]*)"|'([0-9][0-9Xx-]*)""")
+
+
+@dataclass(frozen=True)
+class UserTable:
+    """Every row has every column, "" where the cell is empty. `lines[i]` is where `rows[i]` starts."""
+
+    columns: list[str]
+    rows: list[dict[str, str]]
+    lines: list[int]
+
+
+def read_table(path: FilePath, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> UserTable:
+    """Read a TSV or CSV file. `columns` maps each known column to the other headers that it may have."""
+    lines = list(file_lines(path, MAX_BYTES))
+    known = {_header_key(alias): name for name, aliases in columns.items() for alias in (name, *aliases)}
+    separator, header_line, header = _find_header(lines, known, required, path)
+    names = [known.get(_header_key(cell), cell) for cell in header]
+    for name in names:
+        if name and names.count(name) > 1:
+            raise UsageError(f"{path}, line {header_line}: two columns stand for '{name}'; keep one")
+
+    table = UserTable([name for name in names if name], [], [])
+    for line, cells in _records(lines[header_line:], separator, header_line, path):
+        is_comment = cells[0].startswith("#") and not any(cells[1:]) if cells else False
+        if not any(cells) or cells == header or is_comment:
+            continue
+        if any(cells[len(names) :]):
+            raise UsageError(
+                f"{path}, line {line}: {len(cells)} cells under {len(names)} headers; "
+                f"put a value that holds {separator!r} in double quotes"
+            )
+        cells += [""] * (len(names) - len(cells))
+        table.rows.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
+        table.lines.append(line)
+    return table
+
+
+def _header_key(header: str) -> str:
+    return re.sub(r"[\s_*:#.-]+", "", header).casefold()
+
+
+def _find_header(
+    lines: list[str], known: Mapping[str, str], required: Sequence[str], path: FilePath
+) -> tuple[str, int, list[str]]:
+    """The first line that names the required columns, with the separator that makes it do so."""
+    closest: set[str] = set()
+    for number, line in enumerate(lines[: MAX_LINES_ABOVE_HEADER + 1], start=1):
+        readings = []
+        for separator in SEPARATORS:
+            cells = cells_of(line, separator)
+            found = {known[key] for key in map(_header_key, cells) if key in known}
+            readings.append((found, separator, cells))
+        found, separator, cells = max(readings, key=lambda reading: len(reading[0]))
+        if found and found.issuperset(required):
+            return separator, number, cells
+        closest = max(closest, found, key=len)
+    if not any(map(str.strip, lines)):
+        raise UsageError(f"{path}: the file is empty")
+    missing = ", ".join(f"'{name}'" for name in required if name not in closest)
+    raise UsageError(
+        f"{path}: found no column named {missing}; it needs a header row with {', '.join(required)}, "
+        "separated by tabs, commas or semicolons"
+    )
+
+
+def _records(
+    lines: list[str], separator: str, lines_above: int, path: FilePath
+) -> list[tuple[int, list[str]]]:
+    # Spreadsheets quote the cells of a TSV file, but scripts do not, and then a quotation mark is text.
+    try:
+        records = list(quoted_records(lines, separator, lines_above, path))
+        if separator != "\t" or not any("\t" in c and "\n" in c for _, cells in records for c in cells):
+            return records
+    except UsageError:
+        if separator != "\t":
+            raise
+    numbered = enumerate(lines, start=lines_above + 1)
+    return [(number, [_clean(cell) for cell in line.split("\t")]) for number, line in numbered]
+
+
+def quoted_records(
+    lines: Iterable[str], separator: str, lines_above: int, path: FilePath
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = lines_above + 1
+    try:
+        for cells in reader:
+            yield line, [_clean(cell) for cell in cells]
+            line = lines_above + reader.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{path}, line {line}: unbalanced quotes or an overlong cell ({error})") from error
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    reader = csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+    return [_clean(cell) for cell in next(reader)]
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip("\ufeff\u200b").strip()
+    forced = _FORCED_TEXT.fullmatch(cell)
+    return forced[1] or forced[2] or "" if forced else cell
