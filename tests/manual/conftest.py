@@ -1,0 +1,85 @@
+"""What the manual's reader is taken to have, with loopback servers in place of the hosts that it names."""
+
+import gzip
+import json
+import os
+import shutil
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import ibex
+from tests.crawl.servers import Site, page
+from tests.entities.example import EXAMPLE, example_pages
+from tests.manual.examples import ROOT
+from tests.manual.reader import Reader
+from tests.warcs import write_warc
+
+COMMON_CRAWL = "/crawl-data/CC-MAIN-2025-21"
+
+
+@pytest.fixture(scope="session")
+def belongings(tmp_path_factory):
+    folder, pages = tmp_path_factory.mktemp("reader"), example_pages()
+    (folder / "scripts").symlink_to(ROOT / "scripts")
+    write_warc(folder / "crawl/example.warc.gz", pages)
+    write_warc(folder / "more/2026/a.warc.gz", pages[:2])
+    shutil.copytree(EXAMPLE / "sites/www.heronbooks.example", folder / "saved-pages")
+    shutil.copy(next(EXAMPLE.glob("sites/*courier*/news/*.html")), folder / "page.html")
+    for name, source in {"labels.tsv": "books", "other-labels.tsv": "books", "gold.tsv": "names"}.items():
+        shutil.copy(EXAMPLE / f"{source}.tsv", folder / name)
+    (folder / "isbns.txt").write_text("1-9999304-1-X\n9781999932633\n")
+    (folder / "hi-en.tsv").write_text("नमक\tsalt\n", encoding="utf-8")
+    (folder / "warc.paths.gz").write_bytes(gzip.compress(f"{COMMON_CRAWL[1:]}/0.warc.gz\n".encode()))
+    for month, share in ("january", pages[::2]), ("february", pages[1::2]):
+        ibex.harvest(write_warc(folder / f"{month}.warc.gz", share), out=folder / month)
+    ibex.harvest(folder / "crawl", out=folder / "ids")
+    ibex.attributes.learn(folder / "crawl", labels=folder / "labels.tsv", model=folder / "books.json")
+    ibex.attributes.extract(folder / "crawl", model=folder / "books.json", out=folder / "books")
+    ibex.search.build_index(folder / "crawl", out=folder / "index")
+    _write_search_files(folder, ibex.search.open_index(folder / "index"), pages)
+    return folder
+
+
+def _write_search_files(folder, index, pages):
+    hits = [index.search(f"site:{url.split('/')[2]}").hits[0] for url, _ in pages]
+    rows = [json.dumps({"_id": str(number), "text": hit.title}) for number, hit in enumerate(hits)]
+    for name in "queries.jsonl", "corpus.jsonl":
+        (folder / name).write_text("\n".join(rows))
+    judged = "".join(f"{number}\t{hit.url}\t1\n" for number, hit in enumerate(hits))
+    (folder / "qrels.tsv").write_text(f"query-id\tcorpus-id\tscore\n{judged}")
+
+
+@pytest.fixture(scope="session")
+def web(belongings):
+    """One server stands for a small site and for Common Crawl."""
+    routes = {
+        "/": page("ISBN 978-0-306-40615-7"),
+        f"{COMMON_CRAWL}/warc.paths.gz": (belongings / "warc.paths.gz").read_bytes(),
+        f"{COMMON_CRAWL}/0.warc.gz": (belongings / "crawl/example.warc.gz").read_bytes(),
+    }
+    with Site(routes) as site:
+        (belongings / "sites.txt").write_text(site.url)
+        yield site.url
+
+
+@pytest.fixture
+def environment(tmp_path):
+    inherited = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    return inherited | {"PATH": path, "DASK_CONFIG": str(tmp_path / "dask"), "XDG_STATE_HOME": str(tmp_path)}
+
+
+@pytest.fixture
+def follow(belongings, web, environment, tmp_path):
+    def follow_all(examples):
+        (tmp_path / "work").mkdir()
+        with ExitStack() as stack:
+            reader = Reader(tmp_path / "work", environment, stack, web)
+            reader.bring(belongings, examples)
+            for example in examples:
+                reader.follow(example)
+
+    return follow_all
