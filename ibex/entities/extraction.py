@@ -59,44 +59,49 @@ def _finder(types: tuple[tuple[str, str | None], ...]) -> Finder:
 
 def _without_url_tails(sightings: list[Sighting]) -> list[Sighting]:
     """Drop what is only another identifier of the page, followed by more of the path of a link."""
-    ids = {each.id for each in sightings}
+    ids = {each.id for each in sightings if "/" in each.id}
+    if not ids:
+        return sightings
     printed = {each.id for each in sightings if each.is_explicit}
     tails = {
         identifier
         for identifier in ids - printed
-        if "/" in identifier
-        and any(identifier[: cut.start()] in ids for cut in _URL_TAIL.finditer(identifier))
+        if any(identifier[: cut.start()] in ids for cut in _URL_TAIL.finditer(identifier))
     }
     return [each for each in sightings if each.id not in tails] if tails else sightings
 
 
-def _rows(page: Page, kind: str, found: Mapping[str, list[Candidate]]) -> Iterator[tuple[str, tuple]]:
-    url, domain = page.url, page.domain
-    of_kind = _hash(kind)
-    site, of_page = _hash(domain, of_kind), _hash(url)
-    entities = {identifier: _hash(identifier, of_kind) for identifier in found}
+def _rows(page: Page, kind: str, found: Mapping[str, list[Candidate]]) -> list[tuple[str, tuple]]:
+    url, domain, date, shard, offset = page.url, page.domain, page.date, page.shard, page.offset
+    url_bytes, domain_bytes = url.encode(errors="replace"), domain.encode(errors="replace")
+    of_kind = hash64(kind.encode())
+    site, of_page = hash64(domain_bytes, of_kind), hash64(url_bytes)
     families: dict[str, int] = {}
-    for identifier in sorted(found, key=entities.__getitem__):
-        entity, candidates = entities[identifier], found[identifier]
+    rows: list[tuple[str, tuple]] = []
+    for entity, identifier in sorted(
+        [(hash64(each.encode("utf-8", "replace"), of_kind), each) for each in found]
+    ):
+        candidates = found[identifier]
         is_own = bool(candidates) and candidates[0].score > 0 and candidates[0].is_subject
-        mention = kind, identifier, url, domain, page.date, page.shard, page.offset, is_own
-        yield "mentions", (*mention, entity, _hash(domain, entity), _hash(url, entity))
+        on_site, on_page = hash64(domain_bytes, entity), hash64(url_bytes, entity)
+        mention = kind, identifier, url, domain, date, shard, offset, is_own, entity, on_site, on_page
+        rows.append(("mentions", mention))
         for each in candidates[:KEPT]:
-            if each.score > LEAST_SCORE:
-                evidence = " ".join(each.evidence)
-                hashes = (
-                    entity,
-                    site,
-                    _hash(each.key, of_kind),
-                    _hash(each.slot),
-                    families.setdefault(each.key, entity),
-                )
-                draw = _hash(each.name + evidence, entity ^ of_page)
-                yield (
-                    "candidates",
-                    (*hashes, draw, each.score, each.evidence[0] == "markup", each.name, url, evidence),
-                )
-
-
-def _hash(text: str, seed: int = 0) -> int:
-    return hash64(text.encode(errors="replace"), seed)
+            if each.score <= LEAST_SCORE:
+                break
+            evidence = " ".join(each.evidence)
+            row = (
+                entity,
+                site,
+                hash64(each.key.encode("utf-8", "replace"), of_kind),
+                hash64(each.slot.encode("utf-8", "replace")),
+                families.setdefault(each.key, entity),
+                hash64((each.name + evidence).encode("utf-8", "replace"), entity ^ of_page),
+                each.score,
+                each.evidence[0] == "markup",
+                each.name,
+                url,
+                evidence,
+            )
+            rows.append(("candidates", row))
+    return rows

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sized
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
-_MOST_KEYS, _LONGEST_KEY = 4096, 600
+_MOST_KEYS, _LONGEST_KEY = 4096, 1000
 Key = TypeVar("Key", bound=Sized)
 Value = TypeVar("Value")
 

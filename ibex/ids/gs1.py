@@ -11,8 +11,8 @@ def digits_of(candidate: str) -> str:
 
 
 def check_digit(body: str) -> str:
-    codes = body.zfill(13).encode()
-    return str(-(3 * (sum(codes[::2]) - 7 * ord("0")) + sum(codes[1::2]) - 6 * ord("0")) % 10)
+    # Read in base 11, digits have the same remainder by 10 as their sum, which is slower to take.
+    return str(-(3 * int(body[::-2], 11) + int(body[-2::-2], 11)) % 10)
 
 
 def is_book(thirteen_digits: str) -> bool:

@@ -1,7 +1,7 @@
 """Hosts, and the sites that they belong to."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from publicsuffixlist import PublicSuffixList
 
@@ -24,6 +24,11 @@ def registrable_domain(url: str) -> str:
     host = host_of(url)
     if not host or host[-1].isdigit() or host[-1] == "]":
         return host
+    return _site_of(host)
+
+
+@lru_cache(maxsize=8)  # A site's pages often come in a row.
+def _site_of(host: str) -> str:
     return _suffixes().privatesuffix(host) or host
 
 

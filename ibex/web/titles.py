@@ -6,9 +6,9 @@ from functools import lru_cache
 from ibex.web.domains import host_of
 from ibex.web.text import letters, squeeze
 
-# Captured, so that the parts can be joined again as they were.
+# Captured, so that the parts can be joined again as they were. The look ahead is only for speed.
 TITLE_SEPARATOR = re.compile(
-    r"(\s*[|｜]\s*|\s[-–—·•»›>/~]{1,2}\s|\s?::\s?|\s?:\s|\s[@]\s|(?<=[^\x00-\u2fff])[-_])"
+    r"(?=[\s|｜:_-])(\s*[|｜]\s*|\s[-–—·•»›>/~]{1,2}\s|\s?::\s?|\s?:\s|\s[@]\s|(?<=[^\x00-\u2fff])[-_])"
 )
 
 

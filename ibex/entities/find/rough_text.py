@@ -3,6 +3,7 @@
 import html
 import re
 
+from ibex.entities.memory import remembered
 from ibex.web import BLOCK_TAGS
 
 _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>".encode(), re.IGNORECASE)
@@ -18,10 +19,11 @@ def with_plain_digits(text: str) -> str:
     return text.translate(_PLAIN_DIGITS) if not text.isascii() and _OTHER_DIGIT.search(text) else text
 
 
+@remembered
 def rough_text(markup: bytes) -> str:
     """A tag may part an identifier from its neighbour, or may interrupt it. This reads both ways."""
-    text = _ANY_TAG.sub(b"\0", markup)
+    text = _ANY_TAG.sub(b"\0", _BLOCK_TAG.sub(b"\n", markup))
     if _TAG_IN_A_WORD.search(text):
-        text += b"\n" + _ANY_TAG.sub(b"", _BLOCK_TAG.sub(b"\n", markup))
-    decoded = html.unescape(text.decode(errors="replace"))
+        text += b"\0\n" + text.replace(b"\0", b"")
+    decoded = html.unescape(text.decode(errors="replace").replace("&nbsp;", "\u00a0"))
     return with_plain_digits(decoded.replace("\u00ad", "").replace("\u200b", ""))

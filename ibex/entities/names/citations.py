@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ibex.entities.memory import remembered
+
 _UPPER = "A-ZÀ-ÖØ-ÞĀ-ŽА-Я"
 _PARTICLE = r"(?:(?:van|von|der?|den|del|della|d[aiou]s?|l[ae]|te[nr]|el|al)\s){0,2}"
 _FAMILY = rf"{_PARTICLE}(?:d['’])?[{_UPPER}][^\W\d][\w'’‐-]*+"
@@ -19,7 +21,8 @@ _AUTHORS = re.compile(
 )
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _YEAR_MARK = re.compile(
-    rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s|(?<=[.,]\s){_YEAR}[.:]\s"
+    rf"\((?:[\w ]{{0,14}}\s)?\s?{_YEAR}\s?(?:,[\w ]{{1,16}})?\)[.:,]?\s"
+    r"|1(?<=[.,]\s.)[6-9]\d\d[a-z]?[.:]\s|2(?<=[.,]\s.)0\d\d[a-z]?[.:]\s"
 )
 _LEAD = re.compile(
     r"[\W\d_]*+(?:(?:[a-z]\s)++|Jump up to:\s|[A-Z][a-z]{3,}(?:\s[a-z]+){1,3}:\s|"
@@ -38,26 +41,26 @@ _SENTENCE_END = re.compile(
     rf"(?:{_YEAR}|\d\w\w\sed|PDF)|\s\[|\s(?=(?i:doi|isbn)\b|https?:)|$)"
 )
 _SOURCE = re.compile(
-    rf"\b(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp)\b|^"
-    rf"(?:The )?Journal|^Proceedings|^In:? [{_UPPER}]\S*[,.]"
-    rf"|\d\s?[:(,;]\s?\d|\d[–-]\d+$|, \d{{4}}(?:,|$)|\({_YEAR}\)|\b(?:Press|Verlag|Publish\w+)\b|"
-    rf"(?:[{_UPPER}][a-z]+\.\s){{2}}"
+    r"\b(?=[A-Zvp])(?:J|Proc|Phys|Chem|Rev|Res|Sci|Lett|Int|Am|Soc|Acad|Nat|Biol|Med|Eur|Ann|[Vv]ol|pp"
+    r"|Press|Verlag|Publish\w+)\b"
 )
+_SOURCE_FIRST = re.compile(rf"(?:The )?Journal|Proceedings|In:? [{_UPPER}]\S*[,.]")
+_SOURCE_NUMBERS = re.compile(rf"\d(?:\s?[:(,;]\s?\d|[–-]\d+$|(?<=, .)\d{{3}}(?:,|$)|(?<=\((?={_YEAR}\)).))")
+_ABBREVIATIONS = re.compile(rf"[{_UPPER}][a-z]+\.\s[{_UPPER}][a-z]+\.\s")
 _FULL_NAMES = re.compile(
     rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{2,4}}(?:(?:[,;]\s(?:and\s|&\s)?|(?:and|&|und)\s)"
     rf"(?:(?:{_FAMILY}|{_DOTTED})\s?){{1,4}})++"
 )
-_SMALL_WORD = re.compile(r"(?<![\w'’-])(?!and\b|und\b|van\b|von\b|der\b|del\b|eds\b)[a-zà-ÿа-я]{3,}")
+_SMALL_WORD = re.compile(r"(?<![\w'’-])[a-zà-ÿа-я]{3,}+(?<!\b(?:and|und|van|von|der|del|eds)\b)")
 _ANY_YEAR = re.compile(_YEAR)
-_SEVERAL_SENTENCES = re.compile(
-    r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}|(?: [a-zäöüßé’']++,?){9}[^.]{0,300}+\."
-)
+_SECOND_SENTENCE = re.compile(r"\.(?<=[a-z)]{2}\.)\s+[A-Z]\w*+,?(?:\s[\w’']++,?){7}")
+_LONG_SENTENCE = re.compile(r" [a-zäöüßé’']++,?(?: [a-zäöüßé’']++,?){8}[^.]{0,300}+\.")
 # GB/T 7714 puts the kind of work after the title: [J] for an article, [M] for a book.
 _BEFORE_KIND = re.compile(r"[.．]\s?([^.．]{4,300}+)(?:(?<=\[[JMCDR]\])|(?<=/OL\]))")
 _OPENING_QUOTES = frozenset("“\"„«»《『‘'")
 _MORE_OF_A_JOURNAL = re.compile(r"\.\s?[A-Z][a-z]{0,9}\.|[.,]+\s?\(?(?:\d{4}\)?[,;]\s?\d|\d+\s?[,(:])")
-_AND_OTHERS = re.compile(r"\bet\.? al\b\.?|\bu\. ?a\.")
-_FULL_STOP = re.compile(r"(?<=\w\w)[.:]\s")
+_AND_OTHERS = re.compile(r"et(?<!\wet)\.? al\b\.?|u(?<!\wu)\. ?a\.")
+_FULL_STOP = re.compile(r"[.:](?<=\w\w.)\s")
 _NUMBERS_FOLLOW = re.compile(r"[\s.,;]*(?:\(?\d|vol)", re.IGNORECASE)
 
 
@@ -70,18 +73,26 @@ def citation_traits(name: str) -> tuple[str, ...]:
             "," in name and _FULL_NAMES.fullmatch(name[:150])
         ):
             return ("like_authors",)
-    if _SOURCE.search(name):
+    if (
+        _SOURCE_FIRST.match(name)
+        or _SOURCE.search(name)
+        or _SOURCE_NUMBERS.search(name)
+        or ("." in name and _ABBREVIATIONS.search(name))
+    ):
         return ("like_source",)
     return ("like_a_sentence",) if small_words > 1 else ()
 
 
+@remembered
 def stands_by_itself(line: str) -> bool:
     """Whether a line is running text or a whole citation, rather than a title or a field."""
     if len(line) < 50:
         return False
-    return bool(
-        _SEVERAL_SENTENCES.search(line) or (_AUTHORS.match(line, _start_of(line)) and _ANY_YEAR.search(line))
-    )
+    return bool((_ANY_YEAR.search(line) and _AUTHORS.match(line, _start_of(line))) or _is_prose(line))
+
+
+def _is_prose(line: str) -> bool:
+    return "." in line and bool(_SECOND_SENTENCE.search(line) or _LONG_SENTENCE.search(line))
 
 
 def _start_of(line: str) -> int:
@@ -108,7 +119,7 @@ def titles_in(line: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         further = _SENTENCE_END.search(line, end.end() + 3)
         if further and citation_traits(line[end.end() : further.start()]) == ("like_a_sentence",):
             end = further
-    if not style and _SEVERAL_SENTENCES.search(line):
+    if not style and _is_prose(line):
         return
     if (
         end

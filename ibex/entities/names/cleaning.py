@@ -12,7 +12,8 @@ LONGEST = 400
 Cleaned = tuple[str, str, tuple[str, ...]]  # Name, key and traits.
 
 _EDGES = " ,;:|/•·›»«–—-*†" + BLANK
-_DIGITS = frozenset("0123456789")
+_DIGIT = re.compile("[0-9]")
+_LONG_NUMBER = re.compile(r"\d[\d.-]{5}")  # Every identifier of digits has this, and few names do.
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _QUOTED = re.compile(r"[\"“„‘'«《『]([^\"“”„«《『]+?)[,.]?[\"”“’'»》』]\.?")
 _NUMBER_AFTER = re.compile(
@@ -22,14 +23,15 @@ _NUMBER_BEFORE = re.compile(
     r"(?:(?:ISBN|EAN|UPC|GTIN|CAS)\D{0,8})?(?:(?:\d-?){9,}[\dX]|\d+-\d\d-\d)(?: ?[:|–—-])? (?=[^\W\d][^:]*$)"
 )
 _EXTENT = re.compile(r"\d+ ?(?:S\.|pp?\.|pages|Seiten|págs?\b|páginas|pagine|blz|с\.)(?:[,;.]|$| [^A-Za-z])")
-_HAS_ID = re.compile(r"\d{9}|10\.\d{4,5}/|@[\w-]+\.[a-z]|https?:|www\.|\d-\d\d-\d\b|ISBN")
+_HAS_NUMBER = re.compile(r"\d{9}|10\.\d{4,5}/|\d-\d\d-\d\b")
+_HAS_ADDRESS = re.compile(r"@[\w-]+\.[a-z]")
 _CAPITAL_WORD = re.compile(r" [A-Z]")
 _FOOTNOTE = re.compile(r"(?:\[\d{1,3}\])+$")
-_PRICE = re.compile(r"[$€£¥]\s?\d|\d\s?(?:[€£]|zł|kr\b|EUR|USD|CHF)")
+_PRICE = re.compile(r"\d(?:(?<=[$€£¥].)|(?<=[$€£¥]\s.)|\s?(?:[€£]|zł|kr\b|EUR|USD|CHF))")
 _FORMAT = re.compile(
-    rf"[(\[][^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|\[[^\[\]]*\]$|[,:|–—-]\s"
-    rf"(?:{FORMATS})\b|\s(?:{FORMATS})\s[–—-]\s",
-    re.IGNORECASE,
+    r"[(\[,:|–—\s-](?:"  # One class first, so that the search can skip to it.
+    rf"(?<=[(\[])[^()\[\]]{{0,20}}?\b(?:{FORMATS})\b[^()\[\]]{{0,30}}[)\]]|(?<=\[)[^\[\]]*\]$"
+    rf"|(?<=[,:|–—-])\s(?:{FORMATS})\b|(?<=\s)(?:{FORMATS})\s[–—-]\s)"
 )
 _FORMAT_WORD = re.compile(FORMATS)
 _FORMAT_AFTER_MARK = re.compile(rf"[(\[,:|–—-](?:[\w -]{{0,20}}? )?(?:{FORMATS})")
@@ -78,7 +80,7 @@ _FORMULA = re.compile(r"(?:[A-Z][a-z]?[\d₀-₉]*|[()·.*\s]|\d)+")
 def _trimmed(text: str) -> str:
     """Without separators at its ends. A guillemet is one, unless its partner is within the name."""
     name = text.strip(_EDGES)
-    if name and ("»" in name or "«" in name) and name.count("»") != name.count("«"):
+    if not name.isascii() and name.count("»") != name.count("«"):
         missing = "»" if name.count("»") < name.count("«") else "«"
         before, _, after = text.partition(name)
         if after.lstrip().startswith(missing):
@@ -98,23 +100,28 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     if name[0] in "\"“„‘'«《『" and (quoted := _QUOTED.fullmatch(name)):
         name = quoted[1].strip()
     traits: list[str] = []
-    has_digits = not _DIGITS.isdisjoint(name)
+    has_digits = bool(_DIGIT.search(name))
     if has_digits:
-        if number := _NUMBER_BEFORE.match(name):
+        has_number = bool(_LONG_NUMBER.search(name))
+        if has_number and (number := _NUMBER_BEFORE.match(name)):
             name = name[number.end() :]
             traits.append("id_precedes")
         if _EXTENT.match(name):
             return None
-        if number := _NUMBER_AFTER.search(name):
+        if has_number and (number := _NUMBER_AFTER.search(name)):
             name = name[: number.start()]
             traits.append("id_follows")
             by = _BY_AUTHORS.fullmatch(name) if thing == "book" else None
             name = by[1] if by and plain(by[2]) in word_list("given") else name
         if name.endswith("]"):
             name = _FOOTNOTE.sub("", name)
+        if has_number and _HAS_NUMBER.search(name):
+            return None
         if _PRICE.search(name):
             traits.append("has_price")
-    if (has_digits or "@" in name or ":" in name or "www" in name) and _HAS_ID.search(name):
+    if (has_digits or ":" in name) and "ISBN" in name:
+        return None
+    if "http:" in name or "https:" in name or "www." in name or ("@" in name and _HAS_ADDRESS.search(name)):
         return None
     if name.endswith(("...", "…")):
         traits.append("cut_short")
@@ -141,7 +148,7 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     elif words > 1 and thing in ("book", "paper") and len(_CAPITAL_WORD.findall(name)) * 2 >= words:
         traits.append("title_case")
     if thing == "chemical":
-        if not _DIGITS.isdisjoint(name) and _FORMULA.fullmatch(name):
+        if _DIGIT.search(name) and _FORMULA.fullmatch(name):
             traits.append("formula")
         elif _CHEMICAL_WORD.search(name):
             traits.append("chemical_word")
@@ -150,14 +157,21 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     return name, key, tuple(traits)
 
 
-def _may_hold_format(name: str) -> bool:
+def _without_format(name: str) -> str:
     """A format comes first, or after punctuation. Looking only there is several times faster."""
-    lower = name.lower()
-    return bool(
-        _FORMAT_WORD.match(lower)
-        or _FORMAT_AFTER_MARK.search(lower)
-        or (" – " in name and _FORMAT_WORD.search(lower))
-    )
+    lower = name.replace("İ", "i").lower()  # The one letter that would become two.
+    marked = _FORMAT_AFTER_MARK.search(lower)
+    is_first = _FORMAT_WORD.match(lower)
+    if not (marked or is_first or name.endswith("]") or (" – " in name and _FORMAT_WORD.search(lower))):
+        return name
+    if is_first and names_a_format(name):
+        return ""
+    tail = _FORMAT.search(lower)
+    if not tail:
+        return name
+    name = name[: tail.start()].rstrip()
+    by = _BY_AUTHORS.fullmatch(name)
+    return by[1] if by else name
 
 
 def _own_name(name: str, thing: str) -> str:
@@ -165,17 +179,10 @@ def _own_name(name: str, thing: str) -> str:
         return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
     if thing == "product":
         return "" if len(name) < 24 and _COLOUR.fullmatch(name) else _SALES_TALK.sub("", name)
-    if thing == "book" and ":" in name and (review := _REVIEW.fullmatch(name)):
-        name = review[1]
-    if thing == "book" and (
-        statement := _CATALOGUE_TAIL.search(name) if " / " in name or " : " in name else None
-    ):
-        name = name[: statement.start()]
-    if thing == "book" and (name.endswith("]") or _may_hold_format(name)):
-        if names_a_format(name):
-            return ""
-        if tail := _FORMAT.search(name):
-            name = name[: tail.start()].rstrip()
-            by = _BY_AUTHORS.fullmatch(name)
-            name = by[1] if by else name
+    if thing == "book":
+        if ":" in name and (review := _REVIEW.fullmatch(name)):
+            name = review[1]
+        if (" / " in name or " : " in name) and (statement := _CATALOGUE_TAIL.search(name)):
+            name = name[: statement.start()]
+        name = _without_format(name)
     return name[:-1] if name.endswith(".") and not name.endswith("..") else name

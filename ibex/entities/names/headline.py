@@ -53,7 +53,7 @@ def _read(outline: Outline) -> _Texts:
     meta = meta_tags(tree)
     texts = {_META[name]: meta[name][0] for name in reversed(_META) if name in meta}
     return _Texts(
-        {**texts, "title": squeeze(tree.findtext(".//title") or "")},
+        {**texts, "title": next(map(text_of, tree.iter("title")), "")},
         [(text, h1) for h1 in tree.iter("h1") if (text := text_of(h1))],
         next(iter(meta.get("og:site_name") or meta.get("citation_journal_title") or []), None),
         "part" if any(name in meta for name in _CONTAINERS) else meta.get("og:type", [""])[0].lower(),
@@ -61,7 +61,7 @@ def _read(outline: Outline) -> _Texts:
 
 
 def _is_logo(h1: Element) -> bool:
-    link = h1.find(".//a")
+    link = next(h1.iter("a"), None)
     leads_home = link is not None and _HOME.fullmatch(link.get("href", ""))
     return bool(leads_home or _LOGO.search(f"{h1.get('class')} {h1.get('id')}"))
 

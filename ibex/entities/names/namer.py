@@ -1,14 +1,14 @@
 """The scored candidates of each identifier of one type on a page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
 from ibex.entities.find.lines import Lines
 from ibex.entities.find.outline import Outline
-from ibex.entities.find.sighting import Sighting, Stated
+from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.citations import titles_in
 from ibex.entities.names.headline import Headline
@@ -50,11 +50,12 @@ class Namer:
         )
         for candidates in found.values():
             for each in candidates:
-                if uses[each.key] > 1 and each.evidence[0] in ("nearby", "link_name"):
+                if (count := uses.get(each.key, 0)) > 1 and each.evidence[0] in ("nearby", "link_name"):
                     many = "near_many_in_headline" if self._headline.holds(each.key) else "near_many_ids"
-                    self._add(each, ("near_two_ids",) if uses[each.key] == 2 else (many,))
-            candidates.sort(key=_by_score, reverse=True)
-        if len(found) > 2 and self._kind.thing != "person":
+                    self._add(each, ("near_two_ids",) if count == 2 else (many,))
+            if len(candidates) > 1:
+                candidates.sort(key=_by_score, reverse=True)
+        if self._nearby and len(found) > 2 and self._kind.thing != "person":
             self._weigh_listing(found)
         return found
 
@@ -92,42 +93,72 @@ class Namer:
 
     def _of(self, identifier: str) -> list[Candidate]:
         seen = self._by_id[identifier]
-        statements = {(each.name, each.evidence): each for sighting in seen for each in sighting.stated}
-        proposed = [candidate for each in statements.values() for candidate in self._stated(each)]
-        if len({each.key for each in proposed if "link_text" in each.evidence}) > 1:
-            for candidate in proposed:
-                self._add(candidate, ("links_disagree",) * ("link_text" in candidate.evidence))
-        is_firm = bool(proposed) and any(each.is_firm for each in statements.values())
+        proposed, is_firm = self._from_statements(seen)
         if "@" in identifier:
             return self._of_address(identifier, proposed, is_firm)
         subject = self._subject[identifier]
         is_declared = "declared_own" in subject
+        if self._nearby:
+            proposed += self._from_text(seen, proposed, is_firm, is_declared)
+        if is_declared:
+            for candidate in proposed:
+                if candidate.evidence[0] != "markup" and "name_label" not in candidate.evidence:
+                    self._add(candidate, ("beside_subject",))
+        if self._score(subject) > _NOT_THE_SUBJECT:
+            proposed += self._as_subject(subject, proposed)
+        return self._merged(proposed) if len(proposed) > 1 else proposed
+
+    def _from_statements(self, seen: list[Sighting]) -> tuple[list[Candidate], bool]:
+        """The names that markup and links give, and whether one is firm."""
+        proposed: list[Candidate] = []
+        read, is_firm = {}, False
+        for sighting in seen:
+            for each in sighting.stated:
+                is_firm |= each.is_firm
+                read[each.name, each.evidence] = None
+        for text, evidence in read:
+            if "|" in text and evidence[0] == "markup":
+                text = self._headline.without_suffix(text)
+            self._propose(proposed, text, evidence)
+            if self._kind.thing == "paper" and "link_text" in evidence and ("." in text or "," in text):
+                # The link may wrap a whole citation.
+                for title, more in titles_in(squeeze(text)):
+                    self._propose(proposed, title, evidence + more)
+        if len(proposed) > 1:
+            links = [each for each in proposed if "link_text" in each.evidence]
+            if len({each.key for each in links}) > 1:
+                for each in links:
+                    self._add(each, ("links_disagree",))
+        return proposed, is_firm and bool(proposed)
+
+    def _propose(self, proposed: list[Candidate], text: str, origin: tuple[str, ...]) -> None:
+        if result := self._clean(text):
+            name, key, traits = result
+            if "like_source" in traits and self._kind.thing == "book":
+                # What a link or markup calls a book is no citation, though it may say "Vol. 3".
+                traits = tuple(each for each in traits if each != "like_source")
+            evidence = origin + traits
+            proposed.append(Candidate(name, key, evidence, " ".join(origin), self._score(evidence)))
+
+    def _from_text(
+        self, seen: list[Sighting], stated: list[Candidate], is_firm: bool, is_declared: bool
+    ) -> list[Candidate]:
         teaches = is_firm and len(self._by_id) == 1
-        places = [each for each in seen if each.lines is not None][
-            : 1 if teaches else 0 if is_firm else _PLACES_READ
-        ]
-        for sighting in places:
-            if not teaches and any(each.score > ENOUGH for each in proposed):
+        places = [each for each in seen if each.lines is not None]
+        found: list[Candidate] = []
+        for sighting in places[: 1 if teaches else 0 if is_firm else _PLACES_READ]:
+            if not teaches and any(each.score > ENOUGH for each in stated + found):
                 break
             nearby = self._nearby[sighting.lines]
-            proposed += (
+            found += (
                 nearby.candidates(sighting, _BESIDE_SUBJECT) if is_declared else nearby.candidates(sighting)
             )
-        for candidate in proposed:
+        for candidate in found:
             if "nearest_heading" in candidate.evidence and not self._headline.h1_count:
                 self._add(candidate, ("stands_in_for_h1",))
             elif "h1" in candidate.evidence and self._headline.h1_count == 1:
                 self._add(candidate, ("only_h1",))  # It heads the page, whichever identifier is near it.
-        if is_declared:
-            for candidate in proposed:
-                self._add(
-                    candidate,
-                    ("beside_subject",)
-                    * (candidate.evidence[0] != "markup" and "name_label" not in candidate.evidence),
-                )
-        if self._score(subject) > _NOT_THE_SUBJECT:
-            proposed += self._as_subject(subject, proposed)
-        return self._merged(proposed)
+        return found
 
     def _of_address(self, address: str, proposed: list[Candidate], is_firm: bool) -> list[Candidate]:
         """How a name fits the address outweighs the rest, so the headline is read only if one may."""
@@ -143,28 +174,6 @@ class Namer:
                     for each in self._headlines
                 ]
         return self._merged(self._fitted(proposed, address))
-
-    def _stated(self, stated: Stated) -> Iterator[Candidate]:
-        readings = [(stated.name, stated.evidence)]
-        if "|" in stated.name and stated.evidence[0] == "markup":
-            readings = [(self._headline.without_suffix(stated.name), stated.evidence)]
-        if (
-            self._kind.thing == "paper"
-            and "link_text" in stated.evidence
-            and ("." in stated.name or "," in stated.name)
-        ):
-            # The link may wrap a whole citation.
-            readings += [(title, stated.evidence + more) for title, more in titles_in(squeeze(stated.name))]
-        for text, evidence in readings:
-            if result := self._clean(text):
-                # What a link or markup calls a book is no citation, though it may say "Vol. 3".
-                is_book = self._kind.thing == "book"
-                all_evidence = evidence + tuple(
-                    [each for each in result[2] if not (is_book and each == "like_source")]
-                )
-                yield Candidate(
-                    result[0], result[1], all_evidence, " ".join(evidence), self._score(all_evidence)
-                )
 
     def _fitted(self, candidates: list[Candidate], address: str) -> list[Candidate]:
         fits = {name: fit(name, address) for name in {each.name for each in candidates}}
@@ -194,8 +203,6 @@ class Namer:
 
     def _merged(self, proposed: list[Candidate]) -> list[Candidate]:
         """One candidate a name: the best, which gains from the other sources that agree with it."""
-        if len(proposed) < 2:
-            return proposed
         merged: dict[str, Candidate] = {}
         for each in sorted(proposed, key=_by_score, reverse=True):
             best = merged.setdefault(each.key, each)

@@ -62,17 +62,17 @@ def subject_evidence(
 
 
 def _whereabouts(seen: Sequence[Sighting]) -> str:
-    places = {each.where for each in seen}
-    if "text" in places:
-        return "in_running_text"
+    is_linked = in_sentence = False
+    for each in seen:
+        if each.where == "text":
+            return "in_running_text"
+        is_linked |= each.where == "link"
+        for name in each.stated:
+            in_sentence |= "mid_sentence" in name.evidence
     if seen[0].is_edition:
         return "other_edition"
-    if "link" in places:
-        return (
-            "linked_from_text"
-            if any("mid_sentence" in name.evidence for each in seen for name in each.stated)
-            else "only_in_links"
-        )
+    if is_linked:
+        return "linked_from_text" if in_sentence else "only_in_links"
     return "named_in_data" if any(each.stated for each in seen) else "only_in_data"
 
 
