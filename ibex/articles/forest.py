@@ -17,8 +17,7 @@ Ints = NDArray[np.intp]
 
 LEAVES = 16  # One bit each in a uint16.
 _ROWS_AT_ONCE = 256  # Keeps the work in the processor's cache, and memory bounded.
-_RULED_OUT = np.arange(1 << LEAVES)
-_FIRST_LEFT = np.bitwise_count(_RULED_OUT & ~(_RULED_OUT + 1))
+_FEW_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,18 @@ class Forest:
     def _features_needed(self) -> int:
         return int(np.abs(self.features).max(initial=0)) + 1
 
+    @cached_property
+    def _tests(self) -> tuple[Ints, Floats, Ints]:
+        """Trees share many splits. The distinct features and thresholds, and which of them each split is."""
+        pairs = np.stack([self.features.ravel(), self.thresholds.ravel()], axis=1)
+        distinct, places = np.unique(pairs, axis=0, return_inverse=True)
+        features, thresholds = distinct[:, 0].astype(np.intp), distinct[:, 1:].astype(np.float32)
+        return features, thresholds, places.reshape(self.features.shape)
+
+    @cached_property
+    def _before_tree(self) -> Ints:
+        return np.arange(len(self.values))[:, None] * LEAVES - 1
+
     def chances(self, table: Floats) -> Floats:
         """The probability for each column of a [feature, case] table."""
         return 1 / (1 + np.exp(np.minimum(-self.scores(table), 30)))
@@ -39,11 +50,19 @@ class Forest:
     def scores(self, table: Floats) -> Floats:
         if self._features_needed > len(table):
             raise UsageError("the article model is damaged: it asks for features that do not exist")
-        starts = np.arange(len(self.values))[:, None] * LEAVES
-        scores = np.empty(table.shape[1], np.float32)
-        for start in range(0, len(scores), _ROWS_AT_ONCE):
-            part = slice(start, start + _ROWS_AT_ONCE)
-            goes_right = table[:, part].take(self.features, axis=0) > self.thresholds[:, :, None]
-            ruled_out = np.bitwise_or.reduce(goes_right * self.left_leaves[:, :, None], axis=0)
-            scores[part] = self.values.take(_FIRST_LEFT.take(ruled_out) + starts).sum(axis=0)
-        return scores
+        count = table.shape[1]
+        if count > _ROWS_AT_ONCE:
+            starts = range(0, count, _ROWS_AT_ONCE)
+            return np.concatenate([self.scores(table[:, start : start + _ROWS_AT_ONCE]) for start in starts])
+        # numpy is quick along the last axis, so the longer of cases and trees goes there.
+        if count <= _FEW_ROWS:
+            goes_right = table.T.take(self.features, axis=1) > self.thresholds
+            ruled_out = np.bitwise_or.reduce(goes_right * self.left_leaves, axis=1).T
+        else:
+            features, thresholds, test_of_split = self._tests
+            goes_right = (table.take(features, axis=0) > thresholds).astype(np.uint16)
+            leaves = goes_right.take(test_of_split, axis=0)
+            leaves *= self.left_leaves[:, :, None]
+            ruled_out = np.bitwise_or.reduce(leaves, axis=0)
+        # Adding one flips the bits up to the first that is clear, which is the leaf's.
+        return self.values.take(np.bitwise_count(ruled_out ^ (ruled_out + 1)) + self._before_tree).sum(axis=0)

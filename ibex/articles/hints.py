@@ -1,8 +1,6 @@
 """What the names in `class`, `id` and `role` say about an element. The models learn how far to trust each."""
 
 import re
-from functools import reduce
-from operator import or_
 from string import ascii_letters
 
 from ibex.articles.stems import Memo, Stems
@@ -88,21 +86,30 @@ _BODY = HINT["content"] | HINT["prose"] | HINT["text"]
 _ONLY_LETTERS = bytes(code if chr(code) in ascii_letters else ord(" ") for code in range(256))
 _stems = Stems([*_STEMS.values(), _LOOK_ALIKES])
 # Blog engines list a post's own tags and state among its classes: "tag-cookies" is no cookie notice.
-_ABOUT_THE_POST = re.compile(r" (?:tag|category|has|no|with)-(?!\S*(?:links|list)(?!\S))\S*")
+_POST_PREFIXES = ("tag", "category", "has", "no", "with")
+_MAY_BE_ABOUT_THE_POST = _NAMED + 1
+_ABOUT_THE_POST = re.compile(rf" (?:{'|'.join(_POST_PREFIXES)})-(?!\S*(?:links|list)(?!\S))\S*")
 _ARTICLE, _ARTICLE_BODY = HINT["article"], HINT["articlebody"]
 
 
 def _word_hints(word: bytes) -> int:
     text = word.decode()
-    return _stems.bits(text if word.islower() else _CAMEL_HUMP.sub("$^", text)) & _NAMED
+    hints = _stems.bits(text if word.islower() else _CAMEL_HUMP.sub("$^", text)) & _NAMED
+    return hints | _MAY_BE_ABOUT_THE_POST if text in _POST_PREFIXES else hints
 
 
-_of_word = Memo(_word_hints).__getitem__
+_OF_WORD = Memo(_word_hints)
 
 
 def _value_hints(names: str) -> int:
-    words = _ABOUT_THE_POST.sub("", f" {names[:1000]}").encode().translate(_ONLY_LETTERS).split()
-    hints: int = reduce(or_, map(_of_word, words), 0)
+    hints = 0
+    for word in names[:1000].encode().translate(_ONLY_LETTERS).split():
+        hints |= _OF_WORD[word]
+    if hints & _MAY_BE_ABOUT_THE_POST:
+        rest, count = _ABOUT_THE_POST.subn("", f" {names[:1000]}")
+        if count:
+            return _value_hints(rest)
+        hints &= _NAMED
     if hints & _ARTICLE and hints & _BODY:  # Only one name that says both counts, as "post-content" does.
         each = names[:1000].split()
         if len(each) == 1 or any(HINTS_OF[name] & _ARTICLE_BODY for name in each):

@@ -19,7 +19,7 @@ LINK = 1 << len(HINT_NAMES)
 ITALIC, _BOLD = LINK << 1, LINK << 2
 _EMPHASIS, _INVISIBLE, _MENU = ITALIC | _BOLD, HINT["invisible"], HINT["menu"]
 _MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
-_TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "href", "style", "hidden"})
+_TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "style", "hidden"})
 
 _PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
 _PLAIN = (_INLINE, 0)
@@ -61,92 +61,93 @@ def lay_out(tree: Element) -> Layout:
     inline = 0  # The hints of the open inline elements.
     menu_tests = _MAX_MENU_TESTS
     opened: list[tuple[Any, int]] = []  # Each open element, with its kind or else the hints outside it.
-    node: Any = tree
-    is_start, children = True, 0
+    node: Any = tree  # None at the end of the innermost open element.
     while True:
-        if is_start:
-            tag = node.tag
-            kind, hints = _TAGS.get(tag, _PLAIN)
-            if in_pre and kind <= _BREAK:
-                # Highlighters give each line of code a box, or end it with a break.
-                if kind == _BREAK or (parts and not parts[-1].endswith("\n")):
-                    parts.append("\n")
-                kind = _UNREAD if kind == _BREAK else _INLINE
-        else:
+        if node is None:
             node, kind = opened.pop()
-        if parts and kind <= _BREAK:
-            whole = "".join(parts)
-            if in_pre:
-                whole = whole.strip("\r\n").rstrip()
-            elif whole.isprintable() and "  " not in whole:
-                whole = whole.strip()
-            else:
-                whole = " ".join(whole.split())
-            if whole:
-                blocks.append((whole, box, linked, bold, opening))
-            parts = []
-            linked = bold = 0
-        if not is_start:
             if kind >= 0:
                 inline = kind
             else:
+                if parts:
+                    if whole := _joined(parts, in_pre):
+                        blocks.append((whole, box, linked, bold, opening))
+                    parts, linked, bold = [], 0, 0
                 ends[box] = len(blocks)
-                box = boxes[box][0]
-                in_pre = False
-        elif _BREAK <= kind <= _UNREAD:
-            is_start = False
-        elif not (text := node.text) and not len(node) and kind == _INLINE and tag != "time":
-            is_start = False  # Icons and spacers are many, and their names say nothing about any text.
+                box, in_pre = boxes[box][0], False
+            if not opened:
+                ends[0] = len(blocks)
+                return layout
+            text, node = node.tail, node.getnext()
         else:
-            classes, children = "", len(node)
-            for name, value in node.items() if text or children or tag == "time" else ():
-                if name == "class":
-                    classes = value
-                    hints |= HINTS_OF[value]
-                elif name not in _TELLING:
-                    continue
-                elif name == "href":
-                    hints |= LINK
-                    links.append((value, node, len(blocks)))
-                elif name == "style":
-                    if "display:none" in value or "display: none" in value:
-                        hints |= _INVISIBLE
+            tag = node.tag
+            kind, hints = _TAGS.get(tag, _PLAIN)
+            if kind <= _BREAK:
+                if in_pre:
+                    # Highlighters give each line of code a box, or end it with a break.
+                    if kind == _BREAK or (parts and not parts[-1].endswith("\n")):
+                        parts.append("\n")
+                    kind = _UNREAD if kind == _BREAK else _INLINE
+                elif parts:
+                    if whole := _joined(parts, False):
+                        blocks.append((whole, box, linked, bold, opening))
+                    parts, linked, bold = [], 0, 0
+            if kind in (_BREAK, _UNREAD):
+                text, node = node.tail, node.getnext()
+            else:
+                text, children, classes = node.text, len(node), ""
+                # Icons and spacers are many, and their names say nothing about any text.
+                if is_read := (text or children or tag == "time"):
+                    for name, value in node.items():
+                        if name == "class":
+                            classes = value
+                            hints |= HINTS_OF[value]
+                        elif name == "href":
+                            hints |= LINK
+                            links.append((value, node, len(blocks)))
+                        elif name not in _TELLING:
+                            continue
+                        elif name == "style":
+                            if "display:none" in value or "display: none" in value:
+                                hints |= _INVISIBLE
+                        else:
+                            hints |= _INVISIBLE if name == "hidden" else HINTS_OF[value]
+                if kind == _INLINE:
+                    if is_read:
+                        opened.append((node, inline))
+                        inline |= hints
                 else:
-                    hints |= _INVISIBLE if name == "hidden" else HINTS_OF[value]
-            if tag == "body" or tag == "html":
-                hints = 0  # Their classes describe the whole site.
-            if kind == _INLINE:
-                opened.append((node, inline))
-                inline |= hints
-            elif hints & _MENU and children and (menu_tests := menu_tests - 1) >= 0 and _is_only_links(node):
-                is_start = False
-            else:
-                opened.append((node, kind))
-                boxes.append((box, tag, hints | inline, len(blocks), classes))
-                box = len(ends)
-                ends.append(0)
-                in_pre = kind == _PRE
-            if hints & _MARKED and is_start:
-                marks.append((node, hints, len(blocks)))
-        # On to the first child, the next sibling, or the end of the innermost open element.
-        if is_start:
-            if children:
-                node = node[0]
-            else:
-                is_start = False
-        elif opened:
-            text = node.tail
-            if (sibling := node.getnext()) is not None:
-                node, is_start = sibling, True
-        else:
-            break
+                    if tag in ("body", "html"):
+                        hints = 0  # Their classes describe the whole site.
+                    is_read = not (
+                        hints & _MENU
+                        and children
+                        and (menu_tests := menu_tests - 1) >= 0
+                        and _is_only_links(node)
+                    )
+                    if is_read:
+                        opened.append((node, kind))
+                        boxes.append((box, tag, hints | inline, len(blocks), classes))
+                        box, in_pre = len(ends), kind == _PRE
+                        ends.append(0)
+                if is_read:
+                    if hints & _MARKED:
+                        marks.append((node, hints, len(blocks)))
+                    node = node[0] if children else None
+                else:
+                    text, node = node.tail, node.getnext()
         if text and (parts or in_pre or not text.isspace()):
             if not parts:
                 opening = inline
             parts.append(text)
-            if inline & LINK:
-                linked += len(text.strip())
-            if inline & _EMPHASIS:
-                bold += len(text)
-    ends[0] = len(blocks)
-    return layout
+            if inline:
+                if inline & LINK:
+                    linked += len(text.strip())
+                if inline & _EMPHASIS:
+                    bold += len(text)
+
+
+def _joined(parts: list[str], in_pre: bool) -> str:
+    if in_pre:
+        return "".join(parts).strip("\r\n").rstrip()
+    text = "".join(parts).strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())

@@ -97,9 +97,9 @@ class _Places:
         flags |= _TAG_FLAGS.get(tag, 0)
         skeleton = zlib.crc32(tag.encode(), skeleton)
         text = f"{flags}\t{skeleton:x}\t{outer} {named}"
-        children[key] = place = (text, {}, is_menu, flags, skeleton, outer, named)
+        children[key] = (text, {}, is_menu, flags, skeleton, outer, named)
         self._count += 1
-        return place
+        return children[key]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -176,7 +176,7 @@ def _runs(tree: Element) -> list[tuple[str | None, str]]:
                     key = tag, element.get(b"class") or element.get(b"id") or element.get(b"itemprop")
                     inner = place[1].get(key) or new_place(place, key)
                     if inner[2] and (menu_tests := menu_tests - 1) >= 0 and _is_long_menu(element):
-                        text = has_children = None
+                        text, has_children = None, 0
                     if text and not (fresh and text.isspace()):
                         runs.append((text, inner[0]))
                         fresh = False

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.cues import CUE_NAMES, cues_of
-from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures
+from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures, masks_of
 from ibex.articles.forest import Floats, Ints
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
@@ -44,7 +44,7 @@ class Evidence:
         # Blocks that look alike, in parents that look alike, mostly share a fate.
         self.style = _first_alike((looks[page.box] * len(looks) + looks[page.groups[0]]).tolist())
         self.style_count = np.bincount(self.style)[self.style]
-        inline = np.array(page.inline_hints, "<u8")
+        inline = masks_of(page.inline_hints)
         self.hints = self._hints(inline)
         columns = [*self._own(inline), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
         parts = [self.hints, np.array(columns, np.float32), *self._cues()]

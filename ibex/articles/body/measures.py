@@ -1,6 +1,8 @@
 """A layout as arrays, with sizes that compare between scripts."""
 
+import struct
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -26,6 +28,15 @@ def _character_kinds() -> NDArray[np.uint8]:
     return kinds
 
 
+def _array(numbers: Sequence[int]) -> Ints:
+    """Twice as fast as `np.array`, which looks at each number's type first."""
+    return np.frombuffer(struct.pack(f"{len(numbers)}n", *numbers), np.intp)
+
+
+def masks_of(hints: Sequence[int]) -> NDArray[np.uint64]:
+    return np.frombuffer(struct.pack(f"<{len(hints)}Q", *hints), "<u8")
+
+
 class Measures:
     """Arrays with one entry a block, unless named `box_` or `span`. The layout has at least one block."""
 
@@ -34,9 +45,9 @@ class Measures:
         parents, self.box_tags, self.box_hints, firsts, self.box_classes = zip(*layout.boxes, strict=True)
         self.count = len(self.texts)
         self.place = np.arange(self.count)
-        self.box = np.array(box)
-        self.box_parent, self.box_first, self.box_end = np.array([parents, firsts, layout.ends])
-        self.box_masks = np.array(self.box_hints, "<u8")
+        self.box = _array(box)
+        self.box_parent, self.box_first, self.box_end = _array(parents), _array(firsts), _array(layout.ends)
+        self.box_masks = masks_of(self.box_hints)
         self.span = self.box_end - self.box_first
         self.groups = self._groups()
 
@@ -52,7 +63,7 @@ class Measures:
         self.trails_off |= (last_but_one == STOP) & (kinds.take(ends - 3, mode="clip") == STOP)
         # A Chinese, Japanese or Korean character says about as much as three Latin ones.
         self.size = length + 2.0 * self.kind_counts[WIDE]
-        self.linked, self.bold = np.minimum(np.array([linked, bold]) / length, 1)
+        self.linked, self.bold = np.minimum(_array(linked + bold).reshape(2, -1) / length, 1)
 
     def in_boxes(self, running_totals: NDArray[np.float64]) -> NDArray[np.float64]:
         return running_totals[self.box_end] - running_totals[self.box_first]
