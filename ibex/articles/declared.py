@@ -16,15 +16,19 @@ class Declared:
         self.meta = meta_tags(tree)
         self.url = url or next(self.in_meta("og:url"), "") or _canonical(tree)
         self.language = (tree.get("lang") or next(self.in_meta("og:locale"), "")).lower().replace("_", "-")
-        title = next((node for node in tree.iter("title") if node.getparent().tag != "svg"), None)  # type: ignore[union-attr]
+        title = _title(tree)
         self.title = "" if title is None else squeeze(title.text or "")[:1000]
         items = list(walk_items(json_ld(tree)))
         typed = [
-            (kind, item) for item in items for kind in _listed(item.get("@type")) if isinstance(kind, str)
+            (kind, item)
+            for item in items
+            if "@type" in item
+            for kind in _listed(item["@type"])
+            if isinstance(kind, str)
         ]
         self.types = {kind for kind, _ in typed}
         self._names = {
-            item["@id"]: item for item in items if isinstance(item.get("@id"), str) and "name" in item
+            item["@id"]: item for item in items if "name" in item and isinstance(item.get("@id"), str)
         }
         self.articles = _of_type(typed, _ARTICLE_TYPES)
         self.other_items = [item for kind, item in typed if kind.endswith(_OTHER_WORKS)][:2]
@@ -50,10 +54,20 @@ class Declared:
 
     def in_items(self, items: list[Item], *keys: str) -> Iterator[str]:
         """The texts under these keys. An item, or a reference to one, stands for its name."""
-        for value in (value for item in items for key in keys for value in _listed(item.get(key))):
+        for value in [value for item in items for key in keys if key in item for value in _listed(item[key])]:
             if isinstance(value, dict):
                 value = value.get("name") or self._names.get(str(value.get("@id")), {}).get("name")
-            yield from (_plain(text) for text in _listed(value) if isinstance(text, str) and text.strip())
+            for text in _listed(value):
+                if isinstance(text, str) and text.strip():
+                    yield _plain(text)
+
+
+def _title(tree: Element) -> Element | None:
+    for scope in (*tree.iterchildren("head"), tree):  # The whole tree is slow to search, and seldom needed.
+        for node in scope.iter("title"):
+            if node.getparent().tag != "svg":  # type: ignore[union-attr]
+                return node
+    return None
 
 
 def _canonical(tree: Element) -> str:

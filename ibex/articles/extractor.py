@@ -9,7 +9,7 @@ from typing import Any
 from ibex.articles.body.text import body_blocks, declared_body, text_of_blocks
 from ibex.articles.fields.authors import author_choices, pick_authors
 from ibex.articles.fields.keywords import keywords_of
-from ibex.articles.fields.published import date_choices, pick_date
+from ibex.articles.fields.published import date_of
 from ibex.articles.fields.title import agreed_title, pick_title, title_choices
 from ibex.articles.kind import kind_of
 from ibex.articles.models import Models, load_models
@@ -76,7 +76,7 @@ class Extractor:
         if kind not in ("listing", "error"):  # Their names and dates are those of other pages.
             ranked = author_choices(located).ranked(self.models.authors)
             authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
-            date, is_update = pick_date(located, date_choices(located).ranked(self.models.date))
+            date, is_update = date_of(located, self.models.date)
         return {
             "url": page.url or reading.declared.url or None,
             "title": title and _tidy(title),

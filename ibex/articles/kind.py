@@ -117,13 +117,13 @@ def _teasers(page: Located) -> tuple[int, np.ndarray]:
     """How many short texts stand under linked headings of one style, and which blocks those are."""
     reading = page.reading
     measures, evidence = reading.measures, reading.evidence
-    linked = evidence.is_heading & (measures.linked > 0.8) & ~evidence.foreign
+    linked = measures.is_heading & (measures.linked > 0.8) & ~evidence.foreign
     for address, _, block in reading.layout.links if linked.any() else ():
         if address.startswith("#") and block < measures.count:
             linked[block] = False  # A heading that links to itself.
     if not linked.any():
         return 0, linked
-    linked &= evidence.kind == np.bincount(evidence.kind[linked]).argmax()
+    linked &= measures.kind == np.bincount(measures.kind[linked]).argmax()
     section = np.bincount(evidence.heading, measures.size, measures.count)
     # A blog's front page shows whole posts: there the body is spread over many linked headings.
     kept = np.bincount(evidence.heading, measures.size * page.chances, measures.count)

@@ -59,21 +59,21 @@ class Reading:
             *declared.in_meta("og:title"),
             *declared.in_items(declared.articles, "headline"),
         ]
-        keys = {letters(title) for title in titles}
+        keys = set(map(letters, set(titles))) - {""}
         best, best_score = None, 2.0
-        tags, box_hints, titled = self.measures.box_tags, self.measures.box_hints, HINT["title"]
-        for place, (text, box, linked, _, hints) in enumerate(self.layout.blocks):
-            if best_score > _CERTAIN:
-                break
-            score = _HEADINGS.get(tags[box], 0.1 if (box_hints[box] | hints) & titled else 0)
+        measures, titled = self.measures, HINT["title"]
+        is_styled = (measures.box_masks[measures.box] | measures.inline_masks) & titled > 0
+        for place in (measures.is_heading | is_styled).nonzero()[0].tolist():
+            text, box, linked, _, _ = self.layout.blocks[place]
+            score = _HEADINGS.get(measures.box_tags[box], 0.1 * is_styled[place].item())
             if score and len(text) < 300:
                 key = letters(text)
-                score += 5 * max(
-                    (len(key) / len(title) for title in keys if key in title and title), default=0
-                )
-                score += min(len(key), 40) / 40 - 0.5 * bool(linked) - place / self.measures.count
+                score += 5 * max([len(key) / len(title) for title in keys if key in title] or [0])
+                score += min(len(key), 40) / 40 - 0.5 * bool(linked) - place / measures.count
                 if score > best_score:
                     best, best_score = place, score
+                    if score > _CERTAIN:
+                        break
         return best
 
 
@@ -98,13 +98,13 @@ class Located:
     @cached_property
     def margins(self) -> dict[int, None]:
         """The blocks round the article's start and end, where bylines and dates stand: a set in order."""
-        first, last = self.span
+        (first, last), count = self.span, len(self.chances)
         places = {
-            *range(self.top - 8, self.top + 16),
-            *range(first - 10, first + 4),
-            *range(last - 2, last + 10),
+            *range(max(self.top - 8, 0), min(self.top + 16, count)),
+            *range(max(first - 10, 0), min(first + 4, count)),
+            *range(max(last - 2, 0), min(last + 10, count)),
         }
-        return dict.fromkeys(sorted(place for place in places if 0 <= place < len(self.chances)))
+        return dict.fromkeys(sorted(places))
 
     @cached_property
     def surroundings(self) -> Floats:
@@ -114,7 +114,7 @@ class Located:
             self.chances,
             measures.size,
             measures.linked,
-            evidence.kind,
+            measures.kind,
             evidence.style_count,
             evidence.foreign,
         ]

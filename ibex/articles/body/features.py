@@ -1,25 +1,23 @@
 """Evidence about each block: its own text, its neighbours, and the boxes round it."""
 
 from collections.abc import Hashable, Iterable
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.cues import CUE_NAMES, cues_of
-from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures, masks_of
+from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures
 from ibex.articles.forest import Floats, Ints
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
 
-_TAG_KINDS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "p": 5, "li": 6, "dd": 6, "dt": 6}
-_TAG_KINDS |= {"td": 7, "th": 7, "pre": 8, "blockquote": 8}
-_PARAGRAPH = _TAG_KINDS["p"]
 _FOREIGN = sum(
     HINT[name] for name in ("comment", "consent", "related", "popup", "invisible", "<footer>", "<aside>")
 )
 _FOREIGN_WORTH = 0.05
 _MAX_CUED = 200
+_MAX_CELLS_AT_ONCE = 100_000  # Deep nests of named boxes would take gigabytes.
 
 
 class Evidence:
@@ -27,10 +25,7 @@ class Evidence:
 
     def __init__(self, page: Measures, headline: int | None) -> None:
         self.page, self.headline = page, headline
-        self.box_kind = np.fromiter(map(_TAG_KINDS.get, page.box_tags, repeat(0)), np.intp)
-        self.kind = self.box_kind[page.box]
-        self.is_heading = (self.kind > 0) & (self.kind < _PARAGRAPH)
-        self.heading = np.maximum.accumulate(page.place * self.is_heading)
+        self.heading = np.maximum.accumulate(page.place * page.is_heading)
         self.foreign = self._foreign()
         # Unlinked text past the length of a label: what articles have and menus lack. A share of the page's.
         prose = np.maximum(page.size * (1 - page.linked) - 40, 0.01) * np.where(
@@ -44,22 +39,21 @@ class Evidence:
         # Blocks that look alike, in parents that look alike, mostly share a fate.
         self.style = _first_alike((looks[page.box] * len(looks) + looks[page.groups[0]]).tolist())
         self.style_count = np.bincount(self.style)[self.style]
-        inline = masks_of(page.inline_hints)
-        self.hints = self._hints(inline)
-        columns = [*self._own(inline), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
+        self.hints = self._hints()
+        columns = [*self._own(), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
         parts = [self.hints, np.array(columns, np.float32), *self._cues()]
         self.table: Floats = np.concatenate(parts, dtype=np.float32)
 
     def _foreign(self) -> NDArray[np.bool_]:
         """Blocks in comments, notices and the like, which may hold more prose than a short article does."""
         page, foreign = self.page, np.zeros(self.page.count, bool)
-        for box in np.flatnonzero(page.box_masks & _FOREIGN).tolist():
-            first, end = page.box_first[box], page.box_end[box]
+        boxes = (page.box_masks & _FOREIGN).nonzero()[0]
+        for first, end in zip(page.box_first[boxes].tolist(), page.box_end[boxes].tolist(), strict=True):
             if not (first <= self.headline < end if self.headline is not None else end - first == page.count):
                 foreign[first:end] = True
         return foreign
 
-    def _hints(self, inline: NDArray[np.uint64]) -> Floats:
+    def _hints(self) -> Floats:
         """For each hint, the share of the page's prose in the nearest box that has it; -1 with no such box.
 
         A "sidebar" that holds nearly all of the prose is only a wrapper.
@@ -68,39 +62,44 @@ class Evidence:
         table = np.full((len(HINT_NAMES), page.count), -1, np.float32)
         hinted = np.flatnonzero(page.box_masks * (page.span > 0))
         places, hints = _bits(page.box_masks[hinted], len(HINT_NAMES)).nonzero()
-        boxes, cells = hinted[places], table.ravel()
-        starts = hints * page.count + page.box_first[boxes]
-        spans = (starts.tolist(), (starts + page.span[boxes]).tolist(), self.box_prose[boxes].tolist())
-        for start, end, share in zip(*spans, strict=True):
-            cells[start:end] = share
-        np.copyto(table, self.prose, where=_bits(inline, len(HINT_NAMES)).T, casting="same_kind")
+        boxes = hinted[places]
+        spans = page.span[boxes]
+        offsets = hints * page.count + page.box_first[boxes] - (spans.cumsum() - spans)
+        if spans.sum() <= _MAX_CELLS_AT_ONCE:
+            # Boxes come outermost first, and `put` writes in order, so the innermost stays.
+            cells = offsets.repeat(spans)
+            table.put(cells + np.arange(len(cells)), self.box_prose[boxes].repeat(spans))
+        else:
+            for hint, box in zip(hints.tolist(), boxes.tolist(), strict=True):
+                table[hint, page.box_first[box] : page.box_end[box]] = self.box_prose[box]
+        np.copyto(table, self.prose, where=_bits(page.inline_masks, len(HINT_NAMES)).T, casting="same_kind")
         return table
 
     def _cues(self) -> list[NDArray]:
         page = self.page
         cued = np.flatnonzero(
-            (page.size < _MAX_CUED) & ((page.linked < 0.9) | self.is_heading) & ~self.foreign
+            (page.size < _MAX_CUED) & ((page.linked < 0.9) | page.is_heading) & ~self.foreign
         )
         masks = np.zeros(page.count, "<u8")
-        masks[cued] = [cues_of(page.texts[place]) for place in cued.tolist()]
+        masks[cued] = list(map(cues_of, map(page.texts.__getitem__, cued.tolist())))
         cues = _bits(masks, len(CUE_NAMES))
         return [cues.T, cues[self.heading].T]
 
-    def _own(self, inline: NDArray[np.uint64]) -> list[NDArray]:
+    def _own(self) -> list[NDArray]:
         page = self.page
         original = _first_alike(page.texts)
         return [
             page.size,
             page.linked,
             page.bold,
-            inline & ITALIC > 0,
+            page.inline_masks & ITALIC > 0,
             self.prose,
             self.foreign,
             *(page.kind_counts[[CAPITAL, DIGIT, STOP, COMMA]] / page.size),
             page.last_kind == STOP,
             page.trails_off,
             page.first_kind,
-            self.kind,
+            page.kind,
             np.bincount(original)[original],
             np.fromiter(map(bool, page.box_classes), bool)[page.box],
             page.span[page.box],
@@ -113,13 +112,13 @@ class Evidence:
         page, passed, heading = self.page, self.passed, self.heading
         columns = [passed[:-1], page.place / page.count, np.full(page.count, self.total_prose)]
         for neighbour in (page.place - 1, page.place + 1):
-            columns += [values.take(neighbour, mode="clip") for values in (page.size, page.linked, self.kind)]
+            columns += [values.take(neighbour, mode="clip") for values in (page.size, page.linked, page.kind)]
         for totals, reach in ((passed, 3), (passed, 12), (running(page.linked), 5)):
             columns.append(totals[:-1] - totals.take(page.place - reach, mode="clip"))
             columns.append(totals.take(page.place + (reach + 1), mode="clip") - totals[1:])
         section_size = np.bincount(heading, page.size)[heading]
         section_links = np.bincount(heading, page.size * page.linked)[heading]
-        columns += [page.place - heading, page.linked[heading], self.kind[heading]]
+        columns += [page.place - heading, page.linked[heading], page.kind[heading]]
         return [*columns, section_size, section_links / section_size]
 
     def _enclosing(self, looks: Ints) -> list[NDArray]:

@@ -4,6 +4,7 @@ import struct
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ from ibex.articles.layout import Layout
 _KINDS = OTHER, WIDE, CAPITAL, DIGIT, STOP, COMMA, ELLIPSIS = range(7)
 _PUNCTUATION = {STOP: ".!?。！？।॥؟۔։።។။．", COMMA: ",;，、；،؛", ELLIPSIS: "…→"}
 _LEVELS = 4
+_TAG_KINDS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "p": 5, "li": 6, "dd": 6, "dt": 6}
+_TAG_KINDS |= {"td": 7, "th": 7, "pre": 8, "blockquote": 8}
 
 
 @cache
@@ -33,7 +36,7 @@ def _array(numbers: Sequence[int]) -> Ints:
     return np.frombuffer(struct.pack(f"{len(numbers)}n", *numbers), np.intp)
 
 
-def masks_of(hints: Sequence[int]) -> NDArray[np.uint64]:
+def _masks(hints: Sequence[int]) -> NDArray[np.uint64]:
     return np.frombuffer(struct.pack(f"<{len(hints)}Q", *hints), "<u8")
 
 
@@ -47,16 +50,23 @@ class Measures:
         self.place = np.arange(self.count)
         self.box = _array(box)
         self.box_parent, self.box_first, self.box_end = _array(parents), _array(firsts), _array(layout.ends)
-        self.box_masks = masks_of(self.box_hints)
+        self.box_masks, self.inline_masks = _masks(self.box_hints), _masks(self.inline_hints)
+        self.box_kind = _array(list(map(_TAG_KINDS.get, self.box_tags, repeat(0))))
+        self.kind = self.box_kind[self.box]
+        self.is_heading = (self.kind > 0) & (self.kind < _TAG_KINDS["p"])
         self.span = self.box_end - self.box_first
         self.groups = self._groups()
 
         length = np.fromiter(map(len, self.texts), np.intp, self.count)
         codes = np.frombuffer("".join(self.texts).encode("utf-32-le"), np.uint32)
         kinds = _character_kinds().take(codes, mode="clip")
-        cells = np.repeat(self.place * len(_KINDS), length) + kinds
-        self.kind_counts = np.bincount(cells, minlength=self.count * len(_KINDS)).reshape(self.count, -1).T
         ends = length.cumsum()
+        # Most characters are of no kind, and counting them would be most of the work.
+        telling = (kinds != OTHER).nonzero()[0]
+        passed = telling.searchsorted(ends)
+        passed[1:] -= passed[:-1].copy()
+        cells = (self.place * len(_KINDS)).repeat(passed) + kinds[telling]
+        self.kind_counts = np.bincount(cells, minlength=self.count * len(_KINDS)).reshape(self.count, -1).T
         self.first_kind, self.last_kind = kinds[ends - length], kinds[ends - 1]
         last_but_one = kinds[ends - 2]
         self.trails_off = (last_but_one == ELLIPSIS) | (self.last_kind == ELLIPSIS)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
 from ibex.web import text_of
 
@@ -35,13 +34,11 @@ def keywords_of(page: Located) -> list[str]:
 def _shown(page: Located) -> Iterator[str]:
     """Tag links beside the article. Those of a tag cloud or a teaser are not its own."""
     reading, (first, last) = page.reading, page.span
-    tagged = {element for element, hints, _ in reading.layout.marks if hints & HINT["tags"]}
+    above, below = range(page.top - 4, first + 1), range(last, min(last + _NEAR + 1, len(page.chances)))
     for address, element, block in reading.layout.links:
-        if not (page.top - 4 <= block <= first or last <= block <= last + _NEAR) or block >= len(
-            page.chances
+        if (block in above or block in below) and (
+            _TAG_ADDRESS.search(address) or element.get("rel") == "tag"
         ):
-            continue
-        if _TAG_ADDRESS.search(address) or (element in tagged and element.get("rel") == "tag"):
             in_sentence = reading.measures.linked[block] < 0.3 and page.chances[block] > 0.5
             elsewhere = any(reading.is_within(block, hint) for hint in ("side", "<aside>", "related", "menu"))
             if not in_sentence and not elsewhere and "cloud" not in element.get("class", ""):

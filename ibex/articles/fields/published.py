@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ibex.articles.body.measures import DIGIT
 from ibex.articles.fields.calendar import MAY_HOLD_DAY, day_in_address, day_of, days_in
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
+from ibex.articles.forest import Forest
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
 from ibex.web import host_of
@@ -56,8 +58,20 @@ _MAX_FAR = 8
 _LEAST_CHANCE = 0.1
 
 
+def date_of(page: Located, model: Forest) -> tuple[str | None, bool]:
+    """The day, and whether the page gives it only as that of an update."""
+    found = _candidates(page)
+    days = list(found)
+    if len(days) == 1 and days[0].has(PUBLISHED_SIGNS[:3]):  # With no rival, a declared day needs no model.
+        return days[0].value, False
+    return _pick(page, _choices(found).ranked(model))
+
+
 def date_choices(page: Located) -> Choices:
-    declared = page.reading.declared
+    return _choices(_candidates(page))
+
+
+def _candidates(page: Located) -> Candidates:
     month_first = _is_month_first(page)
     found = Candidates(page, _SIGNS)
     for value, sign in _declared(page):
@@ -69,10 +83,14 @@ def date_choices(page: Located) -> Choices:
     for element, hints, block in page.reading.layout.marks:
         if hints & _DATED:
             value = element.get("datetime") or element.get("content") or element.get("title") or ""
-            day = value and (day_of(value.strip(), month_first) or "")
-            found.add(day, day, ["attribute", *_marked(hints)], block)
+            if value and (marked := day_of(value.strip(), month_first)):
+                found.add(marked, marked, ["attribute", *_marked(hints)], block)
     _add_shown(found, month_first)
+    return found
 
+
+def _choices(found: Candidates) -> Choices:
+    declared = found.page.reading.declared
     days, picture = sorted(found.by_key), next(declared.in_meta("og:image"), "")
     stated = [each.value for each in found if each.has(PUBLISHED_SIGNS[:3])]
     changed = [each.value for each in found if each.has(UPDATED_SIGNS)]
@@ -91,8 +109,7 @@ def date_choices(page: Located) -> Choices:
     return found.choices(describe)
 
 
-def pick_date(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
-    """The day, and whether the page gives it only as that of an update."""
+def _pick(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
     ranked = [(chance, each) for chance, each in ranked if _is_credible(page, chance, each)]
     if not ranked:
         return None, False
@@ -107,7 +124,7 @@ def pick_date(page: Located, ranked: Ranked) -> tuple[str | None, bool]:
 def _is_month_first(page: Located) -> bool:
     """How to read 03/05/2024: as the page's other dates must be read, or else by its language and address."""
     declared, measures = page.reading.declared, page.reading.measures
-    if match := _UNAMBIGUOUS.search("\n".join([text for text in measures.texts if "/" in text])):
+    if match := _UNAMBIGUOUS.search("\n".join([text for text in measures.texts if "/20" in text])):
         return int(match[2]) > 12
     abroad = host_of(declared.url).endswith(_DAY_FIRST_HOSTS) or _DAY_FIRST_ADDRESS.search(declared.url)
     return declared.language in ("", "en", "en-us") and not abroad
@@ -169,13 +186,19 @@ def _declared(page: Located) -> Iterator[tuple[str, str]]:
     for value in declared.in_items(declared.articles + declared.pages, "dateModified"):
         yield value, "item updated"
     for name, values in declared.meta.items():
-        if _META_DAY.search(name) and not _META_OTHER.search(name):
-            if "modif" in name or "update" in name:
-                yield values[0], "meta updated"
-            else:
-                yield values[0], "meta published" if _META_PUBLISHED.search(name) else "meta"
+        if meta_sign := _sign_of_meta(name):
+            yield values[0], meta_sign
     if day := day_in_address(declared.url) or day_in_address(next(declared.in_meta("og:url"), "")):
         yield day, "address"
+
+
+@lru_cache(maxsize=1024)  # Most sites use the same few dozen names.
+def _sign_of_meta(name: str) -> str | None:
+    if not _META_DAY.search(name) or _META_OTHER.search(name):
+        return None
+    if "modif" in name or "update" in name:
+        return "meta updated"
+    return "meta published" if _META_PUBLISHED.search(name) else "meta"
 
 
 def _add_shown(found: Candidates, month_first: bool) -> None:
@@ -183,18 +206,20 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
     layout, texts = page.reading.layout, page.reading.measures.texts
     measures, margins = page.reading.measures, page.margins
     numbered = measures.kind_counts[DIGIT] >= 3
-    aside = np.flatnonzero(numbered & (page.chances < 0.7) & (measures.size < _SHORT)).tolist()
-    far = (place for place in aside if place not in margins and MAY_HOLD_DAY.search(texts[place]))
-    is_stated = any(each.has(PUBLISHED_SIGNS[:3]) for each in found)
-    for place in [place for place in margins if numbered[place]] + list(
-        islice(far, 0 if is_stated else _MAX_FAR)
-    ):
+    places = [place for place in numbered.nonzero()[0].tolist() if place in margins]
+    if not any(each.has(PUBLISHED_SIGNS[:3]) for each in found):
+        aside = np.flatnonzero(numbered & (page.chances < 0.7) & (measures.size < _SHORT)).tolist()
+        far = (place for place in aside if place not in margins and MAY_HOLD_DAY.search(texts[place]))
+        places += islice(far, _MAX_FAR)
+    for place in places:
         text = texts[place]
         if len(text) > _SHORT:
             text = f"{text[:70]} | {text[-50:]}"
+        if not MAY_HOLD_DAY.search(text):
+            continue
         days = sorted(days_in(text, month_first), key=lambda day: day.start)
         signs = ["shown"]
-        if not days and len(text) < 12 and place in margins and MAY_HOLD_DAY.search(text):
+        if not days and len(text) < 12 and place in margins:
             # Calendar leaves put the day, the month and the year in boxes of their own.
             text, signs = " ".join(texts[max(place - 2, 0) : place + 1]), ["joined"]
             days = list(days_in(text, month_first))

@@ -21,7 +21,7 @@ _MAX_LENGTH = 300
 def agreed_title(page: Located) -> str | None:
     """A headline that the markup repeats needs no model. That settles half of all pages."""
     reading, declared = page.reading, page.reading.declared
-    if reading.headline is None or reading.evidence.kind[reading.headline] != 1:
+    if reading.headline is None or reading.measures.kind[reading.headline] != 1:
         return None
     text = reading.measures.texts[reading.headline]
     repeated = text in (*declared.in_meta("og:title"), *declared.in_items(declared.articles, "headline"))
@@ -87,7 +87,7 @@ def _shown(page: Located) -> Iterator[tuple[str, list[str], int]]:
     measures, headline, first = page.reading.measures, page.reading.headline, page.span[0]
     starts = measures.box_first
     near = (starts >= first - 12) & (starts <= first + 1) | (starts == headline)
-    for box in np.flatnonzero((near | (page.reading.evidence.box_kind == 1)) & (measures.span <= 3)).tolist():
+    for box in np.flatnonzero((near | (measures.box_kind == 1)) & (measures.span <= 3)).tolist():
         _, tag, hints, start, _ = page.reading.layout.boxes[box]
         lines = measures.texts[start : page.reading.layout.ends[box]]
         if tag in ("h1", "h2", "h3", "h4"):
