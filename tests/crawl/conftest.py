@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import ibex
-from tests.crawl.servers import Answer, Handler, Site, html_urls
+from tests.crawl.servers import Answer, FakeResolver, Handler, Site, html_urls
 
 
 @pytest.fixture(autouse=True)
@@ -17,18 +17,7 @@ def dns(monkeypatch):
     """Names resolve through this dict alone. A value is a list of addresses, or a function that gives one."""
     names = {}
 
-    class FakeResolver:
-        async def resolve(self, host, port=0, family=0):
-            if host not in names:
-                raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-            addresses = names[host]() if callable(names[host]) else names[host]
-            common = {"hostname": host, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}
-            return [common | {"host": address} for address in addresses]
-
-        async def close(self):
-            pass
-
-    monkeypatch.setattr("ibex.crawl.crawler.ThreadedResolver", FakeResolver)
+    monkeypatch.setattr("ibex.crawl.crawler.ThreadedResolver", lambda: FakeResolver(names))
     return names
 
 

@@ -104,6 +104,21 @@ class Site(ThreadingHTTPServer):
         return [later.start - earlier.end for earlier, later in zip(self.log, self.log[1:], strict=False)]
 
 
+@dataclass
+class FakeResolver:
+    names: dict
+
+    async def resolve(self, host, port=0, family=0):
+        if host not in self.names:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        addresses = self.names[host]() if callable(self.names[host]) else self.names[host]
+        common = {"hostname": host, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}
+        return [common | {"host": address} for address in addresses]
+
+    async def close(self):
+        pass
+
+
 @contextmanager
 def nginx(root, hosts=1, more=""):
     """Serve a folder on 127.0.0.1, 127.0.0.2 and so on, with `more` directives.

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.crawl.seeds import read_seeds
 from ibex_cli.main import main
 from tests.crawl.servers import page
@@ -135,3 +136,15 @@ def test_runs_inside_an_event_loop_as_in_a_notebook(serve, crawl):
         return crawl(serve({"/": "home"}).url)
 
     assert asyncio.run(cell()).pages == 1
+
+
+def test_any_name_will_do_for_the_seeds_and_the_output(serve, tmp_path):
+    site, folder = serve({"/": "old"}), tmp_path / "été [2026] 100%20 #1?"
+    folder.mkdir()
+    (folder / "my seeds.txt").write_text(site.url)
+    words = ["crawl", "--seeds", folder / "my seeds.txt", "--out", folder / "crawl", "--delay", 0]
+    assert ibex(*words).exit_code == 0
+    site.routes["/"] = "new"
+    assert ibex(*words, "--refresh").exit_code == 0
+    pages = [each.text for shard in list_shards(folder / "crawl") for each in read_pages(shard, ReadLog())]
+    assert pages == ["new"]

@@ -125,6 +125,6 @@ def test_an_unknown_name_is_reported(web, crawl):
     web.sites["site.example"] = {"/": Answer(page("home"))}
     summary = crawl("nowhere.example", "http://site.example/")
     assert summary.exit_code == 3
-    assert "https://nowhere.example/: unreachable: the name nowhere.example was not found" in str(
-        summary.warnings()
-    )
+    assert summary.warnings() == [
+        "https://nowhere.example/: unreachable: the name nowhere.example was not found in the DNS"
+    ]

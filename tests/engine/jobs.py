@@ -58,6 +58,13 @@ def crawl(folder, shards=3, pages=4):
     return folder
 
 
+def save_pages(folder, **pages):
+    folder.mkdir(exist_ok=True)
+    for name, words in pages.items():
+        (folder / f"{name}.html").write_text("<html>" + "".join(f"<b>{word}</b>" for word in words.split()))
+    return folder
+
+
 def tables(out):
     """Every row, in the order of the files."""
     import pyarrow.dataset as ds  # It loads pandas.

@@ -7,7 +7,7 @@ import pytest
 
 from ibex import IbexError, UsageError
 from ibex.engine import map_shards, mapping, merge_runs, open_result, part_writer, plan
-from tests.engine.jobs import JOB, counts, crawl, shard, tables
+from tests.engine.jobs import JOB, counts, crawl, save_pages, shard, tables
 from tests.warcs import write_warc
 
 
@@ -123,13 +123,6 @@ def test_a_merge_extends_a_run_whose_files_were_moved(tmp_path, runs):
     map_shards(JOB, (tmp_path / "crawl").rename(tmp_path / "moved"), tmp_path / "third")
     assert merge_runs(JOB, [runs[0], tmp_path / "third"], runs[0]).pages == 10
     assert all("/moved/" in each["uri"] for each in open_result(runs[0], "words").record["shards"])
-
-
-def save_pages(folder, **pages):
-    folder.mkdir(exist_ok=True)
-    for name, words in pages.items():
-        (folder / f"{name}.html").write_text("<html>" + "".join(f"<b>{word}</b>" for word in words.split()))
-    return folder
 
 
 @pytest.mark.parametrize("rows_a_group", [1, 7, 1000])

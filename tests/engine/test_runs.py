@@ -350,3 +350,13 @@ def test_file_names_need_not_be_utf8(inputs, tmp_path):
     out = tmp_path / "out"
     assert [map_shards(JOB, inputs, out).shards_read for _ in range(2)] == [4, 0]
     assert counts(out)["latin"] == 1
+
+
+@pytest.mark.parametrize("workers", [None, 2])
+def test_any_name_will_do_for_the_inputs_and_the_output(tmp_path, workers):
+    folder = tmp_path / "été [2026] 100%20 #1"
+    inputs, out = crawl(folder / "crawl [a]"), folder / "out [b]"
+    assert map_shards(JOB, f"{inputs}/*.gz", out, RunOptions.of(workers=workers)).pages == 12
+    assert map_shards(JOB, inputs.as_uri(), out.as_uri()).shards_read == 0
+    assert open_result(out, "words").dataset("words").count_rows() == 36
+    assert list(tmp_path.iterdir()) == [folder]
