@@ -5,13 +5,17 @@ from typing import TYPE_CHECKING
 from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.stats.card import card_text as card_text
     from ibex.stats.entity import Entity as Entity
     from ibex.stats.exporting import export as export
     from ibex.stats.finding import Match as Match
     from ibex.stats.finding import lookup as lookup
+    from ibex.stats.id_lists import parse_queries as parse_queries
+    from ibex.stats.output import output_file as output_file
     from ibex.stats.page import write_html as write_html
     from ibex.stats.reports import report as report
     from ibex.stats.reports import tables as tables
+    from ibex.stats.table import AT_SIGN as AT_SIGN
     from ibex.stats.writing import write_matches as write_matches
     from ibex.stats.writing import write_tables as write_tables
 
@@ -27,10 +31,14 @@ REPORTS = {
 }
 
 _HOMES = {
+    "AT_SIGN": ".table",
     "Entity": ".entity",
     "Match": ".finding",
+    "card_text": ".card",
     "export": ".exporting",
     "lookup": ".finding",
+    "output_file": ".output",
+    "parse_queries": ".id_lists",
     "report": ".reports",
     "tables": ".reports",
     "write_html": ".page",

@@ -7,7 +7,7 @@ from ibex.display import json_text
 from ibex.errors import UsageError
 from ibex.stats.entity import COLUMNS, Entity, entities
 from ibex.stats.harvest import Harvest, open_harvest
-from ibex.stats.output import output
+from ibex.stats.output import output_file
 from ibex.stats.votes import own_values
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
 from ibex.userfiles import FilePath
@@ -37,7 +37,7 @@ def export(
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be between 0 and 1, not {min_confidence}")
     wanted = f"confidence >= '{float(min_confidence)}'::DOUBLE" if min_confidence else "true"
-    with open_harvest(directory, type) as harvest, output(out, _OUR_START) as file:
+    with open_harvest(directory, type) as harvest, output_file(out, _OUR_START) as file:
         found = (entity for id_type in harvest.types for entity in entities(harvest, id_type, wanted=wanted))
         return (_as_csv if format == "csv" else _as_json_lines)(harvest, found, file)
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from ibex.display import printable
 from ibex.errors import UsageError
-from ibex.ids import IdType, installed_types, readings
+from ibex.ids import installed_types, readings
 from ibex.stats.entity import Entity, entities
 from ibex.stats.harvest import Harvest, open_harvest, quoted
+from ibex.stats.id_lists import number_readings
 from ibex.stats.table import DEFAULT_TOP, Scope
 from ibex.userfiles import FilePath
 
@@ -56,7 +57,7 @@ def lookup(
             # An ID as stored is always found, even a DOI whose end reads like a sentence's.
             as_stored = harvest.types if query in unread else [*missing, *dict(keys[query])]
             text = printable(query).strip()
-            keys[query][:0] = [(id_type, text) for id_type in as_stored] + _with_lost_zeros(text, id_types)
+            keys[query][:0] = [(id_type, text) for id_type in as_stored] + number_readings(text, id_types)
         found = _fetch(harvest, {key for each in keys.values() for key in each}, sources)
     return [
         Match(**vars(found[key][0]), sources=found[key][1], query=query)
@@ -64,13 +65,6 @@ def lookup(
         for key in dict.fromkeys(keys[query])
         if key in found
     ]
-
-
-def _with_lost_zeros(text: str, id_types: dict[str, IdType]) -> list[_Key]:
-    """A spreadsheet takes an ISBN-10 or a UPC for a number, and drops its leading zeros."""
-    if not (text.isdecimal() and 7 <= len(text) <= 11):
-        return []
-    return [key for length in (10, 12) for key in readings(text.zfill(length), id_types)]
 
 
 def _by_whole_name(harvest: Harvest, texts: list[str], limit: int) -> dict[str, list[_Key]]:

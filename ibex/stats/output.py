@@ -1,4 +1,4 @@
-"""Where an export or a page goes: a stream, or a file that appears whole or not at all."""
+"""Where an export, a page or a run goes: a stream, or a file that appears whole or not at all."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from ibex.userfiles import FilePath
 
 
 @contextmanager
-def output(out: FilePath | TextIO | None, our_start: str) -> Iterator[TextIO]:
+def output_file(out: FilePath | TextIO | None, our_start: str) -> Iterator[TextIO]:
     """An existing file is replaced only if it is empty, or if the pattern `our_start` matches it."""
     if not isinstance(out, str | os.PathLike):
         yield out or sys.stdout

@@ -1,10 +1,11 @@
 """Reports and look-ups as text, CSV or JSON."""
 
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from ibex.display import csv_cell, json_text, printable, text_table
+from ibex.stats.card import card_text
 from ibex.stats.entity import COLUMNS
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
 from ibex.stats.table import Row, Table
@@ -93,23 +94,4 @@ def write_matches(matches: Sequence["Match"], format: str, file: TextIO) -> None
         write_csv(file, [*COLUMNS, "sources", "query", *attribute_columns(names)], rows)
     else:
         for number, match in enumerate(matches):
-            print("\n" * bool(number) + "\n".join(map(printable, _card(match))), file=file)
-
-
-def _card(match: "Match") -> Iterator[str]:
-    yield f"{match.type} {match.id}"
-    fields = [("name", match.name or "(none found)")]
-    if match.confidence is not None:
-        fields.append(("confidence", f"{match.confidence:.2f}"))
-    fields += [(name, " | ".join(values)) for name, values in match.attributes.items()]
-    fields.append(("seen on", f"{_counted(match.pages, 'page')} of {_counted(match.domains, 'site')}"))
-    fields += [("", url) for url in match.sources]
-    if match.pages > len(match.sources) > 0:
-        fields.append(("", f"and {match.pages - len(match.sources):,} more"))
-    width = max(len(label) for label, _ in fields)
-    for label, value in fields:
-        yield f"  {label:{width}}  {value}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+            print("\n" * bool(number) + card_text(vars(match)), file=file)

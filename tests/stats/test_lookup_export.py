@@ -72,6 +72,24 @@ def test_many_ids_on_standard_input_keep_their_order(cli, harvest):
     assert cli("lookup", harvest, "9780306406157").exit_code == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ISBN\r\n0261102362\r\ntwo towers\r\n", ["0261102362", "two towers"]),
+        ('Title;ISBN\nTürme;="0261102362"\nOther;306406152\n', ["0261102362", "306406152"]),
+        ("Email for Beginners\n0261102362\n", ["Email for Beginners", "0261102362"]),
+        ("Salt, Fat\nSugar, Spice\n", ["Salt, Fat", "Sugar, Spice"]),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_lists_of_ids_as_spreadsheets_save_them(text, expected, encoding):
+    assert ibex.stats.parse_queries(text.encode(encoding), "standard input") == expected
+
+
+def test_an_id_that_was_saved_as_a_decimal_number(harvest):
+    assert [match.id for match in ibex.lookup(harvest, f"{TOWERS}.0")] == [TOWERS]
+
+
 def test_a_type_that_is_not_installed_is_found_as_stored(tmp_path):
     entities, mentions = (
         rows[rows.id == TOWERS].assign(type="own", id="K-1") for rows in (ENTITIES, MENTIONS)

@@ -13,7 +13,7 @@ from ibex.display import printable
 from ibex.stats import REPORTS
 from ibex.stats.geography import GS1_NOTE, SITE_NOTE
 from ibex.stats.harvest import open_harvest
-from ibex.stats.output import output
+from ibex.stats.output import output_file
 from ibex.stats.page.figures import trade_matrix, world_map
 from ibex.stats.reports import build
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
@@ -36,7 +36,7 @@ def write_html(
 ) -> None:
     """Write the page for the harvest in `directory` to the file `out`."""
     scope = Scope(top, by)
-    with open_harvest(directory, type) as harvest, output(out, _OUR_START) as file:
+    with open_harvest(directory, type) as harvest, output_file(out, _OUR_START) as file:
         rows = {
             name: build(name, harvest, Scope(0) if name in _WHOLE_REPORTS else scope).records()
             for name in REPORTS

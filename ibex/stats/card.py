@@ -1,0 +1,23 @@
+"""An entity for a terminal, as look-ups and searches show it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ibex.display import printable
+from ibex.engine.progress import counted
+
+
+def card_text(entity: Mapping[str, Any]) -> str:
+    """Takes the fields of a `Match`."""
+    pages, sources = entity["pages"], entity["sources"]
+    fields = [("name", entity["name"] or "(none found)")]
+    if entity["confidence"] is not None:
+        fields.append(("confidence", f"{entity['confidence']:.2f}"))
+    fields += [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
+    fields.append(("seen on", f"{counted(pages, 'page')} of {counted(entity['domains'], 'site')}"))
+    fields += [("", url) for url in sources]
+    if pages > len(sources) > 0:
+        fields.append(("", f"and {pages - len(sources):,} more"))
+    width = max(len(label) for label, _ in fields)
+    lines = [f"{entity['type']} {entity['id']}", *(f"  {label:{width}}  {value}" for label, value in fields)]
+    return "\n".join(map(printable, lines))
