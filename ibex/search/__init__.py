@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ibex.search.building.build import build_index as build_index
     from ibex.search.index import SearchIndex as SearchIndex
     from ibex.search.index import open_index as open_index
-    from ibex.search.judgements import read_queries as read_queries
+    from ibex.search.query_files import read_queries as read_queries
     from ibex.search.ranking.training import train_ranker as train_ranker
     from ibex.search.results import Hit as Hit
     from ibex.search.results import Results as Results
@@ -23,7 +23,7 @@ _HOMES = {
     "SearchIndex": ".index",
     "build_index": ".building.build",
     "open_index": ".index",
-    "read_queries": ".judgements",
+    "read_queries": ".query_files",
     "serve": ".web.server",
     "train_ranker": ".ranking.training",
     "write_results": ".writing",

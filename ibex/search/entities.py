@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,6 +95,21 @@ class Entities:
         found += [(kind, part) for kind in self._names if kind not in self._types for part in parts]
         keys = dict.fromkeys(map(" ".join, found))
         return [Named(key, 1.0, True) for key in keys if self._column("1 FROM cards WHERE key = ?", key)]
+
+    def spotter(self, named: Sequence[Named]) -> Callable[[str], list[str]]:
+        """A function from a word of a page to the keys of these entities that it spells."""
+        from ibex.ids import readings
+
+        keys = {each.key for each in named}
+        # Reading is slow, and every spelling shares the characters before the check digit.
+        ends = [key.partition(" ")[2].replace("-", "")[-5:-1] for key in keys]
+        telling = re.compile("|".join("-?".join(map(re.escape, end)) for end in ends), re.I)
+
+        def keys_in(word: str) -> list[str]:
+            found = readings(word, self._types) if telling.search(word) else ()
+            return [key for key in map(" ".join, found) if key in keys]
+
+        return keys_in
 
     def by_name(self, query: Sequence[str]) -> list[Named]:
         """The entities whose name is the longest run of the words. It must be at least half of them."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,14 @@ from ibex.search.ranking.concepts import MOST_CONCEPTS
 from ibex.search.ranking.matching import Array
 from ibex.search.ranking.retrieval import Request, Retriever
 from ibex.search.results import Hit, Results
-from ibex.search.snippets import Highlighter, summary
+from ibex.search.snippets import Highlighter, summary, tidy
 from ibex.search.store.document import site_labels
 from ibex.search.store.folder import Manifest, check_files, index_folder, read_manifest
 from ibex.search.text.stemming import tag_of
 from ibex.userfiles import FilePath
 
 _DUPLICATES_SHOWN = 10
+_ID_WEIGHT = 100.0  # In a snippet, an ID that was asked for counts for more than any words.
 
 
 def open_index(index: FilePath, *, trained: bool = True) -> "SearchIndex":
@@ -81,10 +82,7 @@ class SearchIndex:
         with self._turn:
             request = self.retriever.request(query, lang)
             numbers, scores = self._ranked(request, offset + top + 1, False)
-            weights = {
-                term: w * concept.idf for concept in request.concepts for term, w in concept.terms.items()
-            }
-            highlighters = cache(lambda tag: Highlighter(weights, tag))
+            highlighters = cache(partial(self._highlighter, request))
             hits = []
             for n in range(offset, min(offset + top, len(numbers))):
                 hit = self._hit(request, int(numbers[n]), highlighters, mask, summaries)
@@ -113,6 +111,13 @@ class SearchIndex:
         numbers, scores = found.ranked(ranker.scores(features) if ranker else model.default_scores(features))
         return numbers[:top], scores[:top]
 
+    def _highlighter(self, request: Request, tag: str) -> Highlighter:
+        weights = {term: w * concept.idf for concept in request.concepts for term, w in concept.terms.items()}
+        if not (request.entities and self.retriever.entities):
+            return Highlighter(weights, tag)
+        weights |= {each.key: _ID_WEIGHT if each.by_id else 1.0 for each in request.entities}
+        return Highlighter(weights, tag, self.retriever.entities.spotter(request.entities))
+
     def _hit(
         self,
         request: Request,
@@ -126,12 +131,12 @@ class SearchIndex:
         # Of a page's copies, the one on the site that was asked for is shown.
         copies = [(page.id, page.url), *incoming.copies]
         copies.sort(key=lambda copy: bool(sites) and sites.isdisjoint(site_labels(copy[1])))
-        (name, url), text = copies[0], mask(" ".join((page.text or page.h1).split()))
+        (name, url), text = copies[0], mask(tidy(page.text or page.h1))
         highlighter, meanings = highlighters(tag_of(language)), self.retriever.meanings
         snippet, highlights = highlighter.snippet(text)
         if meanings and request.concepts and not highlights:
             closest = mask(meanings.closest_sentence(request.parsed.text, number, page))
-            snippet, highlights = highlighter.snippet(text, max(0, text.find(closest)))
+            snippet, highlights = highlighter.snippet(text, max(0, text.replace("\n", " ").find(closest)))
         return {
             "id": name,
             "url": url or None,

@@ -1,51 +1,47 @@
-"""JSON Lines, as users' documents and queries come."""
+"""JSON Lines. Documents are too many and too long for `ibex.userfiles`, and a bad one costs only itself."""
 
 import gzip
 import io
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import orjson
+from w3lib.encoding import read_bom
 
 LONGEST_LINE = 64 << 20
+_LITTER = "\ufeff\x1a\xa0 \t\n"
 
 
 def json_lines(path: str) -> Iterator[tuple[int, dict[str, Any] | str]]:
     """The number of each line with its object, or with what is wrong with it."""
     with open(path, "rb") as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        encoding = "utf-16" if stream.peek(2).startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+        text = io.TextIOWrapper(stream, read_bom(stream.peek(4))[0] or "utf-8", errors="surrogateescape")
         for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), start=1):
-            if len(line) < LONGEST_LINE:
-                try:
-                    value = orjson.loads(line)
-                except ValueError:
-                    if (value := _second_try(line)) is None:
-                        continue
-                    if isinstance(value, str):
-                        yield number, value
-                        continue
-                yield number, value if isinstance(value, dict) else "not a JSON object"
-            else:
+            if len(line) >= LONGEST_LINE:
                 while line and not line.endswith("\n"):
                     line = text.readline(LONGEST_LINE)
                 yield number, f"longer than the limit of {LONGEST_LINE >> 20} MB"
+            elif (line := line.strip(_LITTER)) and not line.startswith(("#", "```")):
+                yield number, json_object(line)
 
 
-def _second_try(line: str) -> Any:
-    """Lines with byte order marks, and those that only Python's own writer makes: NaN, half a character."""
-    import json
-
-    line = line.strip("\ufeff\x1a\xa0 \t\n")
-    if not line or line.startswith(("#", "```")):
-        return None
+def json_object(line: str) -> dict[str, Any] | str:
+    """The object, or what is wrong with the line."""
     try:
-        return json.loads(json.dumps(json.loads(line.encode()), ensure_ascii=False).encode(errors="replace"))
-    except UnicodeError:
-        return "not UTF-8 text; save the file as UTF-8"
-    except (ValueError, RecursionError) as error:
-        return f"not a JSON object on one line ({getattr(error, 'msg', 'nested too deeply')})"
+        value = orjson.loads(line)
+    except ValueError:
+        try:  # Python's own writer makes NaN, and halves of characters.
+            lenient = json.dumps(json.loads(line.encode()), ensure_ascii=False)
+            value = json.loads(lenient.encode(errors="replace"))
+        except UnicodeError:
+            return "not UTF-8 text; save the file as UTF-8"
+        except (ValueError, RecursionError) as error:
+            if line.startswith("["):
+                return "a JSON array; write one object a line, as `jq -c '.[]'` does"
+            return f"not a JSON object on one line ({getattr(error, 'msg', 'nested too deeply')})"
+    return value if isinstance(value, dict) else "not a JSON object; write one object a line"
 
 
 def id_of(record: dict[str, Any]) -> str:

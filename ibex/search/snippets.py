@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import accumulate, compress
+from operator import not_
 
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.sentences import sentences
@@ -14,7 +16,9 @@ SUMMARY_LENGTH = 480
 _LEAD = 60
 _MOST_MATCHES = 300
 _SUMMARISED_CHARACTERS = 20_000
+_ROUND_IDS = "([{<\"'.,;:>}])"
 Span = tuple[int, int]
+_Match = tuple[int, int, str]  # A span and its term.
 
 
 @cache
@@ -22,20 +26,30 @@ def _terms_of_chunks(tag: str) -> Memo[list[str]]:
     return Memo(lambda chunk: terms(chunk, tag), limit=100_000)
 
 
-class Highlighter:
-    """For one query, and pages under one tag. `weights` are by term."""
+def tidy(text: str) -> str:
+    """With one space between words, and one line end between lines."""
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.splitlines()))))
 
-    def __init__(self, weights: Mapping[str, float], tag: str) -> None:
-        self._weights, known = weights, _terms_of_chunks(tag)
-        self._asked = Memo(lambda chunk: [term for term in known[chunk] if term in weights])
+
+class Highlighter:
+    """For one query, and pages under one tag. `weights` are by term, and by the keys that `ids_in` gives."""
+
+    def __init__(
+        self, weights: Mapping[str, float], tag: str, ids_in: Callable[[str], list[str]] | None = None
+    ) -> None:
+        self._weights, self._ids_in = weights, ids_in
+        self._terms = known = _terms_of_chunks(tag)
+        self._terms_and_ids = Memo(lambda chunk: known[chunk] + ids_in(chunk)) if ids_in else known
+        self._in_chunk = Memo(self._chunk_matches)
 
     def snippet(self, text: str, start: int | None = None) -> tuple[str, list[Span]]:
-        """Takes text with single spaces. Without a `start`, it is cut where most of the query's words are."""
+        """Takes `tidy` text. Without a `start`, it is cut where most of the query's words are."""
+        lines, text = text, text.replace("\n", " ")
         if start is None:
             start = self._best_start(text)
             lead = max(0, start - max(_LEAD, SNIPPET_LENGTH - (len(text) - start)))
-            opening = text.rfind(". ", lead, start)
-            start = opening + 2 if opening >= 0 else lead and (text.find(" ", lead, start) + 1 or lead)
+            opening = max(text.rfind(". ", lead, start) + 1, lines.rfind("\n", lead, start))
+            start = opening + 1 if opening > 0 else lead and (text.find(" ", lead, start) + 1 or lead)
         end = start + SNIPPET_LENGTH
         if end < len(text) and (gap := text.rfind(" ", end - _LEAD, end)) > 0:
             end = gap
@@ -51,33 +65,41 @@ class Highlighter:
     def _best_start(self, text: str) -> int:
         found = self._matches(text)
         best, best_start = 0.0, 0
-        for first, (start, *_) in enumerate(found):
-            seen = {
-                term
-                for _, end, term in found[first : first + 30]
-                if end <= start + SNIPPET_LENGTH - 2 * _LEAD
-            }
-            if (score := math.fsum(self._weights[term] for term in seen)) > best:
+        for first, (start, _, _) in enumerate(found):
+            last = start + SNIPPET_LENGTH - 2 * _LEAD
+            seen = {term for _, end, term in found[first : first + 30] if end <= last}
+            if (score := math.fsum(map(self._weights.__getitem__, seen))) > best:
                 best, best_start = score, start
         return best_start
 
-    def _matches(self, text: str) -> list[tuple[int, int, str]]:
-        found, start = [], 0
-        counts: Counter[str] = Counter()
-        for chunk in text.split(" "):
-            if (asked := self._asked[chunk]) and min(counts[term] for term in asked) < _MOST_MATCHES:
-                counts.update(asked)
-                for word in WORD.finditer(chunk):
-                    for term in dict.fromkeys(self._asked[word[0]]):
-                        # In a script without spaces, the term is only a part of the run.
-                        part = term.partition(":")[2] if word[1] else word[0]
-                        at = word[0].find(part)
-                        while at >= 0:
-                            left = start + word.start() + at
-                            found.append((left, left + len(part), term))
-                            at = word[0].find(part, at + 1)
-            start += len(chunk) + 1
+    def _matches(self, text: str) -> list[_Match]:
+        chunks = text.split(" ")
+        # Pages can be long, so Python's own loop runs over the chunks with a match only.
+        is_plain = list(map(set(self._weights).isdisjoint, map(self._terms_and_ids.__getitem__, chunks)))
+        letters_before = [0, *accumulate(map(len, chunks))]
+        found, counts = [], dict.fromkeys(self._weights, 0)
+        for n in compress(range(len(chunks)), map(not_, is_plain)):
+            start = letters_before[n] + n
+            for left, right, term in self._in_chunk[chunks[n]]:
+                counts[term] += 1
+                if counts[term] <= _MOST_MATCHES:
+                    found.append((start + left, start + right, term))
         return sorted(found)
+
+    def _chunk_matches(self, chunk: str) -> list[_Match]:
+        keys = self._ids_in(chunk) if self._ids_in else ()
+        found = [
+            (len(chunk) - len(chunk.lstrip(_ROUND_IDS)), len(chunk.rstrip(_ROUND_IDS)), key) for key in keys
+        ]
+        for word in WORD.finditer(chunk):
+            for term in self._weights.keys() & self._terms[word[0]]:
+                # In a script without spaces, the term is only a part of the run.
+                part = term.partition(":")[2] if word[1] else word[0]
+                at = word[0].find(part)
+                while at >= 0:
+                    found.append((word.start() + at, word.start() + at + len(part), term))
+                    at = word[0].find(part, at + 1)
+        return found
 
 
 def summary(text: str, title: str, language: str) -> str:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from typing import Any, TextIO
+from typing import TextIO
 from urllib.parse import quote
 
+from ibex import stats
 from ibex.display import json_text, printable
 from ibex.search.results import Hit, Results
 
 _TAG = "ibex"
+RUN_START = rf"\S+ Q0 \S+ 1 \S+ {_TAG}\n"
 
 
 def write_results(results: Results, format: str, file: TextIO, query_id: str | None = None) -> None:
@@ -20,7 +22,7 @@ def write_results(results: Results, format: str, file: TextIO, query_id: str | N
         return
     marks = ("\x1b[1m", "\x1b[0m") if file.isatty() else ("**", "**")
     blocks = [] if query_id is None else [printable(f"Query {query_id}: {results.query}")]
-    blocks += ["\n".join(map(printable, _card_lines(card))) for card in results.entities]
+    blocks += [stats.card_text(card) for card in results.entities]
     blocks += ["\n".join(_hit_lines(hit, marks)) for hit in results.hits]
     file.writelines(f"{block}\n\n" for block in blocks)
 
@@ -36,12 +38,6 @@ def write_run(query_id: str, ranking: Iterable[tuple[str, float]], file: TextIO)
 
 def _one_column(name: str) -> str:
     return name if name.isalnum() else printable(re.sub(r"\s", lambda space: quote(space[0]), name))
-
-
-def _card_lines(card: dict[str, Any]) -> Iterator[str]:
-    yield f"{card['name'] or '(no name)'}  [{card['type']} {card['id']}]"
-    yield from (f"   {name}: {'; '.join(values)}" for name, values in card["attributes"].items())
-    yield from (f"   source: {url}" for url in card["sources"])
 
 
 def _hit_lines(hit: Hit, marks: tuple[str, str]) -> Iterator[str]:

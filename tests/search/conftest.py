@@ -17,7 +17,9 @@ def search_extra():
 @pytest.fixture(scope="session")
 def crawl_index(tmp_path_factory):
     """The folder of an index of PAGES, with a harvest and attributes attached."""
-    folder = tmp_path_factory.mktemp("crawl")
+    folder = (
+        tmp_path_factory.mktemp("crawl") / 'café [1] it\'s "new" #2 %41'
+    )  # Means something to globs, SQL and URIs.
     crawl = write_warc(folder / "crawl.warc.gz", PAGES)
     ibex.harvest(crawl, out=folder / "ids")
     ibex.attributes.extract(crawl, out=folder / "ids")

@@ -71,7 +71,7 @@ def test_bad_lines_cost_only_themselves(tmp_path):
     lines += [b'{"_id": "6", "text": "caf\xe9"}', b'{"_id": "7", "text": "good \\ud83d", "rating": NaN}']
     (tmp_path / "d.jsonl").write_bytes(b"\n".join(lines))
     result = command("index", tmp_path / "d.jsonl", "--out", tmp_path / "index")
-    assert result.exit_code == 3 and "d.jsonl: line 6: not UTF-8" in result.stderr
+    assert result.exit_code == 3 and "d.jsonl: unreadable: line 6: not UTF-8" in result.stderr
     problems = (tmp_path / "index/problems/index-documents.jsonl").read_text().splitlines()
     assert [json.loads(line)["cause"][:6] for line in problems] == [f"line {n}" for n in range(2, 7)]
     assert set(found(ibex.search.open_index(tmp_path / "index"), "good")) == {"1", "7"}
@@ -122,12 +122,16 @@ def test_pages_with_only_stop_words_or_no_words(tmp_path):
 @given(st.lists(st.text(), min_size=1, max_size=4))
 def test_indexing_and_searching_make_the_same_terms(texts):
     from ibex.search.building.analysis import Analyser
+    from ibex.search.store.tokens import code_of
     from ibex.search.text.languages import page_language
     from ibex.search.text.words import terms
 
     tag = "hi" if page_language("", texts[0]) else "en"
     expected = [[term for chunk in text.split() for term in terms(chunk, tag)] for text in texts]
-    assert [text.split() for text in Analyser(tag).analyse(texts)] == expected
+    analysed = Analyser(tag).analyse(texts)
+    assert [text.split() for text in analysed.terms] == expected
+    assert analysed.codes.tolist() == [code_of(term) for text in expected for term in text]
+    assert analysed.lengths.tolist() == list(map(len, expected))
 
 
 def test_pages_of_a_site_that_differ_only_in_title_are_kept(tmp_path):
@@ -141,6 +145,29 @@ def test_pages_of_a_site_that_differ_only_in_title_are_kept(tmp_path):
 def test_an_index_inside_its_input_does_not_read_its_own_problems(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"_id": "1", "text": "kiln"}\nbad\n')
     assert [len(ibex.search.build_index(tmp_path, out=tmp_path / "index").problems) for _ in "ab"] == [1, 1]
+
+
+def test_status_describes_the_index(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"_id": "1", "text": "kiln"}\nbad\n')
+    crawl = write_warc(tmp_path / "a.warc", [("https://a.example/", html("Page", "summer"))])
+    ibex.search.build_index([tmp_path / "a.jsonl", crawl], out=tmp_path / "index")
+    shown = command("status", tmp_path / "index").stdout
+    assert "search: complete" in shown and "2 pages to search" in shown and "line 2: not a JSON" in shown
+    record = json.loads((tmp_path / "index/run.json").read_text())
+    assert (record["pages"], [shard["status"] for shard in record["shards"]]) == (2, ["ok", "damaged"])
+
+
+def test_one_build_at_a_time_and_none_in_a_file(tmp_path):
+    from ibex.search.store.folder import holding
+
+    with holding(tmp_path / "index"), pytest.raises(ibex.IbexError, match="another `ibex index`"):
+        index_of(tmp_path, {"a": "walrus"})
+    with pytest.raises(ibex.UsageError, match="is a file"):
+        ibex.search.build_index(tmp_path / "documents.jsonl", out=tmp_path / "documents.jsonl")
+
+
+def test_an_index_without_any_word(tmp_path):
+    assert found(index_of(tmp_path, {"a": "!!!"}), "walrus") == []
 
 
 def test_json_lines_may_be_named_json(tmp_path):

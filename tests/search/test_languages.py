@@ -21,6 +21,8 @@ needs_models = pytest.mark.skipif(
     [
         ("words.tsv", "Hi\tEn\tNotes\nनदी\triver\tnoun\nरोटी\tbread\n"),
         ("eng-hin.tsv", "river\tनदी\nbread\tरोटी\n"),
+        ("words.csv", "My words\r\nHindi;English\r\nनदी;river\r\nरोटी;bread\r\n"),
+        ("en-hi.csv", '"the river",नदी\nthe bread,रोटी\n'),
     ],
 )
 def test_a_table_of_words_and_transliteration(tmp_path, name, text):

@@ -74,6 +74,33 @@ def test_an_id_in_any_spelling_finds_its_pages_and_card(site, query):
     assert card["attributes"]["author"] == ["Mira Voss"]
 
 
+def test_an_id_is_marked_as_each_page_spells_it(site):
+    assert [marked(hit) for hit in site.search("9780261102361").hits] == [
+        ["978-0-261-10236-1"],
+        ["0261102362"],
+    ]
+
+
+def test_a_snippet_starts_at_the_line_of_the_match(tmp_path):
+    index = index_of(tmp_path, {"a": "Basket (0)\n\nFree delivery\nThe copper  kettle\nIn stock"})
+    assert index.search("kettle").hits[0].snippet == "… The copper kettle In stock"
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("usa", {"dotted": ["U.S.A"], "plain": ["USA"]}),
+        ("U.S.A.", {"dotted": ["U.S.A"], "plain": ["USA"]}),
+        ('"made in the u.s.a"', {"dotted": ["Made", "U.S.A"]}),
+        ("u.s. zebra", {"short": ["U.S"]}),
+        ("xy", {}),
+    ],
+)
+def test_an_abbreviation_matches_with_or_without_its_dots(tmp_path, query, expected):
+    texts = {"dotted": "Made in the U.S.A.", "plain": "USA today", "short": "U.S. law", "host": "x.y.example"}
+    assert {hit.id: marked(hit) for hit in index_of(tmp_path, texts).search(query).hits} == expected
+
+
 def test_a_name_finds_pages_that_give_only_the_id(site):
     results = site.search("salt orchard")
     assert results.hits[0].id == BOOK

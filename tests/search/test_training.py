@@ -46,10 +46,16 @@ def test_judgements_of_other_documents_are_refused(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["1 0 a 2\n1 0 b 0\n", "1\ta\t2\n", "My labels\n\nQuery ID;Corpus ID;Score\r\n1;a;2,0\r\n1;b;0\r\n"],
+    [
+        "1 0 a 2\n1 0 b 0\n",
+        "1\ta\t2\n",
+        "1,a,2\n",
+        "1; a; 2\n",
+        "My labels\n\nQuery ID;Corpus ID;Score\r\n1;a;2,0\r\n1;b;0\r\n",
+    ],
 )
 def test_forms_of_judgements(tmp_path, text):
-    from ibex.search.judgements import read_judgements
+    from ibex.search.ranking.judgements import read_judgements
 
     (tmp_path / "qrels").write_text(text)
     assert read_judgements(tmp_path / "qrels") == {"1": {"a": 2}}
@@ -84,8 +90,18 @@ def test_refused_training_leaves_no_run_file(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+def test_a_run_replaces_only_a_run(tmp_path):
+    files, run = prepare(tmp_path, "long"), tmp_path / "held out [1].txt"
+    with pytest.raises(ibex.UsageError, match="ibex did not write it"):
+        ibex.search.train_ranker(tmp_path / "index", **files, run=files["qrels"])
+    assert not (tmp_path / "index/ranker.json").exists()
+    for _ in range(2):
+        ibex.search.train_ranker(tmp_path / "index", **files, run=run)
+    assert run.read_text().startswith("topic1 Q0 topic1-long 1 ")
+
+
 def test_judged_ids_keep_their_spaces_and_scores_must_be_numbers(tmp_path):
-    from ibex.search.judgements import read_judgements
+    from ibex.search.ranking.judgements import read_judgements
 
     (qrels := tmp_path / "qrels").write_text("1\treport 7\t1.0\n")
     assert read_judgements(qrels) == {"1": {"report 7": 1}}
@@ -96,7 +112,7 @@ def test_judged_ids_keep_their_spaces_and_scores_must_be_numbers(tmp_path):
 
 @pytest.mark.parametrize("row", [",b,1", "1,,1"])
 def test_a_judgement_with_an_empty_id_is_named(tmp_path, row):
-    from ibex.search.judgements import read_judgements
+    from ibex.search.ranking.judgements import read_judgements
 
     (qrels := tmp_path / "qrels").write_text(f"query-id,corpus-id,score\n1,a,1\n{row}\n")
     with pytest.raises(ibex.UsageError, match="line 3: a judgement needs both"):

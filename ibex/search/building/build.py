@@ -1,72 +1,34 @@
 """Build an index, or add to one."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from ibex.display import json_text, printable
 from ibex.engine import Progress, RunKeywords, RunOptions
+from ibex.engine.summary import first_problems
 from ibex.errors import UsageError
 from ibex.search import entities
-from ibex.search.building.collection import RELEASE_EVERY, collect
-from ibex.search.building.documents import Links, Problem, read_documents, split_inputs
+from ibex.search.building.collection import RELEASE_EVERY, Collection, collect
+from ibex.search.building.documents import DocumentReader, Links, split_inputs
 from ibex.search.building.graph import write_graph
 from ibex.search.building.inverting import invert
+from ibex.search.building.summary import IndexSummary, attachments
 from ibex.search.crosslang import dictionary, meaning, sounds
 from ibex.search.store.document import Document
 from ibex.search.store.folder import (
     RANKER,
     Manifest,
     check_files,
+    holding,
     index_folder,
     new_generation,
     read_manifest,
 )
 from ibex.userfiles import FilePath
-
-if TYPE_CHECKING:
-    from ibex.engine import RunSummary
-
-_PROBLEMS_SHOWN = 10
-_PROBLEMS_FILE = "problems/index-documents.jsonl"
-
-
-@dataclass(frozen=True)
-class IndexSummary:
-    out: str
-    pages: int  # That can be found. Duplicates count once.
-    added: int
-    replaced: int
-    duplicates: int
-    languages: dict[str, int]
-    problems: list[Problem]  # In files of documents. Those in archives are in `extraction`.
-    extraction: RunSummary | None
-    seconds: float
-
-    @property
-    def exit_code(self) -> int:
-        return 3 if self.problems or (self.extraction and self.extraction.exit_code) else 0
-
-    def warnings(self) -> list[str]:
-        own = [printable(f"{each['uri']}: {each['cause']}") for each in self.problems[:_PROBLEMS_SHOWN]]
-        return [*(self.extraction.warnings() if self.extraction else ()), *own]
-
-    def __str__(self) -> str:
-        languages = ", ".join(f"{code} {count:,}" for code, count in list(self.languages.items())[:8])
-        lines = [
-            f"Pages in {self.out}: {self.pages:,} ({self.added:,} added, {self.replaced:,} replaced, "
-            f"{self.duplicates:,} collapsed as duplicates) in {self.seconds:.1f} s",
-            f"Languages: {languages}",
-        ]
-        if self.problems:
-            lines.append(f"Problems in documents: {len(self.problems):,}; see {self.out}/{_PROBLEMS_FILE}")
-        return "\n".join([*([str(self.extraction)] if self.extraction else ()), *map(printable, lines)])
 
 
 def build_index(
@@ -86,57 +48,48 @@ def build_index(
     started, folder, run = time.monotonic(), index_folder(out), RunOptions.of(**options)
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     files, archives = split_inputs(names)
-    problems: list[Problem] = []
-    with new_generation(folder) as manifest:
-        place, earlier = folder / manifest.generation, None if run.replace else read_manifest(folder)
-        old_place = folder / earlier.generation if earlier else None
-        if earlier:
-            check_files(folder, earlier)
-            _carry_over(earlier, folder, manifest)
-        # Whatever may be refused comes before the long work.
-        if harvest is not None:
-            manifest.id_types = entities.attach(harvest, place)
-        for path in dictionaries:
-            pair = dictionary.attach(path, place)
-            manifest.dictionaries += [] if pair in manifest.dictionaries else [pair]
-        if model or multilingual or manifest.model:
-            manifest.model = meaning.checked_model(model or manifest.model)
+    reader, extraction = DocumentReader(files), None
+    with holding(folder):
+        earlier = None if run.replace else read_manifest(folder)
+        with new_generation(folder) as manifest:
+            place = folder / manifest.generation
+            if earlier:
+                _carry_over(earlier, folder, manifest)
+            # Whatever may be refused comes before the long work.
+            _attach(harvest, dictionaries, place, manifest)
+            if model or multilingual or manifest.model:
+                manifest.model = meaning.checked_model(model or manifest.model)
+            if archives:
+                from ibex.search.building.pages import extract_pages
 
-        extraction = None
-        if archives:
-            from ibex.search.building.pages import extract_pages
-
-            # The pages of earlier runs are safe in the index, so the runner may forget their shards.
-            extraction = extract_pages(archives, folder, replace(run, replace=True))
-        collection = collect(
-            _incoming(folder, bool(archives), files, problems, run.progress), old_place, place
+                # The pages of earlier runs are safe in the index, so the runner may forget their shards.
+                extraction = extract_pages(archives, folder, replace(run, replace=True))
+            incoming = _incoming(folder, bool(archives), reader, run.progress)
+            collection = collect(incoming, folder / earlier.generation if earlier else None, place)
+            if not collection.new:
+                cause = first_problems(reader.problems, len(reader.problems)) or ", ".join(files[:3])
+                raise UsageError(f"no page to index{cause and f' in {cause}'}")
+            _make_searchable(collection, folder, manifest, earlier, run.progress)
+        if run.replace:  # It was learned on other pages.
+            (folder / RANKER).unlink(missing_ok=True)
+        summary = IndexSummary(
+            out=str(folder),
+            pages=manifest.pages,
+            added=collection.new - collection.replaced,
+            replaced=collection.replaced,
+            duplicates=len(collection.numbers) - manifest.pages,
+            languages=manifest.languages,
+            attached=attachments(manifest),
+            problems=reader.problems,
+            extraction=extraction,
+            seconds=time.monotonic() - started,
         )
-        if not collection.new:
-            cause = f"{problems[0]['uri']}: {problems[0]['cause']}" if problems else ", ".join(files[:3])
-            raise UsageError(f"no page to index{cause and f' in {cause}'}")
-        invert(collection, write_graph(collection, place), place, manifest, run.progress)
-        if manifest.model:
-            is_same_model = earlier is not None and earlier.model == manifest.model
-            meaning.write_vectors(manifest.model, place, old_place if is_same_model else None, run.progress)
-        if manifest.model or manifest.dictionaries:
-            sounds.write_sounds(place, manifest.languages)
-        _write_problems(folder / _PROBLEMS_FILE, problems)
-    if run.replace:  # It was learned on other pages.
-        (folder / RANKER).unlink(missing_ok=True)
-    return IndexSummary(
-        str(folder),
-        manifest.pages,
-        collection.new - collection.replaced,
-        collection.replaced,
-        len(collection.numbers) - manifest.pages,
-        manifest.languages,
-        problems,
-        extraction,
-        time.monotonic() - started,
-    )
+        summary.save(reader)
+    return summary
 
 
 def _carry_over(earlier: Manifest, folder: Path, manifest: Manifest) -> None:
+    check_files(folder, earlier)
     manifest.id_types, manifest.dictionaries = earlier.id_types, earlier.dictionaries
     manifest.model = earlier.model
     for name in earlier.files:
@@ -144,23 +97,39 @@ def _carry_over(earlier: Manifest, folder: Path, manifest: Manifest) -> None:
             shutil.copyfile(folder / earlier.generation / name, folder / manifest.generation / name)
 
 
+def _attach(
+    harvest: FilePath | None, dictionaries: Sequence[FilePath], place: Path, manifest: Manifest
+) -> None:
+    if harvest is not None:
+        manifest.id_types = entities.attach(harvest, place)
+    for path in dictionaries:
+        if (pair := dictionary.attach(path, place)) not in manifest.dictionaries:
+            manifest.dictionaries.append(pair)
+
+
 def _incoming(
-    folder: Path, has_archives: bool, files: Sequence[str], problems: list[Problem], progress: bool
+    folder: Path, has_archives: bool, reader: DocumentReader, progress: bool
 ) -> Iterator[tuple[Document, Links]]:
     if has_archives:
         from ibex.search.building.pages import extracted_pages
 
         yield from extracted_pages(folder)
     with Progress("Reading documents", enabled=progress) as bar:
-        documents = (document for file in files for document in read_documents(file, problems))
-        for count, document in enumerate(documents):
+        count = 0
+        for count, document in enumerate(reader, start=1):
             if count % RELEASE_EVERY == 0:
                 bar.update(count, count)
             yield document
+        bar.update(count, count)
 
 
-def _write_problems(path: Path, problems: list[Problem]) -> None:
-    path.unlink(missing_ok=True)
-    if problems:
-        path.parent.mkdir(exist_ok=True)
-        path.write_text("".join(f"{json_text(problem)}\n" for problem in problems), encoding="utf-8")
+def _make_searchable(
+    collection: Collection, folder: Path, manifest: Manifest, earlier: Manifest | None, progress: bool
+) -> None:
+    place = folder / manifest.generation
+    invert(collection, write_graph(collection, place), place, manifest, progress)
+    if manifest.model:
+        embedded = folder / earlier.generation if earlier and earlier.model == manifest.model else None
+        meaning.write_vectors(manifest.model, place, embedded, progress)
+    if manifest.model or manifest.dictionaries:
+        sounds.write_sounds(place, manifest.languages)

@@ -11,6 +11,7 @@ from ibex.errors import UsageError
 from ibex.search.jsonlines import id_of, json_lines
 from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
 from ibex.search.text.languages import language_code, page_language
+from ibex.web.links import normalize_url
 
 Links = list[tuple[str, str]]  # The key of the target, and the anchor text.
 Problem = dict[str, Any]
@@ -57,19 +58,32 @@ def _is_report(path: str) -> bool:
     return folder.name == "problems" and (folder.parent / ".ibex").is_dir()
 
 
-def read_documents(path: str, problems: list[Problem]) -> Iterator[tuple[Document, Links]]:
-    def note(kind: str, cause: str) -> None:
-        problems.append({"uri": path, "offset": None, "url": None, "kind": kind, "cause": cause})
+class DocumentReader:
+    """Keeps account of what it has read, in the terms of a run record."""
 
-    try:
-        for line, record in json_lines(path):
-            made = record if isinstance(record, str) else _document(record)
-            if isinstance(made, str):
-                note("unreadable", f"line {line}: {made}")
-            else:
-                yield made
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        note("damaged", getattr(error, "strerror", None) or str(error))
+    def __init__(self, files: list[str]) -> None:
+        self.files = files
+        self.shards: list[dict[str, Any]] = []
+        self.problems: list[Problem] = []
+
+    def __iter__(self) -> Iterator[tuple[Document, Links]]:
+        for path in self.files:
+            pages, problems_before = 0, len(self.problems)
+            try:
+                for line, record in json_lines(path):
+                    made = record if isinstance(record, str) else _document(record)
+                    if isinstance(made, str):
+                        self._note(path, "unreadable", f"line {line}: {made}")
+                    else:
+                        pages += 1
+                        yield made
+            except (OSError, EOFError, UnicodeError, zlib.error) as error:
+                self._note(path, "damaged", getattr(error, "strerror", None) or str(error))
+            status = "ok" if len(self.problems) == problems_before else "damaged" if pages else "failed"
+            self.shards.append({"uri": path, "status": status, "pages": pages})
+
+    def _note(self, path: str, kind: str, cause: str) -> None:
+        self.problems.append({"uri": path, "offset": None, "url": None, "kind": kind, "cause": cause})
 
 
 def _document(record: dict[str, Any]) -> tuple[Document, Links] | str:
@@ -98,6 +112,4 @@ def _document(record: dict[str, Any]) -> tuple[Document, Links] | str:
 def key_of(name: str) -> str:
     if not name.startswith(("http://", "https://")):
         return name
-    from ibex.web.links import normalize_url
-
     return normalize_url(name) or name

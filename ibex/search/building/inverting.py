@@ -14,13 +14,14 @@ from ibex.search.building.collection import Collection
 from ibex.search.entities import Entities
 from ibex.search.store.document import FIELDS, Document, Incoming, site_labels
 from ibex.search.store.folder import Manifest
-from ibex.search.store.postings import entry, postings_writer
+from ibex.search.store.postings import Postings, entry, postings_writer
 from ibex.search.store.records import Records
-from ibex.search.text.languages import fallback_language
+from ibex.search.store.tokens import TokenWriter, write_rarities
+from ibex.search.text.languages import fallback_language, stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.web import registrable_domain
 
-_LENGTH_SAMPLE = 20_000
+_MOST_RARITIES = 300_000  # Of each language. Later terms are all rare.
 # tantivy queues 10,000 pages, and works through them while the next batch is analysed.
 _BATCH_CHARACTERS = 4_000_000
 _Page = tuple[int, Sequence[str], list[str]]  # Its number, its fields, and its addresses.
@@ -35,12 +36,15 @@ def invert(
     languages, analysers = Counter[str](), cache(Analyser)
     domain_numbers: dict[str, int] = {}
     domains = np.zeros(len(importance), np.int32)
-    lengths, step, done = [], len(shown) // _LENGTH_SAMPLE + 1, 0
-    with postings_writer(place) as writer, Progress("Indexing", enabled=progress, total=len(shown)) as bar:
+    with (
+        postings_writer(place) as writer,
+        TokenWriter(place, len(importance)) as tokens,
+        Progress("Indexing", enabled=progress, total=len(shown)) as bar,
+    ):
         for language, pages in _batches(place, shown, usual):
-            analysed = analysers(tag_of(language)).analyse(
-                [text for _, fields, _ in pages for text in fields]
-            )
+            texts = [text for _, fields, _ in pages for text in fields]
+            analysed, codes, lengths = analysers(tag_of(language)).analyse(texts)
+            tokens.add([number for number, _, _ in pages], codes, lengths)
             for n, (number, _, urls) in enumerate(pages):
                 fields, labels = analysed[n * len(FIELDS) : (n + 1) * len(FIELDS)], []
                 if urls:
@@ -49,18 +53,26 @@ def invert(
                     domain = registrable_domain(urls[0])
                     domains[number] = domain_numbers.setdefault(domain, len(domain_numbers) + 1)
                 writer.add_document(entry(number, fields, labels))
-                if (done + n) % step == 0:
-                    lengths.append([len(field.split()) for field in fields])
             languages[language] += len(pages)
-            done += len(pages)
-            bar.update(done, done)
+            bar.update(languages.total(), languages.total())
+    write_rarities(place, _rarities(Postings(place), sorted(set(map(tag_of, languages)))))
     # What links bring to a domain, and not how many pages it has.
     of_domains = 1 + np.bincount(domains, importance - 1)[domains]
     np.save(place / "importance.npy", np.log(np.stack([importance, of_domains], 1)).astype(np.float32))
     manifest.pages = len(shown)
     manifest.languages = dict(languages.most_common())
-    sample = np.reshape(lengths, (-1, len(FIELDS)))
-    manifest.field_lengths = np.maximum(sample.sum(0) / np.maximum((sample > 0).sum(0), 1), 1).tolist()
+    manifest.field_lengths = tokens.usual_lengths()
+
+
+def _rarities(postings: Postings, tags: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """The number of pages with each term that is on several, and 0 for stop words."""
+    for tag in tags:
+        is_stop_word, start = stop_word_test(tag), len(tag) + 1
+        for term, pages in postings.commonest_terms(tag, _MOST_RARITIES):
+            if is_stop_word(term[start:]):
+                yield term, 0
+            elif pages > 1:
+                yield term, pages
 
 
 def _batches(place: Path, shown: Sequence[int], usual: str) -> Iterator[tuple[str, list[_Page]]]:

@@ -16,6 +16,7 @@ from ibex.search.text.languages import language_code, stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import Memo, term_of, words
 from ibex.userfiles import FilePath, read_lines, read_table
+from ibex.userfiles.tables import SEPARATORS, cells_of
 
 FILE_START = "dictionary-"
 MOST_TRANSLATIONS = 12
@@ -77,16 +78,19 @@ def _table(file: Path) -> tuple[list[str], Iterable[Sequence[str]]]:
     lines = read_lines(file)
     named = _languages_in_name(file)
     for line in lines[:5]:
-        cells = [cell.strip('" ') for cell in re.split(r"[\t,;|]", line.lower())]
-        header = {code: cell for cell in cells if (code := language_code(cell))}
-        if len(header) == 2 and (not named or set(header) == set(named)):
+        header = {code: cell for cell in _cells(line) if (code := language_code(cell))}
+        if len(header) == 2 and set(line) & set(SEPARATORS) and (not named or set(header) == set(named)):
             rows = read_table(file, {code: [cell] for code, cell in header.items()}, list(header)).rows
             return list(header), ([row[code] for code in header] for row in rows)
     if not named:
         raise UsageError(f"{file}: name its languages in a header row (hi, en), or in its name (hi-en.tsv)")
-    return named, (
-        cells for line in lines if len(cells := re.split("\t" if "\t" in line else "[,; ]", line)) > 1
-    )
+    return named, (cells for cells in map(_cells, lines) if len(cells) > 1)
+
+
+def _cells(line: str) -> list[str]:
+    """A space parts the columns only where nothing else does, since an entry may have two words."""
+    cells = cells_of(line, "\t" if "\t" in line else max(SEPARATORS, key=line.count))
+    return cells if len(cells) > 1 else line.split()
 
 
 def _freedict(file: Path) -> tuple[list[str], Iterator[Sequence[str]]]:

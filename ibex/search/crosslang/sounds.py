@@ -63,7 +63,7 @@ def _skeleton(sound: str) -> str:
 def write_sounds(place: Path, languages: Iterable[str]) -> None:
     postings, tables = Postings(place), {}
     for tag in set(map(tag_of, languages)):
-        terms = [term for term in postings.commonest_terms(tag, MOST_TERMS) if not re.search(r"\d", term)]
+        terms = [term for term, _ in postings.commonest_terms(tag, MOST_TERMS) if not re.search(r"\d", term)]
         sounds = [sound_of(term.partition(":")[2]) for term in terms]
         tables[tag] = terms, sounds, [_skeleton(sound) for sound in sounds]
     (place / FILE).write_bytes(orjson.dumps(tables))

@@ -39,7 +39,7 @@ class Interpreter:
         detected = detect(text)
         if detected in self.query_languages or (detected and self._sounds and not text.isascii()):
             return detected or ""
-        if len(self.query_languages) == 1:
+        if len(self.query_languages) == 1 or not any(map(str.isalpha, text)):
             return self._languages[0]
         asked = words(text)[:MOST_CONCEPTS]
         return max(self.query_languages, key=lambda language: sum(self._knows(language, w) for w in asked))
@@ -88,5 +88,6 @@ class Interpreter:
 
 
 def _is_acronym(chunk: str, text: str) -> bool:
-    """WHO and IT are no stop words, unless the whole query is in capitals."""
-    return len(chunk) > 1 and chunk.isupper() and chunk.isalpha() and not text.isupper()
+    """WHO, IT and u.s. are no stop words. Capitals do not count if the whole query is in them."""
+    is_dotted = "." in chunk.strip(".") and len(words(chunk)) == 1
+    return is_dotted or (len(chunk) > 1 and chunk.isupper() and chunk.isalpha() and not text.isupper())

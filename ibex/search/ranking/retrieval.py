@@ -12,15 +12,15 @@ from ibex.search.entities import Entities, Named
 from ibex.search.query import Parsed, parse
 from ibex.search.ranking import model
 from ibex.search.ranking.concepts import MOST_CONCEPTS, Concept, Interpreter
-from ibex.search.ranking.context import LinkGraph, likeness_features, scaled
-from ibex.search.ranking.lexicon import Lexicon
-from ibex.search.ranking.matching import Array, Features, match_features
+from ibex.search.ranking.likeness import likeness_features
+from ibex.search.ranking.links import LinkGraph
+from ibex.search.ranking.matching import Array, Features, match_features, scaled
 from ibex.search.store.document import Document, Incoming
 from ibex.search.store.folder import Manifest
 from ibex.search.store.postings import Postings, any_of
 from ibex.search.store.records import Records
+from ibex.search.store.tokens import TokenStore
 from ibex.search.text.languages import checked_language
-from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import term_of, words
 
 RERANKED = 300
@@ -54,7 +54,7 @@ class Retriever:
         self.manifest, self._postings = manifest, Postings(place)
         self._documents, self._incoming = Records(place / "documents.json"), Records(place / "incoming.json")
         self.interpreter = Interpreter(place, manifest, self._postings)
-        self._lexicon, self._graph = Lexicon(self._postings), LinkGraph(place)
+        self._tokens, self._graph = TokenStore(place), LinkGraph(place)
         self.entities = Entities(place, manifest.id_types) if manifest.id_types else None
         self.meanings = Meanings(place, manifest.model) if manifest.model else None
 
@@ -109,10 +109,12 @@ class Retriever:
         """The head does not depend on `limit`, so neither does the order: pages of results fit together."""
         numbers, scores = self.first_stage(request, max(limit, RERANKED))
         head, first_stage, meaning = numbers[:RERANKED], scores[:RERANKED], None
+        tail = numbers[RERANKED:]
         if self.meanings and request.concepts:
             meaning = self.meanings.compare(request.parsed.text)
             nearest = meaning.nearest(self._allowed(request) if request.filters else None, _BY_MEANING)
             head = np.concatenate([head, nearest[~np.isin(nearest, head)]])
+            tail = tail[~np.isin(tail, head)]
             first_stage = np.pad(first_stage, (0, len(head) - len(first_stage)))
         if not len(head):
             return None
@@ -121,26 +123,28 @@ class Retriever:
             "meaning_best": meaning.best[head] if meaning else np.zeros(len(head)),
             "meaning_start": meaning.start[head] if meaning else np.zeros(len(head)),
         }
-        return Candidates(head, self._features(request, head, features), numbers[~np.isin(numbers, head)])
+        return Candidates(head, self._features(request, head, features), tail)
 
     def _features(self, request: Request, numbers: NDArray[np.int64], features: Features) -> Features:
-        pages = [self.page(number) for number in numbers.tolist()]
-        tokens = self._lexicon.tokens(
-            [(page.fields(incoming.anchors), tag_of(self.language_of(page))) for page, incoming in pages]
-        )
+        tokens = self._tokens.of_pages(numbers)
         concepts = request.concepts or [Concept({}, 1.0, 0, False)]
-        features |= match_features(concepts, tokens, self._lexicon.numbers, self.manifest.field_lengths)
+        features |= match_features(concepts, tokens, self.manifest.field_lengths)
         evidence = features["evidence"] = scaled(np.maximum(model.weighted(features, model.EVIDENCE), 0))
         for name in ("first_stage", "bm25f", "bm25f_topical", "pairs", "near"):
             features[name] = scaled(features[name])
         # Feedback from pages that lack a word would lead away from the query.
         trusted = scaled(evidence * (1 + features["all_words"]))
-        features |= likeness_features(tokens, self._lexicon, trusted)
-        return features | self._graph.features(numbers, evidence) | self._entity_features(request, pages)
+        features |= likeness_features(tokens, self._idf, trusted)
+        return features | self._graph.features(numbers, evidence) | self._entity_features(request, numbers)
 
-    def _entity_features(self, request: Request, pages: list[tuple[Document, Incoming]]) -> Features:
-        found = np.zeros((3, len(pages)))
-        for n, (page, incoming) in enumerate(pages if self.entities and request.entities else ()):
+    def _idf(self, codes: NDArray[np.uint32]) -> Array:
+        """Zero for stop words."""
+        pages = self._tokens.pages_with(codes)
+        return self._postings.idf(pages) * (pages > 0)
+
+    def _entity_features(self, request: Request, numbers: NDArray[np.int64]) -> Features:
+        found = np.zeros((3, len(numbers)))
+        for n, (page, incoming) in enumerate(map(self.page, numbers.tolist()) if request.entities else ()):
             assert self.entities
             own = self.entities.keys_on([page.url, *(url for _, url in incoming.copies)])
             for each in request.entities:

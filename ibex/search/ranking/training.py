@@ -7,14 +7,17 @@ from functools import cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ibex import stats
 from ibex.errors import IbexError, UsageError
 from ibex.search.building.documents import key_of
 from ibex.search.index import SearchIndex, open_index
-from ibex.search.judgements import read_judgements, read_queries
+from ibex.search.query_files import read_queries
 from ibex.search.ranking import model
+from ibex.search.ranking.judgements import read_judgements
 from ibex.search.ranking.learning import Example, fit
 from ibex.search.ranking.matching import Array
 from ibex.search.store.folder import RANKER
+from ibex.search.writing import RUN_START, write_run
 from ibex.userfiles import FilePath
 
 FOLDS = 5
@@ -47,9 +50,24 @@ class TrainingSummary:
 
 
 def train_ranker(
-    index: FilePath, *, queries: FilePath, qrels: FilePath, lang: str | None = None
+    index: FilePath,
+    *,
+    queries: FilePath,
+    qrels: FilePath,
+    lang: str | None = None,
+    run: FilePath | None = None,
 ) -> TrainingSummary:
-    """The outcome replaces any earlier ranker of the index."""
+    """The outcome replaces any earlier ranker of the index. `run` is a file for the cross-validated run."""
+    if run is None:
+        return _train(index, queries, qrels, lang)
+    with stats.output_file(run, RUN_START) as file:
+        summary = _train(index, queries, qrels, lang)
+        for name, ranking in summary.held_out.items():
+            write_run(name, ranking, file)
+    return summary
+
+
+def _train(index: FilePath, queries: FilePath, qrels: FilePath, lang: str | None) -> TrainingSummary:
     opened, texts = open_index(index, trained=False), read_queries(queries)
     judged = {name: grades for name, grades in read_judgements(qrels).items() if name in texts}
     with threadpool_limits(1):  # The arrays are small, and more threads only wait for each other.

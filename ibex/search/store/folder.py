@@ -5,17 +5,23 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from ibex.errors import IbexError, UsageError
+from ibex.formats import require_format
 from ibex.userfiles import FilePath
 
-FORMAT = 1
+if TYPE_CHECKING:
+    from ibex.engine.folder import JobFolder
+
+FORMAT = 1  # Of the manifest, of the files that it lists, and of the ranker.
+# The name of a whole build in `ibex status`. The runner's job, which reads the archives for it, is `index`.
+JOB = "search"
 MANIFEST = "index.json"
 RANKER = "ranker.json"
 _GENERATION = re.compile(r"generation-[0-9a-f]{16}")
@@ -51,21 +57,21 @@ def read_own_json(path: Path, remedy: str) -> dict[str, Any] | None:
         content = None
     if not isinstance(content, dict) or content.pop("tool", None) != "ibex":
         raise UsageError(f"{path} is damaged, or ibex did not write it: move it, or use another folder")
-    if (found := content.pop("format", None)) != FORMAT:
-        raise UsageError(
-            f"{path} has format {found!r}, and this version of ibex reads format {FORMAT}: {remedy}"
-        )
+    require_format(path, content.pop("format", None), FORMAT, remedy)
     return content
 
 
 def write_own_json(path: Path, content: dict[str, Any]) -> None:
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        draft.write_bytes(orjson.dumps({"tool": "ibex", "format": FORMAT, **content}))
-        _flush(draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    job = _job_folder(path.parent)
+    (job.out / path.name).write_json({"tool": "ibex", "format": FORMAT, **content}, job.scratch, durable=True)
+
+
+def _job_folder(folder: Path) -> "JobFolder":
+    # Here, since a search only reads, and need not wait for the engine to load.
+    from ibex.engine.folder import JobFolder
+    from ibex.engine.store import Store
+
+    return JobFolder(Store.at(folder), JOB)
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -81,34 +87,34 @@ def check_files(folder: Path, manifest: Manifest) -> None:
 
 
 @contextmanager
-def new_generation(folder: Path) -> Iterator[Manifest]:
-    """Holds the folder. Yields a manifest to fill in, and publishes it if the block ends well."""
-    from filelock import FileLock, Timeout
+def holding(folder: Path) -> Iterator[None]:
+    """For one build at a time. Whatever is not the current generation goes, before and after."""
+    from ibex.engine.lock import locked
+    from ibex.engine.store import storage_errors
 
-    read_manifest(folder)
-    try:
-        (folder / ".ibex").mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".ibex" / "search.lock")
-        lock.acquire(timeout=0.5)
-    except Timeout:
-        raise IbexError(f"another `ibex index` is writing to {folder}: wait for it, or stop it") from None
-    except OSError as error:
-        raise UsageError(f"cannot write to {folder}: {error.strerror}") from error
+    job = _job_folder(folder)
+    with storage_errors(job.out, "write to"), ExitStack() as held:
+        with storage_errors(job.out, "write to", UsageError):
+            job.refuse_file()
+            read_manifest(folder), job.read_record()  # Each refuses a stranger's file.
+            held.enter_context(locked(job.state / "lock", "index", job.out))
+        _remove_unused(folder)
+        held.callback(_remove_unused, folder)
+        yield
+
+
+@contextmanager
+def new_generation(folder: Path) -> Iterator[Manifest]:
+    """Yields a manifest to fill in, and publishes it if the block ends well."""
     manifest = Manifest(f"generation-{secrets.token_hex(8)}")
-    try:
-        _remove_unused(folder)
-        (place := folder / manifest.generation).mkdir()
-        yield manifest
-        for path in place.rglob("[!.]*"):
-            if path.is_file():
-                _flush(path)
-                manifest.files[path.relative_to(place).as_posix()] = path.stat().st_size
-        write_own_json(folder / MANIFEST, asdict(manifest))
-    except OSError as error:
-        raise IbexError(f"cannot write to {folder}: {error.strerror or error}") from error
-    finally:
-        _remove_unused(folder)
-        lock.release()
+    (place := folder / manifest.generation).mkdir()
+    yield manifest
+    for path in place.rglob("[!.]*"):
+        if path.is_file():
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+            manifest.files[path.relative_to(place).as_posix()] = path.stat().st_size
+    write_own_json(folder / MANIFEST, asdict(manifest))
 
 
 def _remove_unused(folder: Path) -> None:
@@ -116,8 +122,3 @@ def _remove_unused(folder: Path) -> None:
     for path in folder.iterdir():
         if _GENERATION.fullmatch(path.name) and not (current and path.name == current.generation):
             shutil.rmtree(path, ignore_errors=True)
-
-
-def _flush(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

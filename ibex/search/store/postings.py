@@ -57,8 +57,9 @@ class Postings:
     def idf(self, pages: NDArray[np.floating] | float) -> NDArray[np.float64]:
         return np.log1p((self.size - np.minimum(pages, self.size) + 0.5) / (pages + 0.5))
 
-    def commonest_terms(self, tag: str, limit: int) -> list[str]:
-        return [term for term, _ in self._searcher.terms_with_prefix("words", f"{tag}:", limit=limit)]
+    def commonest_terms(self, tag: str, limit: int) -> list[tuple[str, int]]:
+        """Each with the number of its pages."""
+        return self._searcher.terms_with_prefix("words", f"{tag}:", limit=limit)
 
     def phrase(self, terms: Sequence[str]) -> Query:
         if len(terms) == 1:

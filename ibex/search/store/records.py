@@ -30,8 +30,7 @@ class RecordWriter:
 class Records:
     def __init__(self, path: Path) -> None:
         self._ends = memoryview(load_array(path.with_suffix(".npy")))
-        with path.open("rb") as file:
-            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._data = map_file(path)
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -47,6 +46,11 @@ class Records:
         """Let go of the pages that were read, so that a pass over a large file holds little of it."""
         if hasattr(mmap, "MADV_DONTNEED"):
             self._data.madvise(mmap.MADV_DONTNEED)
+
+
+def map_file(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def load_array(path: Path) -> Any:

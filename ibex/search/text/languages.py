@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import pycld2
@@ -63,12 +63,14 @@ def fallback_language(languages: Iterable[str | None]) -> str:
     return next((code for code in languages if code and "_Latn" in likely.get(code, "")), "en")
 
 
-@cache
+@lru_cache(1024)
 def language_code(name: str) -> str | None:
-    """`de` for `de`, `DE-at` or `deu`."""
-    from babel.core import get_global
+    """`de` for `de`, `DE-at`, `deu` or `German`."""
+    from babel.core import Locale, get_global
 
     code = re.split("[-_]", name.strip().lower())[0]
+    if len(code) > 3:
+        code = next((key for key, each in Locale("en").languages.items() if each.lower() == code), "und")
     code = _OLD_CODES.get(code) or get_global("language_aliases").get(code, code).partition("_")[0]
     return code if code != "und" and code in get_global("likely_subtags") else None
 

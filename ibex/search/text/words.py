@@ -13,8 +13,10 @@ LONGEST_WORD = 64
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _JOINERS = "\u200c\u200d\xad"
+# U.S.A. is the word USA. A part of a host's name, as in a.b.example, is no abbreviation.
+_DOTTED = r"(?<![\w.])[\p{Lu}\p{Ll}](?:\.[\p{Lu}\p{Ll}])++(?!\.?\w)"
 WORD = regex.compile(
-    rf"(?V1)([{_UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)"
+    rf"(?V1)([{_UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)|{_DOTTED}"
     rf"|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[{_LETTER}{_JOINERS}]--{_UNSPACED}]*"
 )
 _CHARACTER = regex.compile(r"\X")
@@ -54,7 +56,7 @@ def words(text: str) -> list[str]:
                 found += [earlier + character, character] if earlier else [character]
                 earlier = character
         else:
-            found.append(match[0][:LONGEST_WORD])
+            found.append(match[0].replace(".", "")[:LONGEST_WORD])
     return found
 
 

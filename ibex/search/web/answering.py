@@ -1,18 +1,18 @@
 """What the server's worker processes do: search, mask addresses, and write the answer."""
 
 import os
+import re
 import signal
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from urllib.parse import urlencode
 
 import jinja2
 import orjson
 from babel import Locale
-from threadpoolctl import threadpool_limits
 
 from ibex.errors import IbexError, UsageError
 from ibex.search.crosslang.translation import translator
@@ -44,7 +44,6 @@ def start_worker(server: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the server stops us.
     threading.Thread(target=end_with_server, daemon=True).start()
-    threadpool_limits(1)
 
 
 def warm_up(site: Site) -> int:
@@ -69,7 +68,7 @@ def answer(site: Site, parameters: Mapping[str, str], as_page: bool) -> tuple[in
         status, error = 400, str(fault)
     if as_page:
         return status, _page(site, index, parameters, results, error).encode()
-    return status, orjson.dumps(asdict(results) if results else {"error": error})
+    return status, orjson.dumps(results or {"error": error})
 
 
 def _index(site: Site) -> SearchIndex:
@@ -139,6 +138,7 @@ def _page(
         can_translate=bool(site.translator),
         translate=_is_on(parameters, "translate"),
         pages=index.manifest.pages if index else 0,
+        has_entities=bool(index and index.manifest.id_types),
         page=int(parameters.get("page") or 1) if results else 1,
         link_to=lambda page: "?" + urlencode({**kept, "page": page}),
         results=results,
@@ -151,7 +151,13 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__package__, "")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.tests["link"] = _is_link
+    environment.filters["short"] = _short
     return environment.get_template("page.html")
+
+
+def _short(url: str) -> str:
+    """On a phone, the scheme would take the room of what tells addresses apart."""
+    return re.sub(r"^https?://(?:www\.)?", "", url)
 
 
 def _is_link(url: str | None) -> bool:

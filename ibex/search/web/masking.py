@@ -4,7 +4,7 @@ handles, decorators and links such as `example.org/@author`."""
 import re
 from typing import Any
 
-from ibex.stats.table import AT_SIGN
+from ibex.stats import AT_SIGN
 
 MASK = "[address]"
 _LETTER = r"\w\u0300-\u036f\u0900-\u0eff\xad\u200b-\u200d"

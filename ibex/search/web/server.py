@@ -6,13 +6,14 @@ import os
 import socket
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 
 from aiohttp import web
 from loky import get_reusable_executor
 
 from ibex.engine.cluster import usable_cores
+from ibex.engine.cluster.plan import worker_environment
 from ibex.errors import IbexError, UsageError
 from ibex.search.crosslang.models import model_name
 from ibex.search.index import open_index
@@ -37,15 +38,20 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 def worker_pool(count: int) -> Executor:
     """The same one each time, unless a worker has died."""
-    environment = {
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
+    return get_reusable_executor(
+        count, timeout=None, initializer=start_worker, initargs=(os.getpid(),), env=_environment()
+    )
+
+
+@cache
+def _environment() -> dict[str, str]:
+    return worker_environment() | {
         # The mapped pages of a large index count as memory, and loky would take them for a leak.
         "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
+        # glibc would give a search's arrays back to the system, and the next search would fault them in.
+        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
     }
-    return get_reusable_executor(
-        count, timeout=None, initializer=start_worker, initargs=(os.getpid(),), env=environment
-    )
 
 
 def serve(

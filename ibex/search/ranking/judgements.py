@@ -1,13 +1,11 @@
-"""Users' queries, and their judgements of which pages answer them."""
+"""Users' judgements of which pages answer which queries."""
 
-import os
 import re
-import zlib
 from collections import defaultdict
 
 from ibex.errors import UsageError
-from ibex.search.jsonlines import id_of, json_lines
 from ibex.userfiles import FilePath, read_lines, read_table
+from ibex.userfiles.tables import SEPARATORS, cells_of
 
 HIGHEST_GRADE = 30
 _GRADE = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
@@ -16,25 +14,6 @@ _COLUMNS = {
     "corpus-id": ("doc-id", "document-id", "document", "docno", "url"),
     "score": ("relevance", "rel", "grade", "label"),
 }
-
-
-def read_queries(path: FilePath) -> dict[str, str]:
-    """The text of each query, by its ID."""
-    queries: dict[str, str] = {}
-    try:
-        for line, record in json_lines(os.fspath(path)):
-            if isinstance(record, str):
-                raise UsageError(f"{path}, line {line}: {record}")
-            name, text = id_of(record), record.get("text")
-            if not name or not isinstance(text, str):
-                raise UsageError(f"{path}, line {line}: a query needs `_id` and `text`")
-            if queries.setdefault(name, text) != text:
-                raise UsageError(f"{path}, line {line}: another query has the ID {name!r}")
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise UsageError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
-    if not queries:
-        raise UsageError(f"{path}: it holds no query")
-    return queries
 
 
 def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:
@@ -60,5 +39,8 @@ def read_judgements(path: FilePath) -> dict[str, dict[str, int]]:
 
 
 def _cells(line: str) -> list[str]:
-    """Where tabs make the columns, an ID may hold spaces."""
-    return [cell.strip() for cell in line.split("\t")] if line.count("\t") > 1 else line.split()
+    """In TREC's form an ID may hold a comma, and between separators it may hold spaces."""
+    words = line.split()
+    if "\t" not in line and len(words) in (3, 4) and _GRADE.fullmatch(words[-1]) and words[0][-1] not in ",;":
+        return words
+    return next((cells for sign in SEPARATORS if len(cells := cells_of(line, sign)) > 2), words)
