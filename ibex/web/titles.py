@@ -12,11 +12,18 @@ TITLE_SEPARATOR = re.compile(
 )
 
 
+@lru_cache(maxsize=4)  # A page's title and headlines are often the same text.
+def title_parts(title: str) -> tuple[str, ...]:
+    """The parts at even places, and what separates them at odd ones."""
+    return tuple(TITLE_SEPARATOR.split(title))
+
+
 @lru_cache(maxsize=1)  # A page asks many times in a row.
 def _spellings(url: str, site_name: str | None) -> tuple[set[str], list[str]]:
     labels = [letters(label) for label in host_of(url).removeprefix("www.").split(".")]
     whole = "".join(labels)
-    return {"", letters(site_name or ""), whole, f"www{whole}", "".join(labels[-2:])}, labels
+    spellings = {"", letters(site_name or ""), whole, f"www{whole}", "".join(labels[-2:])}
+    return spellings, [label for label in labels[:-1] if len(label) > 2]
 
 
 def is_site_name(text: str, url: str, site_name: str | None = None) -> bool:
@@ -25,15 +32,15 @@ def is_site_name(text: str, url: str, site_name: str | None = None) -> bool:
     spellings, labels = _spellings(url, site_name)
     if key in spellings:
         return True
-    return any(
-        len(label) > 2 and (key == label or (len(label) > 4 and label in key and len(key) <= len(label) + 6))
-        for label in labels[:-1]
-    )
+    for label in labels:
+        if key == label or (len(label) > 4 and label in key and len(key) <= len(label) + 6):
+            return True
+    return False
 
 
 def without_site_name(title: str, url: str, site_name: str | None = None) -> str:
     """Drop the site's name from either end of a title. A title that is nothing else stays."""
-    parts = TITLE_SEPARATOR.split(squeeze(title))
+    parts = title_parts(squeeze(title))
     for start in range(len(parts) - 1, max(1, len(parts) - 8), -2):
         if is_site_name("".join(parts[start:]), url, site_name):
             parts = parts[: start - 1]

@@ -8,7 +8,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from ibex.entities.find.scanner import Scanner
@@ -17,6 +17,7 @@ from ibex.entities.find.spans import Span, merged
 from ibex.ids import IdType
 
 _MARGIN = 260
+_MOST_KEYS = 8
 _NAME_REACH = {"person": (600, 600), "paper": (2_000, 1_000)}
 _DEFAULT_REACH = (16_000, 3_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
@@ -53,7 +54,8 @@ class _Object:
     parent: "_Object | None" = None
     start: int = 0
     first_sibling: int = 0  # Where the list that it is in starts, and so its key ends.
-    keys: list[int] = field(default_factory=list)  # Where its names and its type stand.
+    keys: tuple[int, ...] = ()  # Where its first few names and its type stand.
+    reading: "tuple[str, list[str], bytes] | None" = None
 
 
 @cache
@@ -124,8 +126,8 @@ def _holders(source: bytes, start: int, end: int, waiting: list[Sighting]) -> li
         elif token == 1:
             current.parent = current.parent or _Object()
             last_closed, closed_at, current = current, offset, current.parent
-        elif token == 2:
-            current.keys.append(offset)
+        elif token == 2 and len(current.keys) < _MOST_KEYS:
+            current.keys += (offset,)
     return held
 
 
@@ -137,11 +139,9 @@ def _stated(source: bytes, holder: _Object, kind: IdType) -> Iterator[Stated]:
     for _ in range(4):
         if owner is None:
             return
-        values = dict(_field(source, position) for position in owner.keys[7::-1])
-        schema_type = values.pop("@type", "")
-        names = [] if _NOT_THE_THING.search(schema_type) else _names(values, kind)
-        key = _HOLDER.search(source, max(0, owner.first_sibling - 40), owner.first_sibling)
-        in_variants = bool(key and _VARIANTS.search(key[1]))
+        # Each variant of a product asks for the product's names.
+        schema_type, names, key = owner.reading = owner.reading or _read(source, owner, kind)
+        in_variants = bool(_VARIANTS.search(key))
         for name in names:
             evidence = ["data_typed" if schema_type else "data_untyped"]
             if inner:
@@ -160,13 +160,25 @@ def _stated(source: bytes, holder: _Object, kind: IdType) -> Iterator[Stated]:
                 ["data_typed"],
             ) and not schema_type.endswith("Page")
             yield Stated(name, ("markup", *evidence), is_firm and for_person == ("data_person" in evidence))
-        if (inner and names) or (key and _OTHER_THINGS.search(key[1])):
+        if (inner and names) or _OTHER_THINGS.search(key):
             return
         inner, is_variant, owner = (
             inner or names,
             is_variant or (in_variants and not schema_type.endswith(("Product", "Book"))),
             owner.parent,
         )
+
+
+def _read(source: bytes, owner: _Object, kind: IdType) -> tuple[str, list[str], bytes]:
+    """An object's type, its names, and the key that it stands under."""
+    values = dict(_field(source, position) for position in reversed(owner.keys))
+    schema_type = values.pop("@type", "")
+    key = _HOLDER.search(source, max(0, owner.first_sibling - 40), owner.first_sibling)
+    return (
+        schema_type,
+        [] if _NOT_THE_THING.search(schema_type) else _names(values, kind),
+        key[1] if key else b"",
+    )
 
 
 def _names(values: dict[str, str], kind: IdType) -> list[str]:

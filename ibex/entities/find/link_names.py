@@ -12,7 +12,8 @@ _CONTENT = re.compile(
     rb"((?:[^<]++|<(?!/?[aA][\s>])){0,80}+)(?P<sentence_goes_on></a> (?!by |von |par )[a-z])?"
 )
 _ALT = re.compile(rb"""alt=(?<=\salt=)(?:"([^"]++)"|'([^']++)')""")
-_INNER_TAG = re.compile(rb"<(?:(/?(?:su[bp]|wbr|[ib]|em|mark)\b)|[^<>])[^<>]*+>")
+_TAG_IN_A_WORD = re.compile(rb"</?(?:su[bp]|wbr|[ib]|em|mark)\b[^<>]*+>")
+_OTHER_TAG = re.compile(rb"<[^<>]++>")
 _MID_SENTENCE = re.compile(rb" (?<=[a-z,] )(?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
 _BLOCK_END = re.compile(rb"</(?:div|h[1-6]|p)>")
 _TITLE_WITHIN = re.compile(rb"""<span class=["']?[\w -]*?(?<!sub)title["']?>([^<]++)</span>""")
@@ -69,10 +70,11 @@ def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, bool]:
     if b"<" in content:
         if alt := _ALT.search(content):
             picture = _described((alt[1] or alt[2]).decode(errors="replace"), "link_picture")
-        is_card = bool(_BLOCK_END.search(content))
-        if not is_card and (title := _TITLE_WITHIN.search(content)):
-            content = title[1]
-        content = b"" if is_card else _INNER_TAG.sub(lambda inner: b"" if inner[1] else b" ", content)
+        if b"</" in content:
+            is_card = bool(_BLOCK_END.search(content))
+            if not is_card and (title := _TITLE_WITHIN.search(content)):
+                content = title[1]
+        content = b"" if is_card else _OTHER_TAG.sub(b" ", _TAG_IN_A_WORD.sub(b"", content))
     text = html.unescape(content.decode(errors="replace").strip())
     if not text:
         return None, picture, is_card, False

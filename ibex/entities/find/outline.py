@@ -5,14 +5,17 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from stringzilla import count, find
+
 from ibex.entities.find.scanner import Scanner
 from ibex.entities.find.spans import Span
 from ibex.entities.find.tables import HEADER_ROWS
 from ibex.web import registrable_domain
 
 SCRIPT, STYLE, COMMENT, MARKUP = 0, 1, 2, 3
-_OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, "<!--": 4}
-_CLOSERS = [r"</script", r"</style", "-->"]
+# A comment with no angle bracket in it reads as a tag does, so it needs no region. Pages have hundreds.
+_OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, r"<!--[^<>]*(?:<|[^-<>]-?>)": 0}
+_CLOSERS = [r"</script", r"</style"]
 _LANDMARKS = {
     "title": r"<title[\s>]",
     "h1": r"<h1[\s>]",
@@ -29,6 +32,7 @@ _ROW = re.compile(rb"<tr", re.IGNORECASE)
 _CELL_SO_FAR = re.compile(rb"<t[hd][^<>]*+>(?:\s*+<(?!t[hd])[^<>]*+>){0,8}+[^<]{0,80}+\Z", re.IGNORECASE)
 _ABSOLUTE_HREF = re.compile(rb"""<[^<>]{0,2000}?\shref=["']?(https?://[^"'\s<>]+)""", re.IGNORECASE)
 _NAMES = list(_LANDMARKS)
+_FIRST_LANDMARK = len(_OPENERS) + len(_CLOSERS)
 _LENGTHS = list(_OPENERS.values())
 
 
@@ -37,22 +41,33 @@ def _scanner() -> Scanner:
     return Scanner([f"(?i){pattern}" for pattern in (*_OPENERS, *_CLOSERS, *_LANDMARKS.values())])
 
 
+def _count_tags(source: bytes, start: int, end: int) -> int:
+    return count(source, b"<", start, end) - count(source, b"<!", start, end)
+
+
 class Outline:
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.landmarks: dict[str, list[int]] = {name: [] for name in _LANDMARKS}  # Where each match ends.
         self._starts, self._regions = [0], [MARKUP]
-        region = MARKUP
+        starts, regions, region = self._starts, self._regions, MARKUP
         for end, number in _scanner().scan(source):
             if region != MARKUP:
-                if number == region + 3:
-                    self._starts.append(end if region == COMMENT else source.find(b">", end) + 1 or end)
-                    self._regions.append(region := MARKUP)
-            elif number < 3:
-                self._starts.append(max(self._starts[-1], end - _LENGTHS[number]))
-                self._regions.append(region := number)
-            elif number >= 6:
-                self.landmarks[_NAMES[number - 6]].append(end)
+                if number == region + len(_OPENERS):
+                    starts.append(source.find(b">", end) + 1 or end)
+                    regions.append(region := MARKUP)
+            elif end <= starts[-1]:
+                continue
+            elif number == COMMENT:
+                start = max(starts[-1], source.rfind(b"<!--", 0, end - 1))
+                close = find(source, b"-->", start + 2)
+                starts += start, len(source) if close < 0 else close + 3
+                regions += COMMENT, MARKUP
+            elif number < COMMENT:
+                starts.append(max(starts[-1], end - _LENGTHS[number]))
+                regions.append(region := number)
+            elif number >= _FIRST_LANDMARK:
+                self.landmarks[_NAMES[number - _FIRST_LANDMARK]].append(end)
         self._starts.append(len(source))
 
     def region_at(self, position: int) -> tuple[int, int, int]:
@@ -127,7 +142,7 @@ class Outline:
             step = self._starts[index]
             if self._regions[index] == MARKUP:
                 step = max(step, start - 24 * tags_before - 100)
-                tags_before -= source.count(b"<", step, start)
+                tags_before -= _count_tags(source, step, start)
             start = step
         index = bisect_right(self._starts, end) - 1
         while tags_after > 0 and end < len(source):
@@ -136,7 +151,7 @@ class Outline:
             step = self._starts[index + 1]
             if self._regions[index] == MARKUP:
                 step = min(step, end + 24 * tags_after + 100)
-                tags_after -= source.count(b"<", end, step)
+                tags_after -= _count_tags(source, end, step)
             end = step
         next_tag = source.find(b"<", end)
         return max(0, source.rfind(b"<", 0, start + 1)), len(source) if next_tag < 0 else next_tag

@@ -10,6 +10,7 @@ _BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>".enco
 _ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
 # A tag between a word and a capital parts two words. Any other may be within an identifier.
 _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]\0)\0*+[^\s\0A-Z])")
+_WORD_ENDS = re.compile(r"[.,]?\s")
 _OTHER_DIGIT = re.compile("[０-９۰-۹٠-٩]")
 _PLAIN_DIGITS = str.maketrans("０１２３４５６７８９۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩－", "0123456789" * 3 + "-")
 
@@ -17,6 +18,12 @@ _PLAIN_DIGITS = str.maketrans("０１２３４５６７８９۰۱۲۳۴۵۶۷۸�
 def with_plain_digits(text: str) -> str:
     """Full-width, Persian and Arabic digits as ASCII ones, each at the offset that it had."""
     return text.translate(_PLAIN_DIGITS) if not text.isascii() and _OTHER_DIGIT.search(text) else text
+
+
+def stands_apart(match: re.Match[str]) -> bool:
+    """Whether a match in rough text is surely text, and whole: parsing would show the same."""
+    text, (start, end) = match.string, match.span()
+    return text[start - 1 : start].isspace() and bool(_WORD_ENDS.match(text, end)) and "<" not in text[:start]
 
 
 @remembered

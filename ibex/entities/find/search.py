@@ -14,7 +14,7 @@ from ibex.entities.find.in_data import in_data
 from ibex.entities.find.in_tags import TAG, in_tag
 from ibex.entities.find.outline import MARKUP, SCRIPT, Outline
 from ibex.entities.find.owners import Owners
-from ibex.entities.find.rough_text import rough_text
+from ibex.entities.find.rough_text import rough_text, stands_apart
 from ibex.entities.find.sighting import Sighting, any_firm
 from ibex.entities.find.spans import Span, merged
 from ibex.entities.find.stretches import Stretches
@@ -32,6 +32,7 @@ _LONGEST_ROW = 3000
 _HAS_PROPERTY = re.compile(rb"rop(?:erty)?=")
 _PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
 _ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
+_UNSEEN = re.compile(rb"<(?i:svg|template|iframe)")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
 
 
@@ -161,9 +162,11 @@ class Search:
 
     def _add(self, sightings: list[Sighting]) -> list[Sighting]:
         for each in sightings:
-            if "@" in each.id and not any_firm(each.stated):
+            is_settled = any_firm(each.stated) or not self._kind.has_name(each.id)
+            if not is_settled and "@" in each.id:
                 each.stated = [*each.stated, *self.owners.of(each.id, each.position)]
-            if any_firm(each.stated) or not self._kind.has_name(each.id):
+                is_settled = any_firm(each.stated)
+            if is_settled:
                 self._settled.add(each.id)
         self.sightings += sightings
         return sightings
@@ -172,14 +175,23 @@ class Search:
         kind = self._kind
         start = max(0, start - _MARGIN, self._source.rfind(b"<", max(0, start - _MARGIN), start))
         markup = self._outline.markup(start, end)
-        ids = dict.fromkeys(each for each, _ in kind.find(rough_text(markup)) if each not in self._settled)
-        if ids:
-            unnamed = [
-                each for each in ids if kind.has_name(each) and not any_firm(self.owners.of(each, start))
-            ]
-            if unnamed:
-                self._note_properties(markup)
-            self._stretches.add_text(kind, start, end, needs_name=bool(unnamed))
+        found = [each for each in kind.find(rough_text(markup)) if each[0] not in self._settled]
+        if not found:
+            return
+        named = [each for each in dict(found) if kind.has_name(each)]
+        if (
+            not named
+            and markup.startswith(b"<")
+            and not _UNSEEN.search(markup)
+            and all(kind.stands_alone(match[0]) and stands_apart(match) for _, match in found)
+        ):
+            # As info@ in a footer: it needs neither a name nor a label.
+            self._add([Sighting(kind, each, match[0], "text", True, start) for each, match in found])
+            return
+        unnamed = [each for each in named if not any_firm(self.owners.of(each, start))]
+        if unnamed:
+            self._note_properties(markup)
+        self._stretches.add_text(kind, start, end, needs_name=bool(unnamed))
 
     def _place_links(self) -> None:
         """Parse around the links that do not name their identifier, or that all say the same."""

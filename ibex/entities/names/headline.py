@@ -12,7 +12,7 @@ from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.cleaning import Cleaned
 from ibex.entities.names.model import Scorer
 from ibex.web import Element, host_of, letters, meta_tags, parse_html, squeeze, text_of
-from ibex.web.titles import TITLE_SEPARATOR, is_site_name, without_site_name
+from ibex.web.titles import is_site_name, title_parts, without_site_name
 
 _MOST_H1, _MOST_HEADINGS = 4, 12
 _LESSER_HEADING = re.compile(rb"<[hH][23][^<>]*+>(?:\s*+<\w[^<>]*+>){0,2}+([^<]{0,600}+)")
@@ -26,6 +26,7 @@ _META = {
     "og:title": "og",
     "twitter:title": "og",
 }
+_WHOLES = ("is_h1", "is_og", "is_citation", "is_title")
 _CONTAINERS = ("citation_journal_title", "citation_inbook_title", "citation_conference_title")
 _HOME = re.compile(r"(?:https?://[^/]+)?/(?:index\.\w+)?|https?://[^/]+")
 _LOGO = re.compile(r"(?i)logo|site-?(?:title|name)|blog-?title")
@@ -75,6 +76,17 @@ def opens_a_heading(name: str, outline: Outline) -> bool:
     return False
 
 
+def _overlaps(key: str, agreeing: dict[str, set[str]], origins: dict[str, set[str]]) -> tuple[str, ...]:
+    """Whether a reading is longer, or shorter, than one that the headlines agree on."""
+    agree, adds, cuts = agreeing[key], False, False
+    for other, agree_on_other in agreeing.items():
+        if other in key:
+            adds |= len(agree_on_other) > len(agree) and not origins[other].isdisjoint(_WHOLES)
+        elif key in other:
+            cuts |= len(agree) > 1 and agree_on_other >= agree
+    return ("adds_to_agreed",) * adds + ("cuts_agreed",) * cuts
+
+
 class Headline:
     def __init__(self, outline: Outline | None, url: str) -> None:
         self._url = url
@@ -112,39 +124,50 @@ class Headline:
                     )
                 origins[key].add(f"is_{origin}" if cut == "whole_headline" else f"part_of_{origin}")
         agreeing = {key: {origin for origin, whole in self._keys if key in whole} for key in found}
-        parts = TITLE_SEPARATOR.split(self.title)
-        last_part = (
-            letters(parts[-1]) if len(parts) > 1 and not is_site_name(parts[0], self._url, self._site) else ""
-        )
-        logos = {letters(text) for text, h1 in self._h1 if _is_logo(h1)}
-        host_labels = [label for label in host_of(self._url).split(".")[:-1] if len(label) > 4]
+        suspects = self._suspects()
         for key, candidate in found.items():
-            agree = agreeing[key]
-            whole_parts = [
-                other
-                for other in found
-                if other != key and other in key and len(agreeing[other]) > len(agree)
-            ]
-            tests = {
-                f"headlines_agree_{min(len(agree), 3)}": True,
-                "not_in_h1": self._h1 and "h1" not in agree,
-                "not_in_title": self.title and "title" not in agree,
-                "not_in_citation": "citation" in self._texts and "citation" not in agree,
-                "site_name": is_site_name(candidate.name, self._url, self._site),
-                "is_logo": key in logos,
-                "holds_host": any(label in key for label in host_labels),
-                "ends_title": key == last_part,
-                "has_bar": "|" in candidate.name,
-                "adds_to_agreed": any(
-                    not origins[other].isdisjoint(("is_h1", "is_og", "is_citation", "is_title"))
-                    for other in whole_parts
-                ),
-                "cuts_agreed": len(agree) > 1
-                and any(other != key and key in other and agreeing[other] >= agree for other in found),
-            }
-            candidate.evidence += (*sorted(origins[key]), *[word for word, holds in tests.items() if holds])
+            candidate.evidence += (
+                *sorted(origins[key]),
+                *self._agreement(agreeing[key]),
+                *self._wording(candidate, *suspects),
+                *_overlaps(key, agreeing, origins),
+            )
             candidate.score = score(candidate.evidence)
         return list(found.values())
+
+    def _agreement(self, agree: set[str]) -> list[str]:
+        evidence = [f"headlines_agree_{min(len(agree), 3)}"]
+        if self._h1 and "h1" not in agree:
+            evidence.append("not_in_h1")
+        if self.title and "title" not in agree:
+            evidence.append("not_in_title")
+        if "citation" in self._texts and "citation" not in agree:
+            evidence.append("not_in_citation")
+        return evidence
+
+    def _suspects(self) -> tuple[set[str], list[str], str]:
+        """What probably names the site: its logos, the labels of its host, and the end of the title."""
+        parts = title_parts(self.title)
+        ends_with_site = len(parts) > 1 and not is_site_name(parts[0], self._url, self._site)
+        return (
+            {letters(text) for text, h1 in self._h1 if _is_logo(h1)},
+            [label for label in host_of(self._url).split(".")[:-1] if len(label) > 4],
+            letters(parts[-1]) if ends_with_site else "",
+        )
+
+    def _wording(self, candidate: Candidate, logos: set[str], labels: list[str], last_part: str) -> list[str]:
+        key, evidence = candidate.key, []
+        if is_site_name(candidate.name, self._url, self._site):
+            evidence.append("site_name")
+        if key in logos:
+            evidence.append("is_logo")
+        if any(map(key.__contains__, labels)):
+            evidence.append("holds_host")
+        if key == last_part:
+            evidence.append("ends_title")
+        if "|" in candidate.name:
+            evidence.append("has_bar")
+        return evidence
 
     def _readings(self, clean: Callable[[str], Cleaned | None]) -> Iterator[tuple[str, str, str]]:
         """Each headline whole, and then in the parts that a name may be."""
@@ -164,7 +187,7 @@ class Headline:
             if origin == "citation":
                 continue
             text = whole[0] if (whole := clean(text)) else text
-            parts = TITLE_SEPARATOR.split(text)
+            parts = title_parts(text)
             for end in range(1, min(len(parts), 6), 2):
                 cut = (
                     "before_bar"
@@ -176,7 +199,7 @@ class Headline:
                 yield "".join(parts[:end]), origin, cut
             if origin != "h1":
                 yield from ((part, origin, "later_part") for part in parts[2:6:2])
-            if bracket := _LAST_BRACKET.search(text):
+            if text.endswith((")", "]", "）", "】")) and (bracket := _LAST_BRACKET.search(text)):
                 yield text[: bracket.start()], origin, "before_bracket"
             if by := _BY_SOMEONE.search(text):
                 yield text[: by.start()], origin, "before_by"

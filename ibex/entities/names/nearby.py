@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from ibex.entities.find.lines import BLANK, HEADINGS, Lines
 from ibex.entities.find.sighting import Sighting
@@ -32,11 +31,7 @@ _CLAUSE_START = re.compile(
 )
 
 
-class _Scored(NamedTuple):
-    text: str
-    evidence: tuple[str, ...]
-    element: Element
-    score: float
+_Scored = tuple[str, tuple[str, ...], Element, float]  # A phrase, and the score of its evidence.
 
 
 class Nearby:
@@ -63,7 +58,11 @@ class Nearby:
         own_line = self._in_line(number)
         is_long = lines.length(number) > _LONGEST_SOURCE
         is_whole = self._thing in CITED and (is_long or stands_by_itself(lines.line(number)))
-        if is_whole and not is_long and not any("after_authors" in each.evidence for each in own_line):
+        if (
+            is_whole
+            and not is_long
+            and not any("after_authors" in evidence for _, evidence, _, _ in own_line)
+        ):
             return self._in_prose(own_line, sighting, number, floor)
         place = ("in_crowded_line" if crowded else "in_own_line", *("opens_card",) * sighting.wraps_card)
         found += self._placed(own_line, place, floor)
@@ -96,7 +95,8 @@ class Nearby:
                 in_line = self._in_line(other)
                 if not in_line:
                     continue
-                if "name_label" in in_line[0].evidence and not is_beside:
+                _, of_first, _, _ = in_line[0]
+                if "name_label" in of_first and not is_beside:
                     evidence = ("named_field",)  # Its label says what it is, however many fields lie between.
                 if rank and other < number:
                     # A heading of higher rank owns the nearer one. Any other heads an earlier section.
@@ -114,7 +114,7 @@ class Nearby:
                     evidence += ("nearest_text",)
                 if is_beside and record_has_text:
                     evidence += ("record_has_text",)
-                if "same_row" in evidence and "name_column" in in_line[0].evidence:
+                if "same_row" in evidence and "name_column" in of_first:
                     evidence += ("name_in_row",)
                 placed = self._placed(in_line, evidence, floor if is_person else max(floor, best - _BEHIND))
                 if placed:
@@ -130,8 +130,8 @@ class Nearby:
         before = squeeze(
             self._lines.text[max(self._lines.starts[number], sighting.start - _JUST_BEFORE) : sighting.start]
         )
-        near = [each for each in own_line if each.text[-12:] in before]
-        far = [each for each in own_line if each.text[-12:] not in before]
+        near = [each for each in own_line if each[0][-12:] in before]
+        far = [each for each in own_line if each[0][-12:] not in before]
         return self._placed(near, ("in_own_line", "in_prose"), floor) + self._placed(
             far, ("far_in_prose",), floor
         )
@@ -143,22 +143,30 @@ class Nearby:
         return self._by_line[number]
 
     def _scored(self, found: Iterable[Phrase]) -> list[_Scored]:
-        return [_Scored(text, evidence, element, self._score(evidence)) for text, evidence, element in found]
+        return [(text, evidence, element, self._score(evidence)) for text, evidence, element in found]
 
     def _placed(self, scored: list[_Scored], place: tuple[str, ...], floor: float) -> list[Candidate]:
         """Cleaning costs the most, so it is done only for texts that their wording could still save."""
-        found: dict[str, Candidate] = {}
-        of_place = self._score(("nearby", *place))
+        if not scored:
+            return []
+        found: dict[str, tuple[str, tuple[str, ...], Element]] = {}
+        least = floor - self._score(("nearby", *place)) - _BEST_WORDING
         for text, evidence, element, score in scored:
-            if score + of_place + _BEST_WORDING > floor and (result := self._clean(text)):
+            if score > least and (result := self._clean(text)):
                 name, key, traits = result
-                if key in found and "in_sentence" in evidence:
-                    continue
-                words = ("nearby", *evidence, *traits, *place)
-                if key in found:
-                    words = tuple(dict.fromkeys(found[key].evidence + words))
-                found[key] = Candidate(name, key, words, slot_of(element), self._score(words))
-        return [each for each in found.values() if each.score > floor]
+                if key not in found:
+                    found[key] = name, ("nearby", *evidence, *traits, *place), element
+                elif "in_sentence" not in evidence:
+                    found[key] = (
+                        name,
+                        tuple(dict.fromkeys(found[key][1] + evidence + traits + place)),
+                        element,
+                    )
+        placed = []
+        for key, (name, words, element) in found.items():
+            if (score := self._score(words)) > floor:
+                placed.append(Candidate(name, key, words, slot_of(element), score))
+        return placed
 
     def _since_last_id(self, sighting: Sighting, number: int) -> Iterator[Phrase]:
         """The citation that ends with the identifier, in a line that holds several."""

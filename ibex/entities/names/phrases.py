@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from ibex.entities.find.lines import HEADINGS, Lines
 from ibex.entities.find.tables import column_header, row_of
+from ibex.entities.memory import remembered
 from ibex.entities.names.citations import citation_traits, stands_by_itself, titles_in
 from ibex.entities.names.cleaning import LONGEST
 from ibex.entities.people.spotting import ANNOUNCED, may_hold_name, people_in
@@ -142,13 +142,11 @@ def may_stand_out(lines: Lines, number: int) -> bool:
 def slot_of(element: Element) -> str:
     """Where an element sits in its template. Digits differ from page to page, so they are left out."""
     parent = element.getparent()
-    steps = [element] if parent is None else [parent, element]
-    return ">".join(
-        [
-            f"{step.tag!s}.{step.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}"
-            for step in steps
-        ]
-    )
+    return _step(element) if parent is None else f"{_step(parent)}>{_step(element)}"
+
+
+def _step(element: Element) -> str:
+    return f"{element.tag!s}.{element.get('class', '').lstrip().partition(' ')[0].rstrip('0123456789')[:30]}"
 
 
 def _name_in_two_columns(lines: Lines, number: int) -> str:
@@ -184,7 +182,7 @@ def _of_class(element: Element) -> tuple[str, ...]:
     return _of_classes(classes) if classes else ()
 
 
-@lru_cache(maxsize=64)  # Every entry of a list has the same few.
+@remembered
 def _of_classes(classes: str) -> tuple[str, ...]:
     classes = classes.lower()
     return (
