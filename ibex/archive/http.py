@@ -1,5 +1,6 @@
 """One request for a file, from an offset on. The standard library brings proxies and redirects."""
 
+import re
 import ssl
 from base64 import b64encode
 from functools import cache
@@ -18,6 +19,7 @@ _tls = cache(ssl.create_default_context)
 def request(url: str, offset: int) -> Reply:
     bare, login, query = split_url(url)
     escaped = quote(f"{bare}?{query}" if query else bare, safe="%/:?@!$&'()*+,;=[]", errors="surrogateescape")
+    escaped = re.sub("%(?![0-9a-fA-F]{2})", "%25", escaped)  # Servers refuse a % that starts no escape.
     try:
         asked = Request(escaped, headers={"Range": f"bytes={offset}-", "User-Agent": "ibex"})
         if login:

@@ -7,7 +7,8 @@ OPEN_SUFFIX = ".open"  # Crawlers drop it when they have finished the file.
 _ARCHIVE = re.compile(r"\.(?:warc|arc|wet|wacz)(?:\.(?:gz|gzip|zst|zstd|bz2|xz|lz4))?(?:\.open)?$", re.I)
 # wget names a page after its whole URL, query included.
 _PAGE = re.compile(r"\.(?:html?|xhtml|shtml|mht|mhtml)(?:\.gz|[?@].*)?$", re.I)
-_LISTING = re.compile(r"(?:\.(?:txt|lst|list|csv|tsv)|paths)(?:\.gz)?$", re.I)
+# A workbook cannot be read, but the reader of listings says how to save it.
+_LISTING = re.compile(r"(?:\.(?:txt|lst|list|csv|tsv|xlsx?|ods)|paths)(?:\.gz)?$", re.I)
 _SIDE_FILE = re.compile(
     r"(?:\.(?:cdxj?|idx|wat|log|md5|sha\d*|\w*sums?|crc|sig|asc|json|jsonl|ya?ml|toml|md|parquet|sqlite|db"
     r"|torrent|part|tmp|crdownload|aria2|css|js|png|jpe?g|gif|webp|svg|ico|woff2?|ttf|mp[34]|webm)"

@@ -56,7 +56,8 @@ def _matches(parts: list[str], pattern: list[str]) -> bool:
         return not pattern
     if pattern[0] == "**":
         return _matches(parts, pattern[1:]) or _matches(parts[1:], pattern)
-    return fnmatchcase(parts[0], pattern[0]) and _matches(parts[1:], pattern[1:])
+    fits = parts[0] == pattern[0] or fnmatchcase(parts[0], pattern[0])  # A name may hold brackets.
+    return fits and _matches(parts[1:], pattern[1:])
 
 
 def _list_objects(prefix: str) -> Iterator[tuple[str, int, str]]:

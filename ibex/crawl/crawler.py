@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from aiohttp import ThreadedResolver
@@ -25,6 +26,7 @@ from ibex.crawl.urls import Entry, Kind, origin_of
 from ibex.crawl.visitor import Visitor
 from ibex.crawl.warc import Archives
 from ibex.engine import Progress
+from ibex.engine.signals import INTERRUPTED, why_stopped
 
 _TICK = 0.1
 _RECORD_SECONDS = 2
@@ -51,11 +53,20 @@ class Crawler:
         self._guard = Guard(state.db, ThreadedResolver(), proxy.raw_host if proxy else None)
 
     async def run(self, seeds: Iterable[str | BadSeed], progress: bool) -> CrawlSummary:
+        try:
+            return await self._run(seeds, progress)
+        except Exception as error:
+            with suppress(Exception):  # A second failure must not hide the first.
+                self._state.db.set_progress_handler(None, 0)
+                self._summary().save(self._state, INTERRUPTED if self._stop.is_set() else why_stopped(error))
+            raise
+
+    async def _run(self, seeds: Iterable[str | BadSeed], progress: bool) -> CrawlSummary:
         state, settings = self._state, self._settings
         # Each request may need a thread for its DNS look-up.
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(settings.concurrency))
         interrupted = bool(state.facts.get("running"))
-        self._save_summary()
+        self._summary().save(state)
         with state.transaction():
             self._ledger.forget(self._archives.forget_lost_records())
         self._archives.finish()
@@ -73,7 +84,8 @@ class Crawler:
             await client.close()
             self._archives.finish()
         state.db.set_progress_handler(self._stop.is_set, 10_000)  # The tables of a large crawl take minutes.
-        summary = self._save_summary(**write_tables(state.db, self._out))
+        summary = self._summary(**write_tables(state.db, self._out))
+        summary.save(state)
         with state.transaction():
             state.facts.update(running=False, refreshing=False)
         return summary
@@ -143,20 +155,16 @@ class Crawler:
                     note = f"{counters['waiting']:,} waiting"
                     progress.update(counters["pages"], counters["pages"], note)
                     if (now := time.monotonic()) > record_due:
-                        self._save_summary()
+                        self._summary().save(self._state)
                         # Counting very many problems takes a while.
                         record_due = now + max(_RECORD_SECONDS, 100 * (time.monotonic() - now))
             finally:
                 crawling.cancel()
                 await asyncio.wait([crawling])
         if crawling.cancelled():
-            self._save_summary()
             raise Stopped
         if error := crawling.exception():
             raise error.exceptions[0] if isinstance(error, ExceptionGroup) else error
 
-    def _save_summary(self, **rows: int) -> CrawlSummary:
-        """With the tables' numbers of rows, it marks the crawl as complete."""
-        summary = CrawlSummary.of(self._state, self._out, rows, time.monotonic() - self._started)
-        summary.save(self._state)
-        return summary
+    def _summary(self, **rows: int) -> CrawlSummary:
+        return CrawlSummary.of(self._state, self._out, rows, time.monotonic() - self._started)

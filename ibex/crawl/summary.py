@@ -88,7 +88,8 @@ class CrawlSummary:
             lines.append(f"{counted(waiting, 'URL')} still waiting")
         return lines + skipped_lines({_SKIPPED_NAMES[kind]: count for kind, count in self.skipped.items()})
 
-    def save(self, state: State) -> None:
+    def save(self, state: State, stopped: str | None = None) -> None:
+        """The crawl is complete once it has tables."""
         archives = state.db.execute("SELECT name, pages FROM archives WHERE size > 0 ORDER BY name")
         ending = {"finished": now(), "seconds": round(self.seconds, 2), "rows": self.rows}
         write_record(
@@ -96,6 +97,7 @@ class CrawlSummary:
             JOB,
             complete=bool(self.rows),
             **ending if self.rows else {},
+            stopped=stopped,
             pages=self.pages,
             counters=dict(sorted(self.counters.items())),
             problem_count=self.problem_count,

@@ -46,7 +46,7 @@ class JobStatus:
             lines = [f"Process {self.figures['process']['pid']} on {self.figures['process']['host']}"]
             lines += [self.progress["line"]] if self.progress else []
         else:
-            cause = (self.progress or {}).get("stopped") or "not recorded, as after kill -9 or on a full disk"
+            cause = self.figures.get("stopped") or "not recorded, as after kill -9 or on a full disk"
             lines = [f"Cause: {cause}", "The same command continues from here"]
         return lines + (["The earlier result is still whole"] if self.record["complete"] else [])
 
@@ -93,12 +93,10 @@ def _job_status(folder: JobFolder) -> JobStatus | None:
     record = folder.read_record()
     if record is None:
         return None
-    state: State
     if progress:
         check_format(progress, folder.progress)
-        state = "running" if not progress["stopped"] and is_alive(progress["process"]) else "stopped"
-    elif record["complete"]:
-        state = "complete"
-    else:
-        state = "running" if is_alive(record["process"]) else "stopped"
+    latest = progress or record
+    state: State = "complete"
+    if not latest.get("complete"):
+        state = "running" if not latest.get("stopped") and is_alive(latest["process"]) else "stopped"
     return JobStatus(str(folder.out), state, record, progress)

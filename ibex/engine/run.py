@@ -16,11 +16,11 @@ from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import PROBLEMS, SHARES, Done, Journal, files_of, is_intact
 from ibex.engine.losses import Inputs, LossGuard
 from ibex.engine.plan import MB
-from ibex.engine.signals import stopping_on_sigterm
+from ibex.engine.signals import stopping_on_sigterm, why_stopped
 from ibex.engine.store import Store, storage_errors
 from ibex.engine.summary import RunSummary, describe_work
 from ibex.engine.tracker import Tracker
-from ibex.errors import IbexError, UsageError
+from ibex.errors import UsageError
 
 if TYPE_CHECKING:
     from ibex.engine.cluster import Session
@@ -96,7 +96,7 @@ class Run:
         except BaseException as error:
             with suppress(Exception):  # First, since on a full disk it makes room for the journal.
                 self.folder.scratch.remove_all()
-            tracker.abandon(_cause_of(error))
+            tracker.abandon(why_stopped(error))
             raise
         tracker.close()
         self.folder.scratch.remove_all()
@@ -174,12 +174,6 @@ class Run:
 
 def is_local(cluster: Cluster) -> bool:
     return cluster.scheduler is None and cluster.slurm is None
-
-
-def _cause_of(error: BaseException) -> str:
-    if isinstance(error, IbexError | OSError):
-        return str(error)
-    return repr(error) if isinstance(error, Exception) else "interrupted"
 
 
 def _outcome(entry: Done) -> list[object]:

@@ -10,6 +10,7 @@ from types import FrameType
 from ibex.errors import IbexError
 
 CLEAN_UP_SECONDS = 10
+INTERRUPTED = "interrupted"
 CONTINUE = "Finished work is kept, and the same command continues from there"
 
 
@@ -32,6 +33,13 @@ def stopping_on_sigterm() -> Iterator[None]:
             yield
     except _Terminated:
         raise IbexError(f"stopped by SIGTERM. {CONTINUE}") from None
+
+
+def why_stopped(error: BaseException) -> str:
+    """For `ibex status`."""
+    if isinstance(error, IbexError | OSError):
+        return str(error)
+    return repr(error) if isinstance(error, Exception) else INTERRUPTED
 
 
 @contextmanager

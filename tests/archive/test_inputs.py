@@ -242,3 +242,9 @@ def test_a_listing_as_users_save_it(tmp_path, name):
         archive.touch()
     (folder / "files.csv").write_text(LISTINGS[name], "utf-16")
     assert [shard.uri for shard in list_shards(folder / "files.csv")] == list(map(str, archives))
+
+
+def test_a_workbook_is_to_be_saved_as_csv(tmp_path):
+    (tmp_path / "files.xlsx").write_bytes(b"PK\x03\x04...")
+    with pytest.raises(UsageError, match=r"files\.xlsx: a workbook .* save it as CSV"):
+        list_shards(tmp_path / "files.xlsx")

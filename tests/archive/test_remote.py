@@ -141,3 +141,10 @@ def test_a_listed_name_may_hold_a_hash(server, tmp_path):
     server.files["/a%231.warc.gz"] = DATA
     (tmp_path / "list.txt").write_text("a#1.warc.gz")
     assert bodies_of(read(tmp_path / "list.txt", base_url=server.url)[0]) == SITE
+
+
+def test_a_listed_name_is_escaped(server, tmp_path):
+    server.files["/%C3%A9%20100%25%20%231.warc.gz"] = DATA
+    (tmp_path / "paths.txt").write_text("é 100% #1.warc.gz")
+    (shard,) = list_shards(tmp_path / "paths.txt", base_url=server.url)
+    assert bodies_of(list(read_pages(shard, ReadLog()))) == SITE

@@ -99,3 +99,9 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setattr(s3, "find_spec", lambda name: None)
     with pytest.raises(UsageError, match=r"pip install 'ibex-harvest\[s3\]'"):
         list_shards("s3://crawls/a.warc.gz")
+
+
+def test_a_prefix_may_hold_brackets(client):
+    client.create_bucket(Bucket="odd")
+    client.put_object(Bucket="odd", Key="été [2026] #1/a.warc.gz", Body=DATA)
+    assert bodies_of(read("s3://odd/été [2026] #1/")[0]) == SITE

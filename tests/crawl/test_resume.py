@@ -62,6 +62,7 @@ def test_ctrl_c_leaves_whole_archives_and_says_how_to_go_on(serve, crawl):
     assert "same command" in errors and "Traceback" not in errors
     record = json.loads((crawl.out / "run.json").read_text())
     assert (record["complete"], record["pages"]) == (False, len(crawl.stored()))
+    assert "crawl: stopped\n  Cause: interrupted" in str(ibex.status(crawl.out))
     crawl()
     assert (crawl.stored(), repeated(site)) == (sorted(TREE), ["/20"])
 
@@ -112,6 +113,7 @@ def test_a_full_disk_gives_a_message_and_loses_nothing(serve, crawl, monkeypatch
     site = serve(TREE)
     with pytest.raises(ibex.IbexError, match="No space left on device"):
         crawl(site.url + "/1", per_host=8)
+    assert "crawl: stopped\n  Cause: [Errno 28] No space left" in str(ibex.status(crawl.out))
     crawl()
     assert crawl.stored() == sorted(TREE)
 
