@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibex import UsageError
-from ibex.userfiles import iter_lines, parse_lines, read_lines, read_table
+from ibex.userfiles import parse_lines, read_lines, read_table
 
 COLUMNS = {"id": ["identifier"], "name": ["title"]}
 CLEAN = "id\tname\n0261\tTowers, grün\n"
@@ -89,7 +89,6 @@ def test_lists(tmp_path, monkeypatch):
     monkeypatch.setattr("ibex.userfiles.text.MAX_LINE", 11)  # Chunks end inside characters and line ends.
     assert read_lines(path) == parse_lines(path.read_bytes(), "input") == ["a#é", "b"] * 40
     monkeypatch.setattr("ibex.userfiles.lists.MAX_BYTES", 100)
-    assert list(iter_lines(path)) == ["a#é", "b"] * 40
     with pytest.raises(UsageError, match="larger than the limit"):
         read_lines(path)
 

@@ -20,8 +20,7 @@ from ibex_cli.parameters import COUNT, FOLDER, Command, Decorator, inputs_argume
 def continuable() -> Iterator[None]:
     from ibex.engine.signals import CONTINUE
 
-    # Looking for cycles among Dask's and pandas's objects, at import and at exit, only costs time.
-    gc.set_threshold(50_000)
+    # Looking for cycles among Dask's and pandas's objects at exit only costs time.
     atexit.register(gc.freeze)
     try:
         yield
@@ -44,9 +43,8 @@ def run_options(command: Command) -> Command:
         cluster = options["cluster"]
         if cluster.slurm and cluster.slurm.dry_run:
             from ibex.engine.cluster import batch_script
-            from ibex.engine.store import Store
 
-            show(batch_script(cluster, str(Store.at(given["out"]))))
+            show(batch_script(cluster))
             return
         with continuable():
             command(options={**options, "progress": True}, **given)

@@ -19,6 +19,7 @@ from ibex.engine.signals import stopping_on_sigterm
 from ibex.engine.store import Store
 from ibex.engine.summary import first_problems
 from ibex.errors import UsageError
+from ibex.garbage import rare_collections
 
 _SEEDS_TRIED = 1000  # A file without one address among so many lines is no list of seeds.
 
@@ -50,7 +51,7 @@ def fetch(
 
     # On a thread of its own the crawl can run beside a notebook's event loop, and Ctrl-C cannot
     # strike in the middle of a write.
-    with stopping_on_sigterm(), ThreadPoolExecutor(1) as thread:
+    with stopping_on_sigterm(), rare_collections(), ThreadPoolExecutor(1) as thread:
         try:
             summary = thread.submit(lambda: asyncio.run(crawl())).result()
         finally:

@@ -1,12 +1,11 @@
 """The task that runs on a worker: read some pieces, extract rows from their pages, write the rows."""
 
-import gc
 import time
 import traceback
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from ibex.engine.part_writer import PartWriter
 from ibex.engine.plan import Piece
 from ibex.engine.store import Store
 from ibex.errors import IbexError, PageRefused
+from ibex.garbage import rare_collections
 from ibex.web import Page
 
 PROBLEM_SCHEMA = pa.schema(
@@ -58,7 +58,7 @@ class Mapper:
     folder: Store
 
     def run(self, pieces: list[Piece], report: Report) -> list[Done]:
-        with ExitStack() as closing, _rare_collections():
+        with ExitStack() as closing, rare_collections():
             task = _Task(self, report, closing)
             return task.finish([task.read(piece) for piece in pieces])
 
@@ -179,14 +179,3 @@ def cause_of(error: Exception) -> str:
         return str(error)
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}: {error}"
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Pages make many short-lived objects, and nearly all are freed without the cycle collector."""
-    usual = gc.get_threshold()
-    gc.set_threshold(10_000, 20, 20)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)

@@ -21,6 +21,7 @@ from ibex.engine.store import Store, storage_errors
 from ibex.engine.summary import RunSummary, describe_work
 from ibex.engine.tracker import Tracker
 from ibex.errors import UsageError
+from ibex.garbage import rare_collections
 
 if TYPE_CHECKING:
     from ibex.engine.cluster import Session
@@ -32,7 +33,7 @@ SMALL_REDUCTION = 128 * MB
 @contextmanager
 def begin_run(job: Job, out: Store, options: RunOptions, inputs: Inputs, started: float) -> Iterator[Run]:
     folder = JobFolder(out, job.name)
-    with stopping_on_sigterm(), storage_errors(out, "write to"), ExitStack() as held:
+    with stopping_on_sigterm(), rare_collections(), storage_errors(out, "write to"), ExitStack() as held:
         with storage_errors(out, "write to", UsageError):
             folder.refuse_file()
             if not folder.state.exists():  # A refused run leaves nothing in a stranger's folder.

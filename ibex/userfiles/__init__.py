@@ -1,6 +1,6 @@
 """Lists and tables that users write, read as editors and spreadsheets really save them."""
 
-from ibex.userfiles.lists import ListKind, iter_lines, parse_lines, parse_list, read_lines, read_list
+from ibex.userfiles.lists import ListKind, parse_lines, parse_list, read_lines, read_list
 from ibex.userfiles.tables import UserTable, read_table
 from ibex.userfiles.text import MAX_BYTES, FilePath
 
@@ -9,7 +9,6 @@ __all__ = [
     "FilePath",
     "ListKind",
     "UserTable",
-    "iter_lines",
     "parse_lines",
     "parse_list",
     "read_lines",

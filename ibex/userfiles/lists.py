@@ -35,11 +35,6 @@ def read_lines(path: FilePath) -> list[str]:
     return list(_plain_entries(file_lines(path, MAX_BYTES)))
 
 
-def iter_lines(path: FilePath) -> Iterator[str]:
-    """`read_lines` as a stream, for a list of any length."""
-    return _plain_entries(file_lines(path, math.inf))
-
-
 def parse_lines(data: bytes, source: str) -> list[str]:
     """`read_lines` for a list that is not a local file. `source` names it in messages."""
     return list(_plain_entries(text_lines(io.BytesIO(data), source, MAX_BYTES)))

@@ -20,17 +20,20 @@ COMMAND = """
 import click
 from ibex.engine import RunOptions, batching, map_shards
 from ibex_cli.main import Commands
-from ibex_cli.options import finish, run_options
+from ibex_cli.output import finish
+from ibex_cli.run_options import out_option, page_job_options
 from tests.engine.jobs import JOB
 
 batching.SMALLEST_TASK = batching.FIRST_TASK = batching.LARGEST_TASK = 0  # A task for each shard.
 
 @click.command()
-@run_options
+@out_option()
+@page_job_options
 def words(inputs, out, options):
     finish(map_shards(JOB, inputs, out, RunOptions.of(**options)))
 
 Commands.get_command = lambda *_: words
+Commands.list_commands = lambda *_: ["words"]
 Commands()()
 """
 CLUSTER = """

@@ -71,7 +71,7 @@ class WorkerJob(SLURMJob):
         self._command_template = f"exec {shlex.join(command)} < {shlex.quote(str(folder / PLAN_FILE))}"
 
 
-def batch_script(cluster: Cluster, out: str) -> str:
+def batch_script(cluster: Cluster) -> str:
     """What a run would submit or, inside an allocation, the steps that it would start."""
     slurm = cluster.slurm or Slurm()
     if slurm.jobs is None and current_job():

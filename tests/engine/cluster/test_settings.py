@@ -27,7 +27,7 @@ def parse(line):
 
 
 def script_lines(flags):
-    return batch_script(parse(f"--slurm --dry-run {flags}"), "out").splitlines()
+    return batch_script(parse(f"--slurm --dry-run {flags}")).splitlines()
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_loading_dask_jobqueue_leaves_ctrl_c_alone(tmp_path, call):
         from concurrent.futures import ThreadPoolExecutor
         from ibex.engine import cluster
         def dry_run():
-            cluster.batch_script(cluster.Cluster(slurm=cluster.Slurm(1, 1, "1GB")), "out")
+            cluster.batch_script(cluster.Cluster(slurm=cluster.Slurm(1, 1, "1GB")))
         before = signal.getsignal(signal.SIGINT)
         {call}
         print(signal.getsignal(signal.SIGINT) is before)
