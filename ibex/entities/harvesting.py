@@ -67,8 +67,7 @@ def _job(names: list[str], loaded: Mapping[str, IdType], model: Model) -> Job:
 
 
 def _reduce(parts: Parts, types: Sequence[str], weights: Mapping[str, float]) -> dict[str, Table]:
-    from ibex.entities.elect.graph import (
-        reduce_harvest,
-    )  # Here, so that a run with nothing new loads no Dask.
+    # Here, so that a run with nothing new loads no Dask.
+    from ibex.entities.elect.graph import reduce_harvest
 
     return reduce_harvest(parts, types, weights)

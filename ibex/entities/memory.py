@@ -7,7 +7,7 @@ from collections.abc import Callable, Sized
 from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
 
-_MOST_KEYS, _LONGEST_KEY = 4096, 1000
+_MOST_KEYS, _LONGEST_KEY = 2048, 1000
 Key = TypeVar("Key", bound=Sized)
 Value = TypeVar("Value")
 
@@ -40,5 +40,6 @@ def turn_to(site: str) -> None:
     global _site
     if site != _site:
         _site = site
-        for memo in _memos.values():
-            memo.clear()
+        for reference in _memos.valuerefs():  # A copy, since another thread may add one.
+            if memo := reference():
+                memo.clear()

@@ -8,7 +8,8 @@ from ibex.ids.gs1 import SEPARATOR, check_digit, digits_of, is_book
 NAME = "isbn"
 THING = "book"
 PATTERN = re.compile(
-    # The guards stand after the first digit, which lets the search skip quickly to digits.
+    # The guards stand after the first digit, which lets the search skip quickly to digits. The first
+    # only fails sooner than the next would: no digit may come before, except the 3 of "ISBN13".
     rf"[0-9](?<![0-24-9].)(?:(?<![A-Za-z0-9].)|(?<=(?i:isbn).)|(?<=EAN9)|(?<=ISBN139))(?<![0-9]\..)"
     # Within a DOI it is most often a chapter's, and would get the chapter's name.
     rf"(?<!10\.[0-9]{{4}}/.)(?:"

@@ -161,3 +161,22 @@ def test_broken_pages_give_only_canonical_identifiers(pieces, kind):
     source = "".join(pieces)
     for identifier in read(Page.from_text(source, "https://site.example/", kind)):
         assert identifier == identifier.lower().strip() and "<" not in identifier[:8]
+
+
+@pytest.mark.parametrize(
+    ("source", "found"),
+    [
+        pytest.param("<p>Write to info@tide.example.</p>", ["info@tide.example"], id="in-a-sentence"),
+        pytest.param("<p> info@tide.co<b>m</b> </p>", ["info@tide.com"], id="goes-on-in-a-tag"),
+        pytest.param("<template><p> info@tide.example </p></template>", [], id="unseen"),
+        pytest.param("<p><!-- info@tide.example --></p>", [], id="in-a-comment"),
+        pytest.param(f"<p><!-- {'x ' * 900} info@tide.example {'x ' * 900}--></p>", [], id="long-comment"),
+        pytest.param("<!-- <p> info@tide.example </p> --><p>Hello", [], id="comment-with-tags"),
+        pytest.param("<!-- a > b info@tide.example --><p>Hello", [], id="comment-with-a-bracket"),
+        pytest.param("<!-- <b> --><p>info@<!-- -->tide.example</p>", ["info@tide.example"], id="parted"),
+        pytest.param("<!--><p> info@tide.example </p>", ["info@tide.example"], id="after-an-empty-comment"),
+        pytest.param("<p>Hello<!-- <p> info@tide.example </p>", [], id="comment-never-closed"),
+    ],
+)
+def test_an_address_that_needs_no_name_is_still_read_as_a_browser_would(source, found):
+    assert list(read(source)) == list(read(source, gated=False)) == found

@@ -1,10 +1,13 @@
 """Which text on a page names an identifier."""
 
+import json
+
 import pytest
 
 from ibex.entities.extraction import named_ids
 from ibex.entities.names.cleaning import cleaned
 from ibex.entities.names.model import load_model
+from ibex.errors import UsageError
 from ibex.web import Page
 from tests.entities.pages import finder, read
 
@@ -258,3 +261,42 @@ def test_a_link_may_spell_a_doi_with_references():
     assert list(read(f'<a href="{link}">Full text</a>')) == [
         "10.1002/(sici)1097-4571(199806)49:8<693::aid-asi4>3.0.co;2-0"
     ]
+
+
+OTHER_ISBN = "9781999930417"
+OWN_PAGE = f"https://shop.example/book/{ISBN}"
+
+
+def test_a_link_named_after_a_format_leads_to_the_pages_own_book():
+    source = f"""<title>The Salt Road</title><h1>The Salt Road</h1><h2>Staff Favourites</h2>
+        <p>ISBN {ISBN}<p><a href="/book/{OTHER_ISBN}">Paperback</a>"""
+    assert read(Page.from_text(source, OWN_PAGE)) == {ISBN: "The Salt Road", OTHER_ISBN: "The Salt Road"}
+
+
+def test_in_a_list_a_link_named_after_a_format_takes_its_records_name():
+    source = f"""<title>Our reading list</title><h1>Our reading list</h1>
+        <div><h2>The Salt Road</h2><a href="/book/{ISBN}">Paperback</a></div>
+        <div><h2>A Year of Tides</h2><a href="/book/{OTHER_ISBN}">Paperback</a></div>"""
+    assert read(source) == {ISBN: "The Salt Road", OTHER_ISBN: "A Year of Tides"}
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        pytest.param("The Salt Road", "<h2>The Salt Road<span> (Hardcover)</span></h2>", id="as-an-h2"),
+        pytest.param("Harbour Lane", "<h2>Welcome</h2><p>Title: The Salt Road", id="not-repeated"),
+        pytest.param("Harbour Lane", "<!-- <h2>Harbour Lane</h2> --><p>Title: The Salt Road", id="hidden"),
+    ],
+)
+def test_a_title_needs_a_heading_to_outweigh_the_text(title, body):
+    source = f"<title>{title}</title>{body}<p>ISBN {ISBN}"
+    assert read(Page.from_text(source, OWN_PAGE)) == {ISBN: "The Salt Road"}
+
+
+def test_weights_of_another_format_are_refused(tmp_path):
+    path = tmp_path / "weights.json"
+    load_model().save(path)
+    assert load_model.__wrapped__(path) == load_model()
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
+    with pytest.raises(UsageError, match=r"weights\.json has format 99"):
+        load_model.__wrapped__(path)

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 class Candidate:
     name: str
     key: str  # The same for all spellings of the name.
-    evidence: tuple[
-        str, ...
-    ]  # Each word has a weight. The first is the source: markup, link_name, headline or nearby.
+    # Each word has a weight. The first is the source: markup, link_name, headline or nearby.
+    evidence: tuple[str, ...]
     slot: str  # Its place in the page's template.
     score: float
 

@@ -22,9 +22,8 @@ from ibex.web import squeeze
 _PLACES_READ = 3  # Of one identifier on one page.
 _NOT_THE_SUBJECT = -3.0
 _LISTED = -1.0  # A nearby text must score this to count as an entry of a list.
-_BESIDE_SUBJECT = (
-    0.0  # A nearby text must score this to be worth comparing with the headline of a declared subject.
-)
+# A nearby text must score this to be worth comparing with the headline of a declared subject.
+_BESIDE_SUBJECT = 0.0
 _by_score = attrgetter("score")
 
 
@@ -111,11 +110,12 @@ class Namer:
     def _from_statements(self, seen: list[Sighting]) -> tuple[list[Candidate], bool]:
         """The names that markup and links give, and whether one is firm."""
         proposed: list[Candidate] = []
-        read, is_firm = {}, False
+        read: dict[tuple[str, tuple[str, ...]], None] = {}
+        is_firm = False
         for sighting in seen:
-            for each in sighting.stated:
-                is_firm |= each.is_firm
-                read[each.name, each.evidence] = None
+            for stated in sighting.stated:
+                is_firm |= stated.is_firm
+                read[stated.name, stated.evidence] = None
         for text, evidence in read:
             if "|" in text and evidence[0] == "markup":
                 text = self._headline.without_suffix(text)

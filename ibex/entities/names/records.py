@@ -16,9 +16,8 @@ _FAR = 60  # A neighbour further off than this many lines bounds nothing.
 _DISTANCES = ("", "1", "2", "3", "4_6", "4_6", "4_6", "far")
 _RISES = ("rises_0", "rises_1", "rises_2", "rises_3")
 
-Line = tuple[
-    int, bool, tuple[str, ...]
-]  # Its number, whether it is past the record's edge, and the evidence.
+# Its number, whether it is past the record's edge, and the evidence.
+Line = tuple[int, bool, tuple[str, ...]]
 
 
 class Records:

@@ -7,9 +7,8 @@ from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.headline import Headline
 from ibex.web import squeeze
 
-_FIELD_LINE = (
-    45  # A line with no more than this before the identifier is a field, not a citation or a sentence.
-)
+# A line with no more than this before the identifier is a field, not a citation or a sentence.
+_FIELD_LINE = 45
 _PAGE_TYPES: dict[str, tuple[str, ...]] = {
     "article": ("page_is_article",),
     "part": ("page_is_part",),
