@@ -9,6 +9,7 @@ from ibex.entities.names.cleaning import cleaned
 from ibex.entities.names.model import load_model
 from ibex.errors import UsageError
 from ibex.web import Page
+from tests.entities.example import isbn
 from tests.entities.pages import finder, read
 
 DOI, ISBN, EAN = "10.4617/geo.77", "9781856524681", "4006381333931"
@@ -300,3 +301,12 @@ def test_weights_of_another_format_are_refused(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(UsageError, match=r"weights\.json has format 99"):
         load_model.__wrapped__(path)
+
+
+def test_other_books_on_a_books_page_keep_their_names_beside_a_link_named_after_a_format():
+    others = {isbn(n): f"The {word} Orchard Keeper" for n, word in enumerate(["Red", "Old", "Far"])}
+    source = f"<title>The Salt Road</title><h1>The Salt Road</h1><p>ISBN {ISBN}<h2>By the same author</h2>"
+    source += "".join(
+        f'<div><h3>{name}</h3><a href="/book/{code}">Paperback</a></div>' for code, name in others.items()
+    )
+    assert read(Page.from_text(source, OWN_PAGE)) == {ISBN: "The Salt Road", **others}

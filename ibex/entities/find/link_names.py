@@ -35,7 +35,7 @@ def name_from_link(
     """Fill in what the link says about the one identifier in its address."""
     thing, source, (start, end) = sighting.kind.thing, tag.string, tag.span()
     content, goes_on = _CONTENT.match(source, end, end + 4000).groups()  # type: ignore[union-attr]
-    text, picture, is_card, is_format = _inside(content)
+    text, picture, is_card, edition = _inside(content)
     path = address.partition("?")[0]
     leads_to_it = sighting.spelling in path or "%" in path
     evidence: tuple[str, ...] = ("link_to_it",) if leads_to_it else ("link_about_it",)
@@ -48,7 +48,8 @@ def name_from_link(
             evidence, is_trusted = (*evidence, "outbound_link"), False
     if goes_on or (source[start - 1] in b" >" and _MID_SENTENCE.search(source, max(0, start - 39), start)):
         evidence += ("mid_sentence",)
-    sighting.is_edition = is_format and is_trusted and thing == "book"
+    if edition and is_trusted and thing == "book":
+        sighting.edition = edition
     sighting.stated = stated = []
     for name in text, tooltip and _tooltip(tooltip), picture:
         if name and sighting.spelling not in name[0]:
@@ -64,8 +65,8 @@ def name_from_link(
 
 
 @remembered
-def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, bool]:
-    """A link's text and its picture's, whether it wraps several blocks, and whether it names a format."""
+def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, str]:
+    """A link's text and its picture's, whether it wraps several blocks, and the format that it names."""
     picture, is_card = None, False
     if b"<" in content:
         if alt := _ALT.search(content):
@@ -77,8 +78,9 @@ def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, bool]:
         content = b"" if is_card else _OTHER_TAG.sub(b" ", _TAG_IN_A_WORD.sub(b"", content))
     text = html.unescape(content.decode(errors="replace").strip())
     if not text:
-        return None, picture, is_card, False
-    return (text, "link_text", ()) if _says_something(text) else None, picture, is_card, names_a_format(text)
+        return None, picture, is_card, ""
+    name = (text, "link_text", ()) if _says_something(text) else None
+    return name, picture, is_card, text if names_a_format(text) else ""
 
 
 @remembered

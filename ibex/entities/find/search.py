@@ -7,6 +7,7 @@ identifiers that still need a name are parsed.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import chain
 from urllib.parse import unquote
 
 from ibex.entities.find.gate import Hits
@@ -22,6 +23,7 @@ from ibex.ids import IdType
 from ibex.web import Page
 
 _LINKS_READ = 3  # Of one identifier; more seldom show anything new.
+_A_LIST = 3  # Links that say the same.
 _MARGIN = 300
 # However wordy the tags between a label and its value are, there are few of them.
 _AFTER_LABEL = re.compile(rb"(?:[^<]{0,300}+<[^<>]*+>){0,10}+[^<]{0,300}")
@@ -67,7 +69,8 @@ class Search:
             self._settled -= stated
         for start, end in merged(self._texts):
             self._check_text(start, end)
-        self._place_links()
+        if self._links:
+            self._place_links()
 
     def _follow(self, hits: Hits) -> None:
         source, outline = self._source, self._outline
@@ -195,17 +198,15 @@ class Search:
 
     def _place_links(self) -> None:
         """Parse around the links that do not name their identifier, or that all say the same."""
-        texts: Counter[str] = Counter()
-        for links in self._links.values():
-            for text in {links[0].link_text} if len(links) == 1 else {each.link_text for each in links}:
-                texts[text] = texts.get(text, 0) + 1
+        # On a book's own page, "Paperback" leads to the same book, unless a whole list says so.
+        texts = {
+            identifier: {each.link_text or (each.edition if self._own else "") for each in links}
+            for identifier, links in self._links.items()
+        }
+        uses = Counter(chain.from_iterable(texts.values()))
+        telling = {text for text, count in uses.items() if text and count < _A_LIST}
         for identifier, links in self._links.items():
-            if identifier in self._settled or identifier in self._own:
-                continue
-            for each in links:
-                # On a book's own page, "Paperback" leads to the same book.
-                if (each.link_text and texts[each.link_text] < 3) or (each.is_edition and self._own):
-                    break
-            else:
+            is_named = identifier in self._settled or identifier in self._own
+            if not is_named and telling.isdisjoint(texts[identifier]):
                 for sighting in links[:_LINKS_READ]:
                     self._stretches.add_tag(sighting)

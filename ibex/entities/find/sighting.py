@@ -29,7 +29,7 @@ class Sighting:
     position: int  # In the source: the end of the tag's name, or the start of the stretch of text.
     stated: Sequence[Stated] = ()
     link_text: str = ""  # Of a link to the thing's own page, if it may be a name.
-    is_edition: bool = False  # Whether such a link only names a format: "Paperback".
+    edition: str = ""  # Its text, if that only names a format: "Paperback".
     wraps_card: bool = False  # Whether it is such a link, around several blocks of text.
     # Its place in the visible text, if that was parsed.
     lines: Lines | None = None
