@@ -1,11 +1,10 @@
 """Train the article models. Run it with the Python that has `ibex-harvest[train]` installed."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from ibex import IbexError
+from ibex import IbexError, articles
 from ibex.display import printable
 
 
@@ -25,16 +24,11 @@ def main(folders: tuple[Path, ...], model: Path, from_scratch: bool) -> None:
       python scripts/train_articles.py my-sites/ --model my-sites.npz
       ibex articles crawl/ --model my-sites.npz --out news/
     """
-    if not find_spec("lightgbm"):
-        raise click.ClickException("training needs LightGBM: pip install 'ibex-harvest[train]'")
-    from ibex.articles.training.fit import train_file
-
     try:
-        pages = train_file(folders, model, from_scratch)
+        click.echo(articles.train(folders, model=model, from_scratch=from_scratch))
     except IbexError as error:
         click.echo(f"Error: {printable(str(error))}", err=True)
         raise SystemExit(error.exit_code) from error
-    click.echo(f"Trained on {pages:,} pages, and wrote {model}")
 
 
 if __name__ == "__main__":

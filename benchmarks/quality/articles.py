@@ -17,7 +17,7 @@ import trafilatura
 from benchmarks.measure import Check, report
 from ibex.articles import Extractor
 from ibex.articles.training.examples import Example, read_examples
-from ibex.articles.training.fit import train
+from ibex.articles.training.fit import fit_models
 from ibex.web import squeeze
 
 Row = dict[str, Any]
@@ -50,7 +50,7 @@ def peer_fields(html: bytes, url: str) -> Row:
 def cross_validate(examples: list[Example]) -> dict[str, Row]:
     rows = {}
     for fold in range(FOLDS):
-        extractor = Extractor(model=train([each for each in examples if fold_of(each) != fold]))
+        extractor = Extractor(model=fit_models([each for each in examples if fold_of(each) != fold]))
         for example in examples:
             if fold_of(example) == fold:
                 rows[example.page.url] = extractor.extract_page(replace(example.page))

@@ -9,7 +9,14 @@ if TYPE_CHECKING:
     from ibex.articles.job import extract as extract
     from ibex.articles.saved import article_text as article_text
     from ibex.articles.saved import read_article as read_article
+    from ibex.articles.training.run import train as train
 
-_HOMES = {"Extractor": ".extractor", "extract": ".job", "article_text": ".saved", "read_article": ".saved"}
+_HOMES = {
+    "Extractor": ".extractor",
+    "extract": ".job",
+    "article_text": ".saved",
+    "read_article": ".saved",
+    "train": ".training.run",
+}
 __all__ = list(_HOMES)
 __getattr__ = lazy_names(__name__, _HOMES)

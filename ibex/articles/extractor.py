@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from os import PathLike
 from typing import Any
 
 from ibex.articles.body.text import body_blocks, declared_body, text_of_blocks
@@ -15,6 +14,7 @@ from ibex.articles.kind import kind_of
 from ibex.articles.models import Models, load_models
 from ibex.articles.reading import Located, Reading
 from ibex.errors import UsageError
+from ibex.userfiles import FilePath
 from ibex.web import Page
 
 Fields = Mapping[str, Any] | None
@@ -28,7 +28,7 @@ class Extractor:
     Authors are given when the chance that the likeliest is right reaches `author_prob_threshold`.
     The `meta_postprocess` callbacks get the HTML; then the `postprocess` callbacks get the HTML and the
     result so far. Each returns fields to add. They run in order, and fill only fields that are still empty.
-    `model` is a file from `scripts/train_articles.py`.
+    `model` is a file from `ibex.articles.train`.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class Extractor:
         author_prob_threshold: float = AUTHOR_THRESHOLD,
         meta_postprocess: Sequence[Callable[[str], Fields]] = (),
         postprocess: Sequence[Callable[[str, dict[str, Any]], Fields]] = (),
-        model: str | PathLike[str] | Models | None = None,
+        model: FilePath | Models | None = None,
     ) -> None:
         if not 0 <= author_prob_threshold <= 1:
             raise UsageError(f"author_prob_threshold must be from 0 to 1, not {author_prob_threshold}")

@@ -117,4 +117,5 @@ def _value_hints(names: str) -> int:
     return hints
 
 
-HINTS_OF: Memo[str] = Memo(_value_hints)  # By an attribute's whole value.
+# By an attribute's whole value. Few recur between sites, and a small memo stays in the processor's cache.
+HINTS_OF: Memo[str] = Memo(_value_hints, 2000)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,6 +15,7 @@ import pyarrow as pa
 from ibex import engine
 from ibex.articles.extractor import AUTHOR_THRESHOLD, Extractor
 from ibex.engine import Job, RunKeywords, RunOptions, Table
+from ibex.userfiles import FilePath
 from ibex.web import Page
 
 if TYPE_CHECKING:
@@ -60,11 +60,11 @@ class ArticlesSummary:
 
 
 def extract(
-    inputs: str | PathLike[str] | Sequence[str | PathLike[str]],
+    inputs: FilePath | Iterable[FilePath],
     *,
-    out: str | PathLike[str],
+    out: FilePath,
     author_prob_threshold: float = AUTHOR_THRESHOLD,
-    model: str | PathLike[str] | None = None,
+    model: FilePath | None = None,
     **options: Unpack[RunKeywords],
 ) -> ArticlesSummary:
     """Write one row for each HTML page of the inputs to `out/articles`."""

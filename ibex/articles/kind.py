@@ -1,9 +1,10 @@
 """Whether a page is an article, or a listing, an error page or something else."""
 
 import re
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
+from lxml import etree
 
 from ibex.articles.body.features import running
 from ibex.articles.body.measures import STOP
@@ -32,9 +33,13 @@ _LISTING_ADDRESS = re.compile(
     r"|[?&](?:q|s|query)=."
 )
 _BUY = re.compile(
-    r"add to (?:cart|basket|bag)|in den (?:warenkorb|einkaufswagen)|ajouter au panier"
+    r"add (?:.{1,150} )?to (?:\w+ ){0,2}(?:cart|basket|bag)\b|in den (?:warenkorb|einkaufswagen)|ajouter au panier"
     r"|añadir al? (?:la )?(?:carrito|cesta)"
     r"|al carrello|ao carrinho|in winkelwagen|do koszyka|в корзину|加入[购購]物|カートに入れる"
+)
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£₽円元]|zł|kr\b|eur\b|chf\b)")
+_picture_captions = etree.XPath(
+    "//input[@type='submit']/@value | //input/@alt | //img/@alt", smart_strings=False
 )
 _LISTING_TYPES = frozenset({"CollectionPage", "SearchResultsPage"})
 _SHORTEST = 200  # Sizes are in Latin characters or their like.
@@ -51,8 +56,10 @@ def kind_of(page: Located, body: list[int]) -> PageKind:
     declared, measures = reading.declared, reading.measures
     unlinked = measures.size * (1 - measures.linked)
     size = unlinked[body].sum()
-    headline = "" if reading.headline is None else measures.texts[reading.headline]
     said_article = len(declared.articles) == 1 or "article:published_time" in declared.meta
+    if said_article and size >= _LONG:
+        return "article"
+    headline = "" if reading.headline is None else measures.texts[reading.headline]
     teasers, in_teasers = _teasers(page)
     if teasers < _MIN_TEASERS and not said_article:
         teasers, in_teasers = _plain_teasers(page)
@@ -62,9 +69,7 @@ def kind_of(page: Located, body: list[int]) -> PageKind:
         lines = measures.texts[page.top : page.top + 3] if size < _SHORT and not said_article else ()
         if any(_ERROR.search(text[:_SHORT]) for text in (declared.title, headline, *lines)):
             return "error"
-    mostly_teasers = (
-        own < _SHORTEST / 2 and size < _LONG if said_article else own < max(2 * _SHORTEST, size / 4)
-    )
+    mostly_teasers = own < (_SHORTEST / 2 if said_article else max(2 * _SHORTEST, size / 4))
     if teasers >= _MIN_TEASERS and mostly_teasers:
         return "listing"
     if said_article:
@@ -87,7 +92,12 @@ def _is_product(page: Located) -> bool:
 def _has_buy_button(page: Located) -> bool:
     """Round the headline. Further down, an article may offer what it speaks of."""
     texts = page.reading.measures.texts[max(page.top - 150, 0) : page.top + 60]
-    return bool(_BUY.search("\n".join([text for text in texts if len(text) < 30]).lower()))
+    lines = "\n".join([text for text in texts if len(text) < 30]).lower()
+    if _BUY.search(lines):
+        return True
+    # A button that is a picture has no place among the blocks, so a price must show that it is the page's.
+    captions = _picture_captions(page.reading.page.tree) if _PRICE.search(lines) else []
+    return any(_BUY.match(caption.lower()) for caption in cast(list[str], captions))
 
 
 def _plain_teasers(page: Located) -> tuple[int, np.ndarray]:

@@ -91,7 +91,7 @@ def lay_out(tree: Element) -> Layout:
                     if whole := _joined(parts, False):
                         blocks.append((whole, box, linked, bold, opening))
                     parts, linked, bold = [], 0, 0
-            if kind in (_BREAK, _UNREAD):
+            if _BREAK <= kind <= _UNREAD:
                 text, node = node.tail, node.getnext()
             else:
                 text, children, classes = node.text, len(node), ""

@@ -5,13 +5,14 @@ import zipfile
 import zlib
 from dataclasses import dataclass, fields
 from functools import cache
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from ibex.articles.forest import LEAVES, Forest
 from ibex.errors import UsageError
+from ibex.formats import require_format
+from ibex.userfiles import FilePath
 
 FORMAT = 2  # Raise it whenever a feature is added, dropped or changes its meaning.
 SHIPPED = Path(__file__).with_name("models.npz")
@@ -26,7 +27,7 @@ class Models:
     date: Forest
     authors: Forest
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         arrays = {
             f"{model.name}.{part}": getattr(getattr(self, model.name), part)
             for model in fields(self)
@@ -37,8 +38,8 @@ class Models:
         Path(path).write_bytes(packed.getvalue())
 
 
-def load_models(path: str | PathLike[str] | None = None) -> Models:
-    """From a file that `scripts/train_articles.py` wrote, or else those that come with ibex."""
+def load_models(path: FilePath | None = None) -> Models:
+    """From a file that `ibex.articles.train` wrote, or else those that come with ibex."""
     return _shipped() if path is None else _read(Path(path))
 
 
@@ -61,10 +62,7 @@ def _read(path: Path) -> Models:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise UsageError(f"{path}: a model may hold at most {MAX_BYTES:,} bytes")
         with np.load(path, allow_pickle=False) as arrays:
-            if arrays["format"] != FORMAT:
-                raise UsageError(
-                    f"{path}: the model has format {arrays['format']}, not {FORMAT}. Train it again"
-                )
+            require_format(path, arrays["format"].item(), FORMAT, "train it again, or upgrade ibex")
             return Models(*(_forest(arrays, model.name) for model in fields(Models)))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror or error}") from error

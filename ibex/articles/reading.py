@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from stringzilla import find
 
 from ibex.articles.body.features import Evidence
 from ibex.articles.body.measures import Measures
@@ -18,11 +19,9 @@ from ibex.web import Page, letters
 MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
 _CERTAIN = 7.5  # An h1 that is nearly all of a declared title.
-_SURROUNDINGS = [
-    HINT_NAMES.index(name)
-    for name in """title header footer menu side comment related teaser caption meta author byline bio date
-    published updated tags hidden <article> <header> <footer> <aside>""".split()  # noqa: SIM905
-]
+_AROUND = """title header footer menu side comment related teaser caption meta author byline bio date
+    published updated tags hidden <article> <header> <footer> <aside>"""
+_SURROUNDINGS = np.array([[HINT_NAMES.index(name)] for name in _AROUND.split()])
 
 
 class Reading:
@@ -40,10 +39,14 @@ class Reading:
         self.headline = self._find_headline()
         self.evidence = Evidence(self.measures, self.headline)
 
-    def in_source(self, pattern: re.Pattern[bytes]) -> str:
-        """The first value in the data that scripts and attributes carry. Start the pattern with a literal."""
-        match = pattern.search(self.page.source)
-        return match[1].decode(errors="replace") if match else ""
+    def in_source(self, start: bytes, rest: re.Pattern[bytes]) -> str:
+        """The first value in the data that scripts and attributes carry."""
+        source, at = self.page.source, 0
+        while (at := find(source, start, at)) >= 0:  # Twenty times as fast as a pattern's own search.
+            at += len(start)
+            if match := rest.match(source, at):
+                return match[1].decode(errors="replace")
+        return ""
 
     def is_within(self, block: int, hint: str) -> bool:
         """Whether a box with this hint holds the block, and is no mere wrapper of the page."""
@@ -106,19 +109,21 @@ class Located:
         }
         return dict.fromkeys(sorted(places))
 
-    @cached_property
-    def surroundings(self) -> Floats:
-        """[feature, block], and a last column for what no block shows."""
-        measures, evidence = self.reading.measures, self.reading.evidence
-        own = [
+    def surroundings(self, blocks: list[int]) -> Floats:
+        """[feature, block], where block -1 stands for what no block shows."""
+        measures, evidence, at = self.reading.measures, self.reading.evidence, np.array(blocks)
+        own = (
             self.chances,
             measures.size,
             measures.linked,
             measures.kind,
             evidence.style_count,
             evidence.foreign,
-        ]
-        table = np.full((len(own) + len(_SURROUNDINGS), measures.count + 1), -2, np.float32)
-        table[: len(own), :-1] = own
-        table[len(own) :, :-1] = evidence.hints[_SURROUNDINGS]
+        )
+        table = np.empty((len(own) + len(_SURROUNDINGS), len(at)), np.float32)
+        for row, values in enumerate(own):
+            table[row] = values[at]
+        table[len(own) :] = evidence.hints[_SURROUNDINGS, at]
+        if -1 in blocks:
+            table[:, at < 0] = -2
         return table

@@ -2,24 +2,21 @@
 
 import re
 from itertools import islice
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.articles.extractor import Extractor
 from ibex.display import printable
 from ibex.errors import IbexError, PageRefused, UsageError
+from ibex.userfiles import FilePath
 
 _LINE_OR_CELL = re.compile(r"[^\n\t]+")
 
 
-def read_article(path: str | PathLike[str], extractor: Extractor | None = None) -> dict[str, Any]:
+def read_article(path: FilePath, extractor: Extractor | None = None) -> dict[str, Any]:
     """The article in an input that holds a single page."""
     log = ReadLog()
-    pages = (
-        page for shard in list_shards([str(path)]) for page in read_pages(shard, log) if page.kind == "html"
-    )
+    pages = (page for shard in list_shards(path) for page in read_pages(shard, log) if page.kind == "html")
     found = list(islice(pages, 2))
     if len(found) > 1:
         raise UsageError(f"{path} holds more than one page: give --out DIR to write a table of them")
@@ -28,7 +25,7 @@ def read_article(path: str | PathLike[str], extractor: Extractor | None = None) 
     try:
         return (extractor or Extractor()).extract_page(found[0])
     except PageRefused as error:
-        raise IbexError(f"{Path(path)}: {error}") from error
+        raise IbexError(f"{path}: {error}") from error
 
 
 def article_text(article: dict[str, Any]) -> str:

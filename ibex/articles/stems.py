@@ -35,13 +35,12 @@ class Stems:
 class Memo(dict[AnyStr, int]):
     """A function's answers. A hit costs a plain look-up, half of what `lru_cache` takes."""
 
-    LIMIT = 1 << 16
-
-    def __init__(self, function: Callable[[AnyStr], int]) -> None:
+    def __init__(self, function: Callable[[AnyStr], int], limit: int = 1 << 16) -> None:
+        self._limit = limit
         self._function: Callable[[AnyStr], int] = function
 
     def __missing__(self, key: AnyStr) -> int:
-        if len(self) >= self.LIMIT:
+        if len(self) >= self._limit:
             self.clear()
         answer = self._function(key)
         if len(key) < 500:

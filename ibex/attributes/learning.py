@@ -68,8 +68,7 @@ def learn(inputs: FilePath | Iterable[FilePath], *, labels: FilePath, model: Fil
         by_page[address_key(label.url)].append(label)
     summary = LearnSummary(os.fspath(model), Model([]))
     summary.labelled.update(label.attribute for group in by_page.values() for label in group)
-    places = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    captures, example = _read([os.fspath(place) for place in places], by_page, summary.problems)
+    captures, example = _read(inputs, by_page, summary.problems)
     if not captures:
         cause = f"their pages have addresses such as {example}" if example else "they hold no HTML page"
         raise UsageError(
@@ -97,7 +96,7 @@ def learn(inputs: FilePath | Iterable[FilePath], *, labels: FilePath, model: Fil
 
 
 def _read(
-    inputs: list[str], wanted: Collection[str], problems: list[str]
+    inputs: FilePath | Iterable[FilePath], wanted: Collection[str], problems: list[str]
 ) -> tuple[dict[str, list[Outline]], str]:
     """The captures of the wanted pages, and the address of any page."""
     captures: dict[str, list[Outline]] = defaultdict(list)

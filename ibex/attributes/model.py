@@ -11,6 +11,7 @@ from ibex.attributes.locators import Locator
 from ibex.attributes.values import KINDS, Cut
 from ibex.errors import IbexError, UsageError
 from ibex.formats import require_format
+from ibex.userfiles import FilePath
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
@@ -80,7 +81,7 @@ class Model:
         data = {"tool": "ibex attributes", "format": FORMAT, **asdict(self)}
         return orjson.dumps(data, default=lambda named: named._asdict(), option=orjson.OPT_INDENT_2)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         refuse_to_overwrite(path)
         scratch = Path(f"{path}.{os.getpid()}.part")
         try:
@@ -91,7 +92,7 @@ class Model:
             raise IbexError(f"{path}: cannot write the model: {error.strerror}") from error
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Model":
+    def load(cls, path: FilePath) -> "Model":
         data = _read(path)
         if data is None:
             raise UsageError(f"{path}: not a model; make one with `ibex attributes learn`")
@@ -104,12 +105,12 @@ class Model:
         return model
 
 
-def refuse_to_overwrite(path: str | os.PathLike[str]) -> None:
+def refuse_to_overwrite(path: FilePath) -> None:
     if os.path.exists(path) and os.path.getsize(path) and _read(path) is None:
         raise UsageError(f"{path}: exists and is not a model, so it is left alone; choose another name")
 
 
-def _read(path: str | os.PathLike[str]) -> dict[str, Any] | None:
+def _read(path: FilePath) -> dict[str, Any] | None:
     try:
         with open(path, "rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -62,9 +62,6 @@ class Outline:
     def place_flags(self) -> list[int]:
         return [int(place[: place.index("\t")]) for place in self.places]
 
-    def flags(self, node: int) -> int:
-        return int(self.places[self.place_of[node]].partition("\t")[0])
-
 
 # A path from the root: its entry in `Outline.places`, the paths one step longer, whether it may be a menu,
 # and what those longer paths are made from. A plain tuple, as a new site makes one for most elements.

@@ -115,7 +115,7 @@ def apply(rule: Rule, page: Outline) -> list[str]:
 def run_after(page: Outline, node: int) -> Iterator[int]:
     """The rest of a list that starts at the node: nodes at its place, with only joining words between."""
     place = page.place_of[node]
-    linked = page.flags(node) & LINK
+    linked = page.place_flags[place] & LINK
     between = 0
     for other in range(node + 1, min(len(page.texts), node + 3 * _MAX_VALUES)):
         text = page.texts[other]

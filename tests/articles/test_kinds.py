@@ -54,3 +54,17 @@ def test_a_shop_page_with_a_long_description_is_no_article():
     body = paragraphs(f"{PARAGRAPHS[n % 4]} {n}" for n in range(40))
     assert extract(article(body=body), URL)["kind"] == "article"
     assert extract(article(byline="<button>Add to cart</button>", body=body), URL)["kind"] == "other"
+
+
+@pytest.mark.parametrize(
+    ("byline", "kind"),
+    [
+        ('<p>Price: $9.99</p><input type="image" alt="Add to Shopping Cart">', "other"),
+        ('<p>12,90 €</p><input type="submit" value="In den Warenkorb">', "other"),
+        ('<p>$9.99</p><a href="/buy"><img alt="Add this book to your basket"></a>', "other"),
+        pytest.param('<img alt="Add to cart">', "article", id="no-price"),
+        pytest.param('<p>$9.99</p><img alt="A cart on the pier">', "article", id="no-button"),
+    ],
+)
+def test_a_buy_button_may_be_a_picture(byline, kind):
+    assert extract(article(byline=byline), URL)["kind"] == kind

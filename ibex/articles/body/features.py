@@ -41,8 +41,8 @@ class Evidence:
         self.style_count = np.bincount(self.style)[self.style]
         self.hints = self._hints()
         columns = [*self._own(), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
-        parts = [self.hints, np.array(columns, np.float32), *self._cues()]
-        self.table: Floats = np.concatenate(parts, dtype=np.float32)
+        own = np.concatenate(columns, dtype=np.float32).reshape(len(columns), -1)
+        self.table: Floats = np.concatenate([self.hints, own, *self._cues()], dtype=np.float32)
 
     def _foreign(self) -> NDArray[np.bool_]:
         """Blocks in comments, notices and the like, which may hold more prose than a short article does."""

@@ -20,8 +20,8 @@ _PROFILE = re.compile(
     r"/(?:(?:authors?|autor(?:en|es|e|in)?|auteurs?|by|writers?|contributors?|staff|people|team"
     r"|profiles?|users?|members?|journalists?|experts?)/[^/]|\?author=|@)"
 )
-_IN_SCRIPT = re.compile(
-    rb'"author(?:s|Name|_name)?\\?"\s?:\s?\[?(?:\{[^{}]{0,80}?"name\\?":\s?)?\\?"([^"\\]{3,60})\\?"'
+_AFTER_AUTHOR = re.compile(
+    rb'(?:s|Name|_name)?\\?"\s?:\s?\[?(?:\{[^{}]{0,80}?"name\\?":\s?)?\\?"([^"\\]{3,60})\\?"'
 )
 _SEGMENT = re.compile(r"[|•·/–—]| - ")
 _NAME_SHAPE = re.compile(
@@ -48,7 +48,7 @@ def declared_bylines(page: Located) -> Iterator[Byline]:
         yield from ((byline, [sign], None) for byline in bylines)
     if labelled(next(declared.in_meta("twitter:label1"), "")):
         yield next(declared.in_meta("twitter:data1"), ""), ["other meta"], None
-    if not any(sources.values()) and (name := page.reading.in_source(_IN_SCRIPT)):
+    if not any(sources.values()) and (name := page.reading.in_source(b'"author', _AFTER_AUTHOR)):
         yield squeeze(name), ["script"], None
 
 
@@ -94,8 +94,9 @@ def labelled_bylines(page: Located) -> Iterator[Byline]:
     texts = page.reading.measures.texts
     for place in page.margins:
         text = texts[place]
-        is_line = len(text) < _LINE or page.chances[place] < 0.5 or text.startswith(_FAR_LABELS)
-        if is_line and len(text) < MAX_BYLINE and place != page.reading.headline:
+        if len(text) >= MAX_BYLINE or place == page.reading.headline:
+            continue
+        if len(text) < _LINE or page.chances[place] < 0.5 or text.startswith(_FAR_LABELS):
             for rest, sort in labelled(text):
                 if " " in rest and rest[0].islower():
                     continue  # A sentence: "By staying calm, ...".

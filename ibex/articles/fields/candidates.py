@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -85,8 +85,8 @@ class Candidates:
             )
             for (key, each), (distance, at) in zip(self.by_key.items(), nearest, strict=True)
         ]
-        own = np.array(rows, np.float32).T
+        own = np.fromiter(chain(*rows), np.float32).reshape(len(rows), -1).T
         has_sign = own[: len(self.signs)] > 0
         rivals = has_sign.sum(axis=1, keepdims=True) - has_sign
-        surroundings = self.page.surroundings.take([at for _, at in nearest], axis=1)
+        surroundings = self.page.surroundings([at for _, at in nearest])
         return Choices(list(self), np.concatenate([own, rivals, surroundings], dtype=np.float32))

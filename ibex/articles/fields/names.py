@@ -25,7 +25,8 @@ _NOUNS = _words(
     текст yazar penulis लेखक লেখক نویسنده الكاتب szerző írta kirjoittaja forfatter författare
     автори συντάκτης ผู้เขียน"""
 )
-_OPENERS = _VERBS | _BY | _NOUNS | _words("about eingestellt gepostet vom more from posts view all with mit")
+_LABELS = _BY | _NOUNS
+_OPENERS = _VERBS | _LABELS | _words("about eingestellt gepostet vom more from posts view all with mit")
 _UNSPACED_LABEL = re.compile(
     r"(?:作者|记者|記者|撰文|著者|執筆者?|筆者|작성자|[Tt]ác giả)\s*[:：/／]?|[文글]\s*[:：/／|]"
 )
@@ -85,12 +86,13 @@ MAX_BYLINE = 300
 
 def labelled(text: str) -> list[tuple[str, str]]:
     """What follows each "By" or "Author:" in a line, and the sort of label: "label" if it opens the line."""
-    if not text.isascii() and (unspaced := _UNSPACED_LABEL.search(text)):
-        return [(text[unspaced.end() :].strip(), "late label" if unspaced.start() else "label")]
-    if korean := not text.isascii() and _KOREAN_BYLINE.findall(text):
-        return [(" & ".join(korean), "label")]
+    if not text.isascii():
+        if unspaced := _UNSPACED_LABEL.search(text):
+            return [(text[unspaced.end() :].strip(), "late label" if unspaced.start() else "label")]
+        if ("기자" in text or "특파원" in text) and (korean := _KOREAN_BYLINE.findall(text)):
+            return [(" & ".join(korean), "label")]
     lower = text.lower().replace(":", " : ").split()
-    if _BY.isdisjoint(lower) and _NOUNS.isdisjoint(lower) and _BY_AT_START.isdisjoint(lower[:2]):
+    if _LABELS.isdisjoint(lower) and _BY_AT_START.isdisjoint(lower[:2]):
         return []
     found, words = [], text.replace(":", " : ").split()
     for place, word in enumerate(lower):

@@ -42,8 +42,8 @@ _META_DAY = re.compile(r"date|time|publish|created|issued|modified|updated")
 _META_PUBLISHED = re.compile(r"pub|creat|issued|release")
 _META_OTHER = re.compile(r"expir|event|start|end|valid|upload|video|crawl|current|generat")
 _QUOTE = rb"""(?:\\?["']|&quot;)"""
-_IN_SCRIPT = re.compile(
-    rb"ublish(?:ed)?(?:_?(?i:date|at|on|time))?%s\s?:\s?%s?(\d{4}-\d\d-\d\d|1\d{9})" % (_QUOTE, _QUOTE)
+_AFTER_PUBLISH = re.compile(
+    rb"(?:ed)?(?:_?(?i:date|at|on|time))?%s\s?:\s?%s?(\d{4}-\d\d-\d\d|1\d{9})" % (_QUOTE, _QUOTE)
 )
 _DAY_FIRST_ADDRESS = re.compile(r"/en[-_](?!us)[a-z]{2}/|/(?:uk|au|nz)/", re.IGNORECASE)
 _DAY_FIRST_HOSTS = (".uk", ".au", ".nz", ".ie", ".in", ".za", ".eu")
@@ -61,9 +61,16 @@ _LEAST_CHANCE = 0.1
 def date_of(page: Located, model: Forest) -> tuple[str | None, bool]:
     """The day, and whether the page gives it only as that of an update."""
     found = _candidates(page)
-    days = list(found)
-    if len(days) == 1 and days[0].has(PUBLISHED_SIGNS[:3]):  # With no rival, a declared day needs no model.
-        return days[0].value, False
+    first = min(found, key=lambda day: day.value, default=None)
+    if (
+        first
+        and first.has(PUBLISHED_SIGNS[:3])
+        and all(_is_only_update(day) for day in found if day is not first)
+    ):
+        return (
+            first.value,
+            False,
+        )  # A declared day with no rival needs no model. That settles half of all pages.
     return _pick(page, _choices(found).ranked(model))
 
 
@@ -78,7 +85,7 @@ def _candidates(page: Located) -> Candidates:
         day = day_of(value, month_first) or ""
         found.add(day, day, [sign])
     if not any(each.has(PUBLISHED_SIGNS) for each in found):
-        day = day_of(page.reading.in_source(_IN_SCRIPT)) or ""
+        day = day_of(page.reading.in_source(b"ublish", _AFTER_PUBLISH)) or ""
         found.add(day, day, ["script"])
     for element, hints, block in page.reading.layout.marks:
         if hints & _DATED:
@@ -132,6 +139,10 @@ def _is_month_first(page: Located) -> bool:
 
 def is_update(day: Candidate) -> bool:
     return day.has(UPDATED_SIGNS) and not day.has((*PUBLISHED_SIGNS, "address", "script"))
+
+
+def _is_only_update(day: Candidate) -> bool:
+    return is_update(day) and not day.blocks
 
 
 def is_later_update(day: str | None, days: list[Candidate]) -> bool:

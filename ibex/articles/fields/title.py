@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from ibex.articles.declared import Declared
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
@@ -19,26 +20,29 @@ _MAX_LENGTH = 300
 
 
 def agreed_title(page: Located) -> str | None:
-    """A headline that the markup repeats needs no model. That settles half of all pages."""
+    """A headline that the markup repeats needs no model. That settles most pages."""
     reading, declared = page.reading, page.reading.declared
     if reading.headline is None or reading.measures.kind[reading.headline] != 1:
         return None
     text = reading.measures.texts[reading.headline]
-    repeated = text in (*declared.in_meta("og:title"), *declared.in_items(declared.articles, "headline"))
-    plain = not _STRONG_SEPARATOR.search(text) and declared.likeness_to_site(letters(text)) < 0.5
-    return text if repeated and plain else None
+    if _STRONG_SEPARATOR.search(text) or declared.likeness_to_site(letters(text)) >= 0.5:
+        return None
+    titles = (*declared.in_meta("og:title"), *declared.in_items(declared.articles, "headline"))
+    if text in titles:
+        return text
+    agree = all(_trimmed(title, declared) == text for title in {declared.title, *titles})
+    return text if agree else None
+
+
+def _trimmed(title: str, declared: Declared) -> str:
+    for site_name in declared.site_names:
+        title = without_site_name(title, declared.url, site_name)
+    return title
 
 
 def title_choices(page: Located) -> Choices:
     declared = page.reading.declared
     found = Candidates(page, _SIGNS)
-
-    def trimmed(title: str) -> str:
-        for site_name in declared.site_names:
-            if TITLE_SEPARATOR.search(title):
-                title = without_site_name(title, declared.url, site_name)
-        return title
-
     sources = {
         "item": list(declared.in_items(declared.articles, "headline"))[:2],
         "og": list(declared.in_meta("og:title"))[:2],
@@ -49,7 +53,7 @@ def title_choices(page: Located) -> Choices:
     }
     for text, signs, block in _shown(page):
         found.add(letters(text), text, signs, block)
-    short = {title: trimmed(title) for title in dict.fromkeys(chain(*sources.values()))}
+    short = {title: _trimmed(title, declared) for title in dict.fromkeys(chain(*sources.values()))}
     for sign, titles in sources.items():
         for title in titles:
             found.add(letters(short[title]), short[title], [sign] if short[title] == title else [sign, "cut"])

@@ -35,7 +35,7 @@ def read_examples(folder: Path) -> list[Example]:
     if not labels:
         raise UsageError(f"{path}: holds no labels")
     examples = []
-    for shard in list_shards([str(folder / "crawl")]):
+    for shard in list_shards(folder / "crawl"):
         log = ReadLog()
         examples += [
             Example(page, **labels.pop(page.url)) for page in read_pages(shard, log) if page.url in labels

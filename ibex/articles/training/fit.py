@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -10,12 +9,12 @@ from ibex.articles.fields.authors import author_choices
 from ibex.articles.fields.published import date_choices
 from ibex.articles.fields.title import title_choices
 from ibex.articles.forest import Forest
-from ibex.articles.models import Models, is_model_file, load_models
+from ibex.articles.models import Models
 from ibex.articles.reading import Located, Reading
 from ibex.articles.training.boosting import Boosting, fit_forest
 from ibex.articles.training.cases import Cases, body_cases, field_cases
-from ibex.articles.training.examples import Example, read_examples
-from ibex.errors import IbexError, PageRefused, UsageError
+from ibex.articles.training.examples import Example
+from ibex.errors import PageRefused, UsageError
 
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
 BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
@@ -24,22 +23,7 @@ DATE = Boosting(trees=110, rate=0.06, leaf_cases=15, feature_share=0.2)  # Smoot
 _ADAPTING = Boosting(trees=40, rate=0.2, leaf_cases=3, feature_share=0.5)
 
 
-def train_file(folders: Sequence[Path], model: Path, from_scratch: bool = False) -> int:
-    """Train on folders of labelled pages, write the model, and return the number of pages."""
-    if model.exists() and not is_model_file(model):
-        raise UsageError(f"{model} exists and is not an article model, so it is left alone")
-    if not model.parent.is_dir():
-        raise UsageError(f"{model.parent}: no such folder")
-    examples = [example for folder in folders for example in read_examples(folder)]
-    models = train(examples, None if from_scratch else load_models())
-    try:
-        models.save(model)
-    except OSError as error:
-        raise IbexError(f"{model}: {error.strerror}") from error
-    return len(examples)
-
-
-def train(examples: Sequence[Example], base: Models | None = None) -> Models:
+def fit_models(examples: Sequence[Example], base: Models | None = None) -> Models:
     """With a `base`, add trees that correct it; a field with no labels then stays as it is."""
     cases = [case for example, reading in _read(examples) for case in body_cases(example, reading)]
     body = _fit("body", cases, BODY, base)
