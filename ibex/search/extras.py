@@ -14,4 +14,4 @@ _MODULES = {
 @cache
 def require(extra: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
-        raise UsageError(f'this needs the {extra} extra: in the ibex folder, run pip install ".[{extra}]"')
+        raise UsageError(f"this needs the {extra} extra: pip install 'ibex-harvest[{extra}]'")

@@ -22,3 +22,15 @@ def test_likeness_is_the_cosine_of_tf_idf_vectors():
     vectors = (counts > 0) * (1 + np.log(np.maximum(counts, 1))) * idf
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     assert found["like_best"] == pytest.approx([0, *vectors[1:] @ vectors[0]], abs=1e-6)
+
+
+@pytest.mark.parametrize("rows", [5, 2000], ids=["no split", "deep"])
+def test_stored_trees_score_as_lightgbm_does(rows):
+    import lightgbm
+
+    from ibex.search.ranking.trees import Trees, nodes_of
+
+    table = np.random.default_rng(0).integers(-2, 4, (rows, 6)) / 2
+    data = lightgbm.Dataset(table, table[:, 0] * table[:, 3] + table[:, 5])
+    booster = lightgbm.train({"num_leaves": 8, "verbosity": -1, "num_threads": 1}, data, 20)
+    assert Trees(*nodes_of(booster.dump_model())).scores(table) == pytest.approx(booster.predict(table))

@@ -210,7 +210,7 @@ def test_wrong_usage(crawl_index, tmp_path):
 
 def test_a_missing_extra_gives_the_command(monkeypatch):
     monkeypatch.setitem(ibex.search.extras._MODULES, "imagined", ["no_such_module"])
-    with pytest.raises(ibex.UsageError, match=r'pip install ".\[imagined\]"'):
+    with pytest.raises(ibex.UsageError, match=r"pip install 'ibex-harvest\[imagined\]'"):
         ibex.search.extras.require("imagined")
 
 
@@ -239,4 +239,4 @@ def test_any_argument_is_a_query_after_two_dashes(crawl_index):
 def test_a_missing_extra_gives_the_command_that_installs_it(tmp_path, words):
     script = "import sys; sys.modules['tantivy'] = None; from ibex_cli.main import main; main()"
     ended = subprocess.run([sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True)
-    assert (ended.returncode, ended.stderr.endswith(b'pip install ".[search]"\n')) == (2, True)
+    assert (ended.returncode, ended.stderr.endswith(b"pip install 'ibex-harvest[search]'\n")) == (2, True)

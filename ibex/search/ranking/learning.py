@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from ibex.search.ranking.matching import Array
 from ibex.search.ranking.model import DEFAULT, Ranker, matrix
 from ibex.search.ranking.retrieval import Candidates
+from ibex.search.ranking.trees import nodes_of
 
 # How firmly the weights are held to the default ones. A few queries must not move them far.
 PRIOR = 15.0
@@ -47,8 +48,8 @@ def fit(examples: Sequence[Example], setting: dict[str, Any]) -> Ranker:
         table, grades, sizes, DEFAULT_SCALE * np.array([DEFAULT.get(name, 0) for name in names])
     )
     data = lightgbm.Dataset(table, grades, group=sizes, init_score=table @ weights)
-    trees = lightgbm.train(_BOOSTING, data, TREES).model_to_string()
-    return Ranker(dict(zip(names, weights.tolist(), strict=True)), trees, setting)
+    roots, nodes = nodes_of(lightgbm.train(_BOOSTING, data, TREES).dump_model())
+    return Ranker(dict(zip(names, weights.tolist(), strict=True)), roots, nodes, setting)
 
 
 def _linear(table: Array, grades: Array, sizes: NDArray[np.int64], prior: Array) -> Array:

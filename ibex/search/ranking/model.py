@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ibex.search.ranking.matching import Array, Features
+from ibex.search.ranking.trees import Node, Trees
 from ibex.search.store.folder import RANKER, read_own_json, write_own_json
 
 # The evidence in a page itself, in the units of BM25.
@@ -57,17 +58,16 @@ class Ranker:
     """A linear model, and boosted trees that correct it."""
 
     weights: dict[str, float]
-    trees: str
+    roots: list[int]
+    nodes: list[Node]
     setting: dict[str, Any]  # What the index had attached, which decides what the features mean.
 
     def scores(self, features: Features) -> Array:
-        return weighted(features, self.weights) + self._booster.predict(matrix(features), num_threads=1)
+        return weighted(features, self.weights) + self._trees.scores(matrix(features))
 
     @cached_property
-    def _booster(self) -> Any:
-        import lightgbm
-
-        return lightgbm.Booster(model_str=self.trees)
+    def _trees(self) -> Trees:
+        return Trees(self.roots, self.nodes)
 
     def save(self, folder: Path) -> None:
         write_own_json(folder / RANKER, asdict(self))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from tantivy import Occur, Query
+from threadpoolctl import ThreadpoolController
 
 from ibex.search.crosslang.meaning import Meanings
 from ibex.search.entities import Entities, Named
@@ -57,6 +58,7 @@ class Retriever:
         self._tokens, self._graph = TokenStore(place), LinkGraph(place)
         self.entities = Entities(place, manifest.id_types) if manifest.id_types else None
         self.meanings = Meanings(place, manifest.model) if manifest.model else None
+        self._pools = ThreadpoolController()
 
     def page(self, number: int) -> tuple[Document, Incoming]:
         return Document(*self._documents[number]), Incoming(*self._incoming[number])
@@ -123,7 +125,9 @@ class Retriever:
             "meaning_best": meaning.best[head] if meaning else np.zeros(len(head)),
             "meaning_start": meaning.start[head] if meaning else np.zeros(len(head)),
         }
-        return Candidates(head, self._features(request, head, features), tail)
+        # The matrices are small, and on a busy machine more threads only wait for each other.
+        with self._pools.limit(limits=1, user_api="blas"):
+            return Candidates(head, self._features(request, head, features), tail)
 
     def _features(self, request: Request, numbers: NDArray[np.int64], features: Features) -> Features:
         tokens = self._tokens.of_pages(numbers)
