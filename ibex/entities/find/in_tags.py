@@ -12,6 +12,11 @@ from ibex.ids import IdType
 
 TAG = re.compile(rb"""<([A-Za-z][^\s/<>]*+)((?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>""")
 _ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
+# Most tags that hold an identifier are links with no other attribute that could. One match reads them.
+_INERT = rb"""(?:\s++(?:class|id|name|rel|target|style)="[^"{]*+")*+"""
+_PLAIN_LINK = re.compile(
+    rb"""<[aA]%b\s++(?:href|HREF)="([^"]++)"%b(?:\s++title="([^"{]*+)")?%b\s*+>""" % (_INERT, _INERT, _INERT)
+)
 _PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|product:|bepress_|eprints\.")
 _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
@@ -33,18 +38,22 @@ _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
 def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[Sighting]:
+    if link := _PLAIN_LINK.match(tag.string, tag.start()):
+        address, tooltip = link[1].decode(errors="replace"), (link[2] or b"").decode(errors="replace")
+        if found := _in_link(kind, tag, address, tooltip, sites):
+            return found
     name, position = tag[1].lower(), tag.end(1)
+    if name == b"img" and b"data-" not in tag[2]:
+        return []
     attributes = {}
     for key, double, single, bare in _ATTRIBUTE.findall(tag[2].decode(errors="replace")):
         attributes[key.lower()] = double or single or bare
-    found: list[Sighting] = []
-    if address := attributes.get("href"):
+    found = []
+    if href := attributes.get("href"):
         if name in (b"a", b"area"):
-            found = _in_address(kind, address, "link", position)
-            if len(found) == 1 and not found[0].stated and kind.has_name(found[0].id):
-                name_from_link(found[0], tag, address, attributes.get("title", ""), sites)
+            found = _in_link(kind, tag, href, attributes.get("title", ""), sites)
         elif "canonical" in attributes.get("rel", ""):
-            found = _in_address(kind, address, "meta", position)
+            found = _in_address(kind, href, "meta", position)
     if "content" in attributes:
         key = attributes.get("name") or attributes.get("property") or attributes.get("itemprop") or ""
         found += _in_content(kind, key.lower(), _unescaped(attributes["content"]), position)
@@ -66,6 +75,15 @@ def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[S
         found += _labelled_by_tag(kind, number[1].decode(), attributes, position)
     elif name == b"input":
         found += _labelled_by_tag(kind, attributes.get("value", ""), attributes, position)
+    return found
+
+
+def _in_link(
+    kind: IdType, tag: re.Match[bytes], address: str, tooltip: str, sites: tuple[str, str]
+) -> list[Sighting]:
+    found = _in_address(kind, address, "link", tag.end(1))
+    if len(found) == 1 and not found[0].stated and kind.has_name(found[0].id):
+        name_from_link(found[0], tag, address, tooltip, sites)
     return found
 
 

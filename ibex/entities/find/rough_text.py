@@ -6,7 +6,9 @@ import re
 from ibex.entities.memory import remembered
 from ibex.web import BLOCK_TAGS
 
-_BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*+>".encode(), re.IGNORECASE)
+_BLOCKS = "|".join(sorted(BLOCK_TAGS))
+# Ignoring case would be much slower. A tag in mixed case is read both ways, as any other is.
+_BLOCK_TAG = re.compile(rf"</?(?:(?=[a-z])(?:{_BLOCKS})|(?=[A-Z])(?:{_BLOCKS.upper()}))\b[^<>]*+>".encode())
 _ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
 # A tag between a word and a capital parts two words. Any other may be within an identifier.
 _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]\0)\0*+[^\s\0A-Z])")

@@ -34,6 +34,7 @@ _LONGEST_ROW = 3000
 _HAS_PROPERTY = re.compile(rb"rop(?:erty)?=")
 _PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
 _ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
+_REST_OF_TAG = re.compile(rb'[^"<>]{0,200}+"[^<>]{0,500}+>')
 _UNSEEN = re.compile(rb"<(?i:svg|template|iframe)")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
 
@@ -51,6 +52,7 @@ class Search:
         self._scripts: dict[Span, list[Span]] = defaultdict(list)
         self._texts: list[Span] = []
         self._grid_end = 0
+        self._linked: tuple[bytes, ...] = ()  # The number that a link has just named.
         self._read: list[bytes] = []  # The first and the latest spelling that another link cannot add to.
 
     def run(self, hits: Hits | None, headline_is_clear: Callable[[], bool]) -> None:
@@ -87,6 +89,8 @@ class Search:
                     ):
                         self._scripts[first, last].append((position, position))
                     continue
+                if source.endswith(self._linked, 0, position + 1) and _REST_OF_TAG.match(source, position):
+                    continue  # The picture, the stars and the price link to it too.
                 start = source.rfind(b"<", first if first > searched else searched, position + 1)
                 searched = position + 1
                 if start >= 0:
@@ -136,8 +140,6 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
-        if tag[1].lower() == b"img" and b"data-" not in tag[2]:
-            return
         sightings = self._add(in_tag(self._kind, tag, self._sites))
         for sighting in sightings:
             identifier, links = sighting.id, 0
@@ -155,7 +157,9 @@ class Search:
                 or identifier in self._own
                 or identifier in self._settled
             ):
-                self._read[1:] = [sighting.spelling.encode(errors="replace")]
+                self._read[1:] = [spelling := sighting.spelling.encode(errors="replace")]
+                if sighting.link_text and spelling.isdigit():
+                    self._linked = (spelling,)
 
     def _note_properties(self, markup: bytes) -> None:
         # An address has its owner's name beside it or spells it out, so parsing the whole page adds nothing.

@@ -68,7 +68,7 @@ def _whereabouts(seen: Sequence[Sighting]) -> str:
         is_linked |= each.where == "link"
         for name in each.stated:
             in_sentence |= "mid_sentence" in name.evidence
-    if seen[0].edition and all(each.edition or not each.link_text for each in seen):
+    if seen[0].edition:
         return "other_edition"
     if is_linked:
         return "linked_from_text" if in_sentence else "only_in_links"
