@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from ibex.stats.finding import Match as Match
     from ibex.stats.finding import lookup as lookup
     from ibex.stats.id_lists import parse_queries as parse_queries
-    from ibex.stats.output import output_file as output_file
     from ibex.stats.page import write_html as write_html
     from ibex.stats.reports import report as report
     from ibex.stats.reports import tables as tables
@@ -37,7 +36,6 @@ _HOMES = {
     "card_text": ".card",
     "export": ".exporting",
     "lookup": ".finding",
-    "output_file": ".output",
     "parse_queries": ".id_lists",
     "report": ".reports",
     "tables": ".reports",

@@ -7,10 +7,9 @@ from ibex.display import json_text
 from ibex.errors import UsageError
 from ibex.stats.entity import COLUMNS, Entity, entities
 from ibex.stats.harvest import Harvest, open_harvest
-from ibex.stats.output import output_file
 from ibex.stats.votes import own_values
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
-from ibex.userfiles import FilePath
+from ibex.userfiles import FilePath, output_file
 
 # The whole header, so that an export to which a user has added a column is theirs.
 _CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""

@@ -1,6 +1,7 @@
-"""Lists and tables that users write, read as editors and spreadsheets really save them."""
+"""The files that users name: lists and tables as they really save them, and results written whole."""
 
 from ibex.userfiles.lists import ListKind, parse_lines, parse_list, read_lines, read_list
+from ibex.userfiles.saving import output_file
 from ibex.userfiles.tables import UserTable, read_table
 from ibex.userfiles.text import MAX_BYTES, FilePath
 
@@ -9,6 +10,7 @@ __all__ = [
     "FilePath",
     "ListKind",
     "UserTable",
+    "output_file",
     "parse_lines",
     "parse_list",
     "read_lines",

@@ -26,12 +26,12 @@ def lookup(
       ibex lookup ids/ 1-9999304-1-X "winter bees"
       ibex lookup ids/ --format csv < isbns.txt
     """
-    from ibex.stats import lookup, write_matches
-    from ibex.userfiles import MAX_BYTES, parse_lines
+    from ibex.stats import lookup, parse_queries, write_matches
+    from ibex.userfiles import MAX_BYTES
 
     asked = [query for query in queries if query != "-"]
     if "-" in queries or not (queries or sys.stdin.isatty()):
-        asked += parse_lines(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input")
+        asked += parse_queries(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input")
     if not asked:
         raise click.UsageError("Give an ID or part of a name, or a list of IDs on standard input.")
     matches = lookup(folder, asked, type=id_type, top=top, sources=sources)

@@ -21,7 +21,7 @@ class _WithExclusions(click.Command):
 )
 @index_argument
 @click.argument("words", nargs=-1, metavar="[QUERY]")
-@click.option("--queries", type=FILE, help="Many queries: JSON Lines with `_id` and `text`.")
+@click.option("--queries", type=FILE, help="Many queries: JSON Lines, CSV, TSV or a plain list.")
 @click.option("--lang", metavar="CODE", help="The query's language.  [default: detected]")
 @click.option("--top", type=COUNT, help="Hits a query.  [default: 10; trec: 1000]")
 @format_option("table", "json", "trec")

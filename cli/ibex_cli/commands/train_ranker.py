@@ -1,5 +1,3 @@
-from typing import TextIO
-
 import click
 
 from ibex_cli.output import show
@@ -8,16 +6,11 @@ from ibex_cli.parameters import FILE, index_argument
 
 @click.command("train-ranker")
 @index_argument
-@click.option("--queries", required=True, type=FILE, help="JSON Lines with `_id` and `text`.")
+@click.option("--queries", required=True, type=FILE, help="JSON Lines, CSV, TSV or a plain list.")
 @click.option("--qrels", required=True, type=FILE, help="Judgements: query-id, corpus-id, score.")
 @click.option("--lang", metavar="CODE", help="The queries' language.  [default: detected]")
-@click.option(
-    "--run",
-    type=click.File("w", "utf-8", lazy=True),
-    metavar="FILE",
-    help="Write the cross-validated TREC run to this file.",
-)
-def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: TextIO | None) -> None:
+@click.option("--run", type=FILE, help="Write the cross-validated TREC run to this file.")
+def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: str | None) -> None:
     """Learn a ranking from judgements.
 
     It is kept only if it gains in cross-validation.
@@ -28,8 +21,4 @@ def train_ranker(index: str, queries: str, qrels: str, lang: str | None, run: Te
     """
     from ibex import search
 
-    summary = search.train_ranker(index, queries=queries, qrels=qrels, lang=lang)
-    show(summary)
-    if run:
-        for name, ranking in summary.held_out.items():
-            search.write_run(name, ranking, run)
+    show(search.train_ranker(index, queries=queries, qrels=qrels, lang=lang, run=run))

@@ -49,6 +49,10 @@ def build_index(
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     files, archives = split_inputs(names)
     reader, extraction = DocumentReader(files), None
+    if archives and not folder.exists():
+        from ibex.archive import list_shards
+
+        list_shards(archives, base_url=run.base_url, limit=1)  # A mistyped input must leave no folder behind.
     with holding(folder):
         earlier = None if run.replace else read_manifest(folder)
         with new_generation(folder) as manifest:

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ibex import stats
 from ibex.errors import IbexError, UsageError
 from ibex.search.building.documents import key_of
 from ibex.search.index import SearchIndex, open_index
@@ -18,7 +17,7 @@ from ibex.search.ranking.learning import Example, fit
 from ibex.search.ranking.matching import Array
 from ibex.search.store.folder import RANKER
 from ibex.search.writing import RUN_START, write_run
-from ibex.userfiles import FilePath
+from ibex.userfiles import FilePath, output_file
 
 FOLDS = 5
 FEWEST_QUERIES = 10
@@ -60,7 +59,7 @@ def train_ranker(
     """The outcome replaces any earlier ranker of the index. `run` is a file for the cross-validated run."""
     if run is None:
         return _train(index, queries, qrels, lang)
-    with stats.output_file(run, RUN_START) as file:
+    with output_file(run, RUN_START) as file:
         summary = _train(index, queries, qrels, lang)
         for name, ranking in summary.held_out.items():
             write_run(name, ranking, file)

@@ -13,12 +13,11 @@ from ibex.display import printable
 from ibex.stats import REPORTS
 from ibex.stats.geography import GS1_NOTE, SITE_NOTE
 from ibex.stats.harvest import open_harvest
-from ibex.stats.output import output_file
 from ibex.stats.page.figures import trade_matrix, world_map
 from ibex.stats.reports import build
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
 from ibex.stats.table import DEFAULT_TOP, Scope, without_addresses
-from ibex.userfiles import FilePath
+from ibex.userfiles import FilePath, output_file
 
 _OUR_START = "<!doctype html>\n<!-- ibex report -->"
 _NOUNS = {"isbn": "Books", "gtin": "Products", "cas": "Chemicals", "doi": "Documents", "email": "Addresses"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ibex.errors import UsageError
-from ibex.userfiles import FilePath
+from ibex.userfiles.text import FilePath
 
 
 @contextmanager
