@@ -115,7 +115,7 @@ def _in_address(kind: IdType, address: str, where: Where, position: int) -> list
         address = address.partition("?")[0]
     found = []
     for canonical, match in kind.find(address):
-        spelling, before = match[0], address[: match.start()][-12:]
+        spelling, before = match[0], address[max(0, match.start() - 12) : match.start()]
         if "@" in canonical and not is_mail and before:
             continue  # A user name or a tracking parameter, not an address that the page publishes.
         labelled = is_mail or bool(kind.label and kind.label.search(before))

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 from ibex.entities.memory import remembered
 from ibex.web import BLOCK_TAGS
@@ -12,6 +13,7 @@ _BLOCK_TAG = re.compile(rf"</?(?:(?=[a-z])(?:{_BLOCKS})|(?=[A-Z])(?:{_BLOCKS.upp
 _ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
 # A tag between a word and a capital parts two words. Any other may be within an identifier.
 _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]\0)\0*+[^\s\0A-Z])")
+_UNSEEN = re.compile(rb"<(?i:svg|template|iframe)")
 _WORD_ENDS = re.compile(r"[.,]?\s")
 _OTHER_DIGIT = re.compile("[０-９۰-۹٠-٩]")
 _PLAIN_DIGITS = str.maketrans("０１２３４５６７８９۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩－", "0123456789" * 3 + "-")
@@ -22,10 +24,14 @@ def with_plain_digits(text: str) -> str:
     return text.translate(_PLAIN_DIGITS) if not text.isascii() and _OTHER_DIGIT.search(text) else text
 
 
-def stands_apart(match: re.Match[str]) -> bool:
-    """Whether a match in rough text is surely text, and whole: parsing would show the same."""
-    text, (start, end) = match.string, match.span()
-    return text[start - 1 : start].isspace() and bool(_WORD_ENDS.match(text, end)) and "<" not in text[:start]
+def stand_apart(markup: bytes, matches: Sequence[re.Match[str]]) -> bool:
+    """Whether matches in the rough text are surely visible and whole, so that parsing adds nothing."""
+    text = matches[0].string
+    is_cut_in_a_tag = not markup.startswith(b"<") or "<" in text[: matches[-1].start()]
+    return not (is_cut_in_a_tag or _UNSEEN.search(markup)) and all(
+        text[match.start() - 1 : match.start()].isspace() and _WORD_ENDS.match(text, match.end())
+        for match in matches
+    )
 
 
 @remembered

@@ -15,7 +15,7 @@ from ibex.entities.find.in_data import in_data
 from ibex.entities.find.in_tags import TAG, in_tag
 from ibex.entities.find.outline import MARKUP, SCRIPT, Outline
 from ibex.entities.find.owners import Owners
-from ibex.entities.find.rough_text import rough_text, stands_apart
+from ibex.entities.find.rough_text import rough_text, stand_apart
 from ibex.entities.find.sighting import Sighting, any_firm
 from ibex.entities.find.spans import Span, merged
 from ibex.entities.find.stretches import Stretches
@@ -35,7 +35,6 @@ _HAS_PROPERTY = re.compile(rb"rop(?:erty)?=")
 _PROPERTY = re.compile(rb"""(?:item[pP]rop|property)=["']?([^"'<>]*)""")
 _ANY_IDENTIFIER = re.compile(r"(?i)identifier|sameAs|productID|sku|mpn|value")
 _REST_OF_TAG = re.compile(rb'[^"<>]{0,200}+"[^<>]{0,500}+>')
-_UNSEEN = re.compile(rb"<(?i:svg|template|iframe)")
 _ENDS_AN_ID = frozenset(b"\"'<>?&# ")
 
 
@@ -186,11 +185,11 @@ class Search:
         if not found:
             return
         named = [each for each in dict(found) if kind.has_name(each)]
+        matches = [match for _, match in found]
         if (
             not named
-            and markup.startswith(b"<")
-            and not _UNSEEN.search(markup)
-            and all(kind.stands_alone(match[0]) and stands_apart(match) for _, match in found)
+            and all(kind.stands_alone(match[0]) for match in matches)
+            and stand_apart(markup, matches)
         ):
             # As info@ in a footer: it needs neither a name nor a label.
             self._add([Sighting(kind, each, match[0], "text", True, start) for each, match in found])
