@@ -18,7 +18,7 @@ _OUR_START = f"{_CSV_START}|{_JSON_START}"
 
 
 def export(
-    directory: FilePath,
+    folder: FilePath,
     out: FilePath | TextIO | None = None,
     *,
     format: Literal["csv", "jsonl"] | None = None,
@@ -36,7 +36,7 @@ def export(
     if not 0 <= min_confidence <= 1:
         raise UsageError(f"the least confidence must be between 0 and 1, not {min_confidence}")
     wanted = f"confidence >= '{float(min_confidence)}'::DOUBLE" if min_confidence else "true"
-    with open_harvest(directory, type) as harvest, output_file(out, _OUR_START) as file:
+    with open_harvest(folder, type) as harvest, output_file(out, _OUR_START) as file:
         found = (entity for id_type in harvest.types for entity in entities(harvest, id_type, wanted=wanted))
         return (_as_csv if format == "csv" else _as_json_lines)(harvest, found, file)
 

@@ -27,7 +27,7 @@ class Match(Entity):
 
 
 def lookup(
-    directory: FilePath,
+    folder: FilePath,
     queries: str | Iterable[str],
     *,
     type: str | None = None,
@@ -43,7 +43,7 @@ def lookup(
     limit = Scope(top).limit
     if sources < 0:
         raise UsageError(f"sources must be 0 or more, not {sources}")
-    with open_harvest(directory, type) as harvest:
+    with open_harvest(folder, type) as harvest:
         id_types = installed_types(harvest.types)
         keys = {query: readings(printable(query).strip(), id_types) for query in asked}
         names = [query for query in asked if not keys[query]]

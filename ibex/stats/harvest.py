@@ -122,9 +122,9 @@ class Harvest:
 
 
 @contextmanager
-def open_harvest(directory: FilePath, id_type: str | None = None) -> Iterator[Harvest]:
+def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harvest]:
     """Open a finished harvest that holds something, or only one type of it."""
-    result = open_result(directory, "harvest")
+    result = open_result(folder, "harvest")
     types = _chosen_types(result, id_type)
     with tempfile.TemporaryDirectory(prefix="ibex-") as scratch:
         config: dict[str, Any] = {

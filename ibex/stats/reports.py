@@ -15,24 +15,24 @@ if TYPE_CHECKING:
 
 
 def report(
-    directory: FilePath,
+    folder: FilePath,
     name: str = "overview",
     *,
     type: str | None = None,
     top: int = DEFAULT_TOP,
     by: Literal["domain", "host"] = "domain",
 ) -> "pd.DataFrame":
-    """One report on the harvest in `directory`. `top=0` keeps every row; remarks are in `.attrs["notes"]`."""
+    """One report on the harvest in `folder`. `top=0` keeps every row; remarks are in `.attrs["notes"]`."""
     import pandas as pd
 
-    [table] = tables(directory, [name], type=type, top=top, by=by)
+    [table] = tables(folder, [name], type=type, top=top, by=by)
     frame = pd.DataFrame(table.rows, columns=list(table.columns)).astype(dict(table.columns))
     frame.attrs["notes"] = table.notes
     return frame
 
 
 def tables(
-    directory: FilePath,
+    folder: FilePath,
     names: Sequence[str],
     *,
     type: str | None = None,
@@ -44,7 +44,7 @@ def tables(
         if name not in REPORTS:
             raise UsageError(f"there is no report called {name!r}; choose from {', '.join(REPORTS)}")
     scope = Scope(top, by)
-    with open_harvest(directory, type) as harvest:
+    with open_harvest(folder, type) as harvest:
         return [build(name, harvest, scope) for name in dict.fromkeys(names)]
 
 

@@ -1,9 +1,15 @@
 """The manual agrees with the program, and with itself."""
 
+import inspect
 import re
+from operator import attrgetter
 
+import click
+import pandas as pd
 import pytest
 
+import ibex
+from ibex_cli.main import main
 from scripts import make_commands_page
 from tests.manual.examples import PAGES, ROOT
 
@@ -29,3 +35,28 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_tables_have_the_columns_that_the_manual_lists(tmp_path, web, belongings):
+    ibex.crawl.fetch([web], out=tmp_path / "crawl", delay=0)
+    ibex.articles.extract(belongings / "crawl", out=tmp_path / "news")
+    folders = [tmp_path / "crawl", tmp_path / "news", belongings / "ids", belongings / "books"]
+    tables = {
+        file.relative_to(top).parts[0]: top for top in folders for file in top.glob("[!.]*/**/*.parquet")
+    }
+    written = {name: set(pd.read_parquet(top / name).columns) for name, top in tables.items()}
+    sections = re.findall(r"^## (\w+)\n(.*?)(?=^## )", (ROOT / "docs/tables.md").read_text(), re.M | re.S)
+    listed = {
+        name: set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", text, re.M))))
+        for name, text in sections
+    }
+    assert listed == written
+
+
+def test_the_functions_take_the_arguments_that_the_manual_lists():
+    calls = re.findall(r"^\| `.*?\| `ibex\.([\w.]+)\((.*?)\)`", (ROOT / "docs/python.md").read_text(), re.M)
+    assert len(calls) >= len(main.list_commands(click.Context(main)))
+    for name, arguments in calls:
+        parameters = list(inspect.signature(attrgetter(name)(ibex)).parameters)
+        listed = re.findall(r"\w+", arguments)
+        assert (name, parameters[: len(listed)]) == (name, listed)

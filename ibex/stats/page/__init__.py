@@ -26,16 +26,16 @@ _WHOLE_REPORTS = ("countries", "trade")
 
 
 def write_html(
-    directory: FilePath,
+    folder: FilePath,
     out: FilePath,
     *,
     type: str | None = None,
     top: int = DEFAULT_TOP,
     by: Literal["domain", "host"] = "domain",
 ) -> None:
-    """Write the page for the harvest in `directory` to the file `out`."""
+    """Write the page for the harvest in `folder` to the file `out`."""
     scope = Scope(top, by)
-    with open_harvest(directory, type) as harvest, output_file(out, _OUR_START) as file:
+    with open_harvest(folder, type) as harvest, output_file(out, _OUR_START) as file:
         rows = {
             name: build(name, harvest, Scope(0) if name in _WHOLE_REPORTS else scope).records()
             for name in REPORTS
