@@ -46,16 +46,14 @@ class Reader:
         }
 
     def bring(self, belongings, examples):
-        """Everything but what the examples make before they read it."""
+        """Everything but the folders that the examples make before they read them."""
         text = "\n".join(example.text for example in examples)
         for path in belongings.iterdir():
-            first = re.search(
-                rf"(--out |out=\")?(?<![\w/-])(/shared/)?{re.escape(path.name)}(?![\w.-])", text
-            )
-            if path.is_symlink():
-                (self.folder / path.name).symlink_to(path.readlink())
+            first = re.search(rf"(--out |out=\")?(?<![\w/-])(/shared/)?{re.escape(path.name)}/", text)
+            if path.is_symlink() or path.is_file():
+                shutil.copy(path, self.folder, follow_symlinks=False)
             elif first and not first[1]:
-                (shutil.copytree if path.is_dir() else shutil.copy)(path, self.folder / path.name)
+                shutil.copytree(path, self.folder / path.name)
 
     def follow(self, example):
         text = example.text
@@ -75,7 +73,7 @@ class Reader:
     def _python(self, text):
         if "Slurm(" in text:  # The tests of SLURM submit jobs; this checks the call up to that point.
             text = text.replace("Slurm(", "Slurm(dry_run=True, ")
-            assert "#SBATCH" in self._run([sys.executable, "-c", text], expected=1)
+            assert "A dry run starts no workers" in self._run([sys.executable, "-c", text], expected=1)
             return
         (self.folder / "example.py").write_text(text)
         self._run([sys.executable, "example.py"])
