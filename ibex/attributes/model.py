@@ -11,7 +11,7 @@ from ibex.attributes.locators import Locator
 from ibex.attributes.values import KINDS, Cut
 from ibex.errors import IbexError, UsageError
 from ibex.formats import require_format
-from ibex.userfiles import FilePath
+from ibex.userfiles import FilePath, output_file
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20
@@ -83,11 +83,10 @@ class Model:
 
     def save(self, path: FilePath) -> None:
         refuse_to_overwrite(path)
-        scratch = Path(f"{path}.{os.getpid()}.part")
         try:
-            scratch.parent.mkdir(parents=True, exist_ok=True)
-            scratch.write_bytes(self.to_bytes())
-            scratch.replace(path)
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            with output_file(path, our_start="") as file:  # It is a model: that was checked above.
+                file.write(self.to_bytes().decode())
         except OSError as error:
             raise IbexError(f"{path}: cannot write the model: {error.strerror}") from error
 

@@ -1,0 +1,65 @@
+"""What a release stored must open in every later one.
+
+`python -m tests.attributes.test_stored` writes samples of the present formats. Never remove a released one.
+"""
+
+import shutil
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+import ibex
+from ibex.attributes.model import FORMAT
+from ibex.engine import open_result
+from tests.attributes.sites import book, site
+from tests.attributes.test_commands import rows, write_labels
+from tests.warcs import write_warc
+
+SAMPLES = Path(__file__).with_name("stored")
+SEED = site(book, "seed.example", "table", count=4)
+OTHER = site(book, "b.example", "breaks", 1, count=4)
+
+
+def each(pattern):
+    return pytest.mark.parametrize("sample", sorted(SAMPLES.glob(pattern)), ids=lambda path: path.stem)
+
+
+def write_result(folder):
+    """A model, its result, and the name of that result's format."""
+    model, out = folder / "bücher [1].json", folder / "résultat [1]"
+    labels = write_labels(folder / "mes étiquettes [1].tsv", SEED.labels)
+    ibex.attributes.learn(write_warc(folder / "séed [1].warc.gz", SEED.pages), labels=labels, model=model)
+    ibex.attributes.extract(write_warc(folder / "öther [1].warc.gz", OTHER.pages), model=model, out=out)
+    record = open_result(out, "attributes").record
+    return model, out, f"attributes-{record['format']}-rows-{record['row_format']}"
+
+
+def test_the_present_formats_have_a_sample(tmp_path):
+    _, out, name = write_result(tmp_path)
+    assert rows(out) == sorted(OTHER.labels)
+    assert {f"model-{FORMAT}", name} <= {path.stem for path in SAMPLES.iterdir()}
+
+
+@each("model-*.json")
+def test_a_stored_model_reads_its_own_site_and_another(sample, tmp_path):
+    crawl = write_warc(tmp_path / "crawl.warc.gz", (SEED + OTHER).pages)
+    ibex.attributes.extract(crawl, model=sample, out=tmp_path / "out")
+    assert rows(tmp_path / "out") == sorted((SEED + OTHER).labels)
+
+
+@each("attributes-*.zip")
+def test_a_stored_table_opens_and_is_scored(sample, tmp_path):
+    shutil.unpack_archive(sample, tmp_path / "out")
+    assert rows(tmp_path / "out") == sorted(OTHER.labels)
+    assert ibex.attributes.evaluate(tmp_path / "out", write_labels(tmp_path / "a.tsv", OTHER.labels)).f1 == 1
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, patch("socket.gethostname", lambda: "sample"):
+        model, out, name = write_result(Path(scratch))
+        (SAMPLES / f"model-{FORMAT}.json").write_text(
+            "".join(map(str.strip, model.open(encoding="utf-8"))), "utf-8"
+        )
+        shutil.make_archive(str(SAMPLES / name), "zip", out)
