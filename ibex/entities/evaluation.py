@@ -72,12 +72,12 @@ class Evaluation:
         return text_table(["type", "gold", "found", "after phase", "recall (95%)", "accuracy (95%)"], rows)
 
 
-def evaluate(directory: FilePath, gold: FilePath) -> Evaluation:
+def evaluate(folder: FilePath, gold: FilePath) -> Evaluation:
     """Compare a harvest with a table of right names (columns id and name, and perhaps type).
 
     Several rows may give one ID several right names. A file from `sample` will do, once it is labelled.
     """
-    harvest = StoredHarvest(directory)
+    harvest = StoredHarvest(folder)
     labels = read_gold(gold, harvest)
     found, candidates = harvest.rows("entities", labels.names), harvest.rows("candidates", labels.names)
 

@@ -91,9 +91,9 @@ class Explanation:
             yield from ("", note)
 
 
-def explain(directory: FilePath, identifier: str) -> Explanation:
+def explain(folder: FilePath, identifier: str) -> Explanation:
     """The names that were weighed for an identifier, given in any spelling, and why each won or lost."""
-    harvest, text = StoredHarvest(directory), printable(identifier).strip()
+    harvest, text = StoredHarvest(folder), printable(identifier).strip()
     read = harvest.readings(text)
     keys = [*((kind, text) for kind in harvest.types), *read]
     found = harvest.rows("entities", keys)

@@ -36,14 +36,14 @@ class Gold:
         return [f"{path}, {_listed(lines)}: left out, {cause}" for cause, lines in self.left_out.items()]
 
 
-def sample(directory: FilePath, path: FilePath, size: int = 200, *, seed: int | None = None) -> int:
+def sample(folder: FilePath, path: FilePath, size: int = 200, *, seed: int | None = None) -> int:
     """Write `size` random entities of each type to a new file, for labelling. Returns how many it wrote.
 
     A row is labelled by y or n under "is right", or by the name under "right name". `evaluate` reads it back.
     """
     if size < 1:
         raise UsageError(f"the size of a sample must be at least 1, not {size}")
-    harvest, chance = StoredHarvest(directory), random.Random(seed)
+    harvest, chance = StoredHarvest(folder), random.Random(seed)
     rows = [
         [kind, _as_text(row["id"]), csv_cell(row["name"] or ""), "", "", csv_cell(row["url"])]
         for kind in harvest.types
