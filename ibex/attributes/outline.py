@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 import orjson
 from lxml import etree
 
-from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, squeeze
+from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, host_of, squeeze
 
 H1, HEADING, LINK, BOLD, STRUCK, CHROME, HEADER_CELL, TITLE, MARKUP = (1 << bit for bit in range(9))
 _TAG_FLAGS = {
@@ -29,7 +30,8 @@ _CONTENT_TAGS = ("h1", "p", "table", "dl", "br")
 _MAX_MENU_TESTS = 60  # Each reads a whole subtree.
 _WORD = re.compile(r"[^\W_]")
 _CURRENCY_SIGNS = frozenset("$€£¥₹")
-_MAX_KNOWN_PLACES = 4000  # About a dozen templates. More only push the useful ones out of the CPU cache.
+_RECENT_HOSTS = 64
+_MAX_KNOWN_PLACES = 10_000  # Some dozens of templates. More only push the useful ones out of the CPU cache.
 
 # What lies between a node and the one before it. Other gaps are inline punctuation, such as ", ".
 NEW_LINE = "\r"
@@ -74,11 +76,15 @@ class _Places:
     def __init__(self) -> None:
         self._root: _Place = ("0\t0\t ", {}, False, 0, 0, "", "")
         self._count = 0
+        self._hosts: deque[str] = deque(maxlen=_RECENT_HOSTS)
 
-    def root(self) -> _Place:
-        if self._count > _MAX_KNOWN_PLACES:
+    def root(self, host: str) -> _Place:
+        # A new site shares no paths with the last, and they are cheapest to free while in the CPU cache.
+        if (is_new := host not in self._hosts) or self._count > _MAX_KNOWN_PLACES:
             self._root[1].clear()
             self._count = 0
+        if is_new:
+            self._hosts.append(host)
         return self._root
 
     def add(self, parent: _Place, key: tuple[str, str | None]) -> _Place:
@@ -117,7 +123,7 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
     _move_headers_into_cells(tree)
     texts, gaps, places = [squeeze(tree.findtext("head/title") or "")], [NEW_LINE], [_TITLE_PLACE]
     gap, sign = NEW_LINE, ""
-    for raw, place in _runs(tree):
+    for raw, place in _runs(tree, _PLACES.root(host_of(url))):
         if raw is None:
             gap, sign = NEW_LINE, ""
             continue
@@ -152,13 +158,13 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
     return Outline(url, texts, gaps, list(map(index.__getitem__, places)), list(index))
 
 
-def _runs(tree: Element) -> list[tuple[str | None, str]]:
+def _runs(tree: Element, place: _Place) -> list[tuple[str | None, str]]:
     """Each run of text with its place, and None where a line ends. Unrolled: it is most of a page's time."""
     runs: list[tuple[str | None, str]] = []
     line_end, new_place, menu_tests = (None, ""), _PLACES.add, _MAX_MENU_TESTS
     opened: list[tuple[Any, _Place, bool]] = []
     element: Any = next(iter(tree), None)
-    place, fresh = _PLACES.root(), True
+    fresh = True
     while True:
         if element is not None:
             tag = element.tag
