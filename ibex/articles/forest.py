@@ -60,8 +60,8 @@ class Forest:
             ruled_out = np.bitwise_or.reduce(goes_right * self.left_leaves, axis=1).T
         else:
             features, thresholds, test_of_split = self._tests
-            goes_right = (table.take(features, axis=0) > thresholds).astype(np.uint16)
-            leaves = goes_right.take(test_of_split, axis=0)
+            tested = (table.take(features, axis=0) > thresholds).astype(np.uint16)
+            leaves: NDArray[np.uint16] = tested.take(test_of_split, axis=0)
             leaves *= self.left_leaves[:, :, None]
             ruled_out = np.bitwise_or.reduce(leaves, axis=0)
         # Adding one flips the bits up to the first that is clear, which is the leaf's.

@@ -47,7 +47,7 @@ class ArticlesSummary:
         return self.run.exit_code
 
     def warnings(self) -> list[str]:
-        return list(self.run.warnings())
+        return self.run.warnings()
 
     def __str__(self) -> str:
         count = Counter(self.run.counters)

@@ -33,8 +33,8 @@ _LISTING_ADDRESS = re.compile(
     r"|[?&](?:q|s|query)=."
 )
 _BUY = re.compile(
-    r"add (?:.{1,150} )?to (?:\w+ ){0,2}(?:cart|basket|bag)\b|in den (?:warenkorb|einkaufswagen)|ajouter au panier"
-    r"|añadir al? (?:la )?(?:carrito|cesta)"
+    r"add (?:.{1,150} )?to (?:\w+ ){0,2}(?:cart|basket|bag)\b"
+    r"|in den (?:warenkorb|einkaufswagen)|ajouter au panier|añadir al? (?:la )?(?:carrito|cesta)"
     r"|al carrello|ao carrinho|in winkelwagen|do koszyka|в корзину|加入[购購]物|カートに入れる"
 )
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[€£₽円元]|zł|kr\b|eur\b|chf\b)")
@@ -96,7 +96,7 @@ def _has_buy_button(page: Located) -> bool:
     if _BUY.search(lines):
         return True
     # A button that is a picture has no place among the blocks, so a price must show that it is the page's.
-    captions = _picture_captions(page.reading.page.tree) if _PRICE.search(lines) else []
+    captions = _picture_captions(page.reading.tree) if _PRICE.search(lines) else []
     return any(_BUY.match(caption.lower()) for caption in cast(list[str], captions))
 
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from lxml import etree
-
+from ibex.articles.clutter import CLUTTER, is_clutter
 from ibex.articles.hints import HINT, HINT_NAMES, HINTS_OF, TAG_HINTS
 from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element
 
@@ -17,11 +16,12 @@ Block = tuple[str, int, int, int, int]
 
 LINK = 1 << len(HINT_NAMES)
 ITALIC, _BOLD = LINK << 1, LINK << 2
-_EMPHASIS, _INVISIBLE, _MENU = ITALIC | _BOLD, HINT["invisible"], HINT["menu"]
+_EMPHASIS, _INVISIBLE = ITALIC | _BOLD, HINT["invisible"]
 _MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
 _TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "style", "hidden"})
 
 _PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
+_CELLS = ("td", "th")
 _PLAIN = (_INLINE, 0)
 _NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
 _TAGS: dict[Any, tuple[int, int]] = {
@@ -33,12 +33,7 @@ _TAGS: dict[Any, tuple[int, int]] = {
     "time": (_INLINE, TAG_HINTS["time"]),
     "pre": (_PRE, 0),
 }
-# Menus are a third of a page's elements. Passing over the plain ones saves that share of the work.
-_is_only_links = etree.XPath(
-    "descendant::a[4] and not(descendant::h1 or descendant::time or descendant::p[string-length() > 200])"
-    " and string-length(normalize-space()) < 60 * count(descendant::a)"
-)
-_MAX_MENU_TESTS = 60  # Each reads a whole subtree.
+_MAX_CLUTTER_TESTS = 60  # Each reads a whole subtree.
 
 
 @dataclass
@@ -59,7 +54,7 @@ def lay_out(tree: Element) -> Layout:
     in_pre = False
     box = linked = bold = opening = 0
     inline = 0  # The hints of the open inline elements.
-    menu_tests = _MAX_MENU_TESTS
+    tests = _MAX_CLUTTER_TESTS
     opened: list[tuple[Any, int]] = []  # Each open element, with its kind or else the hints outside it.
     node: Any = tree  # None at the end of the innermost open element.
     while True:
@@ -72,8 +67,12 @@ def lay_out(tree: Element) -> Layout:
                     if whole := _joined(parts, in_pre):
                         blocks.append((whole, box, linked, bold, opening))
                     parts, linked, bold = [], 0, 0
-                ends[box] = len(blocks)
-                box, in_pre = boxes[box][0], False
+                parent, tag, _, first, _ = boxes[box]
+                if first < len(blocks) or tag in _CELLS or box + 1 < len(ends):
+                    ends[box] = len(blocks)
+                else:  # A box with no text matters only as a table's cell.
+                    del boxes[box], ends[box]
+                box, in_pre = parent, False
             if not opened:
                 ends[0] = len(blocks)
                 return layout
@@ -119,10 +118,7 @@ def lay_out(tree: Element) -> Layout:
                     if tag in ("body", "html"):
                         hints = 0  # Their classes describe the whole site.
                     is_read = not (
-                        hints & _MENU
-                        and children
-                        and (menu_tests := menu_tests - 1) >= 0
-                        and _is_only_links(node)
+                        hints & CLUTTER and children and (tests := tests - 1) >= 0 and is_clutter(node, hints)
                     )
                     if is_read:
                         opened.append((node, kind))

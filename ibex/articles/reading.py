@@ -13,8 +13,9 @@ from ibex.articles.declared import Declared
 from ibex.articles.forest import Floats
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import lay_out
+from ibex.articles.trimming import trimmed
 from ibex.errors import PageRefused
-from ibex.web import Page, letters
+from ibex.web import Page, letters, parse_html
 
 MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
@@ -27,8 +28,9 @@ _SURROUNDINGS = np.array([[HINT_NAMES.index(name)] for name in _AROUND.split()])
 class Reading:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.declared = Declared(page.tree, page.url)
-        self.layout = lay_out(page.tree)
+        self.tree = parse_html(trimmed(page.source))
+        self.declared = Declared(self.tree, page.url)
+        self.layout = lay_out(self.tree)
         if len(self.layout.blocks) > MAX_BLOCKS:
             raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
         if not self.layout.blocks:

@@ -20,6 +20,7 @@ COOKIES = (
     "show you personal advertising. You can withdraw your consent at any time in the settings."
 )
 TEASER = "A bakery on the high street has won a national prize for its rye loaf, beating six hundred rivals."
+PLEA = "The Courier is owned by its readers, and every story that you read here was paid for by one of them."
 
 
 def paragraphs(texts):
@@ -59,3 +60,12 @@ def article(*, title=TITLE, byline="", body=None, tail="", comments=3, **page):
         f'<section id="comments"><h3>Comments</h3><ol>{said}</ol></section>',
         **page,
     )
+
+
+def with_plea(number):
+    """This site ends each article with a plea, which its owner does not want in the body."""
+    texts = [f"{text} It was item {number}." for text in PARAGRAPHS[: 2 + number % 3]]
+    html = article(
+        body=f'{paragraphs(texts)}<p class="end">{PLEA}</p>', byline="<p>By Ann Lee, 5 May 2024</p>"
+    )
+    return html, "\n\n".join(texts)

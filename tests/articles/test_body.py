@@ -20,6 +20,28 @@ def test_keeps_the_article_and_drops_notices_menus_teasers_and_comments():
     assert extract(article())["content"] == WHOLE
 
 
+CODE = "x" * 300
+LINKS = '<a href="/a">Another section of the paper, with a long name</a>' * 8
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        pytest.param(
+            f"<script>{CODE}</script><style>{CODE}</style><svg><text>{CODE}</text></svg>", id="code"
+        ),
+        pytest.param(f"<nav>{LINKS}</nav>", id="menu"),
+        pytest.param(f"<!-- <br><script>{CODE} -->", id="opened-in-a-comment"),
+        pytest.param(f'<input title="paste a <script> here" value="{CODE}">', id="opened-in-an-attribute"),
+        pytest.param(f"<script>{CODE}</SCRIPT >", id="closed-in-another-spelling"),
+        pytest.param(f'<svg class="{CODE}"/>', id="self-closed"),
+    ],
+)
+def test_trimming_the_source_loses_no_text(html):
+    body = paragraphs(PARAGRAPHS[:2]) + html + paragraphs(PARAGRAPHS[2:])
+    assert extract(article(body=body, tail="<script>1</script><svg></svg>"))["content"] == WHOLE
+
+
 def test_a_short_article_is_not_outweighed_by_its_comments():
     page = article(body=paragraphs(PARAGRAPHS[:2]), comments=40)
     assert extract(page)["content"] == "\n\n".join(PARAGRAPHS[:2])

@@ -116,7 +116,7 @@ def test_any_json_ld_gives_text_that_can_be_stored(item):
 )
 def test_a_bad_model_is_refused(tmp_path, change, message):
     np.savez_compressed(tmp_path / "model.npz", **{**np.load(SHIPPED), **change})
-    with pytest.raises(UsageError, match=f"model.npz: .*{message}"):
+    with pytest.raises(UsageError, match=f"model.npz.*{message}"):
         Extractor(model=tmp_path / "model.npz")
 
 

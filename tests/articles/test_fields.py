@@ -265,3 +265,11 @@ def test_a_person_beats_the_site_as_author():
 )
 def test_days_outside_the_text(page, url, day):
     assert extract(article(**page), f"https://courier.example{url}")["date"] == day
+
+
+def test_a_footer_of_links_is_read_when_it_gives_the_date():
+    links = "".join(f'<a href="/{number}">Section {number}</a> ' for number in range(10))
+    page = article(
+        comments=0, tail=f'</article><div id="footer"><p>Updated 5 May 2024</p>{links}</div><article>'
+    )
+    assert Extractor().extract(page)["date"] == "2024-05-05"

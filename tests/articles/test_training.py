@@ -6,34 +6,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import ibex
 from ibex import UsageError
 from ibex.articles import Extractor
 from ibex.articles.training.alignment import from_content
 from ibex.articles.training.examples import read_examples
-from tests.articles.pages import PARAGRAPHS, article, paragraphs
+from tests.articles.pages import PARAGRAPHS, PLEA, with_plea
 from tests.warcs import write_warc
 
 lightgbm = pytest.importorskip("lightgbm", reason="training needs the train extra")
 SCRIPT = Path(__file__).parents[2] / "scripts/train_articles.py"
-PLEA = "The Courier is owned by its readers, and every story that you read here was paid for by one of them."
-
-
-def page(number):
-    """This site ends each article with a plea, which its owner does not want in the body."""
-    texts = [f"{text} It was item {number}." for text in PARAGRAPHS[: 2 + number % 3]]
-    html = article(
-        body=f'{paragraphs(texts)}<p class="end">{PLEA}</p>', byline="<p>By Ann Lee, 5 May 2024</p>"
-    )
-    return html, "\n\n".join(texts)
 
 
 @pytest.fixture
 def folder(tmp_path):
-    pages = {f"https://courier.example/{number}": page(number) for number in range(12)}
-    write_warc(tmp_path / "site/crawl/a.warc.gz", [(url, html) for url, (html, _) in pages.items()])
+    pages = {f"https://courier.example/{number}": with_plea(number) for number in range(12)}
+    write_warc(tmp_path / "mön site [1]/crawl/a.warc.gz", [(url, html) for url, (html, _) in pages.items()])
     lines = [json.dumps({"url": url, "content": content}) for url, (_, content) in pages.items()]
-    (tmp_path / "site/labels.jsonl").write_text("\n".join(lines))
-    return tmp_path / "site"
+    (tmp_path / "mön site [1]/labels.jsonl").write_text("\n".join(lines))
+    return tmp_path / "mön site [1]"
 
 
 def train(*words):
@@ -41,11 +32,27 @@ def train(*words):
 
 
 def test_a_dozen_labelled_pages_fit_the_model_to_a_site(folder):
-    html, content = page(100)
+    html, content = with_plea(100)
     assert PLEA in Extractor().extract(html)["content"]
-    assert train(folder, "--model", folder / "mine.npz").returncode == 0
-    found = Extractor(model=folder / "mine.npz").extract(html)
+    assert ibex.articles.train(folder, model=folder / "new/modèle [1].npz").pages == 12
+    found = Extractor(model=folder / "new/modèle [1].npz").extract(html)
     assert (found["content"], found["authors"], found["date"]) == (content, ["Ann Lee"], "2024-05-05")
+
+
+def test_the_script_writes_a_model(folder):
+    assert "Trained on 12 pages" in train(folder, "--model", folder / "mine.npz").stdout
+    assert PLEA not in Extractor(model=folder / "mine.npz").extract(with_plea(100)[0])["content"]
+
+
+def test_labels_are_read_as_people_type_them(folder):
+    line = '{"url": " https://courier.example/1 ", "title": "", "date": " 2024-05-31T10:00"}'
+    (folder / "labels.jsonl").write_text(f"{line}\r\n\r\n", "utf-16")
+    [example] = read_examples(folder)
+    assert (example.page.url, example.title, example.date) == (
+        "https://courier.example/1",
+        None,
+        "2024-05-31",
+    )
 
 
 def test_training_does_not_overwrite_another_file(folder):
@@ -65,6 +72,8 @@ def test_training_does_not_overwrite_another_file(folder):
         ('{"url": "https://elsewhere.example/"}', "no page in crawl/"),
         ('{"url": "https://courier.example/1", "date": "2024-5-3"}', "2024-05-31"),
         ('{"url": "https://courier.example/1", "author": ["Ann"]}', 'Did you mean "authors"'),
+        ('{"url": "https://courier.example/1"}\n' * 2, "two lines"),
+        ('[\n{"url": "https://courier.example/1"}\n]', "one label on each line"),
         ("", "no labels"),
     ],
 )

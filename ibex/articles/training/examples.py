@@ -31,7 +31,12 @@ class Example:
 
 def read_examples(folder: Path) -> list[Example]:
     path = folder / "labels.jsonl"
-    labels = {label.pop("url"): label for label in (_label(line, path) for line in read_lines(path))}
+    labels: dict[str, dict[str, Any]] = {}
+    for line in read_lines(path):
+        label = _label(line, path)
+        if (url := label.pop("url")) in labels:
+            raise UsageError(f"{path}: two lines label {url}; join them")
+        labels[url] = label
     if not labels:
         raise UsageError(f"{path}: holds no labels")
     examples = []
@@ -52,7 +57,11 @@ def _label(line: str, path: Path) -> dict[str, Any]:
     try:
         row = orjson.loads(line)
     except orjson.JSONDecodeError as error:
-        raise UsageError(f"{where}: not JSON ({error.msg})") from error
+        raise UsageError(f"{where}: not JSON ({error.msg}); write one label on each line") from error
+    if isinstance(row, dict):  # An empty text is no label.
+        row = {
+            name: value.strip() or None if isinstance(value, str) else value for name, value in row.items()
+        }
     if not isinstance(row, dict) or not row.get("url"):
         raise UsageError(f'{where}: a label is an object with a "url"')
     for name in row.keys() - {*_TEXTS, *_LISTS}:
@@ -64,6 +73,6 @@ def _label(line: str, path: Path) -> dict[str, Any]:
             raise UsageError(f'{where}: "{name}" must be text')
         if name in _LISTS and not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
             raise UsageError(f'{where}: "{name}" must be a list of texts')
-    if label.get("date") and not re.fullmatch(r"\d{4}-\d\d-\d\d", label["date"][:10]):
+    if "date" in label and not re.fullmatch(r"\d{4}-\d\d-\d\d", label["date"][:10]):
         raise UsageError(f'{where}: "date" must be written as 2024-05-31')
     return label | {"date": label["date"][:10]} if "date" in label else label
