@@ -1,5 +1,6 @@
 """What all commands have in common."""
 
+import json
 import os
 import pkgutil
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 
 from ibex_cli import commands
 from ibex_cli.main import main
-from tests.entities.example import EXAMPLE, cli
+from tests.entities.example import EXAMPLE, cli, example_pages
 
 BIN = Path(sys.executable).parent
 READERS = [
@@ -113,3 +114,20 @@ def test_results_are_utf8_in_any_locale_and_a_closed_pipe_is_no_error(words, har
         done = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 0
     assert "rror" not in done.stderr
+
+
+def test_status_as_json(harvest):
+    [(name, job)] = json.loads(cli("status", harvest, "--format", "JSON").stdout)["jobs"].items()
+    assert (name, job["state"], job["record"]["pages"]) == ("harvest", "complete", len(example_pages()))
+
+
+def test_attribute_scores_as_json(tmp_path):
+    labels, model = EXAMPLE / "books.tsv", tmp_path / "model.json"
+    cli("attributes", "learn", EXAMPLE / "sites", "--labels", labels, "--model", model)
+    cli("attributes", "extract", EXAMPLE / "sites", "--model", model, "--out", tmp_path)
+    (tmp_path / "other.tsv").write_bytes(labels.read_bytes().replace(b"22.00", b"75.31"))
+    found = json.loads(
+        cli("attributes", "evaluate", tmp_path, tmp_path / "other.tsv", "--format", "json").stdout
+    )
+    assert (found["scores"]["price"]["f1"], found["scores"]["author"]["f1"]) == (0.75, 1)
+    assert [(miss["given"], miss["labelled"]) for miss in found["misses"]] == [("£22.00", "£75.31")]

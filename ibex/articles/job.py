@@ -14,12 +14,12 @@ import pyarrow as pa
 
 from ibex import engine
 from ibex.articles.extractor import AUTHOR_THRESHOLD, Extractor
-from ibex.engine import Job, RunKeywords, RunOptions, Table
+from ibex.engine import Job, RunKeywords, RunOptions, RunSummary, Table
 from ibex.userfiles import FilePath
 from ibex.web import Page
 
 if TYPE_CHECKING:
-    from ibex.engine import Parts, RunSummary
+    from ibex.engine import Parts
 
 SCHEMA = pa.schema(
     {
@@ -39,20 +39,11 @@ _COLUMNS = SCHEMA.names
 
 
 @dataclass(frozen=True)
-class ArticlesSummary:
-    run: RunSummary
-
-    @property
-    def exit_code(self) -> int:
-        return self.run.exit_code
-
-    def warnings(self) -> list[str]:
-        return self.run.warnings()
-
+class ArticlesSummary(RunSummary):
     def __str__(self) -> str:
-        count = Counter(self.run.counters)
+        count = Counter(self.counters)
         return (
-            f"{self.run}\n"
+            f"{super().__str__()}\n"
             f"Articles: {count['kind_article']:,} ({count['with_authors']:,} with authors, "
             f"{count['with_date']:,} with a date). Listings: {count['kind_listing']:,}. "
             f"Error pages: {count['kind_error']:,}. Other pages: {count['kind_other']:,}."
@@ -76,7 +67,7 @@ def extract(
     job = Job(
         "articles", partial(_rows, extractor), {"articles": SCHEMA}, _tables, settings, ["ibex.articles"]
     )
-    return ArticlesSummary(engine.map_shards(job, inputs, out, RunOptions.of(**options)))
+    return ArticlesSummary(**vars(engine.map_shards(job, inputs, out, RunOptions.of(**options))))
 
 
 def _rows(extractor: Extractor, page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:

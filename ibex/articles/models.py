@@ -9,15 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ibex.articles.forest import LEAVES, Forest
 from ibex.errors import UsageError
+from ibex.forest import PARTS, Forest
 from ibex.formats import require_format
 from ibex.userfiles import FilePath
 
 FORMAT = 2  # Raise it whenever a feature is added, dropped or changes its meaning.
 SHIPPED = Path(__file__).with_name("models.npz")
 MAX_BYTES = 20_000_000  # Unpacked: over a hundred times the shipped file.
-_TYPES = {"features": np.intp, "thresholds": np.float32, "left_leaves": np.uint16, "values": np.float32}
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,9 @@ class Models:
 
     def save(self, path: FilePath) -> None:
         arrays = {
-            f"{model.name}.{part}": getattr(getattr(self, model.name), part)
+            f"{model.name}.{part}": array
             for model in fields(self)
-            for part in _TYPES
+            for part, array in getattr(self, model.name).arrays().items()
         }
         packed = io.BytesIO()
         np.savez_compressed(packed, format=FORMAT, **arrays)
@@ -71,8 +70,4 @@ def _read(path: Path) -> Models:
 
 
 def _forest(arrays: np.lib.npyio.NpzFile, name: str) -> Forest:
-    *splits, values = (arrays[f"{name}.{part}"].astype(kind) for part, kind in _TYPES.items())
-    trees = len(values)
-    if values.shape != (trees, LEAVES) or any(part.shape != (LEAVES - 1, trees) for part in splits):
-        raise ValueError(name)
-    return Forest(*splits, values)  # type: ignore[call-arg]
+    return Forest.of_arrays({part: arrays[f"{name}.{part}"] for part in PARTS})

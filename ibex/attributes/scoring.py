@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import mean
 
 from ibex.display import text_table
 from ibex.web import letters
 
 Row = tuple[str, str, str]  # url, attribute, value
+MISS_COLUMNS = ("url", "attribute", "given", "labelled")
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Score:
 @dataclass
 class Evaluation:
     scores: dict[str, Score]
-    misses: list[tuple[str, str, str, str]] = field(default_factory=list)  # url, attribute, given, wanted
+    misses: list[tuple[str, str, str, str]] = field(default_factory=list)  # As MISS_COLUMNS.
 
     @property
     def f1(self) -> float:
@@ -45,6 +46,17 @@ class Evaluation:
         """The share of right values that are a whole label, not a part of one."""
         scores = self.scores.values()
         return sum(score.whole for score in scores) / max(sum(score.right for score in scores), 1)
+
+    def as_record(self) -> dict[str, object]:
+        scores = {
+            name: {**asdict(score), "precision": score.precision, "recall": score.recall, "f1": score.f1}
+            for name, score in self.scores.items()
+        }
+        misses = [dict(zip(MISS_COLUMNS, miss, strict=True)) for miss in self.misses]
+        return {"f1": self.f1, "whole": self.whole, "scores": scores, "misses": misses}
+
+    def misses_table(self) -> str:
+        return text_table(MISS_COLUMNS, self.misses)
 
     def __str__(self) -> str:
         rows: list[tuple[object, ...]] = [

@@ -1,10 +1,10 @@
 """What a harvest found, in a few lines."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from ibex.display import printable, text_table
+from ibex.display import text_table
 from ibex.engine import RunSummary, open_result
 from ibex.engine.result import Result
 
@@ -26,8 +26,7 @@ class HarvestSummary(RunSummary):
         result = open_result(self.out, self.job)
         rows = [(kind, count, *_example(result, kind)) for kind, count in self.entities.items()]
         table = text_table(["type", "found", "example", "name"], rows)
-        run = RunSummary.__str__(replace(self, rows={}))
-        return f"{run}\n\n{table}\n\nTables: {printable(self.out)}/{{{','.join(self.rows)}}}"
+        return f"{super().__str__()}\n\n{table}"
 
 
 def _example(result: Result, kind: str) -> tuple[str, str]:

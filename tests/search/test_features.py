@@ -28,9 +28,10 @@ def test_likeness_is_the_cosine_of_tf_idf_vectors():
 def test_stored_trees_score_as_lightgbm_does(rows):
     import lightgbm
 
-    from ibex.search.ranking.trees import Trees, nodes_of
+    from ibex.forest import Forest
 
     table = np.random.default_rng(0).integers(-2, 4, (rows, 6)) / 2
     data = lightgbm.Dataset(table, table[:, 0] * table[:, 3] + table[:, 5])
     booster = lightgbm.train({"num_leaves": 8, "verbosity": -1, "num_threads": 1}, data, 20)
-    assert Trees(*nodes_of(booster.dump_model())).scores(table) == pytest.approx(booster.predict(table))
+    scores = Forest.of_lightgbm(booster.dump_model()).scores(table.T.astype("float32"))
+    assert scores == pytest.approx(booster.predict(table), abs=1e-5)

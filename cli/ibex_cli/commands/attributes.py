@@ -74,9 +74,8 @@ def evaluate(folder: str, labels: str, misses: bool, format: str) -> None:
       ibex attributes evaluate books/ other-labels.tsv
     """
     import ibex.attributes
-    from ibex.display import text_table
 
     evaluation = ibex.attributes.evaluate(folder, labels)
-    show(evaluation, format)
+    show(evaluation.as_record() if format == "json" else evaluation, format)
     if misses and evaluation.misses and format == "table":
-        show("\n" + text_table(["url", "attribute", "given", "labelled"], evaluation.misses))
+        show(f"\n{evaluation.misses_table()}")

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ibex.articles.body.cues import CUE_NAMES, cues_of
 from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures
-from ibex.articles.forest import Floats, Ints
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
+from ibex.forest import Floats, Ints
 
 _FOREIGN = sum(
     HINT[name] for name in ("comment", "consent", "related", "popup", "invisible", "<footer>", "<aside>")

@@ -6,8 +6,8 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from ibex.articles.forest import Floats, Forest
 from ibex.articles.reading import Located
+from ibex.forest import Floats, Forest
 
 MAX_CANDIDATES = 100
 _UNSEEN = 100_000

@@ -12,11 +12,11 @@ from ibex.articles.body.features import Evidence
 from ibex.articles.fields.authors import is_plainly_author
 from ibex.articles.fields.candidates import Choices
 from ibex.articles.fields.published import is_later_update
-from ibex.articles.forest import Floats
 from ibex.articles.reading import Reading
 from ibex.articles.training.alignment import UNKNOWN, from_content, from_snippets
 from ibex.articles.training.examples import Example
 from ibex.articles.training.variants import variants
+from ibex.forest import Floats
 from ibex.web import letters
 
 _LIGHTEST = 0.012  # Lighter blocks are sampled, and weigh this much: most blocks are plain menu entries.

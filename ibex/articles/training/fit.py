@@ -8,13 +8,13 @@ import numpy as np
 from ibex.articles.fields.authors import author_choices
 from ibex.articles.fields.published import date_choices
 from ibex.articles.fields.title import title_choices
-from ibex.articles.forest import Forest
 from ibex.articles.models import Models
 from ibex.articles.reading import Located, Reading
 from ibex.articles.training.boosting import Boosting, fit_forest
 from ibex.articles.training.cases import Cases, body_cases, field_cases
 from ibex.articles.training.examples import Example
 from ibex.errors import PageRefused, UsageError
+from ibex.forest import Forest
 
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
 BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)

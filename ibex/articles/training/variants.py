@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ibex.articles.body.features import Evidence
 from ibex.articles.body.measures import Measures
-from ibex.articles.forest import Floats
 from ibex.articles.hints import TAG_HINTS
 from ibex.articles.layout import Layout
 from ibex.articles.reading import Reading
+from ibex.forest import Floats
 
 
 def variants(

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from ibex.forest import Forest
 from ibex.search.ranking.matching import Array
 from ibex.search.ranking.model import DEFAULT, Ranker, matrix
 from ibex.search.ranking.retrieval import Candidates
-from ibex.search.ranking.trees import nodes_of
 
 # How firmly the weights are held to the default ones. A few queries must not move them far.
 PRIOR = 15.0
@@ -48,8 +48,8 @@ def fit(examples: Sequence[Example], setting: dict[str, Any]) -> Ranker:
         table, grades, sizes, DEFAULT_SCALE * np.array([DEFAULT.get(name, 0) for name in names])
     )
     data = lightgbm.Dataset(table, grades, group=sizes, init_score=table @ weights)
-    roots, nodes = nodes_of(lightgbm.train(_BOOSTING, data, TREES).dump_model())
-    return Ranker(dict(zip(names, weights.tolist(), strict=True)), roots, nodes, setting)
+    trees = Forest.of_lightgbm(lightgbm.train(_BOOSTING, data, TREES).dump_model())
+    return Ranker(dict(zip(names, weights.tolist(), strict=True)), trees, setting)
 
 
 def _linear(table: Array, grades: Array, sizes: NDArray[np.int64], prior: Array) -> Array:

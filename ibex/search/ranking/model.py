@@ -1,15 +1,15 @@
 """From features to scores: fixed weights, and what training adds to them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ibex.errors import UsageError
+from ibex.forest import Forest
 from ibex.search.ranking.matching import Array, Features
-from ibex.search.ranking.trees import Node, Trees
 from ibex.search.store.folder import RANKER, read_own_json, write_own_json
 
 # The evidence in a page itself, in the units of BM25.
@@ -58,21 +58,23 @@ class Ranker:
     """A linear model, and boosted trees that correct it."""
 
     weights: dict[str, float]
-    roots: list[int]
-    nodes: list[Node]
+    trees: Forest
     setting: dict[str, Any]  # What the index had attached, which decides what the features mean.
 
     def scores(self, features: Features) -> Array:
-        return weighted(features, self.weights) + self._trees.scores(matrix(features))
-
-    @cached_property
-    def _trees(self) -> Trees:
-        return Trees(self.roots, self.nodes)
+        table = np.ascontiguousarray(matrix(features).T, np.float32)
+        return weighted(features, self.weights) + self.trees.scores(table)
 
     def save(self, folder: Path) -> None:
-        write_own_json(folder / RANKER, asdict(self))
+        trees = {name: array.tolist() for name, array in self.trees.arrays().items()}
+        write_own_json(folder / RANKER, {"weights": self.weights, "trees": trees, "setting": self.setting})
 
 
 def load_ranker(folder: Path) -> Ranker | None:
-    content = read_own_json(folder / RANKER, "remove it, and run `ibex train-ranker` again")
-    return None if content is None else Ranker(**content)
+    remedy = "remove it, and run `ibex train-ranker` again"
+    if (content := read_own_json(folder / RANKER, remedy)) is None:
+        return None
+    try:
+        return Ranker(content["weights"], Forest.of_arrays(content["trees"]), content["setting"])
+    except (KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"{folder / RANKER} is damaged: {remedy}") from error

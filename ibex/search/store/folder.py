@@ -19,7 +19,7 @@ from ibex.userfiles import FilePath
 if TYPE_CHECKING:
     from ibex.engine.folder import JobFolder
 
-FORMAT = 1  # Of the manifest, of the files that it lists, and of the ranker.
+FORMAT = 2  # Of the manifest, of the files that it lists, and of the ranker.
 # The name of a whole build in `ibex status`. The runner's job, which reads the archives for it, is `index`.
 JOB = "search"
 MANIFEST = "index.json"

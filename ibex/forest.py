@@ -1,14 +1,16 @@
-"""Boosted trees, evaluated with numpy, so that extraction needs no training library.
+"""Boosted trees, evaluated with numpy, so that using a model needs no training library.
 
 All splits of all trees are tested at once. A split that sends a row to the right rules out the leaves to its
 left, and the leftmost leaf that remains is the row's leaf (the QuickScorer method).
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ibex.errors import UsageError
 
@@ -18,6 +20,7 @@ Ints = NDArray[np.intp]
 LEAVES = 16  # One bit each in a uint16.
 _ROWS_AT_ONCE = 256  # Keeps the work in the processor's cache, and memory bounded.
 _FEW_ROWS = 12
+PARTS = {"features": np.intp, "thresholds": np.float32, "left_leaves": np.uint16, "values": np.float32}
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,40 @@ class Forest:
     thresholds: Floats
     left_leaves: NDArray[np.uint16]
     values: Floats  # [tree, leaf]
+
+    @classmethod
+    def of_arrays(cls, arrays: Mapping[str, ArrayLike]) -> "Forest":
+        """Raises ValueError or KeyError if they are no forest."""
+        parts: dict[str, Any] = {name: np.array(arrays[name], kind) for name, kind in PARTS.items()}
+        *splits, values = parts.values()
+        trees = len(values)
+        if values.shape != (trees, LEAVES) or any(part.shape != (LEAVES - 1, trees) for part in splits):
+            raise ValueError("the arrays differ in shape")
+        return cls(**parts)
+
+    @classmethod
+    def of_lightgbm(cls, dumped: Mapping[str, Any]) -> "Forest":
+        """From `dump_model`. Features are numbers, and none is ever missing."""
+        trees = dumped["tree_info"]
+        splits = dict.fromkeys(PARTS, np.zeros((LEAVES - 1, len(trees))))
+        forest = cls.of_arrays(splits | {"values": np.zeros((len(trees), LEAVES))})
+        for number, tree in enumerate(trees):
+            forest._copy(tree["tree_structure"], number, 0)
+        return forest
+
+    def arrays(self) -> dict[str, NDArray]:
+        return {name: getattr(self, name) for name in PARTS}
+
+    def _copy(self, node: Mapping[str, Any], tree: int, first_leaf: int) -> int:
+        """Number the leaves from left to right, and return the next free number."""
+        if "leaf_value" in node:
+            self.values[tree, first_leaf] = node["leaf_value"]
+            return first_leaf + 1
+        middle = self._copy(node["left_child"], tree, first_leaf)
+        split = node["split_index"], tree
+        self.features[split], self.thresholds[split] = node["split_feature"], node["threshold"]
+        self.left_leaves[split] = (1 << middle) - (1 << first_leaf)
+        return self._copy(node["right_child"], tree, middle)
 
     @cached_property
     def _features_needed(self) -> int:
@@ -49,7 +86,7 @@ class Forest:
 
     def scores(self, table: Floats) -> Floats:
         if self._features_needed > len(table):
-            raise UsageError("the article model is damaged: it asks for features that do not exist")
+            raise UsageError("the model is damaged: it asks for features that do not exist")
         count = table.shape[1]
         if count > _ROWS_AT_ONCE:
             starts = range(0, count, _ROWS_AT_ONCE)
