@@ -54,7 +54,8 @@ def test_the_tables_have_the_columns_that_the_manual_lists(tmp_path, web, belong
 
 
 def test_the_functions_take_the_arguments_that_the_manual_lists():
-    calls = re.findall(r"^\| `.*?\| `ibex\.([\w.]+)\((.*?)\)`", (ROOT / "docs/python.md").read_text(), re.M)
+    table = (ROOT / "docs/python.md").read_text().partition("\n## ")[0]
+    calls = re.findall(r"\| `ibex\.([\w.]+)\((.*?)\)`", table)
     assert len(calls) >= len(main.list_commands(click.Context(main)))
     for name, arguments in calls:
         parameters = list(inspect.signature(attrgetter(name)(ibex)).parameters)
