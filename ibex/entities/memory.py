@@ -3,43 +3,32 @@
 Only the site in hand is remembered, which keeps the memory small. No result depends on it.
 """
 
-from collections.abc import Callable, Sized
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-_MOST_KEYS, _LONGEST_KEY = 2048, 1000
-Key = TypeVar("Key", bound=Sized)
+_MOST_KEYS = 2048
+_MOST_BYTES = 16 << 20  # Of pages between two clearings. Keys are cut from pages, and may be as long.
+Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
-
-class _Memo(dict[Key, Value], Generic[Key, Value]):
-    def __init__(self, function: Callable[[Key], Value]) -> None:
-        self._function = function
-
-    def __missing__(self, key: Key) -> Value:
-        value = self._function(key)
-        if len(key) <= _LONGEST_KEY:
-            if len(self) >= _MOST_KEYS:
-                self.clear()
-            self[key] = value
-        return value
-
-
-_memos: WeakValueDictionary[int, _Memo] = WeakValueDictionary()
-_site = ""
+_memos: WeakValueDictionary[int, Any] = WeakValueDictionary()
+_site, _bytes_seen = "", 0
 
 
 def remembered(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
     """For a function whose result depends on its argument alone, and is never changed by its caller."""
-    memo = _Memo(function)
+    memo = lru_cache(_MOST_KEYS)(function)
     _memos[id(memo)] = memo
-    return memo.__getitem__
+    return memo
 
 
-def turn_to(site: str) -> None:
-    global _site
-    if site != _site:
-        _site = site
+def turn_to(site: str, page_bytes: int) -> None:
+    global _site, _bytes_seen
+    _bytes_seen += page_bytes
+    if site != _site or _bytes_seen > _MOST_BYTES:
+        _site, _bytes_seen = site, page_bytes
         for reference in _memos.valuerefs():  # A copy, since another thread may add one.
             if memo := reference():
-                memo.clear()
+                memo.cache_clear()

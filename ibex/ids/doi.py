@@ -15,7 +15,8 @@ CLUES = (
     r"10\.\d{4,5}(?:/|%2|\\|&)",
     r"10\.\d{0,5}~+[\d/]",
     r"10&#(?:0*46|[xX]0*2[eE]);\d",
-    r"(?:10~+|1~+0~)\.~\d",
+    r"0~+\.~\d",  # With the 1 before it, the scan takes a fifth longer.
+    r"1~+0~\.~\d",
 )
 _PAGE_OF_A_SITE = re.compile(
     r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"

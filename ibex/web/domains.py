@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from publicsuffixlist import PublicSuffixList
 
-_HOST = re.compile(r"\s*[A-Za-z][\w+.-]*://(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:\s]*)")
+_HOST = re.compile(r"\s*[A-Za-z][\w+.-]*://(?:[^/?#@]*+@)*+(\[[^\]]*\]|[^/?#:\s]*)")
 
 
 @cache

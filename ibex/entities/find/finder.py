@@ -30,16 +30,16 @@ class Finder:
     ) -> tuple[list[Sighting], Outline | None]:
         """Where the headline clearly names a thing, the text around the page's own identifier is not read."""
         source = page.source
-        hits = self._gate.hits(source)
+        hits, landmarks = self._gate.scan(source)
         if not hits:
             return [], None
-        turn_to(page.domain)
+        turn_to(page.domain, len(source))
         if page.kind in ("json", "xml"):
             return self._in_json(xml_as_json(page) if page.kind == "xml" else source), None
         if page.kind == "text":
             source = text_as_html(page)
-            hits = self._gate.hits(source)
-        outline = Outline(source)
+            hits, landmarks = self._gate.scan(source)
+        outline = Outline(source, landmarks)
         stretches = Stretches(outline)
         searches = {kind: Search(kind, outline, stretches, page) for kind in hits}
         sightings: list[Sighting] = []
@@ -64,7 +64,7 @@ class Finder:
 
     def _in_json(self, source: bytes) -> list[Sighting]:
         found = []
-        for kind, hits in self._gate.hits(source).items():
+        for kind, hits in self._gate.scan(source)[0].items():
             spans = [(at, at) for at in hits.clues + hits.labels] if hits else [(0, len(source))]
             found += in_data(kind, source, spans, 0, len(source))
         return found

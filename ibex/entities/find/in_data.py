@@ -18,6 +18,7 @@ from ibex.ids import IdType
 
 _MARGIN = 260
 _MOST_KEYS = 8
+_OPENS, _CLOSES = b"{}"
 _NAME_REACH = {"person": (600, 600), "paper": (2_000, 1_000)}
 _DEFAULT_REACH = (16_000, 3_000)
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
@@ -60,7 +61,7 @@ class _Object:
 
 @cache
 def _scanner() -> Scanner:
-    return Scanner([r"\{", r"\}", f"(?i){_NAME_KEY}"])
+    return Scanner([["[{}]", f"(?i){_NAME_KEY}"]])
 
 
 def in_data(kind: IdType, source: bytes, spans: Sequence[Span], first: int, last: int) -> list[Sighting]:
@@ -116,18 +117,22 @@ def _holders(source: bytes, start: int, end: int, waiting: list[Sighting]) -> li
     """Follow the braces of one window, and take from `waiting` the sightings in it."""
     current, held = _Object(), []
     last_closed, closed_at = current, -1
-    for offset, token in [*_scanner().scan(source[start:end]), (end - start + 1, -1)]:
+    (offsets,) = _scanner().scan(source[start:end])
+    for offset in offsets:
         offset += start
         while waiting and waiting[-1].position < offset:
             held.append((waiting.pop(), current))
-        if token == 0:
+        token = source[offset - 1]
+        if token == _OPENS:
             follows = offset - closed_at < 40 and source[closed_at : offset - 1].strip() == b","
             current = _Object(current, offset, last_closed.first_sibling if follows else offset - 1)
-        elif token == 1:
+        elif token == _CLOSES:
             current.parent = current.parent or _Object()
             last_closed, closed_at, current = current, offset, current.parent
-        elif token == 2 and len(current.keys) < _MOST_KEYS:
+        elif len(current.keys) < _MOST_KEYS:
             current.keys += (offset,)
+    while waiting and waiting[-1].position <= end:
+        held.append((waiting.pop(), current))
     return held
 
 

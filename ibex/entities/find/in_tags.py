@@ -10,13 +10,15 @@ from ibex.entities.find.link_names import name_from_link
 from ibex.entities.find.sighting import Sighting, Stated, Where
 from ibex.ids import IdType
 
-TAG = re.compile(rb"""<([A-Za-z][^\s/<>]*+)((?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>""")
-_ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
-# Most tags that hold an identifier are links with no other attribute that could. One match reads them.
+# Most tags that hold an identifier are links with no other attribute that could.
 _INERT = rb"""(?:\s++(?:class|id|name|rel|target|style)="[^"{]*+")*+"""
-_PLAIN_LINK = re.compile(
-    rb"""<[aA]%b\s++(?:href|HREF)="([^"]++)"%b(?:\s++title="([^"{]*+)")?%b\s*+>""" % (_INERT, _INERT, _INERT)
+_OF_PLAIN_LINK = rb"""(?<=<[aA])%b\s++(?:href|HREF)="([^"]++)"%b(?:\s++title="([^"{]*+)"%b)?\s*+""" % (
+    (_INERT,) * 3
 )
+_OF_ANY_TAG = rb"""(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
+# Its name and its attributes, and for a plain link its address and its tooltip.
+TAG = re.compile(rb"<([A-Za-z][^\s/<>]*+)(%b|%b)>" % (_OF_PLAIN_LINK, _OF_ANY_TAG))
+_ATTRIBUTE = re.compile(r"""([^\s=/"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
 _PAGE_ITSELF = re.compile(r"citation_(?!ref)|dc\.|dcterms\.|prism\.|og:|books?:|product:|bepress_|eprints\.")
 _CITED_TITLE = re.compile(r"citation_title=([^;]+)")
 _TITLE_PARAMETER = re.compile(r"[?&](?:(?:rft\.)?atitle=([^&]+)|title=([^&]++)(?!.*atitle=))")
@@ -38,9 +40,9 @@ _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
 def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[Sighting]:
-    if link := _PLAIN_LINK.match(tag.string, tag.start()):
-        address, tooltip = link[1].decode(errors="replace"), (link[2] or b"").decode(errors="replace")
-        if found := _in_link(kind, tag, address, tooltip, sites):
+    if tag[3]:
+        tooltip = tag[4].decode("utf-8", "replace") if tag[4] else ""
+        if found := _in_link(kind, tag, tag[3].decode("utf-8", "replace"), tooltip, sites):
             return found
     name, position = tag[1].lower(), tag.end(1)
     if name == b"img" and b"data-" not in tag[2]:
@@ -115,7 +117,8 @@ def _in_address(kind: IdType, address: str, where: Where, position: int) -> list
         address = address.partition("?")[0]
     found = []
     for canonical, match in kind.find(address):
-        spelling, before = match[0], address[max(0, match.start() - 12) : match.start()]
+        spelling, start = match[0], match.start()
+        before = address[start - 12 if start > 12 else 0 : start]
         if "@" in canonical and not is_mail and before:
             continue  # A user name or a tracking parameter, not an address that the page publishes.
         labelled = is_mail or bool(kind.label and kind.label.search(before))

@@ -11,12 +11,13 @@ from ibex.web import letters
 _CONTENT = re.compile(
     rb"((?:[^<]++|<(?!/?[aA][\s>])){0,80}+)(?P<sentence_goes_on></a> (?!by |von |par )[a-z])?"
 )
-_ALT = re.compile(rb"""alt=(?<=\salt=)(?:"([^"]++)"|'([^']++)')""")
-_TAG_IN_A_WORD = re.compile(rb"</?(?:su[bp]|wbr|[ib]|em|mark)\b[^<>]*+>")
-_OTHER_TAG = re.compile(rb"<[^<>]++>")
-_MID_SENTENCE = re.compile(rb" (?<=[a-z,] )(?:<(?:i|em|b|strong|u|span)\b[^<>]*>)*\Z")
-_BLOCK_END = re.compile(rb"</(?:div|h[1-6]|p)>")
-_TITLE_WITHIN = re.compile(rb"""<span class=["']?[\w -]*?(?<!sub)title["']?>([^<]++)</span>""")
+_ALT = re.compile(r"""alt=(?<=\salt=)(?:"([^"]++)"|'([^']++)')""")
+_TAG_IN_A_WORD = re.compile(r"</?(?:su[bp]|wbr|[ib]|em|mark)\b[^<>]*+>")
+_OTHER_TAG = re.compile(r"<[^<>]++>")
+# Up to the link's own angle bracket.
+_MID_SENTENCE = re.compile(rb" <(?<=[a-z,] <)(?:(?:i|em|b|strong|u|span)\b[^<>]*><)*\Z")
+_BLOCK_END = re.compile(r"</(?:div|h[1-6]|p)>")
+_TITLE_WITHIN = re.compile(r"""<span class=["']?[\w -]*?(?<!sub)title["']?>([^<]++)</span>""")
 _ABOUT_THE_LINK = re.compile(
     r"(?i)(?:(?:book |front |buch)?cover(?: image| art)?(?: of| for| von| zu|:| -)"
     r"|(?:image|picture) (?:of|for)"
@@ -46,7 +47,7 @@ def name_from_link(
         target = path[:80]
         if sites[0] not in target and sites[1] not in target:
             evidence, is_trusted = (*evidence, "outbound_link"), False
-    if goes_on or (source[start - 1] in b" >" and _MID_SENTENCE.search(source, max(0, start - 39), start)):
+    if goes_on or _MID_SENTENCE.search(source, start - 39, start + 1):
         evidence += ("mid_sentence",)
     if edition and is_trusted and thing == "book":
         sighting.edition = edition
@@ -65,18 +66,20 @@ def name_from_link(
 
 
 @remembered
-def _inside(content: bytes) -> tuple[_Name | None, _Name | None, bool, str]:
+def _inside(markup: bytes) -> tuple[_Name | None, _Name | None, bool, str]:
     """A link's text and its picture's, whether it wraps several blocks, and the format that it names."""
-    picture, is_card = None, False
-    if b"<" in content:
+    content, picture, is_card = markup.decode("utf-8", "replace"), None, False
+    if "<" in content:
         if alt := _ALT.search(content):
-            picture = _described((alt[1] or alt[2]).decode(errors="replace"), "link_picture")
-        if b"</" in content:
+            picture = _described(alt[1] or alt[2], "link_picture")
+        if "</" in content:
             is_card = bool(_BLOCK_END.search(content))
             if not is_card and (title := _TITLE_WITHIN.search(content)):
                 content = title[1]
-        content = b"" if is_card else _OTHER_TAG.sub(b" ", _TAG_IN_A_WORD.sub(b"", content))
-    text = html.unescape(content.decode(errors="replace").strip())
+        marked, content = content, "" if is_card else _OTHER_TAG.sub(" ", content).strip()
+        if content and _TAG_IN_A_WORD.search(marked):
+            content = _OTHER_TAG.sub(" ", _TAG_IN_A_WORD.sub("", marked))
+    text = html.unescape(content.strip())
     if not text:
         return None, picture, is_card, ""
     name = (text, "link_text", ()) if _says_something(text) else None

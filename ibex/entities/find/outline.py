@@ -1,22 +1,25 @@
 """A page's landmarks, found without parsing it: what is not markup, and where its titles and tables are."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 
 from stringzilla import count, find
 
-from ibex.entities.find.scanner import Scanner
 from ibex.entities.find.spans import Span
 from ibex.entities.find.tables import HEADER_ROWS
 from ibex.web import registrable_domain
 
 SCRIPT, STYLE, COMMENT, MARKUP = 0, 1, 2, 3
-# A comment with no angle bracket in it reads as a tag does, so it needs no region. Pages have hundreds.
-_OPENERS = {r"<script[\s>]": 8, r"<style[\s>]": 7, r"<!--[^<>]*(?:<|[^-<>]-?>)": 0}
-_CLOSERS = [r"</script", r"</style"]
-_LANDMARKS = {
+Landmarks = dict[str, list[int]]  # Where each match of each pattern ends.
+LANDMARKS = {
+    "script": r"<script[\s>]",
+    "style": r"<style[\s>]",
+    # One with no angle bracket in it reads as a tag does, so it needs no region. Pages have hundreds.
+    "comment": r"<!--[^<>]*(?:<|[^-<>]-?>)",
+    "script_end": r"</script",
+    "style_end": r"</style",
     "title": r"<title[\s>]",
     "h1": r"<h1[\s>]",
     "table": r"<table[\s>]",
@@ -31,14 +34,7 @@ _LONGEST_HEAD = 50_000
 _ROW = re.compile(rb"<tr", re.IGNORECASE)
 _CELL_SO_FAR = re.compile(rb"<t[hd][^<>]*+>(?:\s*+<(?!t[hd])[^<>]*+>){0,8}+[^<]{0,80}+\Z", re.IGNORECASE)
 _ABSOLUTE_HREF = re.compile(rb"""<[^<>]{0,2000}?\shref=["']?(https?://[^"'\s<>]+)""", re.IGNORECASE)
-_NAMES = list(_LANDMARKS)
-_FIRST_LANDMARK = len(_OPENERS) + len(_CLOSERS)
-_LENGTHS = list(_OPENERS.values())
-
-
-@cache
-def _scanner() -> Scanner:
-    return Scanner([f"(?i){pattern}" for pattern in (*_OPENERS, *_CLOSERS, *_LANDMARKS.values())])
+_OPENER_LENGTHS = len("<script>"), len("<style>")
 
 
 def _count_tags(source: bytes, start: int, end: int) -> int:
@@ -46,38 +42,44 @@ def _count_tags(source: bytes, start: int, end: int) -> int:
 
 
 class Outline:
-    def __init__(self, source: bytes) -> None:
-        self.source = source
-        self.landmarks: dict[str, list[int]] = {name: [] for name in _LANDMARKS}  # Where each match ends.
-        self._starts, self._regions = [0], [MARKUP]
-        starts, regions, region = self._starts, self._regions, MARKUP
-        for end, number in _scanner().scan(source):
-            if region != MARKUP:
-                if number == region + len(_OPENERS):
-                    starts.append(source.find(b">", end) + 1 or end)
-                    regions.append(region := MARKUP)
-            elif end <= starts[-1]:
+    def __init__(self, source: bytes, landmarks: Landmarks) -> None:
+        self.source, self._landmarks = source, landmarks
+        openers = dict.fromkeys(landmarks["script"], SCRIPT)
+        openers |= dict.fromkeys(landmarks["style"], STYLE) | dict.fromkeys(landmarks["comment"], COMMENT)
+        closers = iter(landmarks["script_end"]), iter(landmarks["style_end"])
+        starts, regions, closed = [0], [MARKUP], 0
+        for end in sorted(openers):
+            if end <= closed:
                 continue
-            elif number == COMMENT:
-                start = max(starts[-1], source.rfind(b"<!--", 0, end - 1))
-                close = find(source, b"-->", start + 2)
-                starts += start, len(source) if close < 0 else close + 3
-                regions += COMMENT, MARKUP
-            elif number < COMMENT:
-                starts.append(max(starts[-1], end - _LENGTHS[number]))
-                regions.append(region := number)
-            elif number >= _FIRST_LANDMARK:
-                self.landmarks[_NAMES[number - _FIRST_LANDMARK]].append(end)
-        self._starts.append(len(source))
+            region = openers[end]
+            if region == COMMENT:
+                start = source.rfind(b"<!--", 0, end - 1)
+                close = find(source, b"-->", max(closed, start) + 2)
+                stop = len(source) if close < 0 else close + 3
+            else:
+                start, stop = end - _OPENER_LENGTHS[region], len(source)
+                for close in closers[region]:
+                    if close > end:
+                        stop = source.find(b">", close) + 1 or close
+                        break
+            starts += start if start > closed else closed, stop
+            regions += region, MARKUP
+            closed = stop
+        self._starts, self._regions = [*starts, len(source)], regions
+
+    def marks(self, name: str) -> list[int]:
+        """Where each landmark of one kind ends, outside scripts, styles and comments."""
+        # Regions of markup take turns with the others.
+        return [end for end in self._landmarks[name] if bisect_left(self._starts, end) % 2]
 
     def region_at(self, position: int) -> tuple[int, int, int]:
-        index = bisect_right(self._starts, max(position, 0), hi=len(self._regions)) - 1
+        index = bisect_right(self._starts, position, 1, len(self._regions)) - 1
         return self._regions[index], self._starts[index], self._starts[index + 1]
 
     @cached_property
     def declared_site(self) -> str:
         """By the base or the canonical link. A page from a mirror or a proxy still links to that site."""
-        for position in self.landmarks["own_address"][:2]:
+        for position in self.marks("own_address")[:2]:
             if address := _ABSOLUTE_HREF.match(self.source, self.source.rfind(b"<", 0, position)):
                 return registrable_domain(address[1].decode(errors="replace"))
         return ""
@@ -85,9 +87,9 @@ class Outline:
     @cached_property
     def _tables(self) -> tuple[list[int], list[Span | None]]:
         """Each offset where a table starts or ends, and the innermost table from there on."""
-        ends = self.landmarks["table_end"]
+        ends = self.marks("table_end")
         edges = sorted(
-            [(at - len("<table>"), True) for at in self.landmarks["table"]] + [(at, False) for at in ends]
+            [(at - len("<table>"), True) for at in self.marks("table")] + [(at, False) for at in ends]
         )
         opened: list[int] = []
         closed, innermost = {}, []

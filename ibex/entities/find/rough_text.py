@@ -3,14 +3,14 @@
 import html
 import re
 from collections.abc import Sequence
+from itertools import repeat
 
 from ibex.entities.memory import remembered
 from ibex.web import BLOCK_TAGS
 
-_BLOCKS = "|".join(sorted(BLOCK_TAGS))
-# Ignoring case would be much slower. A tag in mixed case is read both ways, as any other is.
-_BLOCK_TAG = re.compile(rf"</?(?:(?=[a-z])(?:{_BLOCKS})|(?=[A-Z])(?:{_BLOCKS.upper()}))\b[^<>]*+>".encode())
-_ANY_TAG = re.compile(rb"<[A-Za-z/!][^<>]*+>")
+_TAG = re.compile(rb"<(?:/?([A-Za-z]\w*+)|[/!])[^<>]*+>")
+# A tag in mixed case is read both ways, as any other is.
+_LINE_ENDS = {spelling.encode(): b"\n" for tag in BLOCK_TAGS for spelling in (tag, tag.upper())}
 # A tag between a word and a capital parts two words. Any other may be within an identifier.
 _TAG_IN_A_WORD = re.compile(rb"\0(?:(?<=[^\s\0A-Za-z:]\0)\0*+[^\s\0]|(?<=[^\s\0]\0)\0*+[^\s\0A-Z])")
 _UNSEEN = re.compile(rb"<(?i:svg|template|iframe)")
@@ -37,7 +37,9 @@ def stand_apart(markup: bytes, matches: Sequence[re.Match[str]]) -> bool:
 @remembered
 def rough_text(markup: bytes) -> str:
     """A tag may part an identifier from its neighbour, or may interrupt it. This reads both ways."""
-    text = _ANY_TAG.sub(b"\0", _BLOCK_TAG.sub(b"\n", markup))
+    parts = _TAG.split(markup)
+    parts[1::2] = map(_LINE_ENDS.get, parts[1::2], repeat(b"\0"))
+    text = b"".join(parts)
     if _TAG_IN_A_WORD.search(text):
         text += b"\0\n" + text.replace(b"\0", b"")
     decoded = html.unescape(text.decode(errors="replace").replace("&nbsp;", "\u00a0"))

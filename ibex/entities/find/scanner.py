@@ -7,21 +7,23 @@ import hyperscan
 
 
 class Scanner:
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self._database = hyperscan.Database()
-        self._database.compile([pattern.encode() for pattern in patterns], ids=list(range(len(patterns))))
+    def __init__(self, groups: Sequence[Sequence[str]]) -> None:
+        patterns = [(pattern.encode(), number) for number, group in enumerate(groups) for pattern in group]
+        expressions, numbers = zip(*patterns, strict=True)
+        self._database, self._groups = hyperscan.Database(), range(len(groups))
+        self._database.compile(list(expressions), ids=list(numbers))
         self._threads = threading.local()
 
-    def scan(self, source: bytes) -> list[tuple[int, int]]:
-        """Where each match ends, and the number of its pattern, in order."""
+    def scan(self, source: bytes) -> list[list[int]]:
+        """For each group of patterns, where its matches end, in order."""
         if not hasattr(self._threads, "scratch"):
             self._threads.scratch = hyperscan.Scratch(self._database)
-        hits: list[tuple[int, int]] = []
-        add = hits.append
+        ends: list[list[int]] = [[] for _ in self._groups]
         self._database.scan(
             source,
-            lambda number, _start, end, _flags, _context: add((end, number)),
+            lambda number, _start, end, _flags, _context: ends[number].append(end),
             scratch=self._threads.scratch,
         )
-        hits.sort()
-        return hits
+        for group in filter(None, ends):
+            group.sort()
+        return ends

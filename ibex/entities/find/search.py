@@ -141,22 +141,18 @@ class Search:
     def _read_tag(self, tag: re.Match[bytes]) -> None:
         sightings = self._add(in_tag(self._kind, tag, self._sites))
         for sighting in sightings:
-            identifier, links = sighting.id, 0
+            identifier, is_enough = sighting.id, True
             if sighting.where == "meta":
                 self._own.add(identifier)
             elif identifier not in self._settled:
-                if sighting is sightings[0]:
+                if sighting is sightings[0] and not tag[3]:  # A plain link has no properties.
                     self._note_properties(tag[2])
-                if sighting.where != "data" and tag[1].lower() != b"meta":
-                    self._links.setdefault(identifier, []).append(sighting)
-                    links = len(self._links[identifier])
-            if (
-                sighting.link_text
-                or links >= _LINKS_READ
-                or identifier in self._own
-                or identifier in self._settled
-            ):
-                self._read[1:] = [spelling := sighting.spelling.encode(errors="replace")]
+                links: list[Sighting] = []
+                if tag[3] or (sighting.where != "data" and tag[1].lower() != b"meta"):
+                    (links := self._links.setdefault(identifier, [])).append(sighting)
+                is_enough = bool(sighting.link_text) or len(links) >= _LINKS_READ or identifier in self._own
+            if is_enough:
+                self._read[1:] = [spelling := sighting.spelling.encode("utf-8", "replace")]
                 if sighting.link_text and spelling.isdigit():
                     self._linked = (spelling,)
 

@@ -41,13 +41,16 @@ class _Texts(NamedTuple):
     page_type: str  # Its og:type, or "part" for an article or chapter of something larger.
 
 
+_NO_TEXTS = _Texts({"title": ""}, [], None, "")
+
+
 def _read(outline: Outline) -> _Texts:
-    source, marks = outline.source, outline.landmarks
-    pieces = [source[source.rfind(b"<", 0, end) : source.find(b"<", end)] for end in marks["meta"][:16]]
-    for end in marks["title"][:1]:
+    source, marks = outline.source, outline.marks
+    pieces = [source[source.rfind(b"<", 0, end) : source.find(b"<", end)] for end in marks("meta")[:16]]
+    for end in marks("title")[:1]:
         close = _TITLE_END.search(source, end, end + 2000)
         pieces.append(source[end - len("<title>") : close.start()] + b"</title>" if close else b"")
-    for end in marks["h1"][:_MOST_H1]:
+    for end in marks("h1")[:_MOST_H1]:
         close = _H1_END.search(source, end, end + 6000)
         pieces += [outline.markup(end - len("<h1>"), close.start()), b"</h1>"] if close else []
     tree = parse_html(b"".join(pieces).decode(errors="replace").encode())
@@ -90,7 +93,7 @@ def _overlaps(key: str, agreeing: dict[str, set[str]], origins: dict[str, set[st
 class Headline:
     def __init__(self, outline: Outline | None, url: str) -> None:
         self._url = url
-        self._texts, self._h1, self._site, self.page_type = _read(outline or Outline(b""))
+        self._texts, self._h1, self._site, self.page_type = _read(outline) if outline else _NO_TEXTS
         self.title, self.h1_count = self._texts["title"], len(self._h1)
 
     @cached_property

@@ -28,6 +28,10 @@ class Model:
     page: Mapping[str, float]  # For the evidence within a page.
     crawl: Mapping[str, float]  # For what the reductions add to it.
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Mapping[str, float], ...]]:
+        """Without the scorers, which cannot be pickled."""
+        return Model, (self.page, self.crawl)
+
     @cached_property
     def _scorers(self) -> dict[str, Scorer]:
         tables: dict[str, dict[str, float]] = {thing: defaultdict(float) for thing in THINGS}
