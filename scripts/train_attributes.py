@@ -14,7 +14,6 @@ from zlib import crc32
 
 import click
 import numpy as np
-from scipy.optimize import minimize
 
 from benchmarks.quality.attributes import TUNED_ON, Site, load_sites, load_web
 from ibex.attributes.columns import Grid
@@ -25,6 +24,11 @@ from ibex.attributes.model import Model, Seed
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
 from ibex.attributes.scoring import is_right, is_whole
+from ibex.extras import missing
+
+if problem := missing("train"):
+    raise SystemExit(f"Error: {problem}")
+from scipy.optimize import minimize
 
 TARGET = Path(__file__).parents[1] / "ibex" / "attributes" / "weights.json"
 # Ten sites cannot settle fifty weights, so each is drawn towards 1, or towards the figure here.

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from scipy import optimize, sparse
 from xxhash import xxh3_64_hexdigest
 
 from ibex.archive import ReadLog, list_shards, read_pages
@@ -21,9 +20,14 @@ from ibex.entities.extraction import named_ids
 from ibex.entities.find.finder import Finder
 from ibex.entities.names.candidate import Candidate
 from ibex.entities.names.model import BOTH, WEIGHTS, Model
+from ibex.extras import missing
 from ibex.ids import BUILT_IN, load_types
 from ibex.userfiles import read_table
 from ibex.web import Page, letters
+
+if problem := missing("train"):
+    raise SystemExit(f"Error: {problem}")
+from scipy import optimize, sparse
 
 HERE = Path(__file__).parent
 CASES = HERE.parent / "tests/entities/cases.jsonl"

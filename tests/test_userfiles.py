@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibex import UsageError
-from ibex.userfiles import parse_lines, read_lines, read_table
+from ibex.userfiles import read_lines, read_table
 
 COLUMNS = {"id": ["identifier"], "name": ["title"]}
 CLEAN = "id\tname\n0261\tTowers, grün\n"
@@ -87,7 +87,7 @@ def test_lists(tmp_path, monkeypatch):
     path.write_bytes(("# seeds\r\n\r\n a#é \r\nb\r\n" * 40).encode("utf-16"))
     monkeypatch.setattr("ibex.userfiles.text._SAMPLE_BYTES", 25)
     monkeypatch.setattr("ibex.userfiles.text.MAX_LINE", 11)  # Chunks end inside characters and line ends.
-    assert read_lines(path) == parse_lines(path.read_bytes(), "input") == ["a#é", "b"] * 40
+    assert read_lines(path) == ["a#é", "b"] * 40
     monkeypatch.setattr("ibex.userfiles.lists.MAX_BYTES", 100)
     with pytest.raises(UsageError, match="larger than the limit"):
         read_lines(path)

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from ibex.archive.addresses import file_name, public_uri
 from ibex.archive.log import Unreachable
 from ibex.archive.names import GLOB, is_archive_name, is_page_name
 from ibex.archive.remote import TIMEOUT_SECONDS, Interrupted, Reply, refusal
+from ibex.extras import missing
 
 
 class StoredObject(NamedTuple):
@@ -21,8 +21,8 @@ class StoredObject(NamedTuple):
 
 
 def require_library() -> None:
-    if not find_spec("botocore"):
-        raise Unreachable("s3:// needs an extra: pip install 'ibex-harvest[s3]'")
+    if message := missing("s3"):
+        raise Unreachable(message)
 
 
 def request(address: str, offset: int) -> Reply:

@@ -3,7 +3,8 @@
 import re
 from string import ascii_letters
 
-from ibex.articles.stems import Memo, Stems
+from ibex.articles.stems import Stems
+from ibex.memo import Memo
 
 _STEMS = {
     "article": "article entry ^post$ story artikel beitrag blogpost noticia materia$",
@@ -118,4 +119,4 @@ def _value_hints(names: str) -> int:
 
 
 # By an attribute's whole value. Few recur between sites, and a small memo stays in the processor's cache.
-HINTS_OF: Memo[str] = Memo(_value_hints, 2000)
+HINTS_OF: Memo[str, int] = Memo(_value_hints, 2000)

@@ -1,9 +1,8 @@
-"""Look for many word stems at once, and remember the answers."""
+"""Look for many word stems at once."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import groupby
-from typing import AnyStr
 
 
 class Stems:
@@ -30,19 +29,3 @@ class Stems:
         for stem in self._pattern.findall(f"^{word.lower()}$"):
             bits |= self._bits[stem]
         return bits
-
-
-class Memo(dict[AnyStr, int]):
-    """A function's answers. A hit costs a plain look-up, half of what `lru_cache` takes."""
-
-    def __init__(self, function: Callable[[AnyStr], int], limit: int = 1 << 16) -> None:
-        self._limit = limit
-        self._function: Callable[[AnyStr], int] = function
-
-    def __missing__(self, key: AnyStr) -> int:
-        if len(self) >= self._limit:
-            self.clear()
-        answer = self._function(key)
-        if len(key) < 500:
-            self[key] = answer
-        return answer

@@ -9,7 +9,7 @@ from stringzilla import contains, count, find
 
 # Comments are looked for too, so that a tag inside one is not taken for an opening.
 _OPENING = re.compile(rb"<((?:script|style|svg|select|nav)(?=[ >])|!--)")
-_PAGE_TEXT = re.compile(rb"<(?:h1|time|[pP][ >]|nav|main|article)")
+_PAGE_TEXT = re.compile(rb"<(?:h1|time|meta|[pP][ >]|nav|main|article)")
 _LEAST_LINKS = 4
 _LEAST_BYTES = 200  # Less is parsed as fast as it is cut.
 
@@ -40,8 +40,12 @@ def _follows_tag(source: bytes, place: int) -> bool:
 
 
 def _is_unread(name: bytes, inside: bytes) -> bool:
-    # A second opening means that the first was closed in another spelling, or is nested.
-    if contains(inside, b"<" + name):
+    # Then it is nested, or was closed in another spelling.
+    if (
+        contains(inside, b"<" + name)
+        or contains(inside, b"</" + name)
+        or contains(inside, b"</" + name.upper())
+    ):
         return False
     if name == b"script":
         return b"ld+json" not in inside[: inside.find(b">")].lower()

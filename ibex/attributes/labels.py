@@ -2,10 +2,11 @@
 
 import os
 import re
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.attributes.model import MAX_ATTRIBUTES
 from ibex.errors import UsageError
 from ibex.userfiles import FilePath, read_table
@@ -30,10 +31,9 @@ def read_labels(path: FilePath) -> list[Label]:
         raise UsageError(f"{path}: found a column named 'attribute', but none named 'value'")
     labels: list[Label] = []
     spellings: dict[str, str] = {}
+    address_of = cache(_address_of)
     for row, line in zip(table.rows, table.lines, strict=True):
-        url = row.pop("url")
-        if os.path.isfile(url):  # A saved page may be named by its path.
-            url = Path(os.path.abspath(url)).as_uri()
+        url = address_of(row.pop("url"))
         for name, cell in [(row["attribute"], row["value"])] if long else row.items():
             if cell and not (url and name):
                 raise UsageError(
@@ -53,6 +53,13 @@ def read_labels(path: FilePath) -> list[Label]:
     if len(spellings) > MAX_ATTRIBUTES:
         raise UsageError(f"{path}: {len(spellings):,} attributes, and the limit is {MAX_ATTRIBUTES}")
     return labels
+
+
+def _address_of(cell: str) -> str:
+    """A saved page may be named by its path, while its folder or its markup gives it another address."""
+    shards = list_shards(cell) if os.path.isfile(cell) else []
+    pages = (page for shard in shards if shard.saved_pages for page in read_pages(shard, ReadLog()))
+    return next((page.url for page in pages), cell)
 
 
 def attribute_key(name: str) -> str:

@@ -26,7 +26,9 @@ _TAG_FLAGS = {
 _SKIPPED = HIDDEN_TAGS | {"select", "textarea"}
 _MENU_TAGS, _MENU_BOXES = frozenset({"nav", "footer"}), frozenset({"div", "ul"})
 _has_many_links = etree.XPath("boolean(descendant::a[12])")  # Fewer may be a breadcrumb trail, with a value.
-_CONTENT_TAGS = ("h1", "p", "table", "dl", "br")
+_MENU_NAME = re.compile(r"(?i:nav)(?:bar|igat|link|list|item|(?![a-z]))|NAV|(?i:menu|footer)")
+_CONTENT_TAGS = ("h1", "p", "table", "dl", "br", "address")
+_CAPTION_OR_PRICE = re.compile(r"[:：$€£¥₹]")
 _MAX_MENU_TESTS = 60  # Each reads a whole subtree.
 _WORD = re.compile(r"[^\W_]")
 _CURRENCY_SIGNS = frozenset("$€£¥₹")
@@ -109,8 +111,7 @@ class _Places:
 def _read_name(name: str) -> tuple[str, bool]:
     """Its first three words without digits, as in ".item.price", and whether it is a menu's."""
     words = name.encode().translate(None, b"0123456789").decode().split()
-    lower = name.lower()
-    return ".".join(["", *words[:3]]), "nav" in lower or "menu" in lower or "footer" in lower
+    return ".".join(["", *words[:3]]), bool(_MENU_NAME.search(name))
 
 
 _PLACES = _Places()
@@ -203,7 +204,13 @@ def _runs(tree: Element, place: _Place) -> list[tuple[str | None, str]]:
 
 def _is_long_menu(element: Element) -> bool:
     """Menus are a quarter of a page's elements. A wrapper of the whole page may be named like one."""
-    return bool(_has_many_links(element)) and next(element.iter(_CONTENT_TAGS), None) is None
+    return (
+        bool(_has_many_links(element))
+        and next(element.iter(_CONTENT_TAGS), None) is None
+        and not _CAPTION_OR_PRICE.search(
+            etree.tostring(element, method="text", encoding=str, with_tail=False)
+        )
+    )
 
 
 def _move_headers_into_cells(tree: Element) -> None:

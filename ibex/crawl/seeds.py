@@ -51,6 +51,6 @@ def seed_url(text: str) -> str:
     if url is None or re.search(r"[,;]", url.split("/", 3)[2]):
         shown = re.sub(r"//.*@", "//***@", text)[:200].encode(errors="replace").decode()
         raise BadSeed(shown, "not an http or https address")
-    if re.search(r"[\s,;]https?://", address):
+    if re.search(r"[\s,;]https?://|\t", address):
         raise BadSeed(url, "several addresses in one seed; give one a line")
     return url

@@ -14,6 +14,7 @@ from fsspec import AbstractFileSystem, filesystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ibex.errors import IbexError, UsageError
+from ibex.extras import require
 from ibex.formats import require_format
 
 Location = str | os.PathLike[str]
@@ -40,11 +41,9 @@ class Store:
             raise UsageError("write the URL as s3://bucket/folder; credentials come from the AWS settings")
         if set("*[") & set(rest):  # fsspec would take them for a pattern when it removes files.
             raise UsageError(f"{text}: the name of a folder in S3 must not hold * or [")
-        try:
-            # Workers write behind the driver's back, so a cached listing would be wrong.
-            return cls(filesystem("s3", use_listings_cache=False), rest.strip("/"))
-        except ImportError as error:
-            raise UsageError(f"{text} needs S3 support: pip install 'ibex-harvest[s3]'") from error
+        require("s3")
+        # Workers write behind the driver's back, so a cached listing would be wrong.
+        return cls(filesystem("s3", use_listings_cache=False), rest.strip("/"))
 
     @property
     def is_local(self) -> bool:

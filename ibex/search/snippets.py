@@ -7,9 +7,10 @@ from functools import cache
 from itertools import accumulate, compress
 from operator import not_
 
+from ibex.memo import Memo
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.sentences import sentences
-from ibex.search.text.words import WORD, Memo, terms, words
+from ibex.search.text.words import WORD, terms, words
 
 SNIPPET_LENGTH = 240
 SUMMARY_LENGTH = 480
@@ -22,7 +23,7 @@ _Match = tuple[int, int, str]  # A span and its term.
 
 
 @cache
-def _terms_of_chunks(tag: str) -> Memo[list[str]]:
+def _terms_of_chunks(tag: str) -> Memo[str, list[str]]:
     return Memo(lambda chunk: terms(chunk, tag), limit=100_000)
 
 

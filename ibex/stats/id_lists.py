@@ -1,7 +1,7 @@
 """Users' lists of identifiers and names to look up."""
 
 from ibex.ids import IdType, load_types, readings
-from ibex.userfiles import ListKind, parse_lines, parse_list
+from ibex.userfiles import ListKind, parse_list
 
 
 def parse_queries(data: bytes, source: str) -> list[str]:
@@ -10,11 +10,9 @@ def parse_queries(data: bytes, source: str) -> list[str]:
     kind = ListKind(
         [*id_types, "ean", "upc", "barcode", "identifier", "id"],
         lambda text: bool(readings(text, id_types) or number_readings(text, id_types)),
+        free_text=True,
     )
-    entries, lines = list(parse_list(data, source, kind)), parse_lines(data, source)
-    above = lines[: len(lines) - len(entries)]
-    # In a plain list, "Email for Beginners" above the first identifier is a name and no heading.
-    return lines if above + entries == lines and " " in "".join(above) else entries
+    return list(parse_list(data, source, kind))
 
 
 def number_readings(text: str, id_types: dict[str, IdType]) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """The files that users name: lists and tables as they really save them, and results written whole."""
 
-from ibex.userfiles.lists import ListKind, parse_lines, parse_list, read_lines, read_list
+from ibex.userfiles.lists import ListKind, parse_list, read_lines, read_list
 from ibex.userfiles.saving import output_file
 from ibex.userfiles.tables import UserTable, read_table
 from ibex.userfiles.text import MAX_BYTES, FilePath
@@ -11,7 +11,6 @@ __all__ = [
     "ListKind",
     "UserTable",
     "output_file",
-    "parse_lines",
     "parse_list",
     "read_lines",
     "read_list",

@@ -5,15 +5,16 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from ibex.userfiles.tables import MAX_LINES_ABOVE_HEADER, SEPARATORS, cells_of, quoted_records
 from ibex.userfiles.text import MAX_BYTES, FilePath, file_lines, text_lines
 
 _LINES_LOOKED_AT = 2 * MAX_LINES_ABOVE_HEADER
-# What people and spreadsheets put round an entry: a bullet or a number, further cells, a remark, quotes.
-_DECORATION = re.compile(r"^(?:[-*•]|\d+[.)])\s+|\t.*|[,;]+$")
+# What people and spreadsheets put round an entry: a bullet or a number, a separator, a remark, quotes.
+_DECORATION = re.compile(r"^(?:[-*•]|\d+[.)])\s+|[,;]+$")
+_COMMENT = re.compile(r'[ "]*#(?!\d)')  # A table's row may start with a rank, such as #1.
 _REMARK = re.compile(r"\s#\s.*|\s#[^#]*$")
 _QUOTED = re.compile(r"""(["'`])(.*)\1|[<“](.*)[>”]""")
 _HEADING = re.compile(r"[^/\\.]*\.?")  # No address, not even a mistyped one.
@@ -23,6 +24,7 @@ _HEADING = re.compile(r"[^/\\.]*\.?")  # No address, not even a mistyped one.
 class ListKind:
     headers: Sequence[str]  # Words that head a column of entries, the surest first.
     fit: Callable[[str], int]  # 0 for text that is no entry. The more, the surer it is one.
+    free_text: bool = False  # Any line may be an entry all the same, so none is taken for a title.
 
 
 class _Column(NamedTuple):
@@ -32,12 +34,8 @@ class _Column(NamedTuple):
 
 def read_lines(path: FilePath) -> list[str]:
     """The lines of a plain list, without blank ones and those that start with #."""
-    return list(_plain_entries(file_lines(path, MAX_BYTES)))
-
-
-def parse_lines(data: bytes, source: str) -> list[str]:
-    """`read_lines` for a list that is not a local file. `source` names it in messages."""
-    return list(_plain_entries(text_lines(io.BytesIO(data), source, MAX_BYTES)))
+    lines = map(str.strip, file_lines(path, MAX_BYTES))
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def read_list(path: FilePath, kind: ListKind) -> Iterator[str]:
@@ -50,21 +48,19 @@ def parse_list(data: bytes, source: str, kind: ListKind) -> Iterator[str]:
     return _entries(text_lines(io.BytesIO(data), source, MAX_BYTES), kind, source)
 
 
-def _plain_entries(lines: Iterable[str]) -> Iterator[str]:
-    return (line for line in map(str.strip, lines) if line and not line.startswith("#"))
-
-
 def _entries(lines: Iterator[str], kind: ListKind, path: FilePath) -> Iterator[str]:
-    lines = ("" if line.lstrip(' "').startswith("#") else line for line in lines)
-    start = list(islice(lines, _LINES_LOOKED_AT))
+    first = list(islice(lines, _LINES_LOOKED_AT))
+    start = ["" if _COMMENT.match(line) else line for line in first]
     holds_entry = [_holds_entry(line, kind) for line in start]
     top = holds_entry.index(True) if any(holds_entry) else 0
     rows = [line for line, holds in zip(start, holds_entry, strict=True) if holds]
     above = _header_end(start[:top], rows, kind)
     header = start[above - 1] if above else ""
     column = _column(header, rows, kind)
-    body = ("" if line == header else line for line in chain(start[above:], lines))
-    for text in _cells(body, column, above, path) if column else body:
+    if kind.free_text and not column and (any(start[: above - 1]) or " " in header.strip()):
+        above, header = 0, ""
+    body = ("" if line == header else line for line in chain(first[above:], lines))
+    for text in _cells(body, column, above, path) if column else filterfalse(_COMMENT.match, body):
         if entry := _bare(text, kind):
             yield entry
 
@@ -124,6 +120,7 @@ def _cells(lines: Iterable[str], column: _Column, lines_above: int, path: FilePa
         rows = (cells_of(line, separator) for line in lines)
     else:
         rows = (cells for _, cells in quoted_records(lines, separator, lines_above, path))
+    rows = (cells for cells in rows if cells and not _COMMENT.match(cells[0]))
     # A row that lacks the cell is handed on whole, to be read or reported.
     return (cells[number] if number < len(cells) else separator.join(cells) for cells in rows)
 
@@ -131,9 +128,13 @@ def _cells(lines: Iterable[str], column: _Column, lines_above: int, path: FilePa
 def _bare(text: str, kind: ListKind) -> str:
     """The text without its decoration, unless that is part of the entry, as in `old/Crawl #2.warc`."""
     text = text.strip()
-    plain = _DECORATION.sub("", text)
+    cell, *others = text.split("\t")
+    plain = _DECORATION.sub("", text if any(map(kind.fit, filter(None, others))) else cell)
     readings = dict.fromkeys([_unquoted(_REMARK.sub("", plain)), _unquoted(plain), text])
-    return max(readings, key=lambda entry: kind.fit(entry) if entry else 0) if len(readings) > 1 else text
+    if len(readings) == 1:
+        return text
+    best = max(readings, key=lambda entry: kind.fit(entry) if entry else 0)
+    return text if kind.free_text and best and not kind.fit(best) else best
 
 
 def _unquoted(text: str) -> str:

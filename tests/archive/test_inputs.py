@@ -68,6 +68,7 @@ def test_a_listing_may_be_called_manifest(crawl):
     assert names(write(crawl, {"manifest.txt": b"a.warc"}) / "manifest.txt") == ["a.warc"]
 
 
+@pytest.mark.skipif(not (__file__ + sys.prefix).isascii(), reason="needs a clone whose path is ASCII")
 def test_a_listing_with_accents_in_an_ascii_locale(tmp_path):
     write(tmp_path, {"été.warc": b"WARC", "list.txt": "été.warc".encode()})
     code = "import ibex.archive; print(ibex.archive.list_shards('list.txt')[0].size)"

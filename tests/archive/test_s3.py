@@ -1,9 +1,10 @@
 import json
 import os
+import sys
 
 import pytest
 
-from ibex.archive import list_shards, s3
+from ibex.archive import list_shards
 from ibex.errors import UsageError
 from tests.archive.making import PACKINGS, bodies_of, read, responses, site
 
@@ -96,7 +97,7 @@ def test_slow_downs_and_dropped_connections(settings, server, pauses, monkeypatc
 
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
-    monkeypatch.setattr(s3, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "botocore", None)
     with pytest.raises(UsageError, match=r"pip install 'ibex-harvest\[s3\]'"):
         list_shards("s3://crawls/a.warc.gz")
 

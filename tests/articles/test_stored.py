@@ -4,7 +4,6 @@
 """
 
 import shutil
-import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -16,6 +15,7 @@ from ibex.articles import Extractor
 from ibex.articles.models import FORMAT
 from ibex.engine import open_result
 from tests.articles.pages import TITLE, with_plea
+from tests.engine.samples import sample_folder
 from tests.warcs import write_warc
 
 SAMPLES = Path(__file__).with_name("stored")
@@ -74,6 +74,6 @@ def write_model():
 
 if __name__ == "__main__":
     write_model()
-    with tempfile.TemporaryDirectory() as scratch, patch("socket.gethostname", lambda: "sample"):
-        out, name = write_result(Path(scratch))
+    with sample_folder() as folder:
+        out, name = write_result(folder)
         shutil.make_archive(str(SAMPLES / name), "zip", out)

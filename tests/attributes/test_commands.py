@@ -196,8 +196,10 @@ def test_a_bad_model_gets_a_message(tmp_path, model, old, new, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-def test_saved_pages_may_be_labelled_by_path(tmp_path):
-    paths = {url: tmp_path / f"page {number}.html" for number, (url, _) in enumerate(SEED.pages)}
+@pytest.mark.parametrize("folder", ["pages", "shop.example"])
+def test_saved_pages_may_be_labelled_by_path(tmp_path, folder):
+    (tmp_path / folder).mkdir()
+    paths = {url: tmp_path / folder / f"page {number}.html" for number, (url, _) in enumerate(SEED.pages)}
     for url, html in SEED.pages:
         paths[url].write_text(html)
     labels = write_labels(tmp_path / "labels.tsv", [(str(paths[url]), *rest) for url, *rest in SEED.labels])

@@ -4,9 +4,7 @@
 """
 
 import shutil
-import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 
@@ -15,6 +13,7 @@ from ibex.attributes.model import FORMAT
 from ibex.engine import open_result
 from tests.attributes.sites import book, site
 from tests.attributes.test_commands import rows, write_labels
+from tests.engine.samples import sample_folder
 from tests.warcs import write_warc
 
 SAMPLES = Path(__file__).with_name("stored")
@@ -57,8 +56,8 @@ def test_a_stored_table_opens_and_is_scored(sample, tmp_path):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, patch("socket.gethostname", lambda: "sample"):
-        model, out, name = write_result(Path(scratch))
+    with sample_folder() as folder:
+        model, out, name = write_result(folder)
         (SAMPLES / f"model-{FORMAT}.json").write_text(
             "".join(map(str.strip, model.open(encoding="utf-8"))), "utf-8"
         )

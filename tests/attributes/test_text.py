@@ -157,3 +157,22 @@ def test_any_pages_can_be_read(carry, htmls):
     target = Site([(f"https://b.example/{number}", html) for number, html in enumerate(htmls)], [])
     found, _ = carry(SEED, target)
     assert all(value == value.strip() != "" for page in found.values() for x in page.values() for value in x)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_read"),
+    [
+        ("product unavailable", "Ann Lee", True),
+        ("colour-navy", "Acme", True),
+        ("menu-items", "£4.50", True),
+        ("footer", "Phone: 555 0100", True),
+        ("mainNav", "Sections", False),
+        ("navbar", "Sections", False),
+    ],
+)
+def test_only_real_menus_are_skipped(name, text, is_read):
+    links = "".join(f'<li><a href="/{number}">Section {number}</a></li>' for number in range(12))
+    page = Page.from_text(
+        f'<div class="{name}"><div>{text}</div><ul>{links}</ul></div>', "https://a.example/"
+    )
+    assert (text in outline_of(page.url, page.tree, {}).texts) == is_read

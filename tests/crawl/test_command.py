@@ -148,3 +148,22 @@ def test_any_name_will_do_for_the_seeds_and_the_output(serve, tmp_path):
     assert ibex(*words, "--refresh").exit_code == 0
     pages = [each.text for shard in list_shards(folder / "crawl") for each in read_pages(shard, ReadLog())]
     assert pages == ["new"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,url\n#1 Books,https://a.example/\n# Shut,https://c.example/\nB,https://b.example/\n",
+        'name,url,note\nA,https://a.example/,"one\n# two"\nB,https://b.example/,"three"\n',
+    ],
+    ids=["rank", "in-a-cell"],
+)
+def test_not_every_hash_starts_a_comment(tmp_path, text):
+    (tmp_path / "seeds.csv").write_text(text)
+    assert list(read_seeds([], tmp_path / "seeds.csv")) == ["https://a.example/", "https://b.example/"]
+
+
+def test_two_seeds_on_a_line_are_reported(tmp_path):
+    (tmp_path / "seeds.txt").write_text("https://a.example/\tb.example\nhttps://c.example/\n")
+    bad, good = read_seeds([], tmp_path / "seeds.txt")
+    assert ("several addresses" in bad.args[1], good) == (True, "https://c.example/")

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
@@ -69,11 +69,18 @@ def _saved_pages(folder):
     return f"saved-pages-{FORMAT}"
 
 
+@contextmanager
+def sample_folder():
+    """A sample records its folder and its host, so both are the same on every machine."""
+    _ROOT.mkdir()
+    try:
+        with patch("socket.gethostname", lambda: "sample"):
+            yield _ROOT
+    finally:
+        shutil.rmtree(_ROOT)
+
+
 if __name__ == "__main__":
     for make in (_harvest, _unfinished, _saved_pages):
-        _ROOT.mkdir()
-        try:
-            with patch("socket.gethostname", lambda: "sample"):
-                shutil.make_archive(str(SAMPLES / make(_ROOT)), "zip", _ROOT)
-        finally:
-            shutil.rmtree(_ROOT)
+        with sample_folder() as folder:
+            shutil.make_archive(str(SAMPLES / make(folder)), "zip", folder)

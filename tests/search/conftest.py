@@ -1,17 +1,8 @@
 import pytest
 
 import ibex
-from ibex.search.extras import require
 from tests.search.making import PAGES
 from tests.warcs import write_warc
-
-
-@pytest.fixture(scope="session", autouse=True)
-def search_extra():
-    try:
-        require("search")
-    except ibex.UsageError:
-        pytest.skip("needs the search extra")
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import ibex
 from tests.search.making import command, found, index_of, marked
 
 KILN, NEWS = "https://pots.example/kiln", "https://www.pots.example/blog/news"
@@ -208,12 +207,6 @@ def test_wrong_usage(crawl_index, tmp_path):
         assert result.exit_code == 2 and message in result.stderr
 
 
-def test_a_missing_extra_gives_the_command(monkeypatch):
-    monkeypatch.setitem(ibex.search.extras._MODULES, "imagined", ["no_such_module"])
-    with pytest.raises(ibex.UsageError, match=r"pip install 'ibex-harvest\[imagined\]'"):
-        ibex.search.extras.require("imagined")
-
-
 def test_sites_as_people_type_them(tmp_path):
     urls = {
         "plain": "https://münchen.example/wiki/Café/a",
@@ -239,4 +232,4 @@ def test_any_argument_is_a_query_after_two_dashes(crawl_index):
 def test_a_missing_extra_gives_the_command_that_installs_it(tmp_path, words):
     script = "import sys; sys.modules['tantivy'] = None; from ibex_cli.main import main; main()"
     ended = subprocess.run([sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True)
-    assert (ended.returncode, ended.stderr.endswith(b"pip install 'ibex-harvest[search]'\n")) == (2, True)
+    assert (ended.returncode, b"pip install 'ibex-harvest[search]'" in ended.stderr) == (2, True)

@@ -78,6 +78,8 @@ def test_many_ids_on_standard_input_keep_their_order(cli, harvest):
         ("ISBN\r\n0261102362\r\ntwo towers\r\n", ["0261102362", "two towers"]),
         ('Title;ISBN\nTürme;="0261102362"\nOther;306406152\n', ["0261102362", "306406152"]),
         ("Email for Beginners\n0261102362\n", ["Email for Beginners", "0261102362"]),
+        ("Dune\nEmail\n- 0261102362\n1984. A novel\n", ["Dune", "Email", "0261102362", "1984. A novel"]),
+        ("0261102362\t0306406152\n", ["0261102362\t0306406152"]),
         ("Salt, Fat\nSugar, Spice\n", ["Salt, Fat", "Sugar, Spice"]),
     ],
 )

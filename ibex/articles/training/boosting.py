@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
+from ibex.extras import needing_openmp
 from ibex.forest import LEAVES, Floats, Forest
+
+with needing_openmp():
+    import lightgbm
 
 
 @dataclass(frozen=True)

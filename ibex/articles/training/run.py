@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from ibex.articles.models import is_model_file, load_models
 from ibex.articles.training.examples import read_examples
 from ibex.display import printable
 from ibex.errors import IbexError, UsageError
+from ibex.extras import require
 from ibex.userfiles import FilePath
 
 
@@ -29,8 +29,7 @@ def train(
     folders: FilePath | Iterable[FilePath], *, model: FilePath, from_scratch: bool = False
 ) -> TrainSummary:
     """Fit the models to folders that each hold `labels.jsonl` and `crawl/`, and write the file `model`."""
-    if not find_spec("lightgbm"):
-        raise UsageError("training needs LightGBM: pip install 'ibex-harvest[train]'")
+    require("train")
     from ibex.articles.training.fit import fit_models
 
     path = Path(model)

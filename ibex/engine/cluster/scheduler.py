@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 import dask
@@ -19,6 +18,7 @@ from ibex.engine.cluster.network import LOOPBACK
 from ibex.engine.cluster.plan import Plan
 from ibex.engine.cluster.tuning import SETTINGS, WITHOUT_DASHBOARD
 from ibex.errors import IbexError, UsageError
+from ibex.extras import require
 
 
 class Scheduler(distributed.Scheduler):
@@ -88,8 +88,7 @@ def run_scheduler(host: str, dashboard: int | None, port: int = 0, **options: An
 
 
 def _dashboard_settings(port: int) -> dict[str, Any]:
-    if not find_spec("bokeh"):
-        raise UsageError("--dashboard needs Bokeh: pip install 'ibex-harvest[dashboard]'")
+    require("dashboard")
     try:
         socket.create_server((LOOPBACK, port)).close()
     except OSError as error:

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ibex.memo import Memo
 from ibex.search.store.tokens import CODE, MOST_WORDS, code_of
-from ibex.search.text.words import Memo, terms
+from ibex.search.text.words import terms
 
 
 class Analysed(NamedTuple):
@@ -22,7 +23,7 @@ class Analysed(NamedTuple):
 
 class Analyser:
     def __init__(self, tag: str) -> None:
-        self._of_chunk = Memo(partial(_terms_and_codes, tag)).__getitem__
+        self._of_chunk = Memo(partial(_terms_and_codes, tag), limit=600_000).__getitem__
 
     def analyse(self, texts: list[str]) -> Analysed:
         chunks = pc.ascii_split_whitespace(_array([text.encode() for text in texts]).view(pa.string()))

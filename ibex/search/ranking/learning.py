@@ -4,15 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from ibex.extras import needing_openmp
 from ibex.forest import Forest
 from ibex.search.ranking.matching import Array
 from ibex.search.ranking.model import DEFAULT, Ranker, matrix
 from ibex.search.ranking.retrieval import Candidates
+
+with needing_openmp():
+    import lightgbm
 
 # How firmly the weights are held to the default ones. A few queries must not move them far.
 PRIOR = 15.0

@@ -1,8 +1,6 @@
 """From text to terms. A term is a stem under its stemmer's tag, such as `en:comput`."""
 
 import unicodedata
-from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import regex
 
@@ -27,21 +25,6 @@ _SPELLINGS = {
     0x901: 0x902,
     **{zero + n: 48 + n for zero in (0x660, 0x6F0, *range(0x966, 0xD67, 0x80)) for n in range(10)},
 }
-
-Value = TypeVar("Value")
-
-
-class Memo(dict[str, Value], Generic[Value]):
-    """A function's results. Unlike with `functools.cache`, a hit is only a look-up in a dict."""
-
-    def __init__(self, function: Callable[[str], Value], limit: int = 600_000) -> None:
-        self._function, self._limit = function, limit
-
-    def __missing__(self, key: str) -> Value:
-        if len(self) >= self._limit:
-            self.clear()
-        value = self[key] = self._function(key)
-        return value
 
 
 def words(text: str) -> list[str]:
