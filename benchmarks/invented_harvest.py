@@ -122,7 +122,7 @@ def _tables(random, kind: int, scale: int, words, ids, makers, homes) -> dict[st
     entities = {
         "id": ids,
         "name": pc.if_else(unnamed, None, names),
-        "confidence": pa.array(0.3 + 0.7 * random.beta(5 - kind / 2, 0.5, count), mask=unnamed),
+        "confidence": pa.array(0.5 + 0.5 * random.beta(5 - kind / 2, 0.5, count), mask=unnamed),
         "pages": distinct((sites << 6 | endings) << 18 | numbers),
         "domains": distinct(sites << 6 | endings),
         "url": urls.take(np.cumsum(seen) - seen),

@@ -39,6 +39,9 @@ class Commands(click.Group):
         except IbexError as error:
             note(f"Error: {error}")
             raise SystemExit(error.exit_code) from error
+        except KeyboardInterrupt:
+            note("Error: interrupted")
+            raise SystemExit(IbexError.exit_code) from None
 
 
 def _command(name: str) -> click.Command:

@@ -8,7 +8,7 @@ from ibex.archive.names import OPEN_SUFFIX
 from ibex.archive.pages import read_pages
 from ibex.archive.pieces import split_shard
 from ibex.archive.shard import Shard
-from ibex.archive.superseded import write_superseded
+from ibex.archive.superseded import superseded_captures, write_superseded
 from ibex.archive.versions import with_versions
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "public_uri",
     "read_pages",
     "split_shard",
+    "superseded_captures",
     "with_versions",
     "write_superseded",
 ]

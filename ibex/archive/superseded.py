@@ -1,11 +1,13 @@
 """After `ibex crawl --refresh`, the records that hold the outdated copies of pages."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
+from ibex.archive.fields import date_text
 from ibex.archive.shard import Shard
 from ibex.errors import UsageError
 from ibex.formats import require_format
@@ -42,3 +44,16 @@ def with_superseded(shard: Shard) -> Shard:
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise UsageError(f"{path} cannot be read; run the crawl again, which writes it anew") from error
     return replace(shard, superseded=offsets, version=f"{shard.version}-{sha256(content).hexdigest()[:16]}")
+
+
+def superseded_captures(shard: Shard) -> Iterator[tuple[str, str | None]]:
+    """The URL and the date of each outdated copy in the shard."""
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    for offset in sorted(shard.superseded):
+        # Reading the shard reports any damage.
+        with suppress(OSError, StopIteration, ArchiveLoadFailed), open(shard.uri, "rb") as file:
+            file.seek(offset)
+            headers = next(ArchiveIterator(file, no_record_parse=True)).rec_headers
+            yield headers.get("WARC-Target-URI", ""), date_text(headers.get("WARC-Date", "").encode())

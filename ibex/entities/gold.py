@@ -10,7 +10,7 @@ from ibex.display import csv_cell
 from ibex.entities.stored import Key, StoredHarvest
 from ibex.errors import UsageError
 from ibex.ids import BUILT_IN
-from ibex.userfiles import FilePath, read_table
+from ibex.userfiles import FilePath, read_table, refuse_rounded
 
 _COLUMNS = {
     "type": ("kind", "id type"),
@@ -22,7 +22,6 @@ _COLUMNS = {
 # The last two are what a spreadsheet makes of TRUE and FALSE in German and French.
 _YES = frozenset({"y", "yes", "x", "1", "true", "ok", "right", "wahr", "vrai"})
 _NO = frozenset({"n", "no", "0", "false", "wrong", "falsch", "faux"})
-_ROUNDED = re.compile(r"[0-9][.,]?[0-9]*E\+?[0-9]+", re.IGNORECASE)
 _NUMBER = re.compile(r"([0-9]+|[0-9]{1,3}(?:[,.' \u202f][0-9]{3})+)(?:[.,]00?)?")
 _LINES_NAMED = 5
 
@@ -73,11 +72,7 @@ def read_gold(path: FilePath, harvest: StoredHarvest) -> Gold:
     as_stored = harvest.rows("entities", ((kind, text) for kind in harvest.types for text in texts))
     gold = Gold()
     for line, row, text in zip(table.lines, table.rows, texts, strict=True):
-        if _ROUNDED.fullmatch(text):
-            raise UsageError(
-                f"{path}, line {line}: a spreadsheet has rounded the ID to {text}; "
-                "format the column as text, and enter the IDs again"
-            )
+        refuse_rounded(text, f"{path}, line {line}")
         stated = row.get("type", "").lower()
         keys = [(kind, text) for kind in harvest.types if (kind, text) in as_stored]
         keys += _readings(text, stated, harvest)

@@ -60,6 +60,7 @@ class SearchIndex:
         self, query: str, top: int = 1000, *, lang: str | None = None, first_stage: bool = False
     ) -> list[tuple[str, float]]:
         """IDs and scores alone. `first_stage` stops after BM25."""
+        top = self._count(top)
         with self._turn:
             numbers, scores = self._ranked(self.retriever.request(query, lang), top, first_stage)
         return list(zip(self.retriever.ids(numbers), scores.tolist(), strict=True))
@@ -76,8 +77,9 @@ class SearchIndex:
         mask: Callable[[str], str] = str,
     ) -> Results:
         """`translator` names a model for the snippets. `mask` rewrites a text before any of it is cut out."""
-        if top < 1 or offset < 0:
-            raise UsageError(f"top must be at least 1 and offset at least 0, not {top} and {offset}")
+        top = self._count(top)
+        if offset < 0:
+            raise UsageError(f"offset must be 0 or more, not {offset}")
         query = query.encode(errors="replace").decode()  # A command line may hold bytes that are not text.
         with self._turn:
             request = self.retriever.request(query, lang)
@@ -101,6 +103,11 @@ class SearchIndex:
             if translator:
                 translate_snippets(results, translator)
         return results
+
+    def _count(self, top: int) -> int:
+        if top < 0:
+            raise UsageError(f"top must be 0 (for all) or more, not {top}")
+        return top or self.manifest.pages
 
     def _ranked(self, request: Request, top: int, first_stage: bool) -> tuple[NDArray[np.int64], Array]:
         if first_stage or not (request.concepts or request.entities):

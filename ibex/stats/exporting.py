@@ -15,6 +15,7 @@ from ibex.userfiles import FilePath, output_file
 _CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
 _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
 _OUR_START = f"{_CSV_START}|{_JSON_START}"
+_OTHER_FORMATS = (".json", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip", ".zst")
 
 
 def export(
@@ -28,8 +29,13 @@ def export(
     """Write the entities to a path, an open file or standard output, and return how many there were.
 
     A `min_confidence` above 0 also leaves out the entities that have no name. Without a `format`, a path
-    that ends in .jsonl or .ndjson gets JSON Lines, and anything else gets CSV.
+    that ends in .jsonl or .ndjson gets JSON Lines, one that promises a third format is refused, and any
+    other gets CSV.
     """
+    if format is None and str(out).lower().endswith(_OTHER_FORMATS):
+        raise UsageError(
+            f"{out}: ibex exports CSV or JSON Lines, so end the name in .csv or .jsonl, or give --format"
+        )
     format = format or ("jsonl" if str(out).lower().endswith((".jsonl", ".ndjson")) else "csv")
     if format not in ("csv", "jsonl"):
         raise UsageError(f"format must be 'csv' or 'jsonl', not {format!r}")

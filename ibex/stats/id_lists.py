@@ -1,7 +1,7 @@
 """Users' lists of identifiers and names to look up."""
 
 from ibex.ids import IdType, load_types, readings
-from ibex.userfiles import ListKind, parse_list
+from ibex.userfiles import ListKind, parse_list, refuse_rounded
 
 
 def parse_queries(data: bytes, source: str) -> list[str]:
@@ -12,7 +12,10 @@ def parse_queries(data: bytes, source: str) -> list[str]:
         lambda text: bool(readings(text, id_types) or number_readings(text, id_types)),
         free_text=True,
     )
-    return list(parse_list(data, source, kind))
+    queries = list(parse_list(data, source, kind))
+    for query in queries:
+        refuse_rounded(query, source)
+    return queries
 
 
 def number_readings(text: str, id_types: dict[str, IdType]) -> list[tuple[str, str]]:

@@ -3,12 +3,11 @@
 from ibex.stats.harvest import Harvest
 from ibex.stats.table import Scope, Table
 
-# Column -> (label for people, condition)
+# Column -> (label for people, condition). A name that is less likely than 0.5 is not given.
 CONFIDENCE_BANDS = {
     "confidence_from_90": ("0.9 and up", "confidence >= 0.9"),
     "confidence_70_to_90": ("0.7 to 0.9", "confidence >= 0.7 AND confidence < 0.9"),
     "confidence_50_to_70": ("0.5 to 0.7", "confidence >= 0.5 AND confidence < 0.7"),
-    "confidence_under_50": ("under 0.5", "confidence < 0.5"),
 }
 SITE_BANDS = {
     "on_10_plus_sites": ("10 or more sites", "domains >= 10"),

@@ -2,7 +2,7 @@
 
 from ibex.userfiles.lists import ListKind, parse_list, read_lines, read_list
 from ibex.userfiles.saving import output_file
-from ibex.userfiles.tables import UserTable, read_table
+from ibex.userfiles.tables import UserTable, read_table, refuse_rounded
 from ibex.userfiles.text import MAX_BYTES, FilePath
 
 __all__ = [
@@ -15,4 +15,5 @@ __all__ = [
     "read_lines",
     "read_list",
     "read_table",
+    "refuse_rounded",
 ]

@@ -12,6 +12,7 @@ MAX_LINES_ABOVE_HEADER = 50
 SEPARATORS = "\t,;|"
 # How exports keep a spreadsheet from reading an identifier as a number: ="0261" or '0261.
 _FORCED_TEXT = re.compile(r"""="([^"]*)"|'([0-9][0-9Xx-]*)""")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ def read_table(path: FilePath, columns: Mapping[str, Sequence[str]], required: S
         table.rows.append({name: cell for name, cell in zip(names, cells, strict=False) if name})
         table.lines.append(line)
     return table
+
+
+def refuse_rounded(cell: str, place: str) -> None:
+    """A spreadsheet shows a long number as 9.78026E+12, and saves only that."""
+    if _ROUNDED.fullmatch(cell):
+        raise UsageError(
+            f"{place}: a spreadsheet has rounded a number to {cell}; "
+            "format the column as text, and enter it again"
+        )
 
 
 def _header_key(header: str) -> str:

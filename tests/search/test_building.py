@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ibex
+from tests.crawl.servers import Site, page
 from tests.search.making import command, found, html, index_of, write_jsonl
 from tests.warcs import write_warc
 
@@ -173,3 +174,19 @@ def test_an_index_without_any_word(tmp_path):
 def test_json_lines_may_be_named_json(tmp_path):
     documents = write_jsonl(tmp_path / "a.json", [{"_id": "1", "text": "kiln"}])
     assert ibex.search.build_index(documents, out=tmp_path / "index").pages == 1
+
+
+def test_pages_that_a_refreshed_crawl_found_gone_leave_the_index(tmp_path):
+    routes = {"/": page("Birds", "/owls", "/terns"), "/owls": page("Owls hunt"), "/terns": page("Terns dive")}
+    with Site(routes) as site:
+        for _ in range(2):
+            ibex.crawl.fetch(site.url, out=tmp_path / "crawl", delay=0, refresh=True)
+            summary = ibex.search.build_index(tmp_path / "crawl", out=tmp_path / "index")
+            routes.pop("/owls", None)
+    assert (summary.pages, summary.removed) == (2, 1)
+    assert found(ibex.search.open_index(tmp_path / "index"), "hunt dive") == [f"{site.url}/terns"]
+
+
+def test_top_0_gives_all_hits(tmp_path):
+    index = index_of(tmp_path, {str(number): f"walrus number{number}" for number in range(12)})
+    assert len(index.search("walrus", top=0).hits) == len(index.rank("walrus", top=0)) == 12

@@ -80,7 +80,7 @@ def make():
             urls = [f"https://books{n}.example/towers" for n in range(10)]
         # The first page was captured twice.
         mentions += [(kind, key, url, registrable_domain(url), True) for url in [urls[0], *urls]]
-        confidence = name and draw.choice([0.3, 0.5, 0.7, 0.89, 0.9, 1.0])
+        confidence = name and draw.choice([0.6, 0.5, 0.7, 0.89, 0.9, 1.0])
         sites = set(map(registrable_domain, urls))
         entities.append((kind, key, name, confidence, len(set(urls)), len(sites), urls[-1]))
     return frame("entities", entities), frame("mentions", mentions), products

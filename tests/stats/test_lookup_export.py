@@ -163,3 +163,16 @@ def test_a_closed_pipe_is_no_error(tmp_path):
         assert export.stdout.readline().startswith(b"type,id,")
         export.stdout.close()
         assert (export.stderr.read(), export.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize("name", ["books.json", "books.XLSX", "books.csv.gz"])
+def test_an_export_is_not_written_under_the_name_of_another_format(harvest, tmp_path, name):
+    with pytest.raises(ibex.UsageError, match=r"end the name in \.csv or \.jsonl"):
+        ibex.export(harvest, tmp_path / name)
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize("text", ["9.78026E+12\n", "Title;ISBN\nDune;0261102362\nEmma;9,78026E+12\n"])
+def test_ids_that_a_spreadsheet_rounded_are_named(text):
+    with pytest.raises(ibex.UsageError, match="standard input: a spreadsheet has rounded"):
+        ibex.stats.parse_queries(text.encode(), "standard input")

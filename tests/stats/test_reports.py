@@ -25,7 +25,7 @@ def test_overview(harvest):
     assert list(rows.index) == TYPES
     for kind, found in ENTITIES.groupby("type"):
         seen = MENTIONS[MENTIONS.type == kind]
-        confidence = pd.cut(found.confidence, [0, 0.5, 0.7, 0.9, 2], right=False).value_counts(sort=False)
+        confidence = pd.cut(found.confidence, [0.5, 0.7, 0.9, 2], right=False).value_counts(sort=False)
         sites = pd.cut(found.domains, [0, 1, 2, 9, 99]).value_counts(sort=False)
         named = found.name.notna()
         totals = [len(found), named.sum(), named.mean(), seen.url.nunique(), seen.domain.nunique()]

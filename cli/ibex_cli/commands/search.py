@@ -1,7 +1,7 @@
 import click
 
 from ibex_cli.output import note, standard_output
-from ibex_cli.parameters import COUNT, FILE, format_option, index_argument
+from ibex_cli.parameters import COUNT_OR_ZERO, FILE, format_option, index_argument
 from ibex_cli.translation_options import translation_options
 
 
@@ -23,7 +23,7 @@ class _WithExclusions(click.Command):
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--queries", type=FILE, help="Many queries: JSON Lines, CSV, TSV or a plain list.")
 @click.option("--lang", metavar="CODE", help="The query's language.  [default: detected]")
-@click.option("--top", type=COUNT, help="Hits a query.  [default: 10; trec: 1000]")
+@click.option("--top", type=COUNT_OR_ZERO, help="Hits a query; 0: all.  [default: 10; trec: 1000]")
 @format_option("table", "json", "trec")
 @click.option("--summaries", is_flag=True, help="Add a short summary of each page.")
 @click.option("--untrained", is_flag=True, help="Use the default ranking, even if a ranker was trained.")
@@ -54,12 +54,14 @@ def search(
 
     asked = library.read_queries(queries) if queries else {"1": " ".join(words)}
     opened = library.open_index(index, trained=not untrained)
+    if top is None:
+        top = 1000 if format == "trec" else 10
     with standard_output() as stdout:
         for name, text in asked.items():
             if format == "trec":
-                library.write_run(name, opened.rank(text, top or 1000, lang=lang), stdout)
+                library.write_run(name, opened.rank(text, top, lang=lang), stdout)
                 continue
-            results = opened.search(text, top or 10, lang=lang, summaries=summaries, translator=translator)
+            results = opened.search(text, top, lang=lang, summaries=summaries, translator=translator)
             library.write_results(results, format, stdout, name if queries else None)
             for line in results.notes + ([] if results.hits or queries else ["No pages match."]):
                 note(line)

@@ -48,7 +48,7 @@ def build_index(
     started, folder, run = time.monotonic(), index_folder(out), RunOptions.of(**options)
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
     files, archives = split_inputs(names)
-    reader, extraction = DocumentReader(files), None
+    reader, extraction, outdated = DocumentReader(files), None, set()
     if archives and not folder.exists():
         from ibex.archive import list_shards
 
@@ -64,12 +64,14 @@ def build_index(
             if model or multilingual or manifest.model:
                 manifest.model = meaning.checked_model(model or manifest.model)
             if archives:
-                from ibex.search.building.pages import extract_pages
+                from ibex.search.building.pages import extract_pages, outdated_pages
 
                 # The pages of earlier runs are safe in the index, so the runner may forget their shards.
                 extraction = extract_pages(archives, folder, replace(run, replace=True))
+                if earlier and extraction.counters.get("skipped_superseded"):
+                    outdated = outdated_pages(archives, run)
             incoming = _incoming(folder, bool(archives), reader, run.progress)
-            collection = collect(incoming, folder / earlier.generation if earlier else None, place)
+            collection = collect(incoming, folder / earlier.generation if earlier else None, outdated, place)
             if not collection.new:
                 cause = first_problems(reader.problems, len(reader.problems)) or ", ".join(files[:3])
                 raise UsageError(f"no page to index{cause and f' in {cause}'}")
@@ -81,6 +83,7 @@ def build_index(
             pages=manifest.pages,
             added=collection.new - collection.replaced,
             replaced=collection.replaced,
+            removed=collection.removed,
             duplicates=len(collection.numbers) - manifest.pages,
             languages=manifest.languages,
             attached=attachments(manifest),

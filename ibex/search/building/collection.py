@@ -1,7 +1,7 @@
 """The first pass: store every document, and settle which are replaced and which are duplicates."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,9 +26,15 @@ class Collection:
     languages: Counter[str | None] = field(default_factory=Counter)
     new: int = 0
     replaced: int = 0
+    removed: int = 0
 
 
-def collect(new: Iterable[tuple[Document, Links]], earlier: Path | None, place: Path) -> Collection:
+def collect(
+    new: Iterable[tuple[Document, Links]],
+    earlier: Path | None,
+    outdated: Container[tuple[str, str | None]],
+    place: Path,
+) -> Collection:
     """New documents replace those of the earlier generation. Among the new, the latest capture wins."""
     collection = Collection()
     numbers, shown_as = collection.numbers, collection.shown_as
@@ -55,6 +61,8 @@ def collect(new: Iterable[tuple[Document, Links]], earlier: Path | None, place: 
         for document, targets in _stored(earlier) if earlier else ():
             if document.key in numbers:
                 collection.replaced += 1
+            elif (document.key, document.date) in outdated:
+                collection.removed += 1
             else:
                 store(document, targets)
     _collapse(collection, np.array(contents, np.uint64), Records(place / "documents.json"))

@@ -13,6 +13,7 @@ import orjson
 import pyarrow as pa
 
 from ibex import articles, engine
+from ibex.archive import list_shards, superseded_captures
 from ibex.engine import Job, RunOptions, Table
 from ibex.errors import PageRefused
 from ibex.search.building.documents import Links, key_of
@@ -44,6 +45,12 @@ def extracted_pages(folder: Path) -> Iterator[tuple[Document, Links]]:
         for batch in pq.ParquetFile(file, pre_buffer=False).iter_batches(256, use_threads=False):
             for *fields, links in zip(*batch.to_pydict().values(), strict=True):
                 yield Document(*fields), orjson.loads(links)
+
+
+def outdated_pages(inputs: Sequence[str], options: RunOptions) -> set[tuple[str, str | None]]:
+    """The keys and dates of the captures that a refreshed crawl has found changed or gone."""
+    shards = list_shards(inputs, base_url=options.base_url, limit=options.limit)
+    return {(key_of(url), date) for shard in shards for url, date in superseded_captures(shard)}
 
 
 def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:

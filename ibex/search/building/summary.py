@@ -20,6 +20,7 @@ class IndexSummary:
     pages: int  # That can be found. Duplicates count once.
     added: int
     replaced: int
+    removed: int  # A refreshed crawl found them gone.
     duplicates: int
     languages: dict[str, int]
     attached: list[str]
@@ -44,6 +45,7 @@ class IndexSummary:
     def _index_lines(self) -> list[str]:
         languages = list(self.languages.items())[:_LANGUAGES_SHOWN]
         changes = f"{self.added:,} added, {self.replaced:,} replaced, {counted(self.duplicates, 'duplicate')}"
+        changes += f", {self.removed:,} gone" if self.removed else ""
         return [
             f"{self.out}: {counted(self.pages, 'page')} to search ({changes}) in {duration(self.seconds)}",
             f"Languages: {', '.join(f'{code} {count:,}' for code, count in languages)}",
