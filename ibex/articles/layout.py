@@ -1,11 +1,12 @@
 """A page as a run of text blocks inside nested boxes, made in one walk of its tree."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ibex.articles.clutter import CLUTTER, is_clutter
 from ibex.articles.hints import HINT, HINT_NAMES, HINTS_OF, TAG_HINTS
-from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element
+from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, text_of
 
 # Plain tuples, as named ones take three times as long to make.
 # A block-level element: its parent, tag, hints, first block and classes. Box 0 is the root.
@@ -33,6 +34,9 @@ _TAGS: dict[Any, tuple[int, int]] = {
     "time": (_INLINE, TAG_HINTS["time"]),
     "pre": (_PRE, 0),
 }
+_HEADS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption"})
+# Some themes write a space of no width, or a glyph of an icon font.
+_PERMALINK_SIGN = re.compile("[¶#§∞⚓🔗⛓\u200b\ue000-\uf8ff][\ufe0e\ufe0f]?")
 _MAX_CLUTTER_TESTS = 60  # Each reads a whole subtree.
 
 
@@ -103,6 +107,8 @@ def lay_out(tree: Element) -> Layout:
                         elif name == "href":
                             hints |= LINK
                             links.append((value, node, len(blocks)))
+                            if "#" in value and _is_permalink(node, boxes[box][1]):
+                                is_read = False
                         elif name not in _TELLING:
                             continue
                         elif name == "style":
@@ -140,6 +146,11 @@ def lay_out(tree: Element) -> Layout:
                     linked += len(text.strip())
                 if inline & _EMPHASIS:
                     bold += len(text)
+
+
+def _is_permalink(link: Element, box_tag: str) -> bool:
+    """Whether a link to a fragment is the sign by which a heading offers its own address."""
+    return box_tag in _HEADS and _PERMALINK_SIGN.fullmatch(text_of(link)) is not None
 
 
 def _joined(parts: list[str], in_pre: bool) -> str:

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from ibex.articles import Extractor
-from tests.articles.pages import PARAGRAPHS, TEASER, article, paragraphs, site, teasers
+from tests.articles.pages import PARAGRAPHS, TEASER, TITLE, article, paragraphs, site, teasers
 
 extract = Extractor().extract
 WHOLE = "\n\n".join(PARAGRAPHS)
@@ -190,3 +190,28 @@ def test_code_with_a_box_for_each_line():
     code = "<pre><div>if tide:</div><div>    sail()</div></pre>"
     html = article(body=paragraphs(PARAGRAPHS[:2]) + code + paragraphs(PARAGRAPHS[2:]))
     assert "\n\nif tide:\n    sail()\n\n" in Extractor().extract(html)["content"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        pytest.param('{}<a class="headerlink" href="#own" title="Link to this heading">¶</a>', id="sphinx"),
+        pytest.param('{}<a class="headerlink" href="#own">&#xf0c1;</a>', id="icon-font"),
+        pytest.param('{}<a href="#own" class="hash-link">&#8203;</a>', id="docusaurus"),
+        pytest.param('<a class="header-anchor" href="#own">#</a> {}', id="before"),
+        pytest.param('<a href="#own">§</a>{}', id="section-sign"),
+        pytest.param('{} <a href="/pier#own"> <span>🔗</span> </a>', id="nested-with-a-path"),
+        pytest.param('<a href="#own">{}</a>', id="the-whole-heading-stays"),
+    ],
+)
+def test_headings_lose_their_permalink_signs(heading):
+    title, section = heading.format(TITLE), heading.format("Notes on C#")
+    body = f'{paragraphs(PARAGRAPHS[:2])}<h2 id="own">{section}</h2>{paragraphs(PARAGRAPHS[2:])}'
+    found = extract(f"<title>{TITLE}</title><article><h1>{title}</h1>{body}</article>")
+    assert found["title"] == TITLE
+    assert "Notes on C#" in found["content"].splitlines()
+
+
+def test_a_linked_sign_in_a_sentence_stays():
+    html = '<p>The harbour board relies on <a href="#law">§</a> 12 of the act, as it did last year.</p>'
+    assert "relies on § 12 of" in between(html)
