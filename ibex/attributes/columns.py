@@ -66,8 +66,8 @@ class Grid:
         ids = ids[self._text_of]
         colon = np.array([key[-1:] == ":" for key in keys])[ids]
         steady = self.spread >= min(len(self.pages), 2)
-        # A bracket describes what stands before it.
-        leads = np.array([key[:1] not in "([" for key in keys])[ids] & (steady | colon)
+        # A bracket describes what stands before it, and an email address is no caption.
+        leads = np.array([key[:1] not in "([" and "@" not in key for key in keys])[ids] & (steady | colon)
         firmness = self._firmness(leads, colon, steady)
         free = ~(colon & steady)
         free[self.starts[:-1]] &= np.array([bool(page.texts[0]) for page in self.pages])

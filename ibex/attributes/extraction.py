@@ -83,6 +83,8 @@ def _reduce(model: Model | None, bootstrap: bool, parts: Parts) -> dict[str, Tab
 
 def evaluate(folder: FilePath, labels: FilePath) -> Evaluation:
     """Score the attributes in a result folder against labels."""
+    from ibex.attributes.spelling import means_the_same  # Here, so that mapping never loads the learner.
+
     wanted = read_labels(labels)
     spelling = {address_key(label.url): label.url for label in wanted}
     names = {attribute_key(label.attribute): label.attribute for label in wanted}
@@ -91,5 +93,11 @@ def evaluate(folder: FilePath, labels: FilePath) -> Evaluation:
         for url, name, value, confidence in zip(*batch.to_pydict().values(), strict=True):
             if (key := address_key(url)) in spelling:
                 given.append((-confidence, (spelling[key], names.get(attribute_key(name), name), value)))
-    rows = ((spelling[address_key(label.url)], label.attribute, label.value) for label in wanted)
-    return score((row for _, row in sorted(given)), rows)
+    result = [row for _, row in sorted(given)]
+    surest = {(url, name): value for url, name, value in reversed(result)}
+    rows = []
+    for label in wanted:
+        url = spelling[address_key(label.url)]
+        value = surest.get((url, label.attribute), "")
+        rows.append((url, label.attribute, value if means_the_same(label.value, value) else label.value))
+    return score(result, rows)

@@ -9,7 +9,8 @@ import numpy as np
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.knowledge import LOOSE, Knowledge
 from ibex.attributes.likeness import hint_of
-from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label
+from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label, label_key, prefix_key
+from ibex.attributes.model import Seed
 from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
 from ibex.attributes.values import captions_in
 from ibex.attributes.words import Phrases, phrase, row_of, stems_of
@@ -31,6 +32,15 @@ def may_be_kin(page: Outline, known: Knowledge) -> bool:
         or not known.usual_words.isdisjoint(map(row_of, _WORD.findall(page.texts[0].lower())))
         or _has_captions(page, known)
     )
+
+
+def lacks_captions(page: Outline, seed: Seed) -> bool:
+    """Whether a page of the seed's site has hardly any of the captions that the labelled pages have."""
+    own = (label for profile in seed.profiles.values() for label in profile.labels)
+    expected = {letters(label_key(label)) for label in (*own, *seed.other_labels)}
+    texts = (part for text in page.texts for part in (text, prefix_key(text), *captions_in(text)))
+    shown = expected.intersection(letters(label_key(text)) for text in texts)
+    return len(expected) >= 3 and 4 * len(shown) < len(expected)
 
 
 def _has_captions(page: Outline, known: Knowledge) -> bool:

@@ -1,6 +1,6 @@
 """Learn a seed from pages whose values are known: rules for its own site, and profiles for all others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from ibex.attributes.model import LAYOUT_MEASURES, Profile, Rule, Seed, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.sightings import Sighting, sightings_of
 from ibex.attributes.templates import group_by_template
-from ibex.attributes.values import Cut, kind_of
-from ibex.web import letters
+from ibex.attributes.values import Cut, around_emails, kind_of
+from ibex.web import letters, squeeze
 
 Labelled = tuple[Outline, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.
 
@@ -44,7 +44,9 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
         others = _other_fields(grid, columns)
         seed.profiles = _profiles(grid, best, others) | seed.profiles
         taken = {letters(label) for profile in seed.profiles.values() for label in profile.labels}
-        names = (field.label for field in others if field.firmness > 0.5 and field.column.repeats < 2)
+        names = _shareable(
+            field.label for field in others if field.firmness > 0.5 and field.column.repeats < 2
+        )
         unused = (label for label in (*seed.other_labels, *names) if letters(label) not in taken)
         seed.other_labels = list(dict.fromkeys(unused))[:_MAX_OTHERS]
         seed.other_values = seed.other_values or _other_values(others, [labels[page.url] for page in pages])
@@ -80,11 +82,16 @@ def _other_values(fields: Sequence[Field], labels: Sequence[Mapping[str, Sequenc
     """A few values of each field that is none of the attributes: what they are not, and what the topic is."""
     wanted = {letters(value) for page in labels for values in page.values() for value in values}
     groups = {
-        tuple(dict.fromkeys(value[:80] for value in field.values))[:5]: None
+        tuple(dict.fromkeys(value[:80] for value in _shareable(field.values)))[:5]: None
         for field in sorted(fields, key=lambda field: (field.column.locator.nth, -field.firmness))
         if not any(letters(value) in wanted for value in field.values)
     }
-    return list(map(list, groups))[:_MAX_OTHERS]
+    return [list(group) for group in groups if group][:_MAX_OTHERS]
+
+
+def _shareable(texts: Iterable[str]) -> list[str]:
+    """Without email addresses. Models get passed on, so they hold only those that were labelled."""
+    return [rest for text in texts if (rest := squeeze(" ".join(around_emails(text))))]
 
 
 def _profiles(
@@ -106,7 +113,7 @@ def _profiles(
         rest = [other for other in spans if other != name]
         profiles[name] = Profile(
             values=list(dict.fromkeys(first.values))[:_MAX_VALUES],
-            labels=sorted({field.label for field in seen if field.firmness > 0.5}),
+            labels=sorted(set(_shareable(field.label for field in seen if field.firmness > 0.5))),
             hints=sorted({hint_of(grid.neighbourhood(field.nodes[0])) for field in seen} - {""}),
             layout={measure: round(float(value), 3) for measure, value in measures.items()},
             distances={other: round(float(layout.distances(span, spans[other]).min()), 3) for other in rest},

@@ -17,7 +17,9 @@ from ibex.attributes.values import (
     KINDS,
     WHOLE,
     Cut,
+    around_emails,
     finer_cuts,
+    has_email,
     plain_cut,
     shared_end,
     shared_start,
@@ -63,6 +65,7 @@ class Sighting:
     wrong: int
     worth: float
     has_lists: bool
+    verbatim: int  # Values that are spelt just as their labels, case and all.
 
 
 def sightings_of(
@@ -72,7 +75,7 @@ def sightings_of(
     indexes = [PageIndex(page) for page in grid.pages]
     columns_at = defaultdict(list)
     for number, column in enumerate(columns):
-        for node in column.nodes:
+        for node in () if has_email(column.locator.key) else column.nodes:
             columns_at[node].append(number)
     found = {}
     for name in dict.fromkeys(name for values in labels for name in values):
@@ -90,7 +93,7 @@ def sightings_of(
         ]
         sightings = sorted((s for s in sightings if s.worth > 0), key=lambda sighting: _order(grid, sighting))
         if sightings:
-            found[name] = _one_for_each_node(sightings)
+            found[name] = _one_for_each_node([s for s in sightings if not _is_echo(s, sightings[0])])
     return found
 
 
@@ -99,12 +102,24 @@ def _worth(sighting: Sighting) -> float:
 
 
 def _order(grid: Grid, sighting: Sighting) -> tuple[float, ...]:
-    """Of equally good fields, one with a label or in the headline is likeliest to hold on other pages."""
+    """Of equally good fields, a whole node, spelt as labelled, with a caption or in the headline is best."""
     field = sighting.field
     flags = grid.flags[field.nodes[0]]
     sturdy = max(field.firmness, 0.9 * bool(flags & outline.H1))
     in_title = bool(flags & outline.TITLE)
-    return -sighting.worth, in_title, field.is_part, -sturdy, field.column.repeats, field.column.locator.nth
+    is_part = field.is_part or bool(field.cut.before)
+    place = field.column.repeats, field.column.locator.nth
+    return -sighting.worth, in_title, is_part, -sighting.verbatim, -sturdy, *place
+
+
+def _is_echo(sighting: Sighting, best: Sighting) -> bool:
+    """Whether it only repeats the best field in other letters, as a blurb may repeat the title."""
+    cut = sighting.field.cut
+    return (
+        bool(cut.after or cut.before)
+        and sighting.right <= best.right
+        and 2 * sighting.verbatim < best.verbatim
+    )
 
 
 def _one_for_each_node(sightings: Sequence[Sighting]) -> list[Sighting]:
@@ -128,8 +143,8 @@ def _cuts(grid: Grid, column: Column, hits: Mapping[int, tuple[str, int]]) -> It
         for node, (value, _) in hits.items():
             text = line_from(grid.texts, grid.gaps, node, join)
             if (at := text.lower().find(value.lower())) >= 0:
-                fronts.append(text[:at])
-                backs.append(text[at + len(value) :])
+                fronts.append(around_emails(text[:at])[-1])
+                backs.append(around_emails(text[at + len(value) :])[0])
         if fronts:
             after = shared_end(fronts)[-30:]
             endings = [
@@ -138,7 +153,17 @@ def _cuts(grid: Grid, column: Column, hits: Mapping[int, tuple[str, int]]) -> It
             ]
             cuts += [Cut(after=after, before=before) for before in endings]
             cuts += [Cut(after=after, piece=piece) for piece in (0, -1)]
-        yield from (cut._replace(join=join) for cut in dict.fromkeys(cuts))
+        cuts = [cut for cut in dict.fromkeys(cuts) if not has_email(f"{cut.after} {cut.before}")]
+        yield from (cut._replace(join=join) for cut in cuts)
+
+
+def _keeps_separators(grid: Grid, wanted: Sequence[Sequence[str]]) -> bool:
+    """Whether the attribute's punctuation is its own: a label has a comma or the like, or leads the title."""
+    return any(
+        page.texts[0].startswith(label) if ";" in label else len(split_list(label)) > 1
+        for page, labels in zip(grid.pages, wanted, strict=True)
+        for label in labels
+    )
 
 
 def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) -> Sighting:
@@ -160,6 +185,8 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
         is_list = len(parts) > 1 and any(
             [*map(letters, label.split(";"))] == [*map(letters, parts)] for label in wanted[page]
         )
+        if is_list and ";" in value:  # It may just have been copied with the rest.
+            is_list = not (grid.flags[node] & outline.H1 or _keeps_separators(grid, wanted))
         if not is_list and (letters(value) in keys or (letters(value) in listed and goes_on)):
             values += (value, *goes_on)
             further += bool(goes_on)
@@ -179,4 +206,6 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
     several = further > 0 or (is_link and cut == WHOLE and not overruns)
     rule = Rule(column.locator, cut, round(confidence, 3), several, split=splits > 0)
     field.is_part = cut != WHOLE and cut.piece is not None
-    return Sighting(field, rule, values, right, wrong, worth, has_lists=further + splits > 0)
+    spellings = {label for labels in wanted for label in labels}
+    verbatim = sum(value in spellings for value in field.values)
+    return Sighting(field, rule, values, right, wrong, worth, further + splits > 0, verbatim)

@@ -8,12 +8,13 @@ from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
 from ibex.attributes.rules import is_list, rules_of
-from ibex.attributes.screening import may_be_kin
-from ibex.attributes.templates import Found, covers, group_by_template, read, read_by_best
+from ibex.attributes.screening import lacks_captions, may_be_kin
+from ibex.attributes.templates import Found, covers, group_by_template, is_surely_of, read, read_by_best
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
 _ROUNDS = 4
 _ENOUGH_TO_COMPARE = 3
+_TELLING_ATTRIBUTES = 3
 _MAX_TEMPLATES = 8
 _LEAST_RELEVANCE = 0.35
 _OF_THE_BEST = 0.7  # A template much less relevant than its site's best is about something else.
@@ -23,8 +24,24 @@ def read_site(
     site: str, pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
 ) -> Iterator[tuple[Outline, Found]]:
     """The pages that give something. Each template is read as the vertical that it fits best."""
-    seeds = (seed for known in verticals for seed in known.model.seeds)
-    taught = [template for seed in seeds if seed.site == site for template in seed.templates]
+    seeds = [
+        seed for known in verticals for seed in known.model.seeds if seed.site == site and seed.templates
+    ]
+    taught = [template for seed in seeds for template in seed.templates]
+    for page, found in _readings(pages, taught, verticals, weights):
+        # One or two attributes, such as a heading and a paragraph, can be read from a page of any template.
+        if (
+            not seeds
+            or len(found) >= _TELLING_ATTRIBUTES
+            or any(is_surely_of(template, page) for template in taught)
+            or not all(lacks_captions(page, seed) for seed in seeds)
+        ):
+            yield page, found
+
+
+def _readings(
+    pages: Sequence[Outline], taught: Sequence[Template], verticals: Sequence[Knowledge], weights: Weights
+) -> Iterator[tuple[Outline, Found]]:
     rest = []
     for page in pages:
         if found := read_by_best(taught, page, vote=True):

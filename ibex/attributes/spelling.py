@@ -12,6 +12,8 @@ from ibex.web import letters
 
 _AMOUNT = re.compile(r"\D{0,4}?(\d[\d., ]*?)(?:[.,](\d\d?))?\D{0,4}")
 _DATE = re.compile(rf"(?:{KINDS['date'].pattern}|(?:\d\d?-)?[a-z]{{3}}-\d\d)(?:[T ]\d\d?:.*)?", re.IGNORECASE)
+_FIGURES = re.compile(r"[\d.,\s]")
+_CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _TIME = re.compile(r"[T ]\d\d?:.*")
 
 
@@ -19,13 +21,25 @@ def as_shown(value: str, index: PageIndex) -> str:
     """The value, or the same amount or day as the page has it: "$129.00" for 129."""
     if letters(value) in index.letters:
         return value
-    readings: dict[str, Callable[[str], Set[object]]] = {"date": _dates, "money": _amounts}
-    kind = "date" if _DATE.fullmatch(value) else "money"
-    if meant := readings[kind](value):
+    kind, readings = _kind_and_reader(value)
+    if meant := readings(value):
         for match in KINDS[kind].finditer("\n".join(index.page.texts)):
-            if readings[kind](match[0]) & meant:
+            if readings(match[0]) & meant:
                 return match[0]
     return value
+
+
+def means_the_same(label: str, value: str) -> bool:
+    """Whether both are one day, or one amount with no difference in currency or unit."""
+    kind, readings = _kind_and_reader(label)
+    if kind == "date":
+        return bool(_DATE.fullmatch(value) and readings(label) & readings(value))
+    units = {_CURRENCIES.get(unit, unit) for text in (label, value) if (unit := _FIGURES.sub("", text))}
+    return len(units) < 2 and bool(readings(label) & readings(value))
+
+
+def _kind_and_reader(label: str) -> tuple[str, Callable[[str], Set[object]]]:
+    return ("date", _dates) if _DATE.fullmatch(label) else ("money", _amounts)
 
 
 def _dates(text: str) -> Set[object]:

@@ -14,6 +14,7 @@ Found = dict[str, tuple[list[str], float]]  # By attribute: the values, and the 
 
 _SURE_FIT = 0.85  # A page with this share of a template's landmarks is surely of it.
 _FAIR_FIT = 0.6
+_TELLING_LANDMARKS = 6
 _SAME_TEMPLATE = 0.45
 _MAX_VALUES = 50
 _AND = frozenset({"and", "und", "et", "y", "with", ", and"})
@@ -60,6 +61,11 @@ def covers(template: Template, page: Outline) -> bool:
     """Whether a template of the page's own could add nothing."""
     share = fit(template, page)
     return share >= _SURE_FIT or (share >= _FAIR_FIT and 0 < len(template.rules) == len(read(template, page)))
+
+
+def is_surely_of(template: Template, page: Outline) -> bool:
+    """A few landmarks prove little: any page has a title, a heading and a paragraph."""
+    return len(template.landmarks) >= _TELLING_LANDMARKS and fit(template, page) >= _SURE_FIT
 
 
 def read_by_best(templates: Sequence[Template], page: Outline, vote: bool = False) -> Found:

@@ -49,6 +49,7 @@ _TRAILER = re.compile(r" [|•·–—:-]+ .*")
 _LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
 _EDGES = " :：,;|•·–—/»>*\u200b\u200e\u200f\ufeff"
 _LOWER_BOUND = re.compile(r"[ :：]*(> ?)(?=\d)")
+_EMAIL = re.compile(r"(?<!\S)(?=\S+?(?:[@＠]|%40)\S)\S+")  # The whole word, with whatever clings to it.
 _MAX_CUT_LENGTH = 200  # Longer text is prose, whose punctuation says nothing about a template.
 _NO_VALUE = frozenset({"", "n/a", "not available", "not specified", "not reported"})
 
@@ -116,6 +117,15 @@ def kind_of(values: Sequence[str]) -> str:
 
 def split_list(value: str) -> list[str]:
     return [part for part in map(tidy, _LIST_SEPARATOR.split(value)) if part]
+
+
+def around_emails(text: str) -> list[str]:
+    """The parts of a text before, between and after its email addresses."""
+    return _EMAIL.split(text)
+
+
+def has_email(text: str) -> bool:
+    return bool(_EMAIL.search(text))
 
 
 def plain_cut(texts: Sequence[str]) -> Cut:
