@@ -3,8 +3,8 @@
 import time
 import traceback
 import uuid
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,6 +32,7 @@ LONGEST_CAUSE = 500
 # Rows wait as Python objects until there are this many, or the pages behind them are this large.
 WAITING_ROWS = 20_000
 WAITING_PAGE_BYTES = 32 << 20
+AHEAD_PAGES, AHEAD_BYTES = 32, 4 << 20
 REPORT_SECONDS = 0.5
 SAMPLED_BYTES = 256
 
@@ -58,6 +59,9 @@ class Mapper:
     folder: Store
 
     def run(self, pieces: list[Piece], report: Report) -> list[Done]:
+        # Once glibc has freed a block of this size, it keeps twice as much for reuse: see mallopt(3).
+        # Otherwise it gives the memory of the pages read ahead back to the system, and faults it in again.
+        bytes(2 * AHEAD_BYTES)
         with ExitStack() as closing, rare_collections():
             task = _Task(self, report, closing)
             return task.finish([task.read(piece) for piece in pieces])
@@ -103,7 +107,7 @@ class _Task:
         log.counters = batch_counters
 
     def _read_pages(self, shard: Shard, entry: Done, log: ReadLog) -> None:
-        for page in read_pages(shard, log):
+        for page in _read_ahead(shard, log):
             if page.kind in self._mapper.kinds:
                 _count(page, entry)
                 self._extract(page, log)
@@ -162,6 +166,30 @@ class _Task:
         for part, writer in self._writers.items():
             writer.finish(part, entries)
         return entries
+
+
+def _read_ahead(shard: Shard, log: ReadLog) -> Iterator[Page]:
+    """Reading and extracting are both faster in longer turns, with their code in the processor's caches."""
+    waiting: deque[Page | Problem] = deque()  # Problems keep their place among the pages.
+
+    def drain() -> Iterator[Page]:
+        while waiting:  # No page is held once it is done with, since its tree is large.
+            if isinstance(item := waiting.popleft(), Problem):
+                log.problems.append(item)
+            else:
+                yield item
+
+    size = 0
+    for page in read_pages(shard, log):
+        waiting += *log.problems, page
+        log.problems.clear()
+        size += len(page.body)
+        if len(waiting) >= AHEAD_PAGES or size >= AHEAD_BYTES:
+            yield from drain()
+            size = 0
+    waiting += log.problems
+    log.problems.clear()
+    yield from drain()
 
 
 def _count(page: Page, entry: Done) -> None:

@@ -30,11 +30,12 @@ class Extraction:
     types: tuple[tuple[str, str | None], ...]  # Each one's spec, and the source of a user's file.
     model: Model
 
-    def __call__(self, page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
-        found = list(named_ids(page, _finder(self.types), self.model))
-        counters["pages_with_ids"] += bool(found)
-        for kind, candidates in found:
-            yield from _rows(page, kind.name, candidates)
+    def __call__(self, page: Page, counters: Counter[str]) -> list[tuple[str, tuple]]:
+        rows: list[tuple[str, tuple]] = []
+        for kind, candidates in named_ids(page, _finder(self.types), self.model):
+            rows += _rows(page, kind.name, candidates)
+        counters["pages_with_ids"] += bool(rows)
+        return rows
 
 
 def named_ids(

@@ -7,8 +7,8 @@ THING = "chemical"
 _DASH = r"[-\u2010-\u2015\u2212]"
 # The guards stop a match inside a longer part number such as AB-7732-18-5.
 PATTERN = re.compile(
-    rf"[0-9](?:(?<![A-Za-z0-9-].)|(?<=(?i:cas).)|(?<=(?i:cas)-.))[0-9]{{1,9}}{_DASH}[0-9]{{2}}{_DASH}[0-9]"
-    r"(?![A-Za-z0-9]|-[0-9])"
+    rf"[0-9](?=[0-9]{{1,9}}+{_DASH})(?:(?<![A-Za-z0-9-].)|(?<=(?i:cas).)|(?<=(?i:cas)-.))"
+    rf"[0-9]++{_DASH}[0-9]{{2}}{_DASH}[0-9](?![A-Za-z0-9]|-[0-9])"
 )
 LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"

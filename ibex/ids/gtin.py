@@ -7,7 +7,8 @@ from ibex.ids.gs1 import check_digit, digits_of, is_book
 NAME = "gtin"
 THING = "product"
 PATTERN = re.compile(
-    r"[0-9](?:(?<![A-Za-z0-9].)|(?<=EAN.|UPC.)|(?<=GTIN.))(?<![0-9][.-].)(?:[0-9]{11,13}|[0-9]{7}"
+    # The first guard only fails sooner than the next would.
+    r"[0-9](?<![0-9].)(?:(?<![A-Za-z0-9].)|(?<=EAN.|UPC.)|(?<=GTIN.))(?<![0-9][.-].)(?:[0-9]{11,13}|[0-9]{7}"
     # In groups, as under the bars.
     r"|(?:[- \u00a0]?[0-9]){11,12}+)(?![A-Za-z0-9]|[.-][0-9])"
 )

@@ -69,6 +69,15 @@ def test_every_problem_is_listed_though_few_are_shown(tmp_path, out):
     assert summary.warnings()[-1] == "... and 197 more"
 
 
+def test_problems_of_reading_and_of_pages_are_listed_in_the_order_of_the_file(tmp_path, out):
+    whole = shard(tmp_path / "a.warc.gz", "raise", *["sound"] * 40, "refuse").read_bytes()
+    (tmp_path / "a.warc.gz").write_bytes(whole + b"not gzip data" + whole + b"nor is this")
+    map_shards(JOB, tmp_path / "a.warc.gz", out)
+    listed = [json.loads(line) for line in (out / "problems/words.jsonl").read_text().splitlines()]
+    assert [case["kind"] for case in listed] == ["raised", "refused", "damaged"] * 2
+    assert counts(out) == {"sound": 80}
+
+
 def test_other_kinds_of_document_are_counted(inputs, out):
     write_warc(inputs / "data.warc.gz", [("https://a.example/", '{"a": "<b>x</b>"}')], "application/json")
     summary = map_shards(JOB, inputs, out)

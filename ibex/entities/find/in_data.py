@@ -21,7 +21,7 @@ _MOST_KEYS = 8
 _OPENS, _CLOSES = b"{}"
 _NAME_REACH = {"person": (600, 600), "paper": (2_000, 1_000)}
 _DEFAULT_REACH = (16_000, 3_000)
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
+_ESCAPE = re.compile(r"\\\\*+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/\"'])|[nrt])")
 _KEY = re.compile(
     r"""(?<![\w@$.-])([\w@$.-]++)["']?\s*+[:=]\s*+((?:\[\s*+)?+(?:["']?+[\w -]*+["']?+,\s*+)*?["']?"""
     r"""(?:[\w:/.-]*[:/])?)$"""

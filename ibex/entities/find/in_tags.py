@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from urllib.parse import unquote, unquote_plus
 
 from ibex.entities.find.in_data import in_data
@@ -39,10 +39,10 @@ _SHORTEST_VALUE = 4
 _NAMING_ATTRIBUTES = ("title", "data-name", "data-title", "data-product-name")
 
 
-def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[Sighting]:
+def in_tag(kind: IdType, tag: re.Match[bytes], is_of_site: Callable[[str], bool]) -> list[Sighting]:
     if tag[3]:
         tooltip = tag[4].decode("utf-8", "replace") if tag[4] else ""
-        if found := _in_link(kind, tag, tag[3].decode("utf-8", "replace"), tooltip, sites):
+        if found := _in_link(kind, tag, tag[3].decode("utf-8", "replace"), tooltip, is_of_site):
             return found
     name, position = tag[1].lower(), tag.end(1)
     if name == b"img" and b"data-" not in tag[2]:
@@ -53,7 +53,7 @@ def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[S
     found = []
     if href := attributes.get("href"):
         if name in (b"a", b"area"):
-            found = _in_link(kind, tag, href, attributes.get("title", ""), sites)
+            found = _in_link(kind, tag, href, attributes.get("title", ""), is_of_site)
         elif "canonical" in attributes.get("rel", ""):
             found = _in_address(kind, href, "meta", position)
     if "content" in attributes:
@@ -81,11 +81,11 @@ def in_tag(kind: IdType, tag: re.Match[bytes], sites: tuple[str, str]) -> list[S
 
 
 def _in_link(
-    kind: IdType, tag: re.Match[bytes], address: str, tooltip: str, sites: tuple[str, str]
+    kind: IdType, tag: re.Match[bytes], address: str, tooltip: str, is_of_site: Callable[[str], bool]
 ) -> list[Sighting]:
     found = _in_address(kind, address, "link", tag.end(1))
     if len(found) == 1 and not found[0].stated and kind.has_name(found[0].id):
-        name_from_link(found[0], tag, address, tooltip, sites)
+        name_from_link(found[0], tag, address, tooltip, is_of_site)
     return found
 
 

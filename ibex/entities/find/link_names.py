@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 
 from ibex.entities.find.sighting import Sighting, Stated
 from ibex.entities.memory import remembered
@@ -9,7 +10,7 @@ from ibex.entities.words import FILLER, names_a_format
 from ibex.web import letters
 
 _CONTENT = re.compile(
-    rb"((?:[^<]++|<(?!/?[aA][\s>])){0,80}+)(?P<sentence_goes_on></a> (?!by |von |par )[a-z])?"
+    rb"([^<]*+(?:<(?!/?[aA][\s>])[^<]*+){0,40}+)(?P<sentence_goes_on></a> (?!by |von |par )[a-z])?"
 )
 _ALT = re.compile(r"""alt=(?<=\salt=)(?:"([^"]++)"|'([^']++)')""")
 _TAG_IN_A_WORD = re.compile(r"</?(?:su[bp]|wbr|[ib]|em|mark)\b[^<>]*+>")
@@ -27,11 +28,11 @@ _ABOUT_THE_LINK = re.compile(
 _COVER = re.compile(r"(?i) (?:(?:book|front|-) cover|cover (?:image|art))$")
 _SMALL_WORD = re.compile(r" [a-z]{2}")
 
-_Name = tuple[str, str, tuple[str, ...]]  # The text, its origin, and more evidence.
+_Name = tuple[str, tuple[str, ...], tuple[str, ...]]  # The text, its origin, and more evidence.
 
 
 def name_from_link(
-    sighting: Sighting, tag: re.Match[bytes], address: str, tooltip: str, sites: tuple[str, str]
+    sighting: Sighting, tag: re.Match[bytes], address: str, tooltip: str, is_of_site: Callable[[str], bool]
 ) -> None:
     """Fill in what the link says about the one identifier in its address."""
     thing, source, (start, end) = sighting.kind.thing, tag.string, tag.span()
@@ -43,10 +44,8 @@ def name_from_link(
     is_trusted = leads_to_it and thing != "person"
     sighting.wraps_card = is_card and is_trusted
     # A link to a shop or a library is as often called after that as after the book.
-    if "//" in path[:8] and thing not in ("paper", "person"):
-        target = path[:80]
-        if sites[0] not in target and sites[1] not in target:
-            evidence, is_trusted = (*evidence, "outbound_link"), False
+    if "//" in path[:8] and thing not in ("paper", "person") and not is_of_site(path[:80]):
+        evidence, is_trusted = (*evidence, "outbound_link"), False
     if goes_on or _MID_SENTENCE.search(source, start - 39, start + 1):
         evidence += ("mid_sentence",)
     if edition and is_trusted and thing == "book":
@@ -55,7 +54,7 @@ def name_from_link(
     for name in text, tooltip and _tooltip(tooltip), picture:
         if name and sighting.spelling not in name[0]:
             words, origin, more = name
-            stated.append(Stated(words, ("link_name", origin, *evidence, *more)))
+            stated.append(Stated(words, origin + evidence + more))
             if (
                 is_trusted
                 and not words.endswith(("...", "…"))
@@ -82,7 +81,7 @@ def _inside(markup: bytes) -> tuple[_Name | None, _Name | None, bool, str]:
     text = html.unescape(content.strip())
     if not text:
         return None, picture, is_card, ""
-    name = (text, "link_text", ()) if _says_something(text) else None
+    name = (text, ("link_name", "link_text"), ()) if _says_something(text) else None
     return name, picture, is_card, text if names_a_format(text) else ""
 
 
@@ -97,7 +96,8 @@ def _described(text: str, origin: str) -> _Name | None:
     head, tail = _ABOUT_THE_LINK.match(text), _COVER.search(text, len(text) - 12)
     if head or tail:
         text = text[head.end() if head else 0 : tail.start() if tail else None]
-    return (text, origin, ("link_described",) if head or tail else ()) if _says_something(text) else None
+    more = ("link_described",) if head or tail else ()
+    return (text, ("link_name", origin), more) if _says_something(text) else None
 
 
 def _says_something(text: str) -> bool:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from itertools import repeat
 
-from ibex.entities.memory import remembered
 from ibex.web import BLOCK_TAGS
 
 _TAG = re.compile(rb"<(?:/?([A-Za-z]\w*+)|[/!])[^<>]*+>")
@@ -34,7 +33,6 @@ def stand_apart(markup: bytes, matches: Sequence[re.Match[str]]) -> bool:
     )
 
 
-@remembered
 def rough_text(markup: bytes) -> str:
     """A tag may part an identifier from its neighbour, or may interrupt it. This reads both ways."""
     parts = _TAG.split(markup)

@@ -5,9 +5,8 @@ identifiers that still need a name are parsed.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
-from itertools import chain
 from urllib.parse import unquote
 
 from ibex.entities.find.gate import Hits
@@ -45,7 +44,7 @@ class Search:
         self.has_properties = False  # Whether microdata or RDFa may hold an identifier.
         self.owners = Owners(kind, outline.source)
         self._own = {identifier for identifier, _ in kind.find(unquote(page.url))}
-        self._sites = page.domain, outline.declared_site or page.domain
+        self._domain = page.domain
         self._settled: set[str] = set()  # Seen, and needing no more context.
         self._links: dict[str, list[Sighting]] = {}
         self._scripts: dict[Span, list[Span]] = defaultdict(list)
@@ -88,10 +87,11 @@ class Search:
                     ):
                         self._scripts[first, last].append((position, position))
                     continue
-                if source.endswith(self._linked, 0, position + 1) and _REST_OF_TAG.match(source, position):
+                end = position + 1
+                if source.endswith(self._linked, 0, end) and _REST_OF_TAG.match(source, end):
                     continue  # The picture, the stars and the price link to it too.
-                start = source.rfind(b"<", first if first > searched else searched, position + 1)
-                searched = position + 1
+                start = source.rfind(b"<", first if first > searched else searched, end)
+                searched = end
                 if start >= 0:
                     tag = TAG.match(source, start)
                 if tag and position < tag.end():
@@ -139,7 +139,7 @@ class Search:
         return False
 
     def _read_tag(self, tag: re.Match[bytes]) -> None:
-        sightings = self._add(in_tag(self._kind, tag, self._sites))
+        sightings = self._add(in_tag(self._kind, tag, self._is_of_site))
         for sighting in sightings:
             identifier, is_enough = sighting.id, True
             if sighting.where == "meta":
@@ -155,6 +155,9 @@ class Search:
                 self._read[1:] = [spelling := sighting.spelling.encode("utf-8", "replace")]
                 if sighting.link_text and spelling.isdigit():
                     self._linked = (spelling,)
+
+    def _is_of_site(self, address: str) -> bool:
+        return self._domain in address or (self._outline.declared_site or self._domain) in address
 
     def _note_properties(self, markup: bytes) -> None:
         # An address has its owner's name beside it or spells it out, so parsing the whole page adds nothing.
@@ -197,15 +200,19 @@ class Search:
 
     def _place_links(self) -> None:
         """Parse around the links that do not name their identifier, or that all say the same."""
-        # On a book's own page, "Paperback" leads to the same book, unless a whole list says so.
-        texts = {
-            identifier: {each.link_text or (each.edition if self._own else "") for each in links}
-            for identifier, links in self._links.items()
-        }
-        uses = Counter(chain.from_iterable(texts.values()))
-        telling = {text for text, count in uses.items() if text and count < _A_LIST}
+        named = self._settled | self._own
+        uses: dict[str, int] = defaultdict(int)
+        texts: dict[str, set[str]] = {}
         for identifier, links in self._links.items():
-            is_named = identifier in self._settled or identifier in self._own
-            if not is_named and telling.isdisjoint(texts[identifier]):
+            said = texts[identifier] = set()
+            for each in links:
+                # On a book's own page, "Paperback" leads to the same book, unless a whole list says so.
+                text = each.link_text or (each.edition if self._own else "")
+                if text and text not in said:
+                    said.add(text)
+                    uses[text] += 1
+        telling = {text for text, count in uses.items() if count < _A_LIST}
+        for identifier, links in self._links.items():
+            if identifier not in named and telling.isdisjoint(texts[identifier]):
                 for sighting in links[:_LINKS_READ]:
                     self._stretches.add_tag(sighting)

@@ -1,6 +1,7 @@
 """From the text on a page to the thing's own name, and what its wording says about it."""
 
 import re
+import string
 
 from ibex.entities.find.lines import BLANK
 from ibex.entities.names.citations import citation_traits
@@ -25,7 +26,7 @@ _NUMBER_BEFORE = re.compile(
 _EXTENT = re.compile(r"\d+ ?(?:S\.|pp?\.|pages|Seiten|págs?\b|páginas|pagine|blz|с\.)(?:[,;.]|$| [^A-Za-z])")
 _HAS_NUMBER = re.compile(r"\d{9}|10\.\d{4,5}/|\d-\d\d-\d\b")
 _HAS_ADDRESS = re.compile(r"@[\w-]+\.[a-z]")
-_CAPITAL_WORD = re.compile(r" [A-Z]")
+_CAPITALS_AS_A = bytes.maketrans(string.ascii_uppercase.encode(), b"A" * 26)
 _FOOTNOTE = re.compile(r"(?:\[\d{1,3}\])+$")
 _PRICE = re.compile(r"\d(?:(?<=[$€£¥].)|(?<=[$€£¥]\s.)|\s?(?:[€£]|zł|kr\b|EUR|USD|CHF))")
 _FORMAT = re.compile(
@@ -94,7 +95,7 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     """None for text that can name nothing."""
     if "<" in text:
         text = _TAG.sub("", text)
-    name = _trimmed(" ".join(text.replace(BLANK, "").split()))
+    name = trimmed = _trimmed(" ".join(text.replace(BLANK, "").split()))
     if not 1 < len(name) <= LONGEST:
         return None
     if name[0] in "\"“„‘'«《『" and (quoted := _QUOTED.fullmatch(name)):
@@ -127,7 +128,8 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         traits.append("cut_short")
     elif name.endswith("."):
         traits.append("ends_sentence")
-    name = _trimmed(_own_name(name, thing))
+    own = _own_name(name, thing)
+    name = own if own == trimmed else _trimmed(own)
     key = letters(name)
     if len(key) < 2 or key in FILLER:
         return None
@@ -141,11 +143,11 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
         if words < 26
         else "many_words"
     )
-    if has_digits and sum(map(str.isdigit, key)) * 2 > len(key):
+    if has_digits and not key[: (len(key) + 1) // 2].isalpha() and sum(map(str.isdigit, key)) * 2 > len(key):
         traits.append("mostly_digits")
     if name[0].islower():
         traits.append("like_a_host" if words == 1 and "." in name else "starts_small")
-    elif words > 1 and thing in ("book", "paper") and len(_CAPITAL_WORD.findall(name)) * 2 >= words:
+    elif words > 1 and thing in ("book", "paper") and _later_capitals(name) * 2 >= words:
         traits.append("title_case")
     if thing == "chemical":
         if _DIGIT.search(name) and _FORMULA.fullmatch(name):
@@ -155,6 +157,10 @@ def cleaned(text: str, thing: str) -> Cleaned | None:
     elif thing == "paper" or (thing != "product" and ("," in name or "." in name)):
         traits += citation_traits(name)
     return name, key, tuple(traits)
+
+
+def _later_capitals(name: str) -> int:
+    return name.encode("ascii", "replace").translate(_CAPITALS_AS_A).count(b" A")
 
 
 def _without_format(name: str) -> str:

@@ -14,13 +14,14 @@ _PLACES = 3  # Of one word, on each side of the address.
 _REACH, _WINDOW = 1_000_000, 160
 _LETTERS = re.compile(r"[a-z]+")
 # A given and a family name in two fields of a script, or in two elements, are one name.
+_TO_FAMILY_NAME = r"""[\w\s,:{}"\\#]{1,20}?(?:last|family|sur)[_-]?name\\*"[\s,:"\\_]{1,8}"""
 _BETWEEN_NAMES = re.compile(
-    r"""\\*"[\w\s,:{}"\\#]{1,20}?(?:last|family|sur)[_-]?name\\*"[\s,:"\\_]{1,8}"""
+    rf'"{_TO_FAMILY_NAME}|\\\\*+"{_TO_FAMILY_NAME}'  # Each branch starts with a fixed character, for speed.
     rf"""|</?(?!(?:{"|".join(sorted(BLOCK_TAGS))}|a|sup)\b)\w[^<>]*>""",
     re.IGNORECASE,
 )
 _CITATION_AUTHOR = re.compile(r'<meta name="?citation_author"? content="([^",]++)(?:,([^"]++))?"[^<>]*>')
-_ESCAPE = re.compile(r"\\+u(00[c-f][0-9a-f]|01[0-7][0-9a-f])", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\\\*+u(00[c-f][0-9a-f]|01[0-7][0-9a-f])", re.IGNORECASE)
 
 
 def names_fitting(address: str, source: bytes, position: int) -> Iterator[tuple[str, str]]:
