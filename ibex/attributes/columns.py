@@ -12,6 +12,7 @@ from ibex.attributes.outline import Outline
 
 # How firm a label is that has no colon and is no header cell.
 _LINK_LABEL, _DISTANT_LABEL, _PLAIN_LABEL = 0.3, 0.5, 0.8
+OFTEN = 3  # A key that a page repeats more than this belongs to a list.
 
 
 @dataclass
@@ -88,7 +89,8 @@ class Grid:
         for column in self._groups("prefix", ids, keys, captioned, captioned, least, deepest):
             found[tuple(column.nodes)] = column
         for by, (ids, keys) in self._keyings.items():
-            for column in self._groups(by, ids, keys, free & (firmness < 1), wanted, least, deepest):
+            often = np.inf if familiar is None or by != "skeleton" else OFTEN
+            for column in self._groups(by, ids, keys, free & (firmness < 1), wanted, least, deepest, often):
                 same = found.setdefault(tuple(column.nodes), column)
                 # A place of its own is a surer guide than a chance neighbour, or than counting.
                 if column.repeats == 1 and (same.locator.by == "label" or same.repeats > 1):
@@ -125,6 +127,7 @@ class Grid:
         wanted: np.ndarray,
         least: int,
         deepest: int,
+        most_repeats: float = np.inf,
     ) -> Iterator[Column]:
         """Nodes that share a key, and their rank among that key's nodes on their page."""
         order = np.argsort(ids, kind="stable")
@@ -148,9 +151,9 @@ class Grid:
         )
         unevenness = 1 - np.minimum.reduceat(stretches, starts) * sizes / np.add.reduceat(stretches, starts)
         good = (sizes >= least) & (2 * np.add.reduceat(wanted[nodes], starts, dtype=np.int64) >= sizes)
-        picked = (
-            array[good].tolist() for array in (slots[starts], starts, sizes, (usual + most) / 2, unevenness)
-        )
+        recurrence = (usual + most) / 2
+        good &= recurrence <= most_repeats
+        picked = (array[good].tolist() for array in (slots[starts], starts, sizes, recurrence, unevenness))
         listed = nodes.tolist()
         for slot, start, size, repeats, uneven in zip(*picked, strict=True):
             yield Column(

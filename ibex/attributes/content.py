@@ -88,9 +88,9 @@ class Content:
 
         self.magnitude = np.full(count, np.nan)
         self.kinds = np.zeros((count, len(KINDS)))
-        for index, group in enumerate(groups):
-            if self.length[index] < 4.2:
-                self._read_figures(index, group[:3], mix[index, _FIGURE - 1] > 0)
+        has_digits = (mix[:, _FIGURE - 1] > 0).tolist()
+        for index in np.flatnonzero(self.length < 4.2).tolist():
+            self._read_figures(index, groups[index][:3], has_digits[index])
 
     def _read_figures(self, index: int, values: Sequence[str], has_digits: bool) -> None:
         text = "\n".join(values)
@@ -104,9 +104,11 @@ class Content:
             if figures > max(8, 0.7 * len(values[0])):  # A code, whose length says more than its value.
                 self.magnitude[index] = 3 * figures
         for column, (kind, pattern) in enumerate(KINDS.items()):
-            if SIGNS[kind].search(text):
+            if (has_digits or kind == "address") and SIGNS[kind].search(text):
                 matched = sum(len(match[0]) for match in pattern.finditer(text))
                 self.kinds[index, column] = matched / (len(text) - len(values) + 1)
+        if not has_digits:
+            return
         if _YEARS.fullmatch(text):
             self.kinds[index, _DATE] = 0.8
         if self.kinds[index, _DATE] > 0.5 or self.kinds[index, _PHONE] > 0.5:

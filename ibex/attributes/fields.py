@@ -10,7 +10,7 @@ from ibex.attributes import outline
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.locators import MAX_LABEL_LENGTH, line_from
 from ibex.attributes.outline import NEW_LINE
-from ibex.attributes.values import WHOLE, Cut, finer_cuts, plain_cut
+from ibex.attributes.values import WHOLE, Cut, finer_cuts, plain_cut, tidy
 
 SHOWN = 8  # Values that describe a field. More cost time and change little.
 
@@ -33,7 +33,9 @@ class Field:
 
 def field_of(grid: Grid, column: Column, cut: Cut, most: int | None = SHOWN, is_part: bool = False) -> Field:
     nodes = column.nodes[:most]
-    if cut.join:
+    if cut is WHOLE:
+        values = list(map(tidy, map(grid.texts.__getitem__, nodes)))
+    elif cut.join:
         values = [cut.apply(line_from(grid.texts, grid.gaps, node, cut.join)) for node in nodes]
     else:
         values = [cut.apply(grid.texts[node]) for node in nodes]

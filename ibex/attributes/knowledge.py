@@ -73,6 +73,7 @@ class Knowledge:
             [values for seed in self.model.seeds for values in seed.other_values] or [["-"]]
         )
         self.values = [{value.lower() for profile in group for value in profile.values} for group in groups]
+        self.all_values = set().union(*self.values)
         self.longest = max(200, 3 * max(len(value) for profile in profiles for value in profile.values))
         self.familiar |= {value for profile in profiles for value in profile.values}
         # Words that many values of an attribute have, such as a unit, and that other fields mostly lack.

@@ -97,12 +97,13 @@ def _content(known: Knowledge, fields: Sequence[Field], ours: Content) -> dict[s
         "same kind": same_kind,
         "other kind": -ours.kinds @ (theirs.kinds < 0.1).T,
     }
-    lowered = [{value.lower() for value in field.values} for field in fields]
+    seen_before = np.zeros((len(fields), len(known.values)))
+    for index, field in enumerate(fields):
+        if not known.all_values.isdisjoint(values := set(map(str.lower, field.values))):
+            seen_before[index] = [len(values & seen) / len(values) for seen in known.values]
     return {
         **{name: known.pool(feature) for name, feature in by_profile.items()},
-        "known values": np.sqrt(
-            [[len(values & seen) / len(values) for seen in known.values] for values in lowered]
-        ),
+        "known values": np.sqrt(seen_before),
         "kind fits the name": ours.kinds @ known.named_kinds.T,
         "meaning fits the name": np.maximum(ours.meaning @ known.name_meaning.T, 0),
     }

@@ -1,16 +1,18 @@
 """A page as a list of text nodes, each with its place in the tree. Everything later works on this alone."""
 
 import re
-import zlib
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any
+from zlib import crc32
 
 import orjson
 from lxml import etree
 
+from ibex.attributes.values import around_emails
 from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, host_of, squeeze
 
 H1, HEADING, LINK, BOLD, STRUCK, CHROME, HEADER_CELL, TITLE, MARKUP = (1 << bit for bit in range(9))
@@ -67,16 +69,16 @@ class Outline:
         return [int(place[: place.index("\t")]) for place in self.places]
 
 
-# A path from the root: its entry in `Outline.places`, the paths one step longer, whether it may be a menu,
-# and what those longer paths are made from. A plain tuple, as a new site makes one for most elements.
-_Place = tuple[str, dict[tuple[str, str | None], Any], bool, int, int, str, str]
+# A path from the root: its entry in `Outline.places` once it has had text, the paths one step longer, whether
+# it may be a menu, and what the entry is made from. A plain list, as a new site makes one for most elements.
+_Place = list[Any]
 
 
 class _Places:
     """Pages of one template share most paths, so each is worked out once."""
 
     def __init__(self) -> None:
-        self._root: _Place = ("0\t0\t ", {}, False, 0, 0, "", "")
+        self._root: _Place = ["", {}, False, 0, 0, "", ""]
         self._count = 0
         self._hosts: deque[str] = deque(maxlen=_RECENT_HOSTS)
 
@@ -91,27 +93,31 @@ class _Places:
 
     def add(self, parent: _Place, key: tuple[str, str | None]) -> _Place:
         _, children, _, flags, skeleton, outer, named = parent
-        tag, name = key
-        # A body's classes tend to describe the page, not the template.
-        if name and tag != "body":
-            suffix, is_menu = _read_name(name[:80])
-            outer, named = named.partition(" ")[0], tag + suffix
-            is_menu = (is_menu and tag in _MENU_BOXES) or tag in _MENU_TAGS
+        name, is_menu, own_flags, tag = _step(*key)
+        if name:
+            outer, named = named.partition(" ")[0], name
         else:
-            named, is_menu = f"{named} {tag}"[:200], tag in _MENU_TAGS
-        flags |= _TAG_FLAGS.get(tag, 0)
-        skeleton = zlib.crc32(tag.encode(), skeleton)
-        text = f"{flags}\t{skeleton:x}\t{outer} {named}"
-        children[key] = (text, {}, is_menu, flags, skeleton, outer, named)
+            named = f"{named} {key[0]}"[:200]
+        children[key] = place = ["", {}, is_menu, flags | own_flags, crc32(tag, skeleton), outer, named]
         self._count += 1
-        return children[key]
+        return place
 
 
 @lru_cache(maxsize=1 << 12)
-def _read_name(name: str) -> tuple[str, bool]:
-    """Its first three words without digits, as in ".item.price", and whether it is a menu's."""
-    words = name.encode().translate(None, b"0123456789").decode().split()
-    return ".".join(["", *words[:3]]), bool(_MENU_NAME.search(name))
+def _step(tag: str, name: str | None) -> tuple[str, bool, int, bytes]:
+    """The tag and three words of its name ("p.item.price"), whether it may be a menu, its flags and bytes."""
+    is_menu, spelt = tag in _MENU_TAGS, ""
+    if name and tag != "body":  # A body's classes tend to describe the page, not the template.
+        name = (" ".join(around_emails(name)) if "@" in name else name)[:80]  # Names end up in models.
+        spelt = ".".join([tag, *name.encode().translate(None, b"0123456789").decode().split()[:3]])
+        if tag in _MENU_BOXES and ("nav" in (lower := name.lower()) or "menu" in lower or "footer" in lower):
+            is_menu = bool(_MENU_NAME.search(name))
+    return spelt, is_menu, _TAG_FLAGS.get(tag, 0), tag.encode()
+
+
+def _entry(place: _Place) -> str:
+    place[0] = entry = f"{place[3]}\t{place[4]:x}\t{place[5]} {place[6]}"
+    return entry
 
 
 _PLACES = _Places()
@@ -149,20 +155,20 @@ def outline_of(url: str, tree: Element, stated: Mapping[str, Sequence[str]]) -> 
                 continue
         texts.append(sign + text)
         gaps.append(gap)
-        places.append(place)
+        places.append(place[0] or _entry(place))
         gap, sign = " " if raw[-1].isspace() else "", ""
     for name, values in stated.items():
         texts += (f"{name}:", *values)
         gaps += (NEW_LINE, " ", *[", "] * (len(values) - 1))
         places += [_MARKUP_PLACE] * (len(values) + 1)
-    index = {place: number for number, place in enumerate(dict.fromkeys(places))}
+    index = dict(zip(dict.fromkeys(places), count()))
     return Outline(url, texts, gaps, list(map(index.__getitem__, places)), list(index))
 
 
-def _runs(tree: Element, place: _Place) -> list[tuple[str | None, str]]:
+def _runs(tree: Element, place: _Place) -> list[tuple[str | None, _Place]]:
     """Each run of text with its place, and None where a line ends. Unrolled: it is most of a page's time."""
-    runs: list[tuple[str | None, str]] = []
-    line_end, new_place, menu_tests = (None, ""), _PLACES.add, _MAX_MENU_TESTS
+    runs: list[tuple[str | None, _Place]] = []
+    line_end, new_place, menu_tests = (None, place), _PLACES.add, _MAX_MENU_TESTS
     opened: list[tuple[Any, _Place, bool]] = []
     element: Any = next(iter(tree), None)
     fresh = True
@@ -182,7 +188,7 @@ def _runs(tree: Element, place: _Place) -> list[tuple[str | None, str]]:
                     if inner[2] and (menu_tests := menu_tests - 1) >= 0 and _is_long_menu(element):
                         text, has_children = None, 0
                     if text and not (fresh and text.isspace()):
-                        runs.append((text, inner[0]))
+                        runs.append((text, inner))
                         fresh = False
                     if has_children:
                         opened.append((element, place, block))
@@ -197,7 +203,7 @@ def _runs(tree: Element, place: _Place) -> list[tuple[str | None, str]]:
             fresh = True
         tail = element.tail
         if tail and not (fresh and tail.isspace()):
-            runs.append((tail, place[0]))
+            runs.append((tail, place))
             fresh = False
         element = element.getnext()
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 import orjson
 
-from ibex.attributes.columns import Column, Grid
+from ibex.attributes.columns import OFTEN, Column, Grid
 from ibex.attributes.content import Content
 from ibex.attributes.fields import Field, Layout, fields_of, shared
 from ibex.attributes.knowledge import Knowledge
@@ -66,10 +66,10 @@ class Candidates:
 
     def _may_win(self, column: Column) -> bool:
         """Most columns are prose, or deep in a list. Leaving them out saves most of the time."""
-        by, _, nth = column.locator
-        if column.repeats > 3 and (by == "skeleton" or nth > 2):
+        if column.repeats > OFTEN and column.locator.nth > 2:
             return False
-        return min(len(self.grid.texts[column.nodes[at]]) for at in (0, -1)) <= self.known.longest
+        texts, longest = self.grid.texts, self.known.longest
+        return len(texts[column.nodes[0]]) <= longest or len(texts[column.nodes[-1]]) <= longest
 
     @cached_property
     def layout(self) -> Layout:

@@ -17,6 +17,7 @@ from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teach
 from ibex.attributes.templates import Found
 from ibex.attributes.trust import with_confidence
 from ibex.engine import Parts, Setbacks, Table
+from ibex.garbage import rare_collections
 
 ATTRIBUTES = pa.schema(
     [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]
@@ -73,6 +74,7 @@ def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]
         yield site, batch, list({row[4]: StoredPage(*row[4:]) for row in group}.values())
 
 
+@rare_collections()
 def _find_teachers(model: Model | None, setbacks: Setbacks, pages: pd.DataFrame) -> pd.DataFrame:
     sites = [(site, stored) for site, batch, stored in _batches(pages) if batch == 0]
     return pd.DataFrame(
@@ -90,6 +92,7 @@ def _best_of(teachers: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"teacher": list(map(pickle.dumps, best))}, dtype=object)
 
 
+@rare_collections()
 def _read_partition(
     model: Model | None, setbacks: Setbacks, pages: pd.DataFrame, teachers: pd.DataFrame = _TEACHERS
 ) -> pd.DataFrame:

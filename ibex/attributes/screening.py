@@ -71,18 +71,21 @@ def _has_captions(page: Outline, known: Knowledge) -> bool:
 
 
 def _captions(page: Outline, at_places: Sequence[bool]) -> list[str]:
-    captions = []
+    captions: list[str] = []
+    if not any(at_places):
+        return captions
     for text in dict.fromkeys(compress(page.texts, map(at_places.__getitem__, page.place_of))):
         if 1 < len(text) <= MAX_LABEL_LENGTH and text.count(" ") < 4 and not text[0].isdigit():
             captions.append(text)
-        if len(text) < _SENTENCE or ":" in text:
+        if ":" in text or (len(text) < _SENTENCE and (" " in text or "：" in text)):
             captions += captions_in(text)
     return captions
 
 
 def _related(captions: list[str], known: Knowledge) -> list[str]:
     """Those that are worth comparing by meaning, which takes ten times as long."""
-    return [text for text in captions if not known.caption_stems.isdisjoint(stems_of(known.spelt_out(text)))]
+    stems = known.caption_stems
+    return [text for text in captions if not stems.isdisjoint(stems_of(known.spelt_out(text)))]
 
 
 def _is_byline(caption: str) -> bool:

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, compress
+from operator import itemgetter, not_
 
 from ibex.attributes.locators import is_label, line_from
 from ibex.attributes.model import Rule, Template
@@ -29,9 +29,7 @@ def group_by_template(pages: Sequence[Outline]) -> list[tuple[list[Outline], lis
     boilerplate = {text for text, count in spread.items() if count >= max(2, 0.6 * len(pages))}
     groups: list[tuple[list[Outline], Counter[str]]] = []
     for page in pages:
-        places = {
-            place for text, place in zip(page.texts, page.place_of, strict=True) if text not in boilerplate
-        }
+        places = set(compress(page.place_of, map(not_, map(boilerplate.__contains__, page.texts))))
         own = {page.neighbourhoods[place] for place in places}
         likeness = [
             sum(map(seen.__getitem__, own)) / (len(members) * len(own) * seen.total() + 1e-9) ** 0.5

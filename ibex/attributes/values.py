@@ -42,8 +42,9 @@ _INLINE_LABEL = re.compile(
     r"(?<![\w\u0900-\u0dff-])"  # That range has the vowel signs of Indic scripts, which \w lacks.
     r"(?=((?:[A-Z][\w.]{0,20} (?:[\w.]{1,20} )?)?[^\W\d_][\w\u0900-\u0dff#/.-]{0,20} ?[:：])(?!//))"
 )
+_LONGEST_INLINE_LABEL = 66
 _LEAD_IN = re.compile(
-    r"(?:\D[^:：]{0,39}(?<! \d)(?<! \d\d)[:：](?!//)|(?:\w+ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )"
+    r"(?:\D[^:：]{0,39}+(?<! \d)(?<! \d\d)[:：](?!//)|(?:\w++ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )"
 )
 _TRAILER = re.compile(r" [|•·–—:-]+ .*")
 _LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
@@ -95,6 +96,8 @@ def tidy(text: str) -> str:
     """Drop the punctuation that joined a value to its neighbours."""
     if ">" in text and (bound := _LOWER_BOUND.match(text)):
         return bound[1] + tidy(text[bound.end() :])
+    if text[:1].isalnum() and text[-1].isalnum():
+        return text
     text = text.strip(_EDGES).removeprefix("- ").removesuffix(" -")
     if text[:1] == "(" and text.find(")") in (-1, len(text) - 1):
         text = text[1:].removesuffix(")")
@@ -147,7 +150,7 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
     values = texts if plain is WHOLE else [plain.apply(text) for text in texts]
     joined = "\n".join(values)
     if joined.count(":") >= most:
-        seen = Counter(label for value in values for label in dict.fromkeys(_INLINE_LABEL.findall(value)))
+        seen = Counter(label for value in values for label in dict.fromkeys(_inline_labels(value)))
         labels = [label for label, count in seen.items() if count >= most]
         labels = [label for label in labels if not any(other.endswith(f" {label}") for other in labels)]
         if labels:
@@ -184,7 +187,14 @@ def captions_in(text: str) -> list[str]:
         return []
     lead_in = _LEAD_IN.match(text)
     captions = [lead_in[0]] if lead_in else []
-    return captions + _INLINE_LABEL.findall(text) if text.count(":") > len(captions) else captions
+    return captions + _inline_labels(text) if text.count(":") > len(captions) else captions
+
+
+def _inline_labels(text: str) -> list[str]:
+    """The pattern is slow, so it reads only the stretch that has colons."""
+    if "：" in text:
+        return _INLINE_LABEL.findall(text)
+    return _INLINE_LABEL.findall(text, text.find(":") - _LONGEST_INLINE_LABEL, text.rfind(":") + 3)
 
 
 def _pieces(text: str) -> list[str]:

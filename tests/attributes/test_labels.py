@@ -75,6 +75,7 @@ def test_the_headline_is_learnt_and_other_templates_give_nothing(carry):
         pytest.param("<p>desk@press.example</p><p>{0}</p>", id="the-text-before"),
         pytest.param("<p>Ask desk@press.example for {0} or desk@press.example</p>", id="round-the-value"),
         pytest.param("<p><b>{0}</b> (desk@press.example)</p>", id="in-brackets-after"),
+        pytest.param("<p id='desk@press.example'>{0}</p>", id="an-element's-name"),
     ],
 )
 def test_a_model_holds_no_address_that_was_not_labelled(carry, shown):
