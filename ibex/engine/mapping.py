@@ -32,7 +32,7 @@ LONGEST_CAUSE = 500
 # Rows wait as Python objects until there are this many, or the pages behind them are this large.
 WAITING_ROWS = 20_000
 WAITING_PAGE_BYTES = 32 << 20
-AHEAD_PAGES, AHEAD_BYTES = 32, 4 << 20
+AHEAD_PAGES, AHEAD_BYTES = 32, 2 << 20
 REPORT_SECONDS = 0.5
 SAMPLED_BYTES = 256
 
