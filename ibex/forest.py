@@ -71,10 +71,10 @@ class Forest:
     @cached_property
     def _tests(self) -> tuple[Ints, Floats, Ints]:
         """Trees share many splits. The distinct features and thresholds, and which of them each split is."""
-        pairs = np.stack([self.features.ravel(), self.thresholds.ravel()], axis=1)
-        distinct, places = np.unique(pairs, axis=0, return_inverse=True)
-        features, thresholds = distinct[:, 0].astype(np.intp), distinct[:, 1:].astype(np.float32)
-        return features, thresholds, places.reshape(self.features.shape)
+        features, thresholds = self.features.ravel(), self.thresholds.ravel()
+        pairs = features << 32 | thresholds.view(np.uint32)
+        _, distinct, places = np.unique(pairs, return_index=True, return_inverse=True)
+        return features[distinct], thresholds[distinct, None], places.reshape(self.features.shape)
 
     @cached_property
     def _before_tree(self) -> Ints:

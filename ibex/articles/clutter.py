@@ -3,7 +3,7 @@
 from lxml import etree
 
 from ibex.articles.fields.calendar import days_in
-from ibex.articles.hints import HINT, HINTS_OF
+from ibex.articles.hints import HINT, hints_of
 from ibex.web import Element
 
 _MENU = HINT["menu"]
@@ -14,7 +14,8 @@ CLUTTER = sum(HINT[name] for name in ("menu", "footer", "<footer>", "side"))
 _UNLINKED = "descendant::text()[string-length(normalize-space()) > 30][not(ancestor::a or parent::script)]"
 # A wrapper of the whole page may be named like a sidebar, and many links must not make up for its prose.
 _ONLY_LINKS = (
-    "not(descendant::h1 or descendant::time) and string-length(normalize-space()) < 60 * count(descendant::a)"
+    "not(descendant::h1[1] or descendant::time[1])"
+    " and string-length(normalize-space()) < 60 * count(descendant::a)"
     f" and not({_UNLINKED}[position() > 2 or string-length(normalize-space()) > 200])"
 )
 _is_menu = etree.XPath(f"descendant::a[4] and {_ONLY_LINKS}", regexp=False)
@@ -34,6 +35,6 @@ def is_clutter(box: Element, hints: int) -> bool:
         return bool(_is_menu(box))
     if hints & _OF_THE_POST or not _is_link_list(box):
         return False
-    if any(HINTS_OF[name] & _BYLINE for name in set(_classes(box))):
+    if any(hints_of(name) & _BYLINE for name in set(_classes(box))):
         return False
     return not any(days_in(etree.tostring(box, method="text", encoding=str, with_tail=False)))

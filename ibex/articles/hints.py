@@ -1,6 +1,7 @@
 """What the names in `class`, `id` and `role` say about an element. The models learn how far to trust each."""
 
 import re
+from collections.abc import Callable
 from string import ascii_letters
 
 from ibex.articles.stems import Stems
@@ -99,13 +100,14 @@ def _word_hints(word: bytes) -> int:
     return hints | _MAY_BE_ABOUT_THE_POST if text in _POST_PREFIXES else hints
 
 
-_OF_WORD = Memo(_word_hints)
+_hints_of_word = Memo(_word_hints).__getitem__  # On a subclass of dict, quicker than brackets.
 
 
 def _value_hints(names: str) -> int:
     hints = 0
     for word in names[:1000].encode().translate(_ONLY_LETTERS).split():
-        hints |= _OF_WORD[word]
+        if of_word := _hints_of_word(word):
+            hints |= of_word
     if hints & _MAY_BE_ABOUT_THE_POST:
         rest, count = _ABOUT_THE_POST.subn("", f" {names[:1000]}")
         if count:
@@ -113,10 +115,10 @@ def _value_hints(names: str) -> int:
         hints &= _NAMED
     if hints & _ARTICLE and hints & _BODY:  # Only one name that says both counts, as "post-content" does.
         each = names[:1000].split()
-        if len(each) == 1 or any(HINTS_OF[name] & _ARTICLE_BODY for name in each):
+        if len(each) == 1 or any(hints_of(name) & _ARTICLE_BODY for name in each):
             hints |= _ARTICLE_BODY
     return hints
 
 
 # By an attribute's whole value. Few recur between sites, and a small memo stays in the processor's cache.
-HINTS_OF: Memo[str, int] = Memo(_value_hints, 2000)
+hints_of: Callable[[str], int] = Memo(_value_hints, 2000).__getitem__

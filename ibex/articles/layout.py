@@ -4,8 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from stringzilla import contains
+
 from ibex.articles.clutter import CLUTTER, is_clutter
-from ibex.articles.hints import HINT, HINT_NAMES, HINTS_OF, TAG_HINTS
+from ibex.articles.hints import HINT, HINT_NAMES, TAG_HINTS, hints_of
 from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, text_of
 
 # Plain tuples, as named ones take three times as long to make.
@@ -23,6 +25,7 @@ _TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "style", "
 
 _PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
 _CELLS = ("td", "th")
+_KEPT_EMPTY = frozenset({*_CELLS, "address", "html"})  # Other boxes with nothing in them are not opened.
 _PLAIN = (_INLINE, 0)
 _NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
 _TAGS: dict[Any, tuple[int, int]] = {
@@ -103,7 +106,7 @@ def lay_out(tree: Element) -> Layout:
                     for name, value in node.items():
                         if name == "class":
                             classes = value
-                            hints |= HINTS_OF[value]
+                            hints |= hints_of(value)
                         elif name == "href":
                             hints |= LINK
                             links.append((value, node, len(blocks)))
@@ -115,12 +118,12 @@ def lay_out(tree: Element) -> Layout:
                             if "display:none" in value or "display: none" in value:
                                 hints |= _INVISIBLE
                         else:
-                            hints |= _INVISIBLE if name == "hidden" else HINTS_OF[value]
+                            hints |= _INVISIBLE if name == "hidden" else hints_of(value)
                 if kind == _INLINE:
                     if is_read:
                         opened.append((node, inline))
                         inline |= hints
-                else:
+                elif is_read or tag in _KEPT_EMPTY:
                     if tag in ("body", "html"):
                         hints = 0  # Their classes describe the whole site.
                     is_read = not (
@@ -157,4 +160,4 @@ def _joined(parts: list[str], in_pre: bool) -> str:
     if in_pre:
         return "".join(parts).strip("\r\n").rstrip()
     text = "".join(parts).strip()
-    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+    return text if text.isprintable() and not contains(text, "  ") else " ".join(text.split())

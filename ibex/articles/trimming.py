@@ -8,7 +8,10 @@ import re
 from stringzilla import contains, count, find
 
 # Comments are looked for too, so that a tag inside one is not taken for an opening.
-_OPENING = re.compile(rb"<((?:script|style|svg|select|nav)(?=[ >])|!--)")
+# Most scripts and comments are too short to cut and hold no tag, and the pattern itself passes over those.
+_OPENING = re.compile(
+    rb"<(s(?:cript(?![^<]{0,190}+</script>)|tyle|vg|elect)(?=[ >])|nav(?=[ >])|!--(?![^<>]{0,190}+(?<=--)>))"
+)
 _PAGE_TEXT = re.compile(rb"<(?:h1|time|meta|[pP][ >]|nav|main|article)")
 _LEAST_LINKS = 4
 _LEAST_BYTES = 200  # Less is parsed as fast as it is cut.

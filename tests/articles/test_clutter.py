@@ -49,3 +49,9 @@ def test_a_meta_tag_in_a_menu():
 def test_scripts_with_other_spellings_of_their_tags():
     body = f"<div><h2>{TITLE}</h2>{'<br><br>'.join(PARAGRAPHS)}</div><SCRIPT>a</script>"
     assert PARAGRAPHS[1] in extract(body, f"<script>{'var a=1;' * 40}</script >")["content"]
+
+
+@pytest.mark.parametrize("opening", ["<!-- <p> <style> -->", "<script>a = '<style>'</script>", "<!-- a -->"])
+def test_a_tag_in_a_short_comment_or_script_opens_nothing(opening):
+    body = f"<div><h2>{TITLE}</h2>{'<br><br>'.join(PARAGRAPHS)}</div><i></style>"
+    assert PARAGRAPHS[1] in extract(opening + body)["content"]

@@ -47,6 +47,7 @@ def cues_of(text: str) -> int:
     """One bit for each of CUE_NAMES."""
     opening = text[:_OPENING_CHARACTERS].lower()
     cues = _unspaced[opening] if opening[0] >= "\u0e00" else 0
-    for word in _BITS.keys() & opening.replace(":", " ").split():
-        cues |= _BITS[word]
+    for word in opening.replace(":", " ").split():
+        if word in _BITS:
+            cues |= _BITS[word]
     return cues

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.cues import CUE_NAMES, cues_of
-from ibex.articles.body.measures import CAPITAL, COMMA, DIGIT, STOP, Measures
+from ibex.articles.body.measures import CAPITAL, COMMA, STOP, Measures
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
 from ibex.forest import Floats, Ints
@@ -41,8 +41,8 @@ class Evidence:
         self.style_count = np.bincount(self.style)[self.style]
         self.hints = self._hints()
         columns = [*self._own(), *self._nearby(), *self._enclosing(looks), *self._from_headline()]
-        own = np.concatenate(columns, dtype=np.float32).reshape(len(columns), -1)
-        self.table: Floats = np.concatenate([self.hints, own, *self._cues()], dtype=np.float32)
+        flat = np.concatenate([self.hints, *columns, *self._cues()], axis=None, dtype=np.float32)
+        self.table: Floats = flat.reshape(-1, page.count)
 
     def _foreign(self) -> NDArray[np.bool_]:
         """Blocks in comments, notices and the like, which may hold more prose than a short article does."""
@@ -60,7 +60,7 @@ class Evidence:
         """
         page = self.page
         table = np.full((len(HINT_NAMES), page.count), -1, np.float32)
-        hinted = np.flatnonzero(page.box_masks * (page.span > 0))
+        hinted = (page.box_masks * (page.span > 0)).nonzero()[0]
         places, hints = _bits(page.box_masks[hinted], len(HINT_NAMES)).nonzero()
         boxes = hinted[places]
         spans = page.span[boxes]
@@ -77,9 +77,9 @@ class Evidence:
 
     def _cues(self) -> list[NDArray]:
         page = self.page
-        cued = np.flatnonzero(
-            (page.size < _MAX_CUED) & ((page.linked < 0.9) | page.is_heading) & ~self.foreign
-        )
+        cued = ((page.size < _MAX_CUED) & ((page.linked < 0.9) | page.is_heading) & ~self.foreign).nonzero()[
+            0
+        ]
         masks = np.zeros(page.count, "<u8")
         masks[cued] = list(map(cues_of, map(page.texts.__getitem__, cued.tolist())))
         cues = _bits(masks, len(CUE_NAMES))
@@ -95,13 +95,13 @@ class Evidence:
             page.inline_masks & ITALIC > 0,
             self.prose,
             self.foreign,
-            *(page.kind_counts[[CAPITAL, DIGIT, STOP, COMMA]] / page.size),
+            page.kind_counts[CAPITAL : COMMA + 1] / page.size,
             page.last_kind == STOP,
             page.trails_off,
             page.first_kind,
             page.kind,
             np.bincount(original)[original],
-            np.fromiter(map(bool, page.box_classes), bool)[page.box],
+            np.frombuffer(bytes(map(bool, page.box_classes)), bool)[page.box],
             page.span[page.box],
             self.style_count,
             np.bincount(self.style, self.prose)[self.style],
@@ -138,7 +138,7 @@ class Evidence:
         levels_below = (page.span[groups] < page.span[core]).sum(axis=0)
         levels_below[:first] = levels_below[end:] = len(groups) + 1
         return [
-            *of_boxes.take(groups[:3].ravel(), axis=1).reshape(-1, page.count),
+            of_boxes.take(groups[:3], axis=1),
             self.box_prose[groups[3]],
             page.place - page.box_first[groups[0]],
             page.box_end[groups[0]] - page.place,
@@ -152,7 +152,7 @@ class Evidence:
         page, headline = self.page, self.headline
         if headline is None:
             return [np.full(page.count, -1e6)] * 4
-        ancestors = np.flatnonzero((page.box_first <= headline) & (page.box_end > headline))
+        ancestors = ((page.box_first <= headline) & (page.box_end > headline)).nonzero()[0]
         shared = np.minimum(
             page.box_first[ancestors].searchsorted(page.place, side="right"),
             (-page.box_end[ancestors]).searchsorted(-page.place),

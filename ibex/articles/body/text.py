@@ -42,7 +42,7 @@ def body_blocks(page: Located) -> list[int]:
     seen: dict[str, tuple[int, str]] = {}
     kept = []
     for place, group in zip(likely.tolist(), measures.groups[0][likely].tolist(), strict=True):
-        text, box, *_ = page.reading.layout.blocks[place]
+        text, box, _, _, _ = page.reading.layout.blocks[place]
         if len(text) > _OPENING and measures.box_tags[box] not in ("pre", *_CELLS):
             # Pages repeat their text in another box, for small screens or for machines. A refrain stays.
             first_group, first_text = seen.setdefault(text[:_OPENING], (group, text))

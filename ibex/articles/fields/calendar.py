@@ -15,23 +15,24 @@ _MONTHS = {  # A line for each month, from scripts/make_month_names.py.
 }
 _NAME = r"[^\s\d.,،/|:;()-]{2,14}+(?:\.[ก-ฮ])?"  # Thai shortens a month to two parts.
 _FIRST = r"\d(?<!\d\d)"  # The first digit of a number. A pattern that starts with it is quick to look for.
-_PATTERNS = [
-    re.compile(rf"{spelling}(?!\d)")
-    for spelling in (
-        rf"(?P<y>{_FIRST}\d\d\d) ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)",
-        rf"(?P<d>{_FIRST}\d?)(?P<between>[-/]|\. ?| \| )(?P<m>\d\d?)(?P=between)"
-        r"(?P<y>\d{4}|\d\d(?![.:/-]\d))",
-        rf"(?P<d>{_FIRST}\d?)(?:st|nd|rd|th|er|º|°)?[-./ ]{{0,2}}(?:de |of |d['’])?"
-        rf"(?P<name>{_NAME})[-.,،/ ]{{1,3}}"
-        r"(?:del? )?(?P<y>\d{4})",
-        r"\b(?P<name>[^\W\d]{3,14}+)\.? ?(?P<d>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| )(?P<y>\d{4})",
-        r"(?P<era>令和|平成|民[國国]) ?(?P<y>\d{1,3}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?)",
-        rf"(?P<d>{_FIRST}\d?) tháng (?P<m>\d\d?)(?:,| năm)? (?P<y>\d{{4}})",
-        rf"(?P<y>{_FIRST}\d\d\d)\.? (?P<name>{_NAME})\.? (?P<d>\d\d?)",
-        rf"(?P<d>{_FIRST}\d?)[-/ ](?P<name>{_NAME})(?:[-/]|\.? ['’])(?P<y>\d\d)",
-        r"\b(?P<name>[^\W\d]{3,14}+)\.? (?P<d>\d\d?),? ['’](?P<y>\d\d)",
-    )
-]
+_SPELLINGS = (
+    rf"(?P<y>{_FIRST}\d\d\d) ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)",
+    rf"(?P<d>{_FIRST}\d?)(?P<between>[-/]|\. ?| \| )(?P<m>\d\d?)(?P=between)"
+    r"(?P<y>\d{4}|\d\d(?![.:/-]\d))",
+    rf"(?P<d>{_FIRST}\d?)(?:st|nd|rd|th|er|º|°)?[-./ ]{{0,2}}(?:de |of |d['’])?"
+    rf"(?P<name>{_NAME})[-.,،/ ]{{1,3}}"
+    r"(?:del? )?(?P<y>\d{4})",
+    r"\b(?P<name>[^\W\d]{3,14}+)\.? ?(?P<d>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| )(?P<y>\d{4})",
+    r"(?P<era>令和|平成|民[國国]) ?(?P<y>\d{1,3}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?)",
+    rf"(?P<d>{_FIRST}\d?) tháng (?P<m>\d\d?)(?:,| năm)? (?P<y>\d{{4}})",
+    rf"(?P<y>{_FIRST}\d\d\d)\.? (?P<name>{_NAME})\.? (?P<d>\d\d?)",
+    rf"(?P<d>{_FIRST}\d?)[-/ ](?P<name>{_NAME})(?:[-/]|\.? ['’])(?P<y>\d\d)",
+    r"\b(?P<name>[^\W\d]{3,14}+)\.? (?P<d>\d\d?),? ['’](?P<y>\d\d)",
+)
+_PATTERNS = [re.compile(rf"{spelling}(?!\d)") for spelling in _SPELLINGS]
+# Each spelling is two or three numbers close together, with at most a month's name before them.
+_NUMBERS = re.compile(_FIRST + r"\d*+(?:\D{1,40}+\d++)++")
+_LONGEST_OPENING = 16
 MAY_HOLD_DAY = re.compile(
     r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?年)"
 )
@@ -57,12 +58,16 @@ def days_in(text: str, month_first: bool = False) -> Iterator[Day]:
     """Each full date in a text. `month_first` says how to read 03/04/2020."""
     if not MAY_HOLD_DAY.search(text):
         return
+    runs = list(_NUMBERS.finditer(text))
+    if not runs:
+        return
+    start, end = runs[0].start() - _LONGEST_OPENING, runs[-1].end()
     taken: list[range] = []
     years = len(_ANY_YEAR.findall(text))
     for pattern in _PATTERNS:
         if taken and len(taken) >= years:
             return
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(text, start, end):
             day = _read(match, month_first)
             if day and not any(match.start() in span or match.end() - 1 in span for span in taken):
                 taken.append(range(*match.span()))
