@@ -32,7 +32,7 @@ _SPELLINGS = (
 _PATTERNS = [re.compile(rf"{spelling}(?!\d)") for spelling in _SPELLINGS]
 # Each spelling is two or three numbers close together, with at most a month's name before them.
 _NUMBERS = re.compile(_FIRST + r"\d*+(?:\D{1,40}+\d++)++")
-_LONGEST_OPENING = 16
+_LONGEST_OPENING = 16  # A name, a full stop and a space.
 MAY_HOLD_DAY = re.compile(
     r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?年)"
 )
