@@ -9,12 +9,11 @@ from urllib.parse import unquote
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.attributes.model import MAX_ATTRIBUTES
 from ibex.errors import UsageError
-from ibex.userfiles import FilePath, read_table
+from ibex.userfiles import FilePath, read_table, refuse_rounded
 from ibex.web import letters, squeeze
 
 _COLUMNS = {"url": ["page url", "uri", "urls"], "attribute": ["attributes"], "value": ["values"]}
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?", re.IGNORECASE)
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 class Label(NamedTuple):
@@ -39,11 +38,7 @@ def read_labels(path: FilePath) -> list[Label]:
                 raise UsageError(
                     f"{path}, line {line}: the value {cell[:40]!r} has no {'attribute' if url else 'url'}"
                 )
-            if _ROUNDED.fullmatch(cell):
-                raise UsageError(
-                    f"{path}, line {line}: a spreadsheet has rounded a number to {cell}; "
-                    "format the column as text and enter it again"
-                )
+            refuse_rounded(cell, f"{path}, line {line}")
             name = spellings.setdefault(attribute_key(name), squeeze(name))
             labels += [Label(url, name, squeeze(value), line) for value in cell.split("\n") if value.strip()]
     if not labels:

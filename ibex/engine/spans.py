@@ -14,7 +14,7 @@ from ibex.engine.journal import Done, Span
 from ibex.engine.store import Store
 from ibex.errors import IbexError
 
-PARTITION_BYTES = 64 << 20
+PARTITION_BYTES = 32 << 20
 
 
 def partitions_of(entries: Iterable[Done], part: str) -> list[list[Span]]:

@@ -24,7 +24,7 @@ from ibex.engine.job import Table
 from ibex.engine.parquet import arrow_column, write_file
 from ibex.engine.store import Store
 
-FILE_BYTES = 128 << 20  # In memory. Parquet makes it several times smaller.
+FILE_BYTES = 64 << 20  # In memory. Parquet makes it several times smaller.
 SAMPLES_PER_FILE = 64
 # A random last key, which spreads even rows that are the same in every column.
 DRAW = "_draw"

@@ -71,7 +71,8 @@ FILLER = (
         angaben zum buch, detailansicht, detail page, taschenbuch, ajouter au panier, en savoir plus,
         caractéristiques, fiche technique, añadir al carrito, descripción, ficha técnica,
         aggiungi al carrello, descrizione, in winkelwagen, do koszyka, opis, в корзину, описание,
-        характеристики
+        характеристики, also bought, customers also bought, readers also bought, also available,
+        you may also like, you might also like, by the same author, recommended for you, similar products
         """
     )
     | NAME_LABELS

@@ -10,6 +10,7 @@ from ibex.errors import PageRefused
 Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the page.
+_SECTIONS = ("main", "article", "section", "nav", "aside", "header", "footer", "figure", "details", "hgroup")
 _threads = threading.local()
 
 
@@ -25,8 +26,22 @@ def parse_html(utf8: bytes) -> Element:
         raise PageRefused(f"elements are nested more than {MAX_DEPTH} deep")
     if root is None:
         return etree.Element("html")
+    _end_head(root)
     _gather_in_body(root)
     return root
+
+
+def _end_head(root: Element) -> None:
+    """A browser ends the head at the first element that belongs in the body. libxml2 knows only HTML 4's."""
+    head = next(root.iterchildren("head"), None)
+    if head is None or (first := next(head.iterchildren(*_SECTIONS), None)) is None:
+        return
+    body = next(root.iterchildren("body"), None)
+    if body is None:
+        head.addnext(body := etree.Element("body"))
+    moved = [each for each in (first, *first.itersiblings()) if each.tag not in ("title", "base")]
+    moved[-1].tail, body.text = (moved[-1].tail or "") + (body.text or ""), None
+    body[:0] = moved
 
 
 def _gather_in_body(root: Element) -> None:

@@ -310,3 +310,22 @@ def test_other_books_on_a_books_page_keep_their_names_beside_a_link_named_after_
         f'<div><h3>{name}</h3><a href="/book/{code}">Paperback</a></div>' for code, name in others.items()
     )
     assert read(Page.from_text(source, OWN_PAGE)) == {ISBN: "The Salt Road", **others}
+
+
+@pytest.mark.parametrize("title", ["<h3>{}</h3>", '<div class="title">{}</div>', "<cite>{}</cite>"])
+def test_a_lone_card_with_a_link_named_after_a_format_is_not_the_pages_own_book(title):
+    card = f'<div>{title.format("A Year of Tides")}<a href="/book/{OTHER_ISBN}">Paperback</a></div>'
+    source = f"<title>The Salt Road</title><h1>The Salt Road</h1><p>ISBN {ISBN}<h2>Also bought</h2>{card}"
+    assert read(Page.from_text(source, OWN_PAGE)) == {ISBN: "The Salt Road", OTHER_ISBN: "A Year of Tides"}
+
+
+def test_names_in_columns_of_preformatted_text_stay_apart():
+    source = "<pre>Helena Marsh        Tobias Renwick\nhmarsh@zip.example    trenwick@uni.example</pre>"
+    assert read(source) == {"hmarsh@zip.example": "Helena Marsh", "trenwick@uni.example": "Tobias Renwick"}
+
+
+def test_a_publishers_desk_does_not_take_the_name_of_its_book():
+    source = (
+        "<title>Day Ferry</title><h1>Day Ferry</h1><dl><dt>Rights</dt><dd>rights7@press.example</dd></dl>"
+    )
+    assert read(source) == {"rights7@press.example": None}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibex.errors import PageRefused
-from ibex.web import Page, items, letters, meta_tags, parse_json, registrable_domain, text_of
+from ibex.web import Page, items, letters, meta_tags, parse_html, parse_json, registrable_domain, text_of
 from ibex.web.people import clean_person
 from ibex.web.titles import without_site_name
 
@@ -116,3 +116,12 @@ def test_people(text, name):
 def test_spellings_share_a_key_but_vowel_signs_count():
     assert letters("The Salt-Road!") == letters("ＴＨＥ salt road") == "thesaltroad"
     assert letters("किताब") != letters("कतब")
+
+
+@pytest.mark.parametrize("end", ["", "<p>three"])
+def test_sections_right_after_the_title_are_in_the_body(end):
+    tree = parse_html(f"<title>Name</title><nav>one</nav><main><h1>two</h1></main>{end}".encode())
+    assert (tree.findtext("head/title"), text_of(tree).split()) == (
+        "Name",
+        ["one", "two", *["three"] * bool(end)],
+    )

@@ -26,6 +26,10 @@ _ABOUT_THE_LINK = re.compile(
     r"|portada de|copertina di) "
 )
 _COVER = re.compile(r"(?i) (?:(?:book|front|-) cover|cover (?:image|art))$")
+# A title just before a link, with no identifier in between: the link is to that book.
+_OF_A_CARD = re.compile(
+    rb"(?:</(?:h[2-6]|b|strong|cite|em|i)>|[tT]itle[\"' ]|[-_\"']name[\"'])(?:\D|\d{1,8}+(?!\d))*+\Z"
+)
 _SMALL_WORD = re.compile(r" [a-z]{2}")
 
 _Name = tuple[str, tuple[str, ...], tuple[str, ...]]  # The text, its origin, and more evidence.
@@ -48,7 +52,7 @@ def name_from_link(
         evidence, is_trusted = (*evidence, "outbound_link"), False
     if goes_on or _MID_SENTENCE.search(source, start - 39, start + 1):
         evidence += ("mid_sentence",)
-    if edition and is_trusted and thing == "book":
+    if edition and is_trusted and thing == "book" and not _OF_A_CARD.search(source, start - 400, start):
         sighting.edition = edition
     sighting.stated = stated = []
     for name in text, tooltip and _tooltip(tooltip), picture:

@@ -21,6 +21,7 @@ _BETWEEN_NAMES = re.compile(
     re.IGNORECASE,
 )
 _CITATION_AUTHOR = re.compile(r'<meta name="?citation_author"? content="([^",]++)(?:,([^"]++))?"[^<>]*>')
+_BETWEEN_COLUMNS = re.compile(r" (?<=[a-z] ) {2,}+(?=[A-Z])")  # Of preformatted text.
 _ESCAPE = re.compile(r"\\\\*+u(00[c-f][0-9a-f]|01[0-7][0-9a-f])", re.IGNORECASE)
 
 
@@ -39,6 +40,8 @@ def names_fitting(address: str, source: bytes, position: int) -> Iterator[tuple[
             text = source[max(0, place - _WINDOW) : place + _WINDOW].decode(errors="ignore")
             if "_author" in text:
                 text = _CITATION_AUTHOR.sub(lambda tag: f"; {tag[2] or ''} {tag[1]};", text)
+            if "   " in text:
+                text = _BETWEEN_COLUMNS.sub("; ", text)
             text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), _BETWEEN_NAMES.sub(" ", text))
             for run, is_cut in people_in(" ".join(html.unescape(text).split())):
                 if (
