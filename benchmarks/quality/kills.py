@@ -16,7 +16,8 @@ import click
 import pandas as pd
 import psutil
 
-from benchmarks.measure import IBEX, Check, repeat_crawl, report, run
+from benchmarks.crawls import repeat_crawl
+from benchmarks.measure import IBEX, Check, report, run
 
 WAYS: dict[str, Callable[[psutil.Process], None]] = {
     "Ctrl-C": lambda driver: os.killpg(driver.pid, signal.SIGINT),

@@ -4,13 +4,11 @@ Both get each page's bytes once, in turns, and are timed by CPU time, after a wa
 """
 
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
-import click
-
-from benchmarks.measure import Check, report
+from benchmarks.measure import Check
 from benchmarks.quality.articles import SETS, peer_fields
+from benchmarks.speed.bench import Bench
 from ibex.articles import Extractor
 from ibex.articles.training.examples import read_examples
 from ibex.web import Page
@@ -26,28 +24,16 @@ def seconds(extract: Callable[[bytes, str], object], pages: list[Page]) -> float
     return time.process_time() - start
 
 
-@click.command(help=__doc__)
-@click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--pages", "limit", type=click.IntRange(min=1), help="At most this many of each set.")
-def main(shared: Path, limit: int | None) -> None:
-    sets = {
-        name: [each.page for each in read_examples(shared / "data" / path)] for name, path in SETS.items()
-    }
+def beside_trafilatura(bench: Bench) -> Iterator[Check]:
+    sets = {name: [each.page for each in read_examples(bench.data / path)] for name, path in SETS.items()}
     warm_up, sets["web"] = sets["web"][:WARM_UP], sets["web"][WARM_UP:]
     tools = {"ibex": Extractor().extract, "trafilatura": peer_fields}
     for extract in tools.values():
         seconds(extract, warm_up)
-    checks, totals = [], dict.fromkeys(tools, 0.0)
     for name, pages in sets.items():
-        pages, spent = pages[:limit], dict.fromkeys(tools, 0.0)
+        pages, spent = pages[: bench.scaled(len(pages))], dict.fromkeys(tools, 0.0)
         for start in range(0, len(pages), TURN):
             for tool, extract in tools.items():
                 spent[tool] += seconds(extract, pages[start : start + TURN])
-        totals = {tool: totals[tool] + spent[tool] for tool in tools}
-        checks += [Check(f"{name}: {tool}, pages a second", len(pages) / spent[tool]) for tool in tools]
-        checks.append(Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], 4))
-    report([*checks, Check("all three: times as fast", totals["trafilatura"] / totals["ibex"], 4)])
-
-
-if __name__ == "__main__":
-    main()
+        yield from (Check(f"{name}: {tool}, pages a second", len(pages) / spent[tool]) for tool in tools)
+        yield Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], 4)

@@ -5,17 +5,16 @@ Both crawl Debian's python3-doc from an nginx that the benchmark starts on loopb
 
 import json
 import os
-import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-import click
 import pandas as pd
 
-from benchmarks.measure import IBEX, Check, Measured, report, run
+from benchmarks.measure import IBEX, Check, Measured, call, run
+from benchmarks.speed import peers
+from benchmarks.speed.bench import Bench
 from ibex.crawl.folder import state_path
 from tests.crawl.servers import REAL_SITE, nginx
 
@@ -31,35 +30,6 @@ SCATTERED = (
     + "".join(f'if ($request_id ~ "^.{{{n}}}(.{{6}})") {{ set $link{n} $1; }}' for n in range(20))
     + f"return 200 '$request_id{''.join(f'<a href=/$link{n}>link</a>' for n in range(20))}'; }}"
 )
-# Scrapy stores nothing here, while ibex writes archives, its state and the link graph.
-SPIDER = f"""
-import sys
-from urllib.parse import urlsplit
-from scrapy.crawler import CrawlerProcess
-from scrapy.http import HtmlResponse
-from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
-
-hosts = [urlsplit(url).hostname for url in sys.argv[1:]]
-pages = []
-
-class Site(CrawlSpider):
-    name, start_urls, allowed_domains = "site", sys.argv[1:], hosts
-    rules = [Rule(LinkExtractor(allow=r"^http://127\\.0\\.0\\."), callback="count", follow=True)]
-
-    def count(self, response):
-        if isinstance(response, HtmlResponse):
-            pages.append(response.url)
-
-process = CrawlerProcess(dict(
-    CONCURRENT_REQUESTS={CONCURRENCY}, CONCURRENT_REQUESTS_PER_DOMAIN={CONCURRENCY}, DOWNLOAD_DELAY=0,
-    ROBOTSTXT_OBEY=True, COOKIES_ENABLED=False, HTTPPROXY_ENABLED=False, TELNETCONSOLE_ENABLED=False,
-    REMOTE_CONTROL_ENABLED=False, LOG_LEVEL="ERROR", CLOSESPIDER_TIMEOUT=900, CLOSESPIDER_PAGECOUNT=100_000,
-))
-process.crawl(Site)
-process.start()
-print(len(pages))
-"""
 
 
 def crawl(out: Path, *words: object) -> tuple[Measured, dict[str, int]]:
@@ -71,12 +41,13 @@ def html_pages(out: Path) -> int:
     return len(pd.read_parquet(out / "pages").query("outcome == 'stored' and media_type == 'text/html'"))
 
 
-def against_scrapy(scratch: Path, sites: int) -> Iterator[Check]:
-    with nginx(REAL_SITE, sites, DISTINCT_PAGES) as server:
+def beside_scrapy(bench: Bench) -> Iterator[Check]:
+    out = bench.out()
+    with nginx(REAL_SITE, bench.scaled(3), DISTINCT_PAGES) as server:
         seeds = [f"{url}/index.html" for url in server.urls]
-        ours, _ = crawl(scratch / "sites", *seeds, "--max-pages", 100_000)
-        theirs = run([sys.executable, "-c", SPIDER, *seeds])
-    stored, seen = html_pages(scratch / "sites"), int(theirs.stdout)
+        ours, _ = crawl(out, *seeds, "--max-pages", 100_000)
+        theirs = run(call(peers.scrapy, seeds, CONCURRENCY))
+    stored, seen = html_pages(out), int(theirs.stdout)
     yield Check("HTML pages stored by ibex", stored)
     yield Check("HTML pages seen by Scrapy", seen)
     yield Check("ibex, pages a second", stored / ours.seconds)
@@ -104,7 +75,8 @@ def load(out: Path, urls: Iterable[str]) -> tuple[Measured, dict[str, int]]:
     return crawl(out, "--seeds", seeds, "--max-pages", 1)
 
 
-def large_frontiers(scratch: Path, size: int, pages: int) -> Iterator[Check]:
+def large_frontiers(bench: Bench) -> Iterator[Check]:
+    scratch, size, pages = bench.scratch, bench.scaled(5_000_000), bench.scaled(2500)
     kinds = {"Real pages": (COPIES, copied_urls, pages), "Worst case": (SCATTERED, spread_urls, 4 * pages)}
     with ExitStack() as servers:
         loads = {}
@@ -125,22 +97,3 @@ def large_frontiers(scratch: Path, size: int, pages: int) -> Iterator[Check]:
             yield Check(f"{kind}: pages a second, small frontier", budget / small.seconds)
             yield Check(f"{kind}: pages a second, large frontier", budget / large.seconds)
             yield Check(f"{kind}: share of the small one's speed", small.seconds / large.seconds, 0.8)
-
-
-@click.command()
-@click.option("--sites", default=3, help="Copies of the site in the comparison with Scrapy; 0 skips it.")
-@click.option("--frontier", default=5_000_000, help="URLs in the large frontier; 0 skips it.")
-@click.option("--pages", default=2500, help="Real pages fetched from a frontier; the worst case takes 4x.")
-def main(sites: int, frontier: int, pages: int) -> None:
-    """Time whole `ibex crawl` processes."""
-    checks: list[Check] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        if sites:
-            checks += against_scrapy(Path(scratch), sites)
-        if frontier:
-            checks += large_frontiers(Path(scratch), frontier, pages)
-    report(checks)
-
-
-if __name__ == "__main__":
-    main()

@@ -5,19 +5,18 @@ The time is that of a whole process: it starts two workers of 2 GB, and writes a
 
 import pickle
 import shutil
-import sys
-import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from os import link
 from pathlib import Path
 
-import click
 import duckdb
 
-from benchmarks.measure import Check, Measured, report, run
+from benchmarks.measure import Check, call, run
 from benchmarks.skewed_rows import CANDIDATES_A_PAGE, HOT_ID, title_of, write_shard
+from benchmarks.speed.bench import Bench
 from ibex.engine import Cluster, RunOptions
 from ibex.engine.journal import Done
 from ibex.engine.run import begin_run
@@ -29,8 +28,6 @@ WORKER_MB = 2000
 
 
 def generate(folder: Path, rows: int) -> None:
-    if (folder / "entries").exists():
-        return
     pages = rows // CANDIDATES_A_PAGE
     firsts = range(0, pages, SHARD_PAGES)
     with ProcessPoolExecutor() as pool:
@@ -50,21 +47,8 @@ def reduce(folder: Path, out: Path, cluster: Cluster) -> None:
             harvest.conclude(tracker, len(entries))
 
 
-def measure(scratch: Path, rows: int) -> tuple[Measured, list[Check]]:
-    folder, out = scratch / f"rows-{rows}", scratch / "out"
-    click.echo(f"Generating {rows:,} rows", err=True)
-    generate(folder, rows)
-    click.echo("Reducing them", err=True)
-    try:
-        measured = run([sys.executable, "-m", __spec__.name, "--reduce", folder, out])
-        label = f"{rows / 1e6:g} million rows"
-        return measured, [
-            Check(f"{label}: seconds", measured.seconds),
-            Check(f"{label}: largest process, MB", measured.peak_process_mb, WORKER_MB, at_least=False),
-            *_outcome(out, rows // CANDIDATES_A_PAGE, label),
-        ]
-    finally:
-        shutil.rmtree(out, ignore_errors=True)
+def _reduce_on_workers(folder: str, out: str) -> None:
+    reduce(Path(folder), Path(out), Cluster(workers=2, worker_memory=f"{WORKER_MB}MB"))
 
 
 def _outcome(out: Path, pages: int, label: str) -> list[Check]:
@@ -80,26 +64,13 @@ def _outcome(out: Path, pages: int, label: str) -> list[Check]:
     ]
 
 
-@click.command(help=__doc__)
-@click.option("--millions", default=100.0, show_default=True, help="Of rows, in the larger run.")
-@click.option("--keep", type=click.Path(path_type=Path), help="Keep the rows in this folder, and reuse them.")
-@click.option("--generate-only", is_flag=True, help="With --keep: prepare the rows, and time nothing.")
-@click.option("--reduce", "folders", nargs=2, type=click.Path(path_type=Path), hidden=True)
-def main(millions: float, keep: Path | None, generate_only: bool, folders: tuple[Path, Path] | None) -> None:
-    if folders:
-        reduce(*folders, Cluster(workers=2, worker_memory=f"{WORKER_MB}MB"))
-        return
-    sizes = round(millions * 1e5), round(millions * 1e6)
-    with tempfile.TemporaryDirectory() as scratch:
-        place = keep or Path(scratch)
-        if generate_only:
-            for rows in sizes:
-                generate(place / f"rows-{rows}", rows)
-            return
-        (small, first), (large, second) = (measure(place, rows) for rows in sizes)
-    ratio = Check("Ten times the rows: times as long", large.seconds / small.seconds, 12, at_least=False)
-    report([*first, *second, ratio])
-
-
-if __name__ == "__main__":
-    main()
+def skewed(bench: Bench) -> Iterator[Check]:
+    seconds = []
+    for rows in bench.scaled(10_000_000), bench.scaled(100_000_000):
+        folder, out = bench.kept(f"rows-{rows}", partial(generate, rows=rows)), bench.out()
+        measured, label = run(call(_reduce_on_workers, folder, out)), f"{rows / 1e6:g} million rows"
+        seconds.append(measured.seconds)
+        yield Check(f"{label}: seconds", measured.seconds)
+        yield Check(f"{label}: largest process, MB", measured.peak_process_mb, WORKER_MB, at_least=False)
+        yield from _outcome(out, rows // CANDIDATES_A_PAGE, label)
+    yield Check("Ten times the rows: times as long", seconds[1] / seconds[0], 12, at_least=False)

@@ -1,16 +1,15 @@
-"""How reports, look-ups and exports scale with the size of a harvest."""
+"""How reports and look-ups scale with the size of a harvest."""
 
 import multiprocessing
-import os
-import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import click
 import pyarrow.parquet as pq
 
 from benchmarks.invented_harvest import invent
-from benchmarks.measure import IBEX, Check, report, run
+from benchmarks.measure import IBEX, Check, run
+from benchmarks.speed.bench import Bench
 from ibex.stats import REPORTS
 
 TINY = 1000
@@ -26,38 +25,24 @@ def some_product(harvest: Path) -> str:
     return ids[len(ids) // 2].as_py()
 
 
-@click.command()
-@click.option("--entities", default=20_000_000, show_default=True, help="Size of the largest harvest.")
-@click.option("--keep", type=click.Path(path_type=Path), help="Keep the harvests here, and reuse them.")
-def main(entities: int, keep: Path | None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        harvests = {size: (keep or Path(scratch)) / str(size) for size in (TINY, entities // 10, entities)}
+def invented(bench: Bench, entities: int) -> Path:
+    def make(folder: Path) -> None:
         # In a process of its own, which gives its memory back before anything is measured.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            for size, folder in harvests.items():
-                if not (folder / "entities").exists():
-                    pool.submit(invent, folder, size).result()
-        tiny, tenth, whole = harvests.values()
-        smaller, larger = (run([IBEX, "stats", folder, *REPORTS]) for folder in (tenth, whole))
-        near, far = (fastest("lookup", folder, some_product(folder)) for folder in (tiny, whole))
-        by_name = run([IBEX, "lookup", whole, "maria"])
-        export = run([IBEX, "export", tenth, "--out", os.devnull])
-        report(
-            [
-                Check(f"all reports, {entities // 10:,} entities (s)", smaller.seconds),
-                Check(f"all reports, {entities:,} entities (s)", larger.seconds),
-                Check("  times as long", larger.seconds / smaller.seconds, 12, at_least=False),
-                Check("  peak memory (MB)", larger.peak_mb, 2000, at_least=False),
-                Check(f"lookup of one ID, {entities:,} entities (s)", far, 1, at_least=False),
-                Check(f"  times as long as with {TINY:,}", far / near, 1.5, at_least=False),
-                Check("lookup of part of a name (s)", by_name.seconds),
-                Check(f"export of {entities // 10:,} as CSV (a second)", entities // 10 / export.seconds),
-                Check("  peak memory (MB)", export.peak_mb, 2000, at_least=False),
-                Check(f"stats, {TINY:,} entities (s)", fastest("stats", tiny), 1.5, at_least=False),
-                Check("  all reports (s)", run([IBEX, "stats", tiny, *REPORTS]).seconds),
-            ]
-        )
+            pool.submit(invent, folder, entities).result()
+
+    return bench.kept(f"invented-{entities}", make)
 
 
-if __name__ == "__main__":
-    main()
+def large_harvest(bench: Bench) -> Iterator[Check]:
+    entities = bench.scaled(20_000_000)
+    tiny, tenth, whole = (invented(bench, size) for size in (TINY, entities // 10, entities))
+    smaller, larger = (run([IBEX, "stats", folder, *REPORTS]) for folder in (tenth, whole))
+    near, far = (fastest("lookup", folder, some_product(folder)) for folder in (tiny, whole))
+    yield Check(f"All reports, {entities:,} entities: seconds", larger.seconds)
+    yield Check("  times as long as with a tenth", larger.seconds / smaller.seconds, 12, at_least=False)
+    yield Check("  peak MB", larger.peak_mb, 2000, at_least=False)
+    yield Check("lookup of one ID: seconds", far, 1, at_least=False)
+    yield Check(f"  times as long as with {TINY:,} entities", far / near, 1.5, at_least=False)
+    yield Check("lookup of part of a name: seconds", run([IBEX, "lookup", whole, "maria"]).seconds)
+    yield Check(f"stats, {TINY:,} entities: seconds", fastest("stats", tiny), 1.5, at_least=False)

@@ -1,12 +1,11 @@
 """What a shard costs apart from its pages: a harvest of very many tiny files beside one of a single file."""
 
 import json
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-import click
-
-from benchmarks.measure import IBEX, Check, report, run
+from benchmarks.measure import IBEX, Check, run
+from benchmarks.speed.bench import Bench
 from tests.warcs import write_warc
 
 
@@ -17,34 +16,24 @@ def product_page(number: int) -> tuple[str, str]:
     return f"https://shop{number % 1000}.example/{number}", html
 
 
-@click.command(help=__doc__)
-@click.option("--shards", default=100_000, show_default=True)
-@click.option("--workers", default=2, show_default=True)
-def main(shards: int, workers: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+def tiny_shards(bench: Bench) -> Iterator[Check]:
+    shards = bench.scaled(100_000)
+
+    def write(folder: Path) -> None:
         with (folder / "one.warc.gz").open("wb") as whole:
             for number in range(shards):
                 path = folder / "many" / f"{number // 1000:03}" / f"{number:06}.warc.gz"
                 whole.write(write_warc(path, [product_page(number)]).read_bytes())
-        harvest = [IBEX, "harvest", "--workers", workers]
-        one = run([*harvest, folder / "one.warc.gz", "--out", folder / "from-one"])
-        many, again = (run([*harvest, folder / "many", "--out", folder / "from-many"]) for _ in range(2))
-        record = json.loads((folder / "from-many/run.json").read_text())
-        files = sum(path.is_file() for path in (folder / "from-many").rglob("*"))
-    overhead = 1000 * (many.seconds - one.seconds) / shards
-    report(
-        [
-            Check("Pages read", record["pages"], shards),
-            Check("Seconds, one file", one.seconds),
-            Check(f"Seconds, {shards:,} files", many.seconds),
-            Check("Seconds, rerun with nothing new", again.seconds),
-            Check("Overhead a shard, ms", overhead, 10, at_least=False),
-            Check("Largest process (driver or worker), MB", many.peak_process_mb, 1000, at_least=False),
-            Check("Files in the output folder", files, 100 + shards / 20, at_least=False),
-        ]
-    )
 
-
-if __name__ == "__main__":
-    main()
+    folder, out = bench.kept(f"shards-{shards}", write), bench.out()
+    harvest = [IBEX, "harvest", "--workers", bench.workers]
+    one = run([*harvest, folder / "one.warc.gz", "--out", bench.out("from-one")])
+    many, again = (run([*harvest, folder / "many", "--out", out]) for _ in range(2))
+    files = sum(path.is_file() for path in out.rglob("*"))
+    yield Check("Pages read", json.loads((out / "run.json").read_text())["pages"], shards)
+    yield Check("Seconds, one file", one.seconds)
+    yield Check(f"Seconds, {shards:,} files", many.seconds)
+    yield Check("Seconds, rerun with nothing new", again.seconds)
+    yield Check("Overhead a shard, ms", 1000 * (many.seconds - one.seconds) / shards, 10, at_least=False)
+    yield Check("Largest process (driver or worker), MB", many.peak_process_mb, 1000, at_least=False)
+    yield Check("Files in the output folder", files, 100 + shards / 20, at_least=False)
