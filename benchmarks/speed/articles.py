@@ -4,6 +4,7 @@ Both get each page's bytes once, in turns, and are timed by CPU time, after a wa
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from benchmarks.measure import Check
@@ -30,6 +31,7 @@ def beside_trafilatura(bench: Bench) -> Iterator[Check]:
     tools = {"ibex": Extractor().extract, "trafilatura": peer_fields}
     for extract in tools.values():
         seconds(extract, warm_up)
+    totals: Counter[str] = Counter()
     for name, pages in sets.items():
         pages, spent = pages[: bench.scaled(len(pages))], dict.fromkeys(tools, 0.0)
         for start in range(0, len(pages), TURN):
@@ -37,3 +39,5 @@ def beside_trafilatura(bench: Bench) -> Iterator[Check]:
                 spent[tool] += seconds(extract, pages[start : start + TURN])
         yield from (Check(f"{name}: {tool}, pages a second", len(pages) / spent[tool]) for tool in tools)
         yield Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], 4)
+        totals.update(spent)
+    yield Check("all three: times as fast", totals["trafilatura"] / totals["ibex"], 4)

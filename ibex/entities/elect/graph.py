@@ -23,6 +23,7 @@ from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
 GROUP_ROWS = 100_000
 PARTITION_ROWS = 1_000_000  # Of numbers alone.
+_FEW_PARTITIONS = 8
 _ONE_IN = 256  # Large groups are found in a sample.
 _TEXTS = [field.name for field in CANDIDATE_ROWS if pa.types.is_string(field.type)]
 _NUMBERS = [name for name in CANDIDATE_ROWS.names if name not in _TEXTS]
@@ -78,7 +79,8 @@ def _computed(parts: Parts, frame: dd.DataFrame) -> dd.DataFrame:
 
 
 def _width(rows: int) -> int:
-    return rows // PARTITION_ROWS + 1
+    """While partitions are few, smaller ones cost nothing, and keep every worker busy and light."""
+    return max(rows // PARTITION_ROWS + 1, min(3 * rows // PARTITION_ROWS + 1, _FEW_PARTITIONS))
 
 
 def _numbered(rows: pd.DataFrame, partition_info: Mapping[str, int] | None = None) -> pd.DataFrame:
