@@ -12,6 +12,7 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 _UNESCAPED_BY_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Spreadsheets trim a cell first, and some read the full-width signs too.
 _FORMULA = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
+_FORMULA_AFTER_BAR = re.compile(rf"\|{_FORMULA.pattern}")
 _SIGNED_NUMBER = re.compile(r"[+-][0-9]+(?:\.[0-9]+)?")
 
 
@@ -26,6 +27,14 @@ def csv_cell(text: str) -> str:
     """Printable text that a spreadsheet does not run: an apostrophe goes before a would-be formula."""
     text = printable(text)
     return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def csv_column(cells: Sequence[object]) -> Sequence[object]:
+    """`csv_cell` of each text. Most columns need no change, and one look at the whole shows that."""
+    joined = "|" + "|".join([cell for cell in cells if type(cell) is str])
+    if joined.isprintable() and not _FORMULA_AFTER_BAR.search(joined):
+        return cells
+    return [csv_cell(cell) if type(cell) is str else cell for cell in cells]
 
 
 def json_text(value: object, indent: bool = False) -> str:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ibex.display import csv_cell, json_text, printable, text_table
+from ibex.display import csv_cell, csv_column, json_text, printable, text_table
 
 
 def test_printable_disarms_escapes_and_keeps_every_script():
@@ -32,3 +32,8 @@ def test_other_cells_stay(text):
 def test_a_table_aligns_numbers_and_wide_letters():
     lines = text_table(["name", "n"], [("日本語", 12345), (None, 0.5)]).splitlines()
     assert lines == ["name         n", "日本語  12,345", "          0.50"]
+
+
+@given(st.lists(st.none() | st.integers() | st.text(' "=+-@＝|a1\n\x1b\u3000', max_size=4), max_size=4))
+def test_a_column_is_made_as_safe_as_its_cells(cells):
+    assert list(csv_column(cells)) == [csv_cell(cell) if type(cell) is str else cell for cell in cells]

@@ -51,17 +51,30 @@ PARTS = {
     "--shared", required=True, type=click.Path(exists=True, path_type=Path), help="The data's folder."
 )
 @click.option("--scale", default=1.0, help="Multiply the inputs' sizes. The targets are set for 1.")
+@click.option(
+    "--feature",
+    "chosen",
+    multiple=True,
+    type=click.Choice([each.name for each in features.FEATURES]),
+    help="In `features`, only this one. Repeatable.",
+)
 @click.option("--workers", default=2, show_default=True)
 @click.option("--keep", type=click.Path(path_type=Path), help="Keep the large inputs here, and reuse them.")
 @click.option("--record", type=click.File("w", lazy=False), help="Write each figure here too, as JSON Lines.")
 def main(
-    parts: tuple[str, ...], shared: Path, scale: float, workers: int, keep: Path | None, record: TextIO | None
+    parts: tuple[str, ...],
+    shared: Path,
+    scale: float,
+    chosen: tuple[str, ...],
+    workers: int,
+    keep: Path | None,
+    record: TextIO | None,
 ) -> None:
     def checks() -> Iterator[Check]:
         for part in parts or PARTS:
             print(f"\n== {part}", flush=True)
             with tempfile.TemporaryDirectory() as scratch:
-                for check in PARTS[part](Bench(shared, inputs, Path(scratch), scale, workers)):
+                for check in PARTS[part](Bench(shared, inputs, Path(scratch), scale, workers, chosen)):
                     if record:
                         line = {"part": part, **asdict(check), "met": bool(check.met)}
                         print(json.dumps(line, default=float), file=record, flush=True)

@@ -21,6 +21,7 @@ class Bench:
     scratch: Path  # Lasts for one part.
     scale: float
     workers: int
+    features: tuple[str, ...]  # To time at three sizes; all if empty.
 
     @property
     def data(self) -> Path:

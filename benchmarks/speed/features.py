@@ -15,6 +15,8 @@ _SHORT_SECONDS = 3
 def at_three_sizes(bench: Bench) -> Iterator[Check]:
     sample = cache(partial(Sample, bench))
     for feature in FEATURES:
+        if bench.features and feature.name not in bench.features:
+            continue
         usual = max(feature.small, bench.scaled(feature.usual))
         seconds: dict[str, list[float]] = {"command": [], "Python": []}
         for size in (feature.small, usual, GROWTH * usual):

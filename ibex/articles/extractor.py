@@ -61,7 +61,12 @@ class Extractor:
             _fill(result, from_result(page.text, deepcopy(result)))
         return result
 
-    def _fields(self, page: Page) -> dict[str, Any]:
+    def title_and_body(self, page: Page) -> tuple[str | None, str | None]:
+        """Quicker than all fields. The body is None unless the page is an article."""
+        fields = self._fields(page, with_byline=False)
+        return fields["title"], fields["content"] if fields["is_article"] else None
+
+    def _fields(self, page: Page, with_byline: bool = True) -> dict[str, Any]:
         reading = Reading(page)
         located = Located(reading, self.models.body.chances(reading.evidence.table))
         body = body_blocks(located)
@@ -73,7 +78,8 @@ class Extractor:
             content, kind = in_markup, "article"
         title = agreed_title(located) or pick_title(title_choices(located).ranked(self.models.title))
         authors, confidence, date, is_update = list[str](), None, None, False
-        if kind not in ("listing", "error"):  # Their names and dates are those of other pages.
+        # The names and dates on a listing are those of other pages.
+        if with_byline and kind not in ("listing", "error"):
             ranked = author_choices(located).ranked(self.models.authors)
             authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
             date, is_update = date_of(located, self.models.date)

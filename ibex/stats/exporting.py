@@ -1,6 +1,7 @@
 """Stream a harvest's entities as CSV or JSON Lines."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Literal, TextIO
 
 from ibex.display import json_text
@@ -54,9 +55,11 @@ def _as_csv(harvest: Harvest, found: Iterator[Entity], file: TextIO) -> int:
         names = [
             name for (name,) in harvest.rows(f"SELECT DISTINCT attribute FROM (FROM {values}) ORDER BY 1")
         ]
+    own = attrgetter(*COLUMNS)
     rows = (
-        (e.type, e.id, e.name, e.confidence, e.pages, e.domains, e.url, *attribute_cells(e.attributes, names))
-        for e in found
+        ((*own(each), *attribute_cells(each.attributes, names)) for each in found)
+        if names
+        else map(own, found)
     )
     return write_csv(file, [*COLUMNS, *attribute_columns(names)], rows)
 

@@ -2,9 +2,10 @@
 
 import csv
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
-from ibex.display import csv_cell, json_text, printable, text_table
+from ibex.display import csv_cell, csv_column, json_text, printable, text_table
 from ibex.stats.card import card_text
 from ibex.stats.entity import COLUMNS
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
@@ -14,6 +15,7 @@ from ibex.stats.votes import Attributes
 if TYPE_CHECKING:
     from ibex.stats.finding import Match
 
+_CSV_BATCH = 256
 _OVERVIEW_LABELS = (
     {"share_named": "share named", "domains": "sites"}
     | {column: f"confidence {label}" for column, (label, _) in CONFIDENCE_BANDS.items()}
@@ -24,10 +26,10 @@ _OVERVIEW_LABELS = (
 def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Row]) -> int:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(csv_cell, header))
-    count = 0
-    for row in rows:
-        writer.writerow([csv_cell(cell) if type(cell) is str else cell for cell in row])
-        count += 1
+    count, rows = 0, iter(rows)
+    while batch := list(islice(rows, _CSV_BATCH)):
+        writer.writerows(zip(*map(csv_column, zip(*batch, strict=True)), strict=True))
+        count += len(batch)
     return count
 
 

@@ -49,7 +49,7 @@ def worker_environment() -> dict[str, str]:
     environment = {f"{pool}_NUM_THREADS": "1" for pool in pools}
     # Dask's shuffles need every worker to hash alike.
     environment["PYTHONHASHSEED"] = "6640"
-    # With one heap for Arrow, numpy and all threads, what one frees the next reuses: faster, and a lower peak.
+    # In one heap, Arrow, numpy and all threads reuse what the others free: faster, with a lower peak.
     environment |= {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "1"}
     if paths := _added_import_paths():
         environment["PYTHONPATH"] = os.pathsep.join(paths)

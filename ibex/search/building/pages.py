@@ -19,7 +19,7 @@ from ibex.errors import PageRefused
 from ibex.search.building.documents import Links, key_of
 from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
 from ibex.search.text.languages import page_language
-from ibex.web import Element, Page, squeeze, text_of
+from ibex.web import Page, parse_html, squeeze, text_of
 from ibex.web.links import links_of
 
 if TYPE_CHECKING:
@@ -66,10 +66,10 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
             " ".join(text_of(heading) for heading in tree.xpath("(//h1)[position()<4]")),
             tree.get("lang"),
         )
-        article = _extractor().extract_page(page)
-        title = tree.xpath("string(//title[not(ancestor::svg)])").strip() or article["title"] or h1
+        headline, body = _extractor().title_and_body(page)
+        title = tree.xpath("string(//title[not(ancestor::svg)])").strip() or headline or h1
         # On a shop's or a directory's page, what people look for is in the tables and lists.
-        text = article["content"] if article["is_article"] else _without_furniture(tree)
+        text = _without_furniture(page) if body is None else body
     if len(text) > LONGEST_TEXT:
         raise PageRefused(f"its text is longer than the limit of {LONGEST_TEXT:,} characters")
     title, language = squeeze(title)[:LONGEST_TITLE], page_language(title, text, declared)
@@ -79,12 +79,12 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
     yield TABLE, (*document, orjson.dumps(links).decode())
 
 
-def _without_furniture(tree: Element) -> str:
-    whole = text_of(tree)
+def _without_furniture(page: Page) -> str:
+    tree = page.tree
     for element in tree.xpath(_FURNITURE):
         if element.find(".//h1") is None and element.find(".//main") is None:  # Else it was never closed.
             element.clear(keep_tail=True)
-    return text_of(tree) or whole
+    return text_of(tree) or text_of(parse_html(page.source))
 
 
 @cache
