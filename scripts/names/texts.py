@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -47,7 +48,7 @@ Texts = dict[str, set[str]]  # By kind.
 class SiteTexts:
     def __init__(self, pages: Iterable[Page], titles: Iterable[tuple[str, str]]) -> None:
         """`titles` are the URLs and names of books that labels give."""
-        self.by_site: dict[str, Texts] = defaultdict(lambda: defaultdict(set))
+        self.by_site: dict[str, Texts] = defaultdict(partial(defaultdict, set))
         read: dict[str, int] = defaultdict(int)
         for page in unparsed(pages):
             site = site_of(page.url)
