@@ -48,6 +48,11 @@ def _gold_digest(text: str, length: int) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:length]
 
 
+def _word_digests(name: str) -> list[str]:
+    words = "".join(each if each.isalnum() else " " for each in name.casefold()).split()
+    return [_gold_digest(word, 8) for word in words]
+
+
 @dataclass
 class Label:
     """An identifier's right names, in one of three forms. With none, its right name is null."""
@@ -64,10 +69,7 @@ class Label:
         """2 for a right name, 1 for one that is nearly right, and 0."""
         key = letters(name)
         if self.words:
-            mine = {
-                _gold_digest(word, 8)
-                for word in "".join(c if c.isalnum() else " " for c in name.casefold()).split()
-            }
+            mine = set(_word_digests(name))
             shared, differing = len(mine & set(self.words)), len(mine ^ set(self.words))
             return 2 - differing if shared >= min(2, len(self.words)) and differing <= 1 else 0
         if key in self.keys or (self.digests and digest(key) in self.digests):
@@ -77,6 +79,11 @@ class Label:
 
 def label_of(*names: str | None) -> Label:
     return Label([letters(name) for name in names if name])
+
+
+def person_label(name: str = "", *_other_forms: str) -> Label:
+    """The words may come in any order."""
+    return Label(words=_word_digests(name))
 
 
 class Labels:

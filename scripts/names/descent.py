@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ibex.entities.names.model import chances
-from ibex.entities.names.network import INPUT_STEPS, WEIGHT_STEPS, Network
+from ibex.entities.names.network import INPUT_STEPS, WEIGHT_STEPS, Network, Ranker, chances, hopeful
 
 _CHOICES_A_STEP = 64
 _EFFORT = 6
-_HOPELESS = 1e-4
+_SCREEN_UNITS = 16
 _LEAST_SPREAD = 0.25 * INPUT_STEPS  # Keeps a rare feature from being magnified.
 
 
@@ -32,11 +31,10 @@ class Descent(NamedTuple):
     decay: float = 0.3
 
 
-def fit_network(choices: Choices, how: Descent) -> Network:
+def fit_ranker(choices: Choices, how: Descent) -> Ranker:
     """The mean of several small networks is itself a network, and errs less than a large one."""
-    # Most candidates are plainly wrong. A quick first network finds them, and the others save that time.
-    quick = _fit_member(choices, how._replace(steps=how.steps // 8), 0)
-    kept = (chances(_scores(quick, choices), choices.choice) > _HOPELESS) | (choices.merit > 0)
+    screen = _fit_member(choices, how._replace(units=_SCREEN_UNITS, steps=how.steps // 3), 0)
+    kept = hopeful(_scores(screen, choices), choices.choice) | (choices.merit > 0)
     choices = Choices(*(column[kept] for column in choices))
     members, total, weight = [], np.zeros(len(choices.choice)), choices.weight
     for seed in range(how.members):
@@ -50,7 +48,7 @@ def fit_network(choices: Choices, how: Descent) -> Network:
         np.concatenate([member[part] for member in members])
         for part in ("weights", "biases", "floors", "outputs")
     )
-    return Network(weights, biases, floors, np.rint(outputs / how.members), members[0]["typical"])
+    return Ranker(screen, Network(weights, biases, floors, np.rint(outputs / how.members), screen.typical))
 
 
 def _scores(network: Network, choices: Choices) -> np.ndarray:

@@ -10,16 +10,17 @@ from ibex.entities.names.lexicon import Lexicon
 from ibex.entities.names.model import Model
 from ibex.entities.names.network import inputs_of
 from scripts.names.corpus import FOLDS, Label
-from scripts.names.descent import Choices, Descent, fit_network
+from scripts.names.descent import Choices, Descent, fit_ranker
 from scripts.names.examples import Example
 from scripts.names.texts import SiteTexts
 
 # What one choice counts at most, and all the choices of one site and thing together.
 WEIGHTS = {
     "labelled": (1, 8),
+    "written": (0.7, 2),
     "markup": (0.5, 2),
-    "planted": (0.3, 0.7),
-    "invented": (0.2, 0.5),
+    "planted": (0.15, 0.35),
+    "invented": (0.06, 0.15),
     "case": (1, 4),
 }
 # Layout means the same on every site. How a page shows its identifier varies most.
@@ -101,7 +102,7 @@ def fit_model(lessons: Sequence[Lesson], texts: SiteTexts, without: Sequence[int
     choices = Choices(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
     is_person = choices.inputs[:, FEATURES.index("is_person")] > 0
     things, people = (
-        fit_network(Choices(*(column[rows] for column in choices)), how)
+        fit_ranker(Choices(*(column[rows] for column in choices)), how)
         for rows, how in ((~is_person, THINGS), (is_person, PEOPLE))
     )
     return Model(texts.lexicon(without), things, people)

@@ -11,7 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from scripts.names.invented_things import Thing, Things
-from scripts.names.wording import FORMATS, SHOPS, options
+from scripts.names.phrases import FORMATS, SHOPS, options
 
 Answers = dict[str, str | None]
 

@@ -7,11 +7,12 @@ from random import Random
 
 from ibex.userfiles import read_table
 from ibex.web import Page
-from scripts.names.corpus import FOLDS, fold_of, label_of, pages_of, site_of
+from scripts.names.corpus import FOLDS, fold_of, label_of, pages_of, person_label, site_of
 from scripts.names.examples import Example, Reader
 from scripts.names.invented_pages import Invented, any_page, own_page
 from scripts.names.invented_things import Thing, Things
 from scripts.names.texts import SiteTexts
+from scripts.names.written import written_pages
 
 PAGES_A_FOLD, SITES_A_FOLD = 1400, 30
 _WITHIN_REAL_PAGES = 0.25
@@ -121,3 +122,12 @@ def _example(
     page = Page(f"https://{site}.example/{path}", body, "text/html; charset=utf-8")
     labels = {identifier: label_of(name) for identifier, name in invented.answers.items()}
     return reader.example(page, labels, "invented", site, fold)
+
+
+def written_examples(texts: SiteTexts, reader: Reader) -> Iterator[Example]:
+    things = [Things(texts, fold, Random(fold)) for fold in range(FOLDS)]
+    for url, html, answers in written_pages():
+        fold = fold_of(site := site_of(url))
+        page = Page(url, _framed(things[fold], html.encode()), "text/html; charset=utf-8")
+        labels = {each: (person_label if "@" in each else label_of)(*names) for each, names in answers.items()}
+        yield from reader.example(page, labels, "written", site, fold)

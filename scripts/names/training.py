@@ -14,22 +14,24 @@ from scripts.names.corpus import FOLDS, Labels, pages_of
 from scripts.names.crawl_weights import HeldOutRows
 from scripts.names.examples import Reader, real_examples
 from scripts.names.fitting import fit_model, lessons_of
-from scripts.names.invented_sites import cases, invented_pages, invented_sites
+from scripts.names.invented_sites import cases, invented_pages, invented_sites, written_examples
 from scripts.names.planted import planted_examples
 from scripts.names.texts import SiteTexts
+from scripts.names.written import written_names
 
 
 class Training:
     def __init__(self, crawls: Iterable[Path], gold: Sequence[Path]) -> None:
         pages, reader = pages_of(crawls), Reader()
         with rare_collections():
-            self.texts = SiteTexts(pages, _book_titles(gold))
+            self.texts = SiteTexts(pages, [*_book_titles(gold), *written_names()])
             real = list(real_examples(pages, Labels(gold), reader))
             self.lessons = lessons_of(
                 [
                     *real,
                     *planted_examples(pages, reader),
                     *cases(reader),
+                    *written_examples(self.texts, reader),
                     *invented_pages(self.texts, pages, reader),
                 ]
             )
@@ -59,12 +61,12 @@ def _fit(without: Sequence[int]) -> Model:
     return fit_model(_forked.lessons, _forked.texts, without)
 
 
-def _book_titles(gold: Iterable[Path]) -> list[tuple[str, str]]:
+def _book_titles(gold: Iterable[Path]) -> list[tuple[str, str, str]]:
     tables = [
         read_table(path, {"type": [], "name": [], "url": []}, ["name"])
         for path in gold
         if path.suffix != ".jsonl"
     ]
     return [
-        (row.get("url", ""), row["name"]) for each in tables for row in each.rows if row.get("type") == "isbn"
+        (row.get("url", ""), "book", row["name"]) for each in tables for row in each.rows if row.get("type") == "isbn"
     ]

@@ -11,9 +11,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from ibex.ids import BUILT_IN, load_types
 from scripts.names import invented_ids
 
-FOLDER = Path(__file__).with_name("written")
+_FOLDER = Path(__file__).with_name("written")
 _NUMBER = re.compile(r"\{(isbn|gtin|cas)(\d+)([-x]?)\}")
 
 
@@ -23,8 +24,9 @@ class Written(NamedTuple):
     answers: dict[str, list[str]]
 
 
-def written_pages(path: Path) -> Iterator[Written]:
-    for source in re.split(r"(?m)^@ ", path.read_text(encoding="utf-8"))[1:]:
+def written_pages() -> Iterator[Written]:
+    sources = "\n".join(path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.txt")))
+    for source in re.split(r"(?m)^@ ", sources)[1:]:
         url, *lines = _with_numbers(source).splitlines()
         answers = {}
         while lines[0].startswith("= "):
@@ -32,6 +34,15 @@ def written_pages(path: Path) -> Iterator[Written]:
             identifier = identifier.zfill(14) if identifier.isdigit() and identifier[0] != "9" else identifier
             answers[identifier.lower()] = [name for name in names.split(" || ") if name != "-"]
         yield Written(url, "\n".join(lines), answers)
+
+
+def written_names() -> Iterator[tuple[str, str, str]]:
+    """Each name, with its page's URL and what it names."""
+    kinds = load_types(BUILT_IN).values()
+    for page in written_pages():
+        for identifier, names in page.answers.items():
+            thing = next((kind.thing for kind in kinds if kind.normalize(identifier) == identifier), "")
+            yield from ((page.url, thing, name) for name in names[:1])
 
 
 def _with_numbers(source: str) -> str:

@@ -7,7 +7,7 @@ import html
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -37,6 +37,9 @@ class Hits(NamedTuple):
 
     clues: list[int]
     labels: list[int]
+
+
+Admitted = dict[IdType, Hits | None]
 
 
 class Gate:
@@ -78,9 +81,9 @@ class Gate:
                 hits[kind] = Hits(clues, labels)
         return hits
 
-    def admitted(self, source: bytes, form: Kind | Literal["script"]) -> dict[IdType, Hits | None]:
+    def admitted(self, source: bytes, form: Kind | Literal["script"]) -> Admitted:
         """The types to look for. One without clues has None, and must be looked for everywhere."""
-        found: dict[IdType, Hits | None] = dict.fromkeys(self._ungated)
+        found: Admitted = dict.fromkeys(self._ungated)
         for kind, hits in self._scan(source).items():
             if form not in ("html", "script") or _is_confirmed(kind, source, hits, form == "html"):
                 found[kind] = hits
@@ -115,15 +118,30 @@ def _is_confirmed(kind: IdType, source: bytes, hits: Hits, has_text: bool) -> bo
     # In visible text, a label may head a column of any length.
     if has_text and any(_ENDS_AS_TEXT.match(source, end - 1) for end in hits.labels):
         return True
-    for number, end in enumerate(hits.clues + hits.labels):
-        text = source[max(0, end - _REACH) : end + _REACH].decode(errors="ignore")
-        if number >= _MOST_CHECKS or kind.find(with_plain_digits(text)):
-            return True
-        if _SPLIT_WORD.search(text):
-            text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
-            if kind.find(with_plain_digits(f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}")):
-                return True
-    return False
+    ends = hits.clues + hits.labels
+    return len(ends) > _MOST_CHECKS or any(any(_ids_near(kind, source, end)) for end in ends)
+
+
+def nameless_only(kind: IdType, source: bytes, hits: Hits | None) -> set[str]:
+    """What the hits spell, if none of it can have a name, as with info@. Otherwise nothing."""
+    if hits is None or hits.labels or len(hits.clues) > _MOST_CHECKS or not kind.may_lack_name:
+        return set()
+    spelt = set()
+    for end in hits.clues:
+        if canonical := next(_ids_near(kind, source, end), None):
+            if canonical not in spelt and kind.has_name(canonical):
+                return set()
+            spelt.add(canonical)
+    return spelt
+
+
+def _ids_near(kind: IdType, source: bytes, end: int) -> Iterator[str]:
+    text = source[max(0, end - _REACH) : end + _REACH].decode(errors="ignore")
+    yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
+    if _SPLIT_WORD.search(text):
+        text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
+        text = f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}"
+        yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
 
 
 def _character(escape: re.Match[str]) -> str:

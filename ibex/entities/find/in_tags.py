@@ -88,8 +88,8 @@ def in_attributes(
             else:
                 found = list(in_value(kind, name, value, is_label(kind, name)))
             for canonical, is_explicit in found:
-                element = blocks.element_of(node)
-                at = blocks.offsets[element.start]
+                element, part = blocks.place_of(node)
+                at = blocks.offsets[part]
                 where: Where = "image" if element.tag == "img" else "attribute"
                 yield Sighting(
                     kind, canonical, where, is_explicit, document, element, at, at, None, name, value, node

@@ -45,7 +45,7 @@ _CHEMICAL_TAIL = re.compile(
     re.IGNORECASE,
 )
 _CHEMICAL_HEAD = re.compile(
-    rf"^(?:(?:{GRADES}|glacial|buy|[\d.,]+\s?%"
+    rf"^(?:(?!reagent (?!grade))(?:{GRADES}|glacial|buy|[\d.,]+\s?%"
     r"|(?:high|top|best|good|low) (?:purity|quality|price)|hot s[ae]l\w+"
     r"|(?:factory|manufacturers?)(?: supply| price| direct)?|wholesale|bulk)\s+)+",
     re.IGNORECASE,

@@ -16,6 +16,7 @@ from ibex.entities.names.passages import (
     FAR,
     HEADING,
     LINK_PATH,
+    LINK_WORDS,
     PAGE_PATH,
     SITE,
     TITLE,
@@ -30,6 +31,7 @@ from ibex.ids.protocol import THINGS
 Columns = Iterator[tuple[str, NDArray]]
 
 _REFERENCES = {"title": TITLE, "h1": HEADING, "page_path": PAGE_PATH, "site": SITE, "link_path": LINK_PATH}
+_REFERENCES |= {"link_words": LINK_WORDS}
 _SHARES = (
     "capital",
     "upper",
@@ -49,6 +51,8 @@ _SHARES = (
 _LEXICON = (*KINDS, "known")
 _GAPS = {"stop": t.STOP, "comma": t.COMMA, "colon": t.COLON, "dash": t.DASH, "bar": t.BAR, "quote": t.QUOTE}
 _GAPS |= {"opens": t.OPENS, "closes": t.CLOSES, "tag": t.STYLE}
+_BESIDE = ("person", "organisation", "source", "label", "lower_case", "button")
+_WINDOW = 3  # Words.
 _DISTANCES = (-2, -1, 0, 1)
 _SIDES = ("words", "lower", "initial", "number", "year", "italic", "quote", "in")
 _WORD_TRAITS = (
@@ -73,6 +77,8 @@ GROUPS = {
         *Place._fields,
         *(f"distance_{each}" for each in _DISTANCES),
         "lines_away",
+        "major_lines_between",
+        "is_nearest_before",
         "is_heading",
         "is_header_cell",
         "has_place",
@@ -91,6 +97,8 @@ GROUPS = {
             "share_of_passage",
             "letters",
             "phrase_sites",
+            "passage_sites",
+            *(f"passage_like_{name}" for name in _LEXICON),
             *TRAITS[11:13],
             "first_word_person",
             "first_word_button",
@@ -111,6 +119,8 @@ GROUPS = {
         *(f"{side}_gap_{name}" for side in ("left", "right") for name in _GAPS),
         *(f"{side}_{name}" for side in ("before", "after") for name in _SIDES),
         *(f"{side}_word_{name}" for side in ("previous", "next") for name in _WORD_TRAITS),
+        *(f"{side}_words_{name}" for side in ("previous", "next") for name in _BESIDE[:4]),
+        *(f"{side}_line_{name}" for side in ("previous", "next") for name in (*_BESIDE, "words", "year")),
     ),
     "agreement": (
         *("echo_share", "ids_with_it", "share_of_ids", "is_site_name", "parallel", "headlines"),
@@ -144,10 +154,7 @@ class Candidates:
         )
         self._in_reference, self._reference_sizes, self._echo = self._compared()
         things = self._traits[:, 0].take(self._subject_of_word)
-        is_book, is_chemical = ((things == THINGS.index(each)) for each in ("book", "chemical"))
-        self._spans = spans = Spans(
-            tokens, self._cut_of_word, is_book, is_chemical, self._in_reference["link_path"]
-        )
+        self._spans = spans = Spans(tokens, self._cut_of_word, things, self._in_reference["link_path"])
 
         keys, passages = tokens.hashes_of(spans.first, spans.end), tokens.text_of.take(spans.first)
         codes = _grouped(owners.take(passages), keys)
@@ -201,14 +208,14 @@ class Candidates:
         on_page, of_subject = _grouped(pages, tokens.hashes), _grouped(subjects, tokens.hashes)
         held, sizes = {}, {}
         for name, kind in _REFERENCES.items():
-            codes, owners = (of_subject, subjects) if kind == LINK_PATH else (on_page, pages)
+            codes, owners = (of_subject, subjects) if kind >= LINK_PATH else (on_page, pages)
             members = np.flatnonzero((cuts == kind) & is_word)
             is_member = np.zeros(len(codes), bool)
             is_member[codes.take(members)] = True
             held[name] = is_member.take(codes)
             distinct = members.take(np.unique(codes.take(members), return_index=True)[1])
             size = np.bincount(owners.take(distinct), minlength=len(self._pages))
-            sizes[name] = size if kind == LINK_PATH else size.take(self._pages)
+            sizes[name] = size if kind >= LINK_PATH else size.take(self._pages)
         counts = np.bincount(of_subject, (cuts <= CUT) & is_word).take(of_subject)
         return held, sizes, np.minimum(counts - 1, 3).astype(np.int8)
 
@@ -236,8 +243,11 @@ class Candidates:
         yield from zip(Place._fields, self._places.T.take(self.passages, axis=1), strict=True)
         distance, rise = self._places.T[:2].take(self.passages, axis=1)
         yield "lines_away", np.abs(distance)
+        between = self._major_lines_between().take(self.passages)
+        yield "major_lines_between", between
+        yield "is_nearest_before", (between == 0) & (distance < 0)
         yield from ((f"distance_{each}", distance == each) for each in _DISTANCES)
-        yield "is_heading", (ranks := self._places[:, -1].take(self.passages)) > 0
+        yield "is_heading", (ranks := self._places[:, Place._fields.index("heading_rank")].take(self.passages)) > 0
         yield "is_header_cell", ranks > 6
         yield "has_place", rise < FAR
         yield "sources", self._repeats
@@ -258,6 +268,22 @@ class Candidates:
             self._pages.take(self._subject_of_word.take(site_words)), self.tokens.hashes.take(site_words)
         )
         yield "is_site_name", np.isin(_paired(pages, self._keys), of_sites)
+
+    def _major_lines_between(self) -> Ints:
+        """For each passage, how many that are nearer to the identifier on its side may be names."""
+        distance = self._places[:, 0].astype(np.intp)
+        is_major = (self._places[:, Place._fields.index("is_minor")] == 0) & (self._places[:, 6] > 0) & (distance != 0)
+        side = (2 * self._owners + (distance > 0)) << 32
+        major = np.sort((side + np.abs(distance))[is_major])
+        return np.searchsorted(major, side + np.abs(distance)) - np.searchsorted(major, side)
+
+    def _line_beside(self, step: int) -> Ints:
+        """For each passage, the one that is the line before or after it, or -1."""
+        is_line = self._places[:, 6] > 0
+        lines = np.where(is_line, (self._owners << 32) + self._places[:, 0].astype(np.intp), -1 << 40)
+        order = np.argsort(lines, kind="stable")
+        beside = order.take(np.searchsorted(lines.take(order), lines + step), mode="clip")
+        return np.where(lines.take(beside) == lines + step, beside, -1)
 
     def _of_words(self, lexicon: Lexicon) -> Columns:
         tokens, spans, first, end = self.tokens, self._spans, self.first, self.end
@@ -308,6 +334,23 @@ class Candidates:
             yield f"{name}_covered", np.where(total, inside[name] / np.maximum(total, 1), -1)
 
         opening, closing = tokens.edges.take(self.passages) + 1, tokens.edges.take(self.passages + 1)
+        whole = tokens.text_hashes()
+        yield "passage_sites", lexicon.phrases.take(phrase_buckets(whole)).take(self.passages) / SCALE
+        for name in _LEXICON:
+            column = sums[:, column_of[f"like_{name}"]]
+            yield f"passage_like_{name}", (column.take(closing) - column.take(opening)) / (SCALE * (closing - opening))
+        for side, low, high in (("previous", np.maximum(opening, first - _WINDOW), first), ("next", end, np.minimum(closing, end + _WINDOW))):
+            for name in _BESIDE[:4]:
+                column = sums[:, column_of[f"like_{name}"]]
+                yield f"{side}_words_{name}", (column.take(high) - column.take(low)) / (SCALE * np.maximum(1, high - low))
+        of_lines, counts = np.diff(sums.take(tokens.edges, axis=0), axis=0), np.diff(tokens.edges) - 1
+        for side, step in (("previous", -1), ("next", 1)):
+            line = self._line_beside(step).take(self.passages)
+            count = counts.take(line) * (line >= 0)
+            yield f"{side}_line_words", count
+            yield f"{side}_line_year", of_lines[:, column_of["year"]].take(line) * (line >= 0)
+            for name in _BESIDE:
+                yield f"{side}_line_{name}", of_lines[:, column_of[f"like_{name}"]].take(line) * (line >= 0) / (SCALE * np.maximum(1, count))
         yield "share_of_passage", size / (closing - opening)
         yield "before_words", first - opening
         yield "after_words", closing - end

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import STATED, Clue
 from ibex.entities.names.headline import Headline
-from ibex.entities.names.passages import CUT, FAR, LINK_PATH, MARKED, NOWHERE, Batch, Offered, Subject, Traits
-from ibex.entities.names.stated import offer_element, offer_item, with_mark, words_of_path
+from ibex.entities.names.passages import CUT, FAR, LINK_PATH, LINK_WORDS, MARKED, NOWHERE, Batch, Offered, Subject, Traits
+from ibex.entities.names.stated import offer_element, offer_item, with_mark, words_of_links, words_of_path
 from ibex.entities.names.surroundings import Spot, Surroundings
 from ibex.entities.people.fit import mailbox_traits
 from ibex.entities.people.offering import StatedPeople, offer_people
@@ -22,6 +22,7 @@ from ibex.web import Page, host_of
 from ibex.web.model import Document, Item
 
 _MOST_SPOTS = 2  # Of one identifier, whose surroundings are read.
+_SAME_PLACE = 4  # Lines.
 _MOST_HOLDERS = 8  # Links, items and attributes.
 _IDS_A_BATCH = 250  # Bounds the memory of the arrays.
 _FEW_IDS, _MANY_IDS = 6, 20
@@ -126,6 +127,8 @@ class _Gatherer:
         if path:
             offered.add(path, Clue.link_path, slot="path")
             offered[LINK_PATH] = [path, 0, LINK_PATH, NOWHERE, ""]
+        if thing in ("book", "product") and (words := words_of_links((links + by_where["image"])[:4], self._around)):
+            offered[LINK_WORDS] = [words, 0, LINK_WORDS, NOWHERE, ""]
         in_address, in_own_meta = own.get(identifier, (False, False))
         metas = by_where["meta"]
         hosts = {host_of(each.value) for each in links[:_MOST_HOLDERS]} - {""}
@@ -176,8 +179,11 @@ class _Gatherer:
         by_block: dict[int, Sighting] = {}
         for each, part in zip(placed, parts, strict=True):
             by_block.setdefault(around.blocks.block_of(part), each)
+        blocks = list(by_block)[:_MOST_HOLDERS]
+        if len(blocks) > _MOST_SPOTS:  # A row of links to shops has the same lines around it.
+            blocks[1:] = [next((each for each in blocks if abs(each - blocks[0]) > _SAME_PLACE), blocks[-1])]
         parts.sort()
-        return [(each, around, around.spot(each, parts)) for each in list(by_block.values())[:_MOST_SPOTS]]
+        return [(by_block[each], around, around.spot(by_block[each], parts)) for each in blocks]
 
     def _offer_things(
         self,
@@ -213,7 +219,7 @@ class _Gatherer:
         if path and len(spot.others) < 4 * _FEW_IDS:
             for block in around.blocks_spelling(path):
                 line = around.line(block)
-                place = around.place(spot, block, around.blocks.first_part(block), line.heading_rank)
+                place = around.place(spot, block, around.blocks.first_part(block), line.traits)
                 offered.add(line.text[:1200], line.clues | Clue.elsewhere, MARKED, place, line.slot)
         return path
 

@@ -5,13 +5,17 @@ batch that its candidate is in, or on the processor.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ibex.entities.names.tokens import Ints
+
 Floats = NDArray[np.float32]
 
 INPUT_STEPS, WEIGHT_STEPS = 16, 1024  # To a unit.
+_HOPELESS = 3e-3  # By the screen. So low a share of the chance is not worth a closer look.
 
 
 def inputs_of(table: Floats) -> Floats:
@@ -46,3 +50,20 @@ class Network:
             (self._units(inputs) > self.floors[:, None]) * self.outputs[:, None]
         )
         return slopes * (inputs - self.typical[:, None]) / (INPUT_STEPS * WEIGHT_STEPS**2)
+
+
+def chances(scores: NDArray, subjects: Ints) -> NDArray[np.float64]:
+    """Each row's share of its subject's probability. The rest goes to "no name", whose score is 0."""
+    odds = np.exp(np.minimum(scores, 30).astype(np.float64))
+    return odds / (1 + np.bincount(subjects, odds).take(subjects))
+
+
+def hopeful(screen_scores: NDArray, subjects: Ints) -> NDArray[np.bool_]:
+    return chances(screen_scores, subjects) > _HOPELESS
+
+
+class Ranker(NamedTuple):
+    """Most candidates are plainly wrong. A small network screens them out, and a large one judges the rest."""
+
+    screen: Network
+    judge: Network

@@ -14,7 +14,7 @@ HERE, BLANK, STYLES = "\x01", "\x02", "".join(map(chr, range(0x10, 0x18)))
 ID_LINK_STYLES = "".join(map(chr, range(0xF810, 0xF818)))  # The same, where a link to any identifier starts.
 
 # Which spans of a passage are candidates. The last kinds give none: candidates are compared with them.
-WHOLE, MARKED, CUT, TITLE, HEADING, PAGE_PATH, SITE, LINK_PATH = range(8)
+WHOLE, MARKED, CUT, TITLE, HEADING, PAGE_PATH, SITE, LINK_PATH, LINK_WORDS = range(9)
 FAR = 60  # The distance of what has no place in the text.
 
 
@@ -25,7 +25,12 @@ class Place(NamedTuple):
     rise: int = FAR  # Levels up to the element that holds both.
     common_size: int = 0  # Of that element, in parts.
     ids_between: int = 0
+    characters_between: int = 0
+    # The rest is true of its line, wherever the identifier stands.
     heading_rank: int = 0
+    repeats: int = 0  # Of its text on the page.
+    is_minor: int = 0
+    after_label: int = 0
 
 
 class Traits(NamedTuple):
@@ -87,6 +92,8 @@ class Offered(dict[object, Passage]):
         if (passage := self.get(text)) is not None:
             passage[1] |= clues
             passage[2] = max(passage[2], cut)
+            if abs(place[0]) < abs(passage[3][0]) or passage[3] is NOWHERE:
+                passage[3] = place
         elif len(text) > 1:
             self[text] = [text, clues, cut, place, slot]
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ibex.entities.names.clues import STATED, Clue, clue_names
 from ibex.entities.names.features import FEATURES, GROUPS, Candidates
-from ibex.entities.names.model import Model, chances
-from ibex.entities.names.network import Floats, Network, inputs_of
+from ibex.entities.names.model import Model
+from ibex.entities.names.network import Floats, Network, chances, hopeful, inputs_of
 from ibex.entities.names.passages import Batch
 from ibex.entities.names.tokens import Ints
 from ibex.ids.protocol import THINGS
@@ -40,10 +40,11 @@ def rank(pages: Sequence[Batch], model: Model) -> list[list[Name]]:
     if any(page.passages for page in pages) and len(candidates := Candidates(pages)):
         inputs = inputs_of(candidates.table(model.lexicon))
         is_person = candidates.things == THINGS.index("person")
-        for network, rows in ((model.things, ~is_person), (model.people, is_person)):
-            if rows.any():
-                own = inputs if rows.all() else inputs[:, rows]
-                _rank_rows(network, candidates, own, np.flatnonzero(rows), names)
+        for ranker, is_own in ((model.things, ~is_person), (model.people, is_person)):
+            # To screen the other kind too is quicker than to copy this kind's columns.
+            if is_own.any():
+                rows = np.flatnonzero(is_own & hopeful(ranker.screen.scores(inputs), candidates.subjects))
+                _rank_rows(ranker.judge, candidates, inputs.take(rows, axis=1), rows, names)
     return names
 
 

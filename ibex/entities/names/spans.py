@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ibex.entities.names import tokens as t
 from ibex.entities.names.passages import CUT, MARKED
 from ibex.entities.names.tokens import Ints, Tokens
+from ibex.ids.protocol import THINGS
 
 Mask = NDArray[np.bool_]
 
@@ -17,7 +18,7 @@ _MOST_WORDS = 60
 _CLAUSES, _SENTENCES = 3, 3  # In one candidate.
 # Small words that tell what stands beside them: an author, the volume of a chapter, a list, a book's title.
 _CUES = {
-    "by": "by von par door di av af της του",
+    "by": "by von par door di de van od av af της του",
     "in": "in dans en",
     "and": "and und et y",
     "book": "book books novel memoir cookbook buch roman livre libro livro boek",
@@ -33,7 +34,8 @@ def _cue_hashes(cue: str) -> NDArray[np.uint64]:
 class Spans:
     """Each span is the words from `first` to before `end`. `cuts` and `things` are given for each word."""
 
-    def __init__(self, tokens: Tokens, cuts: Ints, is_book: Mask, is_chemical: Mask, in_path: Mask) -> None:
+    def __init__(self, tokens: Tokens, cuts: Ints, things: NDArray, in_path: Mask) -> None:
+        is_book, is_product, is_chemical = (things == THINGS.index(each) for each in ("book", "product", "chemical"))
         self._tokens = tokens
         gaps, is_edge = tokens.gaps, tokens.is_edge
         # A script without capitals must not look like running text.
@@ -73,12 +75,14 @@ class Spans:
             (*self._styled(is_read), STYLED),
             (*self._quoted(at_edge, is_read), QUOTED),
             (*self._runs(self.is_capital & is_read & is_book, strong), CAPITALS),
+            (*self._runs(self.is_capital & is_read & (is_book | is_product), strong | self._after_owner(), 0), CAPITALS),
+            (*self._runs(((tokens.flags & t.CASED) == t.UPPER) & is_read & is_book, strong, 0), CAPITALS),
             (*self._runs(in_path & is_read, at_edge), LIKE_PATH),
             (*self._before_id(weak & np.roll(is_chemical & is_cut, 1)), BEFORE_ID),
         ]
         first, end = (np.concatenate([each[side] for each in found]) for side in (0, 1))
         shapes = np.repeat([each[2] for each in found], [len(each[0]) for each in found])
-        kept = self._plausible(first, end, shapes, cuts)
+        kept = self._plausible(first, end, shapes, cuts, is_product)
         kept = kept[~(is_chemical & _is_before_another(tokens)).take(first.take(kept))]
         places = first[kept] * (_MOST_WORDS + 1) + (end - first)[kept]
         order = np.argsort(places, kind="stable")
@@ -86,7 +90,7 @@ class Spans:
         self.first, self.end = first[kept].take(order[distinct]), end[kept].take(order[distinct])
         self.shapes = np.bitwise_or.reduceat(shapes[kept].take(order), distinct) if len(order) else shapes[:0]
 
-    def _plausible(self, first: Ints, end: Ints, shapes: Ints, cuts: Ints) -> Ints:
+    def _plausible(self, first: Ints, end: Ints, shapes: Ints, cuts: Ints, is_product: Mask) -> Ints:
         tokens, size = self._tokens, end - first
 
         def count(mask: Mask, skip: int = 0) -> Ints:
@@ -95,7 +99,7 @@ class Spans:
 
         initials, numbers = count(self.is_initial), count(self.is_number)
         letters = tokens.letter_starts.take(end) - tokens.letter_starts.take(first)
-        is_piece = shapes != WHOLE_TEXT
+        is_piece = (shapes != WHOLE_TEXT) & ~is_product.take(first)  # Models are numbers and initials.
         return np.flatnonzero(
             (size > 0)
             & (size <= _MOST_WORDS)
@@ -126,13 +130,18 @@ class Spans:
         kept = is_read.take(quotes[:-1])
         return quotes[:-1][kept], quotes[1:][kept]
 
-    def _runs(self, members: Mask, parts: Mask) -> tuple[Ints, Ints]:
-        """Members that follow each other, with at most two short words and no break between them."""
+    def _after_owner(self) -> Mask:
+        """The words that follow a possessive, as in "Woolf's Orlando"."""
+        tokens = self._tokens
+        return np.roll((tokens.lengths == 1) & (tokens.gaps == t.QUOTE), 1)
+
+    def _runs(self, members: Mask, parts: Mask, most_between: int = 2) -> tuple[Ints, Ints]:
+        """Members that follow each other, with only a few short words and no break between them."""
         at = np.flatnonzero(members & ~self._tokens.is_edge)
         breaks = np.cumsum(parts).take(at)
         letters = self._tokens.letter_starts
         between = letters.take(at[1:]) - letters.take(at[:-1] + 1)
-        parted = (np.diff(at) > 3) | (between > 3 * (np.diff(at) - 1)) | (np.diff(breaks) > 0)
+        parted = (np.diff(at) > most_between + 1) | (between > 3 * (np.diff(at) - 1)) | (np.diff(breaks) > 0)
         first, last = np.append(at[:1], at[1:][parted]), np.append(at[:-1][parted], at[-1:])
         return first[last > first], last[last > first] + 1
 

@@ -2,16 +2,17 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
 from ibex.entities.find.in_values import is_label
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import Clue
 from ibex.entities.names.passages import BLANK, CUT, HERE, STYLES, WHOLE, Offered
-from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings
+from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings, host_clue
 from ibex.ids import IdType
-from ibex.web import host_of, letters
-from ibex.web.model import BREAK, SEAM, Item
+from ibex.web import letters
+from ibex.web.model import BREAK, SEAM, Document, Item
 
 _NAME_KEY = re.compile(
     r"(?i)name|title|headline|titel|titre|titulo|titolo|bezeichnung|nom|nome|nombre|naam|nazwa|title-group"
@@ -27,9 +28,10 @@ _OTHER_KIND = re.compile(
 )
 _TITLE_PARAMETER = re.compile(r"[?&](?:rft\.)?([ab]?)(?:title|keywords)=([^&]+)")
 _WORDY_FOLDER = re.compile(r"(?<=/)[^/?#=&]*?[^\W\d_]{2}[-_+][^/?#&]*[^\W\d_]{2}[^/?#&]*")
-_WORD = re.compile(r"[a-z]{4,}")
+_WORD = re.compile(r"[^\W\d_]+")
 _NO_WORD = re.compile(r"\.\w{2,5}$|[-_+]|\d{6,}[Xx]?")
 _LONGEST = 400
+_MOST_FIELDS = 12
 _DEFAULT_VARIANT = ("Default Title", "Title")  # Shopify's names for a product's only variant, and its option.
 
 
@@ -57,6 +59,11 @@ def offer_item(sighting: Sighting, offered: Offered, names: dict[Item, list[str]
         is_holder = item is sighting.item
         if is_holder and not own and item.key == "citation":
             offered.add(item.text("text")[: 2 * _LONGEST], Clue.field_text, CUT, slot=item.key)
+        elif is_holder and not own and item.syntax == "script" and sighting.kind.thing != "paper":
+            # A shop's own data may call the name anything.
+            for key in islice(item.fields, _MOST_FIELDS):
+                if type(text := item.fields[key]) is str and " " in text and len(text) < _LONGEST // 3:
+                    offered.add(text, above | Clue.field_text, slot=key)
         clues |= Clue.among_variants if _VARIANTS.search(item.key) else 0
         for name in own:
             is_part = any(name in other and name != other for other in own)
@@ -108,7 +115,6 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
     element = sighting.element
     assert element is not None
     if sighting.where == "link":
-        host = host_of(sighting.value)
         shortest = SHORTEST_PAPER if sighting.kind.thing == "paper" else 2
         if (
             element.end - element.start < 12
@@ -117,15 +123,15 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
             text = around.marked(element.start, element.end).rstrip(BREAK + SEAM + STYLES)
             offered.add(
                 text.partition(BREAK)[0],
-                Clue.link_text | _host_clue(text, host),
+                Clue.link_text | host_clue(text, sighting.value),
                 CUT if sighting.kind.thing != "paper" else WHOLE,
                 slot="a",
             )
         if tooltip := element.get("title") or element.get("aria-label"):
-            offered.add(tooltip[:_LONGEST], Clue.link_title | _host_clue(tooltip, host), CUT, slot="a title")
+            offered.add(tooltip[:_LONGEST], Clue.link_title | host_clue(tooltip, sighting.value), CUT, slot="a title")
         for image in around.images_within(element) if sighting.kind.thing != "paper" else ():
             text = (image.get("alt") or image.get("title"))[:_LONGEST]
-            offered.add(text, Clue.link_image | _host_clue(text, host), CUT, slot="a img")
+            offered.add(text, Clue.link_image | host_clue(text, sighting.value), CUT, slot="a img")
     elif sighting.node is not None:
         for name, value in sighting.node.attributes.items():
             if value and (name == "alt" or _NAME_KEY.fullmatch(name)) and name not in ("name", sighting.key):
@@ -133,18 +139,15 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
                 offered.add(value[:_LONGEST], source, CUT, slot=name)
         if sighting.value.count(" ", 0, _LONGEST) > 3:
             offered.add(with_mark(sighting), Clue.field_text, CUT, slot=sighting.key)
-    if len(sighting.value) < 10 * _LONGEST and "=" in sighting.value:
-        # OpenURL and search links spell out the title of what they cite.
-        titles = dict(_TITLE_PARAMETER.findall(sighting.value))  # Of the article, the book, or either.
-        title = titles.get("b" if sighting.kind.thing == "book" else "a") or titles.get("", "")
-        offered.add(unquote_plus(title)[:_LONGEST], Clue.link_query, slot="query")
+    offered.add(title_in_query(sighting.value, sighting.kind.thing), Clue.link_query, slot="query")
 
 
-def _host_clue(text: str, host: str) -> int:
-    """A link that is called after where it leads, as "Buy at Amazon" is, says nothing of the thing."""
-    site = max(host.split(".")[-3:-1], key=len, default="")
-    words = _WORD.findall(text.lower()) if len(text) < 80 else ()
-    return Clue.names_its_host if any(word in site for word in words) else 0
+def title_in_query(address: str, thing: str) -> str:
+    """OpenURL and search links spell out the title of what they cite."""
+    if len(address) > 10 * _LONGEST or "=" not in address:
+        return ""
+    titles = dict(_TITLE_PARAMETER.findall(address))  # Of the article, the book, or either.
+    return unquote_plus(titles.get("b" if thing == "book" else "a") or titles.get("", ""))[:_LONGEST]
 
 
 def words_of_path(address: str) -> str:
@@ -154,3 +157,13 @@ def words_of_path(address: str) -> str:
         " ".join(_NO_WORD.sub(" ", each).split()) for each in _WORDY_FOLDER.findall(path.partition("?")[0])
     ]
     return max(folders, key=len, default="")
+
+
+def words_of_links(holders: list[Sighting], around: dict[Document, Surroundings]) -> str:
+    """All words after the hosts of an identifier's links, and in the file names of their pictures."""
+    paths = [each.value[:_LONGEST].split("/", 3)[-1] for each in holders if "/" in each.value]
+    for each in holders[:2]:
+        if each.where == "link" and each.element is not None:
+            images = around[each.document].images_within(each.element)
+            paths += [image.get("src").rpartition("/")[2][:100] for image in images]
+    return " ".join(dict.fromkeys(_WORD.findall(unquote(" ".join(paths)))))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -13,10 +13,12 @@ from ibex.entities.names.clues import Clue
 from ibex.entities.names.passages import BLANK, CUT, HERE, ID_LINK_STYLES, MARKED, STYLES, WHOLE, Offered
 from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
 from ibex.ids import IdType
-from ibex.web import letters
+from ibex.web import host_of, letters
 from ibex.web.model import BREAK, Document, Element
+from ibex.web.model.blocks import LINK
 
 _BEFORE, _AFTER = 5, 3  # Lines.
+_MOST_BEFORE = 16  # With the minor lines, which do not count.
 _REACH = 600  # Characters of one line, on each side.
 _SHORT_LINE = 200
 _LONGEST_LABEL = 30
@@ -29,13 +31,15 @@ _FIELDS_REACH = 3000
 _NAME_CLASS = re.compile(r"title|name|head|titel|titre|titul|nom")
 _OTHER_CLASS = re.compile(r"author|price|brand|date|button|btn|label|journal|source|publisher|categor|meta")
 _FIELD_LABEL = re.compile(f"{BREAK}([^{BREAK}:：]{{2,24}})(?=[:：{BREAK}])")
+_WORD = re.compile(r"[a-z]{4,}")
+_LETTERS = re.compile(r"[^\W\d_]{3}|[\u2e80-\uffff]")
 _STYLE_MARKS = STYLES * 2  # Preformatted text has no mark of its own.
 
 
 class Line(NamedTuple):
     text: str  # With the marks of passages.
     clues: int
-    heading_rank: int
+    traits: tuple[int, int, int, int]  # The last fields of a Place.
     slot: str
 
 
@@ -66,8 +70,7 @@ class Surroundings:
             parts.sort()
 
     def part_of(self, sighting: Sighting) -> int:
-        assert sighting.element is not None
-        return self.blocks.part_at(sighting.start) if sighting.where == "text" else sighting.element.start
+        return self.blocks.part_at(sighting.start)
 
     @cached_property
     def _blanked(self) -> list[str]:
@@ -116,17 +119,26 @@ class Surroundings:
             clues |= Clue.filler
         if block and not (before := self._label(block - 1))[1]:
             clues |= _label_clue(before[0])
+        bare = blocks.texts[block]
+        if owner.style & LINK and len(bare) < _LONGEST_LABEL:
+            link = next((each for each in owner.lineage() if each.tag == "a"), owner)
+            clues |= host_clue(bare, link.get("href"))
+        after_label = block > 0 and blocks.texts[block - 1].endswith((":", "："))
         rank = int(box.tag[1]) if box.is_heading else 7 if box.tag in ("th", "dt", "caption") else 0
-        return Line(text, clues, rank, f"{box.tag} {classes}")
+        is_minor = self._is_minor(block) or clues & (Clue.names_its_host | Clue.filler | Clue.other_label) > 0
+        return Line(text, clues, (rank, blocks.repeats[bare], is_minor, after_label), f"{box.tag} {classes}")
+
+    def _is_minor(self, block: int) -> bool:
+        """A number, a field, or what the page repeats. Many such lines may follow a name."""
+        text = self.blocks.texts[block]
+        return len(text) < 2 * _LONGEST_LABEL and (
+            self.blocks.repeats[text] > 3 or ":" in text[:12] or text[-1:] == ":" or not _LETTERS.search(text)
+        )
 
     def _label(self, block: int) -> tuple[str, bool]:
         """The letters of a short line or of its start up to a colon, and whether more follows that."""
         if (found := self._labels.get(block)) is None:
-            blocks = self.blocks
-            start, end = blocks.offsets[blocks.first_part(block)], blocks.offsets[blocks.ends[block]]
-            label, _, value = (
-                blocks.text[start : min(end, start + _SHORT_LINE)].replace("：", ":").partition(":")
-            )
+            label, _, value = self.blocks.texts[block][:_SHORT_LINE].replace("：", ":").partition(":")
             label = label.strip()
             found = self._labels[block] = (
                 letters(label) if len(label) < _LONGEST_LABEL else "",
@@ -159,7 +171,7 @@ class Surroundings:
     def length(self, first_part: int, end_part: int) -> int:
         return self.blocks.offsets[end_part] - self.blocks.offsets[first_part]
 
-    def place(self, spot: Spot, block: int, part: int, rank: int) -> tuple[int, ...]:
+    def place(self, spot: Spot, block: int, part: int, traits: tuple = (0, 0, 0, 0)) -> tuple[int, ...]:
         if part < spot.part:
             rise, low, high = bisect_left(spot.starts, -part), part, spot.part
         else:
@@ -167,7 +179,9 @@ class Surroundings:
         size = spot.ends[rise] + spot.starts[rise] if rise < len(spot.ends) else len(self.blocks.parts)
         between = bisect_left(spot.others, high) - bisect_left(spot.others, low)
         between -= bisect_left(spot.own, high) - bisect_left(spot.own, low)
-        return block - spot.block, rise, size, between, rank
+        # From the end of a line that stands before.
+        apart = abs(self.length(self.blocks.ends[block] if block < spot.block else part, spot.part))
+        return block - spot.block, rise, size, between, apart, *traits
 
     def own_line(self, spot: Spot, sighting: Sighting) -> str:
         """The identifier's line, with a mark at its place."""
@@ -199,6 +213,10 @@ class Surroundings:
             yield block, Clue.near_line
         if is_cited and self.length(*spot.record) > 3 * _CITATION:
             return
+        if thing not in ("paper", "person"):
+            earlier = range(own - 1, max(-1, own - _MOST_BEFORE), -1)
+            for block in islice(filterfalse(self._is_minor, earlier), _BEFORE + 3 * (len(spot.others) < 6)):
+                yield block, Clue.near_line
         for start in spot.starts[: 2 if is_cited else _LEVELS + 1]:
             yield blocks.block_of(-start), Clue.record_start
         at = bisect_right(self._heading_starts, spot.part)
@@ -269,13 +287,12 @@ class Surroundings:
     def offer(self, spot: Spot, sighting: Sighting, offered: Offered) -> None:
         thing, label, blocks = sighting.kind.thing, sighting.kind.label, self.blocks
         line = self.line(spot.block)
-        place = 0, 0, 0, 0, line.heading_rank
+        place = 0, 0, 0, 0, 0, *line.traits
         offered.add(self.own_line(spot, sighting), line.clues | Clue.same_line, CUT, place, line.slot)
         shortest = SHORTEST_PAPER if thing == "paper" else 2
         for block, clue in self.near_blocks(spot, thing).items():
-            start, end = blocks.offsets[blocks.first_part(block)], blocks.offsets[blocks.ends[block]]
-            text = blocks.text[start:end].strip() if end - start < _SHORT_LINE else None
-            if text is None or not (len(text) < shortest or _is_field(text, label)):
+            text = blocks.texts[block]
+            if (len(text) >= shortest or clue & Clue.heading or text > "\u2e80") and not _is_field(text, label):
                 self.offer_block(spot, block, clue, thing, offered)
         if thing in ("book", "product", "thing"):
             at = bisect_right(self._image_starts, spot.part)
@@ -288,7 +305,7 @@ class Surroundings:
                         spot.record[0] <= image.start < spot.record[1]
                     )
                     offered.add(
-                        text[:_SHORT_LINE], clues, CUT, self.place(spot, block, image.start, 0), "img"
+                        text[:_SHORT_LINE], clues, CUT, self.place(spot, block, image.start), "img"
                     )
 
     def _holds_another(self, spot: Spot, block: int) -> bool:
@@ -308,17 +325,16 @@ class Surroundings:
         if thing == "paper" and (in_record or is_beside):
             cut = CUT
         elif is_short:
-            cut = (
-                CUT
-                if is_beside or line.heading_rank or clues & (Clue.name_label | Clue.name_class)
-                else WHOLE
-            )
+            is_marked = line.traits[0] or clues & (Clue.name_label | Clue.name_class)
+            cut = CUT if is_beside or is_marked or (thing == "book" and not line.traits[2]) else WHOLE
         elif thing in ("book", "paper"):
             cut = MARKED
         else:
             return
-        place = self.place(spot, block, part, line.heading_rank)
+        place = self.place(spot, block, part, line.traits)
         offered.add(line.text[: 2 * _REACH], clues, cut, place, line.slot)
+        if line.traits[0] and (box := self.blocks.box(block)).start == part and box.end > self.blocks.ends[block] + 2:
+            offered.add(self.blocks.text_of(box, 8).replace(BREAK, " "), clues, WHOLE, place, line.slot)  # Its lines joined.
 
 
 def without_label(kind: IdType, before: str) -> str:
@@ -328,6 +344,14 @@ def without_label(kind: IdType, before: str) -> str:
         return before
     # A label's pattern may start with the last letter of the word before it.
     return before[: label.start() + (label[0][:1].islower() and label[0][1:2].isupper())] + BLANK
+
+
+def host_clue(text: str, address: str) -> int:
+    """A link that is called after where it leads, as "Buy at Amazon" is, says nothing of the thing."""
+    if len(text) >= 80 or "//" not in address:
+        return 0
+    site = max(host_of(address).split(".")[-3:-1], key=len, default="")
+    return Clue.names_its_host if any(word in site for word in _WORD.findall(text.lower())) else 0
 
 
 def _is_field(line: str, label: re.Pattern[str] | None) -> bool:

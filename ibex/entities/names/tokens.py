@@ -17,6 +17,7 @@ Hashes = NDArray[np.uint64]
 UPPER, LOWER, DIGIT, LETTER, WIDE, EDGE = (1 << n for n in range(6))
 SPACE, STOP, COMMA, COLON, DASH, BAR, OPENS, CLOSES, QUOTE, OTHER = (1 << n for n in range(6, 16))
 STYLE, AT_ID, ANY_ID, LINE_END = (1 << n for n in range(16, 20))
+CASED = UPPER | LOWER
 _WORD = DIGIT | LETTER | EDGE
 _PUNCTUATION = {
     STOP: ".?!。？！．…",
@@ -50,6 +51,7 @@ def _characters() -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
         flags[test(characters) & (flags == LETTER)] |= flag
     flags[np.strings.isdecimal(characters)] = DIGIT
     flags[0x3040:0xA000] |= WIDE * (flags[0x3040:0xA000] == LETTER).astype(np.uint32)
+    flags[0x2190:0x2200] = flags[0x2500:0x27C0] = BAR  # Arrows, boxes and dingbats part fields too.
     flags[np.strings.isspace(characters)] = SPACE
     for flag, members in _PUNCTUATION.items():
         for each in members:
@@ -109,6 +111,9 @@ class Tokens:
     def hashes_of(self, first: Ints, end: Ints) -> Hashes:
         """Of runs of words. Case, accents, spaces and punctuation do not count."""
         return self._hash(self.letter_starts.take(first), self.letter_starts.take(end))
+
+    def text_hashes(self) -> Hashes:
+        return self.hashes_of(self.edges[:-1] + 1, self.edges[1:])
 
     def endings(self) -> Hashes:
         """The hash of each word's last letters, which tell of words that were never seen."""

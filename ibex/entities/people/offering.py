@@ -77,6 +77,8 @@ class StatedPeople:
             for name in _full_names(item)
         ]
         names += [(document.title, Clue.title), (document.first_meta.get("og:site_name", ""), Clue.og_title)]
+        h1 = next((each for each in document.blocks.headings if each.tag == "h1"), None)
+        self.headlines = [(document.title, Clue.title), (document.blocks.text_of(h1, 8) if h1 else "", Clue.h1)]
         self._by_start: dict[str, list[tuple[str, int]]] = {}
         for name in dict.fromkeys(names):
             for word in _LETTERS.findall(plain(name[0][:_REACH])):
@@ -136,7 +138,7 @@ class _People:
             # Each other address in the line moves the names beyond it further away.
             pieces = plain_text(text).split("@")
             for between, piece in enumerate(pieces if side else pieces[::-1]):
-                place = 0, side, len(text), between, own.heading_rank
+                place = 0, side, len(text), between, 0, *own.traits
                 self.of_text(piece.strip(" (<:"), own.clues | Clue.same_line, place, own.slot)
         names = {}
         for block, clue in around.near_blocks(spot, "person").items():
@@ -152,7 +154,7 @@ class _People:
                     clue | traits | line.clues | Clue.same_record * (spot.record[0] <= part < spot.record[1])
                 )
                 self._offered.add(
-                    name, clues, WHOLE, around.place(spot, block, part, line.heading_rank), line.slot
+                    name, clues, WHOLE, around.place(spot, block, part, line.traits), line.slot
                 )
         given, family = (
             next((names[key] for key in names if key in keys), "") for keys in (GIVEN_NAMES, FAMILY_NAMES)
@@ -164,6 +166,8 @@ class _People:
         """Names in the page's data, or anywhere in a text, that the address spells out."""
         starts = _starts_of_names(self._address)
         self.of_text(stated.only_author[:_REACH], Clue.author_tag)
+        for headline, clue in stated.headlines:
+            self.of_text(headline[:_WHOLE_NAME], clue)
         for name, clue in dict.fromkeys(each for start in starts for each in stated.starting(start)):
             self.of_text(name[:_REACH], clue, must_fit=True)
         nearby: dict[str, None] = {}

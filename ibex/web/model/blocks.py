@@ -6,6 +6,7 @@ paragraph, a line or a cell. What few callers need of a block is worked out when
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -36,6 +37,7 @@ _STYLE_OF_TAG |= dict.fromkeys(("i", "em", "cite"), ITALIC) | dict.fromkeys(("b"
 _PREFORMATTED_BREAK = re.compile(r"\s*(?:\n|\t| {3})\s*")
 _SEAM_IN_WORDS = re.compile(f"{SEAM}(?:(?<=[^\\W\u2e80-\uffff].)(?=[^\\W\u2e80-\uffff])|(?<=[,.;:].)(?=\\w))")
 _LONGEST_VALUE = 100_000  # Characters. Splitting a text of many megabytes into words takes gigabytes.
+_MOST_EMPTY_SIBLINGS = 100
 _MENU_TAGS = frozenset({"nav", "footer", "aside", "select", "button"})
 _MENU_CLASS = re.compile(r"(?:nav(?:bar|igation)?|menu|footer|breadcrumbs?)(?![a-z_])")
 
@@ -94,8 +96,13 @@ class Blocks:
         self._menus: dict[Element, bool] = {}
         self._walk(root)
         self.text = "".join(self.parts)  # With white space as the source has it.
-        if "\xad" in self.text or "\u200b" in self.text:  # Hints for breaking a line, which nobody sees.
-            self.parts = [part.replace("\xad", "").replace("\u200b", "") for part in self.parts]
+        # Nobody sees the hints for breaking a line, and a page's own BREAK ends no block.
+        if "\xad" in self.text or "\u200b" in self.text or self.text.count(BREAK) > len(self.ends):
+            self.parts = [
+                part.replace("\xad", "").replace("\u200b", "").replace(BREAK, " ") for part in self.parts
+            ]
+            for end in self.ends:
+                self.parts[end] = BREAK
             self.text = "".join(self.parts)
 
     def _walk(self, root: LexborNode) -> None:
@@ -194,6 +201,16 @@ class Blocks:
         """Where each part starts in `text`, and where the last ends."""
         return list(accumulate(map(len, self.parts), initial=0))
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """Of each block, with its seams and inner white space."""
+        return list(map(str.strip, self.text.split(BREAK)[:-1]))
+
+    @cached_property
+    def repeats(self) -> Counter[str]:
+        """How many blocks have each text. Buttons and labels come again and again."""
+        return Counter(self.texts)
+
     def part_at(self, offset: int) -> int:
         return bisect_right(self.offsets, offset) - 1
 
@@ -236,12 +253,19 @@ class Blocks:
             known[each] = is_menu
         return is_menu
 
-    def element_of(self, node: LexborNode) -> Element:
-        """The element of a node, or its nearest ancestor's if it has no content of its own."""
-        each: LexborNode | None = node
-        while each is not None and each.mem_id not in self._by_node:
-            each = each.parent
-        return self.elements[0] if each is None else self._by_node[each.mem_id]
+    def place_of(self, node: LexborNode) -> tuple[Element, int]:
+        """A node's element and first part. One without content has its nearest ancestor's element."""
+        known, part = self._by_node, 0
+        while (element := known.get(node.mem_id)) is None and (parent := node.parent) is not None:
+            earlier = node.prev
+            for _ in range(0 if part else _MOST_EMPTY_SIBLINGS):
+                if earlier is None or earlier.mem_id in known:
+                    part = known[earlier.mem_id].end if earlier else 0
+                    break
+                earlier = earlier.prev
+            node = parent
+        element = element or self.elements[0]
+        return element, part or element.start
 
     @cached_property
     def _by_node(self) -> dict[int, Element]:

@@ -1,8 +1,17 @@
-"""What bookshops call formats, and what links to bookshops say."""
+"""Model-written phrases: what pages call buttons, fields, shops, formats and so on."""
+
+from pathlib import Path
 
 
 def options(text: str) -> list[str]:
     return [each.strip() for each in text.replace("\n", "|").split("|") if each.strip()]
+
+
+def listed_phrases() -> dict[str, set[str]]:
+    """By their kind in the lexicon."""
+    paths = sorted(Path(__file__).with_name("wording").glob("*.txt"))
+    phrases = {path.stem: set(options(path.read_text(encoding="utf-8"))) for path in paths}
+    return phrases | {"button": {*phrases["button"], *FORMATS, *SHOPS}}
 
 
 FORMATS = options("""
