@@ -88,11 +88,7 @@ def _fit_member(choices: Choices, how: Descent, seed: int) -> Network:
         inputs = choices.inputs[rows] - typical
         inputs *= kept[owner]
         units = np.maximum(inputs @ weights + biases, floor)
-        probability = chances(units @ outputs, owner)
-        right = probability * choices.merit[rows]
-        slope = (probability - right / np.maximum(np.bincount(owner, right), 1e-300)[owner]).astype(
-            np.float32
-        )
+        slope = _slope(units @ outputs, owner, choices.merit[rows])
         telling = np.flatnonzero(np.abs(slope) > 1e-3)
         slope, units, inputs = slope[telling] / len(some), units[telling], inputs[telling]
         of_units = slope[:, None] * outputs * (units > floor)
@@ -102,6 +98,13 @@ def _fit_member(choices: Choices, how: Descent, seed: int) -> Network:
     whole = np.rint(weights.T / spread * INPUT_STEPS * WEIGHT_STEPS)
     offsets = np.rint(biases * INPUT_STEPS * WEIGHT_STEPS) - whole @ typical
     return Network(whole, offsets, floor, np.rint(outputs * WEIGHT_STEPS), typical)
+
+
+def _slope(scores: np.ndarray, choice: np.ndarray, merit: np.ndarray) -> np.ndarray:
+    """Of the loss, by each score."""
+    probability = chances(scores, choice)
+    right = probability * merit
+    return (probability - right / np.maximum(np.bincount(choice, right), 1e-300)[choice]).astype(np.float32)
 
 
 class _Adam:

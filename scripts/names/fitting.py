@@ -49,7 +49,7 @@ class Lesson:
                 is_known = (
                     any(graded)
                     or not label.has_name
-                    or (example.origin in ("labelled", "case") and not label.digests)
+                    or (example.origin in ("labelled", "written", "case") and not label.digests)
                 )
                 if len(own) and is_known:
                     rows.append(own)

@@ -43,6 +43,8 @@ _SHARES = (
     "stop",
     "colon",
     "dash",
+    "and",
+    "by",
     "link",
     "italic",
     "bold",
@@ -53,6 +55,7 @@ _GAPS = {"stop": t.STOP, "comma": t.COMMA, "colon": t.COLON, "dash": t.DASH, "ba
 _GAPS |= {"opens": t.OPENS, "closes": t.CLOSES, "tag": t.STYLE}
 _BESIDE = ("person", "organisation", "source", "label", "lower_case", "button")
 _WINDOW = 3  # Words.
+_OWN = ("item_name", "link_text", "link_image", "link_path", "same_line", "title", "h1")
 _DISTANCES = (-2, -1, 0, 1)
 _SIDES = ("words", "lower", "initial", "number", "year", "italic", "quote", "in")
 _WORD_TRAITS = (
@@ -72,7 +75,7 @@ _WORD_TRAITS = (
 
 # The features, under the headings by which `explain` sums them up.
 GROUPS = {
-    "source": (*SOURCES, "sources", *TRAITS[:7]),
+    "source": (*SOURCES, "sources", *(f"from_{name}" for name in _OWN), *TRAITS[:7]),
     "place": (
         *Place._fields,
         *(f"distance_{each}" for each in _DISTANCES),
@@ -105,7 +108,7 @@ GROUPS = {
             "last_word_person",
             "least_known",
         ),
-        *(f"{name}_share" for name in _SHARES[:10]),
+        *(f"{name}_share" for name in _SHARES[:12]),
         *(f"like_{name}" for name in _LEXICON),
         *(
             f"{side}_word_{name}"
@@ -115,7 +118,7 @@ GROUPS = {
     ),
     "setting": (
         *SHAPES,
-        *(f"{name}_share" for name in _SHARES[10:13]),
+        *(f"{name}_share" for name in _SHARES[12:15]),
         *(f"{side}_gap_{name}" for side in ("left", "right") for name in _GAPS),
         *(f"{side}_{name}" for side in ("before", "after") for name in _SIDES),
         *(f"{side}_word_{name}" for side in ("previous", "next") for name in _WORD_TRAITS),
@@ -135,7 +138,7 @@ _ROW = {name: number for number, name in enumerate(FEATURES)}
 
 
 class Candidates:
-    """One for each subject and distinct name, in the order of the subjects."""
+    """One for each span of each passage, in the order of the subjects."""
 
     def __init__(self, pages: Sequence[Batch]) -> None:
         self.batch = batch = Batch.joined(pages)
@@ -156,32 +159,33 @@ class Candidates:
         things = self._traits[:, 0].take(self._subject_of_word)
         self._spans = spans = Spans(tokens, self._cut_of_word, things, self._in_reference["link_path"])
 
-        keys, passages = tokens.hashes_of(spans.first, spans.end), tokens.text_of.take(spans.first)
-        codes = _grouped(owners.take(passages), keys)
-        bits, is_whole = np.array(clues, np.uint64).take(passages), (spans.shapes & WHOLE_TEXT) > 0
-        # Of the spans that spell one name, the first that is a whole passage stands for all.
-        order = np.argsort(2 * codes + (~is_whole | (bits == Clue.link_path)), kind="stable")
-        starts = np.flatnonzero(np.diff(codes.take(order), prepend=-1))
-        rows, bits, is_whole = np.sort(order.take(starts)), bits.take(order), is_whole.take(order)
-
-        def merged(values: NDArray) -> NDArray:
-            return np.bitwise_or.reduceat(values, starts).take(codes.take(rows)) if len(rows) else values
-
-        self.clues, self.whole_clues = merged(bits), merged(bits * is_whole)
-        self._shapes = merged(spans.shapes.take(order))
-        # A site's template is learnt from where a name is seen, even on a page whose markup states it.
-        is_seen = np.where(
-            bits & np.uint64(Clue.h1 | Clue.title),
-            0,
-            1 + (self._places[:, 1].take(passages.take(order)) >= FAR),
-        )
-        seen_first = order.take(np.argsort(3 * codes.take(order) + is_seen, kind="stable").take(starts))
-        self.slot_passages = passages.take(seen_first).take(codes.take(rows))
-        self._repeats = np.bincount(codes).take(codes.take(rows))
-        self.first, self.end, self._keys = spans.first.take(rows), spans.end.take(rows), keys.take(rows)
-        self.passages = passages.take(rows)
+        self.first, self.end = spans.first, spans.end
+        self.passages = tokens.text_of.take(self.first)
         self.subjects: Ints = owners.take(self.passages)
         self.things = self._traits[:, 0].take(self.subjects).astype(np.intp)
+        self._keys = tokens.hashes_of(self.first, self.end)
+        # The spans that spell one name for one subject share what is known of it.
+        self._spellings = _grouped(self.subjects, self._keys)
+        self._repeats = np.bincount(self._spellings).take(self._spellings)
+        self._own_clues = np.array(clues, np.uint64).take(self.passages)
+        self.clues = self._shared(self._own_clues)
+        self._whole_clues = self._shared(self._own_clues * ((spans.shapes & WHOLE_TEXT) > 0))
+
+    def _shared(self, bits: NDArray) -> NDArray:
+        shared = np.zeros(len(bits), bits.dtype)
+        np.bitwise_or.at(shared, self._spellings, bits)
+        return shared.take(self._spellings)
+
+    def slots(self, rows: Ints) -> list[str]:
+        """A site's template is learnt from where a name is seen, even on a page whose markup states it."""
+        is_unplaced = self._of_places("rise") >= FAR
+        order = np.where(self._own_clues & np.uint64(Clue.h1 | Clue.title), 0, 1 + is_unplaced.take(self.passages))
+        first = np.full(len(self), np.iinfo(np.intp).max)
+        np.minimum.at(first, self._spellings, order * len(self._slots) + self.passages)
+        return [self._slots[each] for each in (first.take(self._spellings.take(rows)) % len(self._slots)).tolist()]
+
+    def _of_places(self, field: str) -> Floats:
+        return self._places[:, Place._fields.index(field)]
 
     def __len__(self) -> int:
         return len(self.first)
@@ -226,7 +230,7 @@ class Candidates:
             table[_ROW[name]] = values
         traits = np.vstack([self._traits[:, 0] == np.arange(len(THINGS))[:, None], self._traits.T[1:]])
         table[-len(traits) :] = traits.take(self.subjects, axis=1)
-        headlines = table[_ROW["headlines"]] = np.bitwise_count(self.whole_clues & np.uint64(HEADLINE))
+        headlines = table[_ROW["headlines"]] = np.bitwise_count(self._whole_clues & np.uint64(HEADLINE))
         is_own = table[[_ROW[f"id_{name}"] for name in ("in_own_meta", "in_address", "in_title")]].any(axis=0)
         table[_ROW["headlines_of_own"]] = headlines * is_own
         table[_ROW["headlines_of_only"]] = headlines * (table[_ROW["id_ids_on_page"]] == 1)
@@ -235,11 +239,11 @@ class Candidates:
         return table
 
     def _of_passages(self) -> Columns:
-        some, whole = (_bits(each) for each in (self.clues, self.whole_clues))
+        some, whole = (_bits(each) for each in (self.clues, self._whole_clues))
         yield from zip(SOURCES, some[: len(SOURCES)] + whole[: len(SOURCES)], strict=True)
         # A trait of a line, such as being a filler, says little of a part of it.
         yield from zip(TRAITS, some[len(SOURCES) :] + whole[len(SOURCES) :], strict=False)
-        yield from zip(SHAPES, _bits(self._shapes.astype(np.uint64)), strict=False)
+        yield from zip(SHAPES, _bits(self._shared(self._spans.shapes).astype(np.uint64)), strict=False)
         yield from zip(Place._fields, self._places.T.take(self.passages, axis=1), strict=True)
         distance, rise = self._places.T[:2].take(self.passages, axis=1)
         yield "lines_away", np.abs(distance)
@@ -247,18 +251,21 @@ class Candidates:
         yield "major_lines_between", between
         yield "is_nearest_before", (between == 0) & (distance < 0)
         yield from ((f"distance_{each}", distance == each) for each in _DISTANCES)
-        yield "is_heading", (ranks := self._places[:, Place._fields.index("heading_rank")].take(self.passages)) > 0
+        yield "is_heading", (ranks := self._of_places("heading_rank").take(self.passages)) > 0
         yield "is_header_cell", ranks > 6
         yield "has_place", rise < FAR
         yield "sources", self._repeats
+        own = _bits(self._own_clues)
+        for name in _OWN:
+            yield f"from_{name}", own[SOURCES.index(name)]
         yield "rank", self.passages - np.searchsorted(self._owners, self.subjects)
         pages = self._pages.take(self.subjects)
         codes = _grouped(pages * len(THINGS) + self.things, self._keys)
-        sharing = np.bincount(codes).take(codes)
+        sharing = np.rint(np.bincount(codes, 1 / self._repeats)).take(codes)
         yield "ids_with_it", sharing
         # In a list, each identifier has a text of its own in the same place.
         slots = mixed(np.fromiter(map(hash, self._slots), np.int64).view(np.uint64))
-        slots = mixed(_paired(self._places[:, 0].astype(np.intp), slots))
+        slots = mixed(_paired(self._of_places("distance").astype(np.intp), slots))
         codes = _grouped(self._pages.take(self._owners), slots)
         yield "parallel", np.minimum(np.bincount(codes).take(codes).take(self.passages) / sharing, 4)
         yield "share_of_ids", sharing / np.bincount(self._pages).take(pages)
@@ -271,16 +278,16 @@ class Candidates:
 
     def _major_lines_between(self) -> Ints:
         """For each passage, how many that are nearer to the identifier on its side may be names."""
-        distance = self._places[:, 0].astype(np.intp)
-        is_major = (self._places[:, Place._fields.index("is_minor")] == 0) & (self._places[:, 6] > 0) & (distance != 0)
+        distance = self._of_places("distance").astype(np.intp)
+        is_major = (self._of_places("is_minor") == 0) & (self._of_places("repeats") > 0) & (distance != 0)
         side = (2 * self._owners + (distance > 0)) << 32
         major = np.sort((side + np.abs(distance))[is_major])
         return np.searchsorted(major, side + np.abs(distance)) - np.searchsorted(major, side)
 
     def _line_beside(self, step: int) -> Ints:
         """For each passage, the one that is the line before or after it, or -1."""
-        is_line = self._places[:, 6] > 0
-        lines = np.where(is_line, (self._owners << 32) + self._places[:, 0].astype(np.intp), -1 << 40)
+        is_line = self._of_places("repeats") > 0
+        lines = np.where(is_line, (self._owners << 32) + self._of_places("distance").astype(np.intp), -1 << 40)
         order = np.argsort(lines, kind="stable")
         beside = order.take(np.searchsorted(lines.take(order), lines + step), mode="clip")
         return np.where(lines.take(beside) == lines + step, beside, -1)
@@ -300,6 +307,8 @@ class Candidates:
             "stop": spans.is_stop,
             "colon": (gaps & t.COLON) > 0,
             "dash": ((gaps & (t.DASH | t.BAR)) > 0) & ((gaps & t.SPACE) > 0),
+            "and": spans.cues["and"],
+            "by": spans.cues["by"],
             "link": tokens.styles & 1,
             "italic": tokens.styles >> 1 & 1,
             "bold": tokens.styles >> 2,

@@ -17,7 +17,7 @@ from ibex.web import letters
 from ibex.web.text import is_same_name
 
 KEPT = 4  # Names of one identifier on one page.
-LEAST_CHANCE = 0.015  # No evidence from the rest of the crawl could save a lower one.
+_LEAST_CHANCE = 0.01  # No evidence from the rest of the crawl could save a lower one.
 _MOST_CHANCE = 0.9995
 # The model never saw a user's own kind of thing, so it is sure only of a name that data or a label gives.
 _MOST_CHANCE_UNTAUGHT, _EVIDENCE = 0.8, STATED | Clue.name_label
@@ -53,23 +53,23 @@ def _rank_rows(
 ) -> None:
     subjects = candidates.subjects.take(rows)
     chance = chances(network.scores(inputs), subjects)
-    order = np.flatnonzero(chance > LEAST_CHANCE)
+    order = np.flatnonzero(chance > _LEAST_CHANCE)
     order = order.take(np.lexsort((-chance.take(order), subjects.take(order))))
     effects = np.add.reduceat(network.effects(inputs.take(order, axis=1)), _GROUP_STARTS).T
     rows = rows.take(order)
     found: dict[int, dict[str, list]] = {}
-    for subject, text, probability, clues, passage, effect in zip(
+    for subject, text, probability, clues, slot, effect in zip(
         subjects.take(order).tolist(),
         candidates.names(rows),
         chance.take(order).tolist(),
         candidates.clues.take(rows).tolist(),
-        candidates.slot_passages.take(rows).tolist(),
+        candidates.slots(rows),
         effects.tolist(),
         strict=True,
     ):
         if key := letters(text):
-            # Cleaning can make one name of several candidates.
-            found.setdefault(subject, {}).setdefault(key, [0.0, text, clues, passage, effect])[0] += (
+            # A name may stand in several places. The likeliest gives its spelling.
+            found.setdefault(subject, {}).setdefault(key, [0.0, text, clues, slot, effect])[0] += (
                 probability
             )
     for subject, by_key in found.items():
@@ -79,7 +79,7 @@ def _rank_rows(
 def _best_names(batch: Batch, subject: int, by_key: dict[str, list]) -> list[Name]:
     is_untaught = batch.subjects[subject].kind.thing == "thing"
     names, left = [], {key: each[0] for key, each in by_key.items()}
-    for key, (own, text, clues, passage, effect) in sorted(by_key.items(), key=lambda each: -each[1][0])[
+    for key, (own, text, clues, slot, effect) in sorted(by_key.items(), key=lambda each: -each[1][0])[
         :KEPT
     ]:
         # A title with its subtitle and without are both right, so the likelier takes the other's chance too.
@@ -88,5 +88,5 @@ def _best_names(batch: Batch, subject: int, by_key: dict[str, list]) -> list[Nam
         chance = min(chance, _MOST_CHANCE_UNTAUGHT if is_untaught and not clues & _EVIDENCE else _MOST_CHANCE)
         evidence = f"{' '.join(clue_names(clues))} {_EFFECTS % tuple(effect)}"
         score = round(math.log(chance / (1 - chance)), 3)
-        names.append(Name(text, key, score, clues, batch.passages[passage][4], evidence))
+        names.append(Name(text, key, score, clues, slot, evidence))
     return sorted(names, key=lambda name: -name.score)

@@ -48,6 +48,7 @@ class Spot(NamedTuple):
 
     part: int
     block: int
+    has_line: bool  # A picture or an empty tag may stand between two lines. Then `block` is the later.
     starts: list[int]  # Of the elements around it, negated, from the inside out. Mere wrappers are left out.
     ends: list[int]
     record: tuple[int, int]  # The parts of the largest that holds no other identifier of its type.
@@ -166,7 +167,17 @@ class Surroundings:
                 if start > low and end <= high:
                     record = start, end
             element = element.parent
-        return Spot(part, self.blocks.block_of(part), starts, ends, record, others, own)
+        block = self.blocks.block_of(part)
+        return Spot(part, block, self._has_line(sighting, part, block), starts, ends, record, others, own)
+
+    def _has_line(self, sighting: Sighting, part: int, block: int) -> bool:
+        blocks, element = self.blocks, sighting.element
+        assert element is not None
+        is_empty = element.end == element.start or (sighting.node is not None and sighting.node.mem_id != element.node.mem_id)
+        if not is_empty or blocks.first_part(block) < part <= blocks.ends[block]:
+            return True
+        box = blocks.box(block)
+        return part <= blocks.ends[block] and box is next(each for each in element.lineage() if each.is_box)
 
     def length(self, first_part: int, end_part: int) -> int:
         return self.blocks.offsets[end_part] - self.blocks.offsets[first_part]
@@ -181,7 +192,7 @@ class Surroundings:
         between -= bisect_left(spot.own, high) - bisect_left(spot.own, low)
         # From the end of a line that stands before.
         apart = abs(self.length(self.blocks.ends[block] if block < spot.block else part, spot.part))
-        return block - spot.block, rise, size, between, apart, *traits
+        return block - spot.block + (not spot.has_line and part >= spot.part), rise, size, between, apart, *traits
 
     def own_line(self, spot: Spot, sighting: Sighting) -> str:
         """The identifier's line, with a mark at its place."""
@@ -286,9 +297,12 @@ class Surroundings:
 
     def offer(self, spot: Spot, sighting: Sighting, offered: Offered) -> None:
         thing, label, blocks = sighting.kind.thing, sighting.kind.label, self.blocks
-        line = self.line(spot.block)
-        place = 0, 0, 0, 0, 0, *line.traits
-        offered.add(self.own_line(spot, sighting), line.clues | Clue.same_line, CUT, place, line.slot)
+        if spot.has_line:
+            line = self.line(spot.block)
+            place = 0, 0, 0, 0, 0, *line.traits
+            offered.add(self.own_line(spot, sighting), line.clues | Clue.same_line, CUT, place, line.slot)
+        else:
+            self.offer_block(spot, spot.block, Clue.near_line, thing, offered)
         shortest = SHORTEST_PAPER if thing == "paper" else 2
         for block, clue in self.near_blocks(spot, thing).items():
             text = blocks.texts[block]

@@ -72,6 +72,10 @@ class Element:
     def is_heading(self) -> bool:
         return self.kind == _HEADING
 
+    @property
+    def is_box(self) -> bool:
+        return self.kind <= _HEADING
+
     def get(self, attribute: str) -> str:
         return self.node.attrs.get(attribute) or ""
 
