@@ -19,3 +19,14 @@ class EncodingGuessed(UserWarning):
 
 class PageRefused(Exception):
     """A page is past a stated limit. It is counted and named, and costs only that page."""
+
+
+class PdfWithoutText(PageRefused):
+    """A PDF is scanned, encrypted or cut off. It is counted under that name."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.counter = f"skipped_{reason.replace(' ', '_')}_pdf"
+
+    def __str__(self) -> str:
+        return f"the PDF is {self.args[0]}, so its text cannot be read"

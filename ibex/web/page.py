@@ -11,9 +11,10 @@ from ibex.web.model import Document
 from ibex.web.model.other_kinds import text_as_html, xml_as_json
 from ibex.web.model.parsing import check_size
 from ibex.web.model.scripts import read_script
+from ibex.web.pdf import pdf_as_html
 from ibex.web.tree import Element, parse_html
 
-Kind = Literal["html", "json", "xml", "text"]
+Kind = Literal["html", "json", "xml", "text", "pdf"]
 
 
 @dataclass
@@ -32,7 +33,9 @@ class Page:
 
     @cached_property
     def text(self) -> str:
-        """The source, decoded as a browser decodes it."""
+        """The source, decoded as a browser decodes it. That of a PDF is its text layer, as HTML."""
+        if self.kind == "pdf":
+            return pdf_as_html(self.body)
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
 
     @cached_property
@@ -42,9 +45,8 @@ class Page:
     @cached_property
     def source(self) -> bytes:
         """UTF-8 to scan. Most pages are that already, and are not copied, so invalid bytes may remain."""
-        return (
-            self.body if html_encoding(self.content_type, self.body, url=self.url) == "utf-8" else self.utf8
-        )
+        is_utf8 = self.kind != "pdf" and html_encoding(self.content_type, self.body, url=self.url) == "utf-8"
+        return self.body if is_utf8 else self.utf8
 
     @cached_property
     def document(self) -> Document:

@@ -1,0 +1,95 @@
+"""Joins the lines of a paragraph, and mends the words and identifiers that their ends have broken."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import replace
+from urllib.parse import unquote
+
+from ibex.web.pdf.lines import Line
+from ibex.web.pdf.text_layer import Word
+
+_LONGEST_TOKEN = 300
+_HYPHENS = "-‐‑"
+_LETTERS = re.compile(r"[^\W\d_]+")
+_WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
+_BROKEN_WORD = re.compile(r"- \S+")  # Its second half is no word.
+_ADDRESS = re.compile(r"(?i)\b10\.\d{4}|\bhttps?:|\bwww\.|\bdoi[.:]\S|\w@")
+_UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|@[\w-]+\.?)$")
+_DOI_START = re.compile(r"10\.\d{4,5}/")
+# What follows an address in a reference, and is no part of it.
+_NEXT_FIELD = re.compile(r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\[")
+_ADDRESS_PART = re.compile(r"[\w(]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf)\b")
+_UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
+# TeX draws an accent as a character of its own, before its letter.
+_ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚˙¸˝", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u030b", strict=True))
+_LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}])([A-Za-zı])")
+
+
+class Joiner:
+    def __init__(self, words: Iterable[Word]) -> None:
+        text = "".join([" " * word.follows_space + word.text for word in words]).lower()
+        self._vocabulary = set(_WORDS.findall(" ".join(set(_BROKEN_WORD.sub(" ", text).split()))))
+
+    def words_of(self, lines: list[Line]) -> list[Word]:
+        """With `follows_space` and the hyphens set as if the paragraph were one line."""
+        words = lines[0].words.copy()
+        for line in lines[1:]:
+            end, start, first = _last_token(words), line.text.partition(" ")[0], line.words[0]
+            link = unquote(first.link).lower() if first.link == words[-1].link else ""
+            if end[-1] in _HYPHENS and len(end) > 1:
+                is_joined = start not in ("and", "or", "und", "oder")  # As in "pre- and post-war".
+                if is_joined and self._is_added_hyphen(end[:-1], start, link):
+                    words[-1] = replace(words[-1], text=words[-1].text[:-1])
+            else:
+                is_joined = _is_one_token(end, start, link, unquote(words[-1].link).lower())
+            words += [replace(first, follows_space=not is_joined), *line.words[1:]]
+        return words
+
+    def _is_added_hyphen(self, end: str, start: str, link: str) -> bool:
+        """Whether only the end of the line put it there. The document's other words are the dictionary."""
+        if link and f"{end[-8:]}{start[:3]}".lower() in link:
+            return True
+        before, after = _LETTERS.match(end[::-1]), _LETTERS.match(start)
+        if not (before and after):
+            return False
+        head, tail, known = before[0][::-1].lower(), after[0].lower(), self._vocabulary
+        if f"{head}-{tail}" in known or head + tail in known:
+            return f"{head}-{tail}" not in known
+        if _ADDRESS.search(end + start) or end[-1].isupper() != start[0].isupper():
+            return False
+        return not (min(len(head), len(tail)) > 3 and head in known and tail in known)
+
+
+def _last_token(words: list[Word]) -> str:
+    token = ""
+    for word in reversed(words):
+        token = word.text + token
+        if word.follows_space or len(token) > _LONGEST_TOKEN:
+            break
+    return token
+
+
+def _is_one_token(end: str, start: str, shared_link: str, last_link: str) -> bool:
+    """Whether the end of one line and the start of the next have no space between them."""
+    if not _ADDRESS.search(end):
+        if start[0] == "@" or _UNSPACED_SCRIPT.match(end[-1] + start[0]):
+            return True
+        return bool(
+            (end.lstrip("([") in ("10.", "10") and _DOI_START.match(end.lstrip("([") + start))
+            or shared_link == f"mailto:{end}{start}".lower().rstrip(").,;")
+            or (end[-1] in "–—" and end[-2:-1].isalnum())
+        )
+    if shared_link and f"{end[-6:]}{start[:2]}".lower() in shared_link:
+        return True
+    if len(end) > 12 and last_link.endswith(end.lower().rstrip(".,;)")[-12:]) and shared_link:
+        return False
+    if _UNFINISHED.search(end):
+        return end[-1] != "/" or bool(re.search(r"\d/$|org/$", end) or _ADDRESS_PART.match(start))
+    return end[-1] not in ",;" and not _NEXT_FIELD.match(start) and bool(_ADDRESS_PART.match(start))
+
+
+def with_accents(text: str) -> str:
+    return _LOOSE_ACCENT.sub(
+        lambda loose: unicodedata.normalize("NFC", loose[2].replace("ı", "i") + _ACCENTS[loose[1]]), text
+    )

@@ -1,0 +1,92 @@
+"""Writes a PDF's paragraphs and tables as HTML."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import chain, groupby
+
+from ibex.web.pdf.front_matter import front_matter
+from ibex.web.pdf.joining import Joiner, with_accents
+from ibex.web.pdf.layout import Table, columns_of, lay_out
+from ibex.web.pdf.lines import usual_size
+from ibex.web.pdf.paragraphs import HEADING_SIZE, Paragraph
+from ibex.web.pdf.text_layer import TextLayer, Word
+
+_LONGEST_HEADING = 200
+
+
+def as_html(layer: TextLayer) -> str:
+    return "\n".join(_Writer(layer).elements())
+
+
+class _Writer:
+    def __init__(self, layer: TextLayer) -> None:
+        self._body_size = usual_size(chain.from_iterable(layer.pages))
+        self._tables = lay_out(layer.pages, self._body_size)
+        rows, joiner = list(chain.from_iterable(self._tables)), Joiner(chain.from_iterable(layer.pages))
+        self._words = {cell: joiner.words_of(cell.lines) for row in rows for cell in row.cells}
+        self._texts = {cell: _plain(words).strip() for cell, words in self._words.items()}
+        self._front = front_matter(rows, self._texts, layer.metadata, self._body_size)
+
+    def elements(self) -> Iterator[str]:
+        _, title, doi = self._front
+        yield f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>'
+        if doi:
+            yield f'<meta name="citation_doi" content="{escape(doi)}">'
+            yield f'<meta name="citation_title" content="{escape(title)}">'
+        running: set[str] = set()
+        for table in self._tables:
+            if not table[0].is_running or self._front.heading in table[0].cells:
+                yield self._table(table)
+            elif table[0].text not in running:
+                is_first_page = table[0].cells[0].page == 0
+                yield self._table(table) if is_first_page else f"<footer>{self._table(table)}</footer>"
+            if table[0].is_running:
+                running.add(table[0].text)
+
+    def _table(self, table: Table) -> str:
+        if len(table[0].cells) == 1:
+            return self._paragraph(table[0].cells[0])
+        rows = []
+        for row in table:
+            cells = [""] * len(table[0].cells)
+            for cell, column in zip(row.cells, columns_of(row, table[0]), strict=True):
+                cells[column] += self._paragraph(cell) if cell is self._front.heading else self._inline(cell)
+            rows.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>")
+        return "<table>" + "\n".join(rows) + "</table>"
+
+    def _paragraph(self, paragraph: Paragraph) -> str:
+        text, first = self._texts[paragraph], paragraph.first
+        may_head = 2 < len(text) < _LONGEST_HEADING and not first.angle
+        if paragraph is self._front.heading:
+            tag = "h1"
+        elif may_head and first.size >= HEADING_SIZE * self._body_size:
+            tag = "h2"
+        elif may_head and first.size >= self._body_size and all(line.is_bold for line in paragraph.lines):
+            tag = "h3"
+        else:
+            tag = "p"
+        return f"<{tag}>{self._inline(paragraph, is_heading=tag != 'p')}</{tag}>"
+
+    def _inline(self, paragraph: Paragraph, is_heading: bool = False) -> str:
+        pieces = []
+        for link, linked in groupby(self._words[paragraph], lambda word: word.link):
+            text = ""
+            for (is_italic, is_bold, is_raised), words in groupby(
+                linked, lambda word: (word.is_italic, word.is_bold and not is_heading, word.is_raised)
+            ):
+                run = escape(_plain(list(words)), quote=False)
+                for tag in ("sup",) * is_raised + ("i",) * is_italic + ("b",) * is_bold:
+                    run = _within(f"<{tag}>", run, f"</{tag}>")
+                text += run
+            pieces.append(_within(f'<a href="{escape(link)}">', text, "</a>") if link else text)
+        return "".join(pieces).strip()
+
+
+def _plain(words: list[Word]) -> str:
+    text = "".join([" " * word.follows_space + word.text for word in words])
+    return text if text.isascii() else with_accents(text)
+
+
+def _within(opening: str, text: str, closing: str) -> str:
+    """The space before it stays outside."""
+    return f"{' ' * text.startswith(' ')}{opening}{text.lstrip()}{closing}"
