@@ -21,6 +21,9 @@ class PageRefused(Exception):
     """A page is past a stated limit. It is counted and named, and costs only that page."""
 
 
+SCANNED, ENCRYPTED, CUT_OFF = "scanned", "encrypted", "cut off"
+
+
 class PdfWithoutText(PageRefused):
     """A PDF is scanned, encrypted or cut off. It is counted under that name."""
 

@@ -108,6 +108,11 @@ def page_job_options(command: Command) -> Command:
         click.option(
             "--keep-records", type=FOLDER, help="With an index: keep the fetched records as WARC files."
         ),
+        click.option(
+            "--pdf/--no-pdf",
+            default=None,
+            help="Read all PDFs, or none.  [default: PDF files, but not those in archives]",
+        ),
         _repeatable("--lang", "CODE", "With an index: only pages in this language, such as de or deu."),
         _repeatable("--exclude", "REGEX", "No pages whose URL matches."),
         _repeatable("--include", "REGEX", "Only pages whose URL matches."),

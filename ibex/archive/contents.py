@@ -58,7 +58,7 @@ def _is_all_of(folder: str, named: set[str]) -> bool:
 def _is_side_file(path: str) -> bool:
     if not os.path.isfile(path) or is_index(path):
         return True
-    return not (content_of(path) in ("archive", "html") or _is_listing(path))
+    return not (content_of(path) in ("archive", "html", "pdf") or _is_listing(path))
 
 
 def _is_listing(path: str) -> bool:

@@ -7,11 +7,19 @@ from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE, decompress, unchunk
 from ibex.archive.compression import GZIP_MAGIC, ZSTD_MAGIC
 from ibex.archive.fields import date_text, url_text
 from ibex.archive.headers import MAX_HEADER_BYTES
-from ibex.archive.log import SKIPPED_REVISITS, Unreadable
-from ibex.archive.media import OTHER_MEDIA_STARTS, declared, is_text, may_be_page, sniff
+from ibex.archive.log import SKIPPED_PDF, SKIPPED_REVISITS, Unreadable
+from ibex.archive.media import (
+    OTHER_MEDIA_STARTS,
+    declared,
+    is_pdf,
+    is_sent_as_pdf,
+    is_text,
+    may_be_page,
+    sniff,
+)
 from ibex.archive.records import Record
 from ibex.archive.responses import parse_response
-from ibex.errors import PageRefused
+from ibex.errors import CUT_OFF, PageRefused, PdfWithoutText
 from ibex.web import Page
 
 _SKIPPED_TYPES = {
@@ -26,18 +34,18 @@ OWN_SCHEMES = ("dns:", "metadata:", "urn:", "whois:", "screenshot:", "thumbnail:
 _COMPRESSED = (GZIP_MAGIC, ZSTD_MAGIC)
 
 
-def is_wanted(first_part: Record) -> bool:
+def is_wanted(first_part: Record, pdf: bool) -> bool:
     """Whether a long record is worth holding in memory."""
     if first_part.header.length > MAX_PAGE_BYTES + MAX_HEADER_BYTES:
         return False
     try:
-        page_of(first_part, "", Counter())
+        page_of(first_part, "", Counter(), pdf)
     except (PageRefused, Unreadable):
         return True  # It is not skipped, and the first part is too little to make a page of.
     return False
 
 
-def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
+def page_of(record: Record, shard: str, counters: Counter[str], pdf: bool) -> Page | str:
     """Raises PageRefused or Unreadable for a page that cannot be had."""
     offset, header, data, start, end, held, _ = record
     _, record_type, url, date, _, truncated, media_type, _, _, _, _ = header
@@ -61,8 +69,11 @@ def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
             media_type = None
 
     content_type, _, kind = declared(media_type)
-    if not kind and not may_be_page(media_type, address):
-        return "skipped_other_media"
+    if kind != "html":
+        if not may_be_page(media_type, address):
+            return "skipped_other_media"
+        if not pdf and is_sent_as_pdf(media_type, address):
+            return SKIPPED_PDF
     body, whole = data[start:end], True
     if transfer_coding and b"chunked" in transfer_coding.lower():
         body, whole = unchunk(body)
@@ -73,6 +84,12 @@ def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
         raise Unreadable("the body is cut short before any of it can be decoded")
     if not body:
         return "skipped_empty"
+    if is_pdf(body):
+        if not pdf:
+            return SKIPPED_PDF
+        kind = "pdf"
+    elif kind != "html" and is_sent_as_pdf(media_type, address):
+        return "skipped_other_media"  # Such as the form to log in with.
     kind = kind or sniff(body)
     if (
         not kind
@@ -82,9 +99,23 @@ def page_of(record: Record, shard: str, counters: Counter[str]) -> Page | str:
         return "skipped_other_media"
     if not held or len(body) > MAX_PAGE_BYTES:
         raise PageRefused(TOO_LARGE)
+    page = Page(address, body, content_type, kind, date_text(date) if date else None, shard, offset)
+    if kind == "pdf":
+        return _with_text_layer(page, is_cut=bool(truncated) or not whole)
     if truncated or not whole:
         counters["truncated"] += 1
-    return Page(address, body, content_type, kind, date_text(date) if date else None, shard, offset)
+    return page
+
+
+def _with_text_layer(pdf: Page, is_cut: bool) -> Page | str:
+    """A PDF is read before any job gets it, so that no job has to deal with one that cannot be."""
+    if is_cut:
+        return PdfWithoutText(CUT_OFF).counter
+    try:
+        _ = pdf.text
+    except PdfWithoutText as error:
+        return error.counter
+    return pdf
 
 
 def skipped_status(status: bytes, content_range: bytes | None) -> str | None:

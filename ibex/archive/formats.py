@@ -109,7 +109,7 @@ def _document(head: bytes) -> str:
     kind, gist = sniff(head), _GIST.search(head)
     if not head.strip():
         return "empty"
-    if kind is None:
+    if kind is None or kind == "pdf":
         return "not a web archive: it holds no record"
     if kind == "text" and head.lstrip().startswith(b"<"):
         kind = "xml"

@@ -24,6 +24,7 @@ from ibex.archive.names import (
     is_index_name,
     is_listing_name,
     is_page_name,
+    is_pdf_name,
     is_side_file_name,
 )
 from ibex.archive.pacing import current_pacing
@@ -38,6 +39,7 @@ from ibex.politeness import HOST_CONNECTIONS
 
 Input = str | os.PathLike[str]
 _CRAWL_STATE = "../state/crawl.sqlite"  # From the archives of an `ibex crawl`.
+_SAVED_KINDS = ("html", "pdf")
 
 
 class _File(NamedTuple):
@@ -61,15 +63,31 @@ def list_shards(
     """The shards of files, folders, globs, URLs, listings and indexes: sorted, and each once."""
     if limit is not None and limit < 1:
         raise UsageError("--limit must be at least 1")
+    selection = Selection() if selection is None else selection
     files, indexes = find_inputs(inputs, base_url)
-    shards = list(map(with_superseded, _shards(files)))
-    if selection:
-        if selection.languages and shards:
-            raise UsageError(f"--lang needs an index that gives languages, and {shards[0].uri} is no index")
-        shards = [replace(shard, selection=selection, chosen=selection.digest) for shard in shards]
+    if selection.pdf is False:
+        files = {uri: file for uri, file in files.items() if not _is_saved_pdf(file)}
+        if not (files or indexes):
+            raise UsageError("the inputs hold only PDFs, which this run leaves out: --pdf reads them")
+    shards = [_with_selection(with_superseded(shard), selection) for shard in _shards(files)]
+    if selection.languages and shards:
+        raise UsageError(f"--lang needs an index that gives languages, and {shards[0].uri} is no index")
     if indexes:
-        shards += indexed_shards(indexes, base_url, selection or Selection(), connections, files)
+        shards += indexed_shards(indexes, base_url, selection, connections, files)
     return sorted(shards, key=lambda shard: shard.uri)[:limit]
+
+
+def _is_saved_pdf(file: _File) -> bool:
+    if not file.is_page:
+        return False
+    name = file_name(file.address)
+    return is_pdf_name(name) if is_page_name(name) else content_of(file.address) == "pdf"
+
+
+def _with_selection(shard: Shard, selection: Selection) -> Shard:
+    # Whether a URL gives a PDF is known only once it is read.
+    chosen = selection.digest + ("-no-pdf" if selection.pdf is False and shard.may_be_web_page else "")
+    return replace(shard, selection=selection or None, pdf=selection.pdf, chosen=chosen)
 
 
 def find_inputs(
@@ -265,7 +283,7 @@ def _found_file(path: str, root: str, real: str | None = None) -> Iterator[_File
         content = content_of(path)
     if content == "archive":
         yield _local(path, False, real)
-    elif content == "html":
+    elif content in _SAVED_KINDS:
         folder = os.path.abspath(root)
         site_path = os.path.relpath(path, os.path.dirname(folder)).replace(os.sep, "/")
         yield _local(path, True, real)._replace(folder=folder, site_path=site_path)
@@ -275,14 +293,14 @@ def _named_file(path: str, base_url: str | None, listed: bool) -> Iterator[_File
     name = os.path.basename(path)
     if is_archive_name(name) or is_page_name(name):
         yield _page_or_archive(path, not is_archive_name(name))
-    elif is_index(path) and content_of(path) not in ("archive", "html"):
+    elif is_index(path) and content_of(path) not in ("archive", *_SAVED_KINDS):
         yield Index(path, path)
     elif is_side_file_name(name):
         return  # A shell's `crawl/*` names these too.
     elif not listed and (is_listing_name(name) or content_of(path) == "text"):
         yield from _listed(path, base_url)
     else:
-        yield _page_or_archive(path, content_of(path) == "html")
+        yield _page_or_archive(path, content_of(path) in _SAVED_KINDS)
 
 
 def _page_or_archive(path: str, is_page: bool) -> _File:

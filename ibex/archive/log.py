@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 Status = Literal["ok", "damaged", "failed"]
 SKIPPED_REVISITS = "skipped_revisits"
+SKIPPED_PDF = "skipped_pdf"
+_WORDS = {SKIPPED_PDF: "PDF (--pdf reads them)"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class ReadLog:
 def skipped_counts(counters: Mapping[str, int]) -> dict[str, int]:
     """What was passed over, by its name in words."""
     return {
-        name.removeprefix("skipped_").replace("_", " "): count
+        _WORDS.get(name) or name.removeprefix("skipped_").replace("_", " ").replace("pdf", "PDF"): count
         for name, count in counters.items()
         if name.startswith("skipped_")
     }

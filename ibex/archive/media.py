@@ -17,6 +17,10 @@ _KINDS: dict[str, Kind] = {
     "text/x-json": "json",
     "application/xml": "xml",
     "text/xml": "xml",
+    "application/pdf": "pdf",
+    "application/x-pdf": "pdf",
+    "application/acrobat": "pdf",
+    "text/pdf": "pdf",
     "text/plain": "text",
     "text/csv": "text",
     "text/markdown": "text",
@@ -25,6 +29,9 @@ _KINDS: dict[str, Kind] = {
 _MEDIA_TYPE = re.compile(r"""[\s"']*([\w.+-]+/[\w.+-]+)""")
 _UNKNOWN = {"unknown/unknown", "application/unknown"}
 _DOCUMENT_URL = re.compile(r"[^?#]*\.(?:html?|json|xml|rss|csv|tsv)(?:[?#]|$)", re.I)
+_DOWNLOAD = re.compile(r"/(?:octet-stream|(?:force-|x-)?download)", re.I)
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*+%PDF-")
+_PDF_URL = re.compile(r"\.pdf\b", re.I)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # From the WHATWG MIME Sniffing standard: bytes that text does not hold, and tags that open HTML.
 _BINARY = re.compile(rb"[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -34,7 +41,7 @@ _HTML = re.compile(
     re.I | re.S,
 )
 # Servers send these as text/html often enough.
-OTHER_MEDIA_STARTS = (b"%PDF-", b"\xff\xd8\xff", b"\x89PNG\r\n", b"GIF87a", b"GIF89a", b"PK\x03\x04")
+OTHER_MEDIA_STARTS = (b"\xff\xd8\xff", b"\x89PNG\r\n", b"GIF87a", b"GIF89a", b"PK\x03\x04")
 
 
 @lru_cache(maxsize=1024)
@@ -61,7 +68,22 @@ def is_unlabelled_document(content_type: str | None, url: str) -> bool:
 def may_be_page(content_type: bytes | None, url: str) -> bool:
     """False if the declared type rules it out."""
     text, is_known, kind = declared(content_type)
-    return not is_known or kind is not None or is_unlabelled_document(text, url)
+    return (
+        not is_known
+        or kind is not None
+        or is_unlabelled_document(text, url)
+        or is_sent_as_pdf(content_type, url)
+    )
+
+
+def is_sent_as_pdf(content_type: bytes | None, url: str) -> bool:
+    text, _, kind = declared(content_type)
+    return kind == "pdf" or bool(kind is None and _DOWNLOAD.search(text or "") and _PDF_URL.search(url))
+
+
+def is_pdf(data: bytes) -> bool:
+    """The script that sends one may print a byte order mark or blank lines first."""
+    return _PDF_START.match(data, 0, 1024) is not None
 
 
 def is_text(data: bytes) -> bool:
@@ -70,7 +92,8 @@ def is_text(data: bytes) -> bool:
 
 def sniff(data: bytes) -> Kind | None:
     """The kind of a document that declares none."""
-    start = data[:1024]
+    if is_pdf(start := data[:1024]):
+        return "pdf"
     if start.startswith(_UTF16_MARKS):
         start = start.decode("utf-16", "ignore").encode()
     start = start.removeprefix(b"\xef\xbb\xbf").lstrip()

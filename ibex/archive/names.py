@@ -8,7 +8,8 @@ _ARCHIVE_ENDING = r"\.(?:warc|arc|wet|wacz)(?:\.(?:gz|gzip|zst|zstd|bz2|xz|lz4))
 _ARCHIVE = re.compile(rf"{_ARCHIVE_ENDING}$", re.I)
 _ARCHIVE_IN_URL = re.compile(rf"{_ARCHIVE_ENDING}(?![\w.-])|\.(?:gz|zst|zip)\?", re.I)
 # wget names a page after its whole URL, query included.
-_PAGE = re.compile(r"\.(?:html?|xhtml|shtml|mht|mhtml)(?:\.gz|[?@].*)?$", re.I)
+_PAGE = re.compile(r"\.(?:html?|xhtml|shtml|mht|mhtml|pdf)(?:\.gz|[?@].*)?$", re.I)
+_PDF = re.compile(r"\.pdf(?:\.gz|[?@].*)?$", re.I)
 # A workbook cannot be read, but the reader of listings says how to save it.
 _LISTING = re.compile(r"(?:\.(?:txt|lst|list|csv|tsv|xlsx?|ods)|paths)(?:\.gz)?$", re.I)
 _INDEX = re.compile(r"(?:\.(?:cdxj?|idx)(?:\.gz)?|\.parquet|(?:^|/)cdx-[\d*?]+\.gz)$", re.I)
@@ -32,6 +33,10 @@ def mentions_archive(path: str, query: str) -> bool:
 
 def is_page_name(name: str) -> bool:
     return _PAGE.search(name) is not None
+
+
+def is_pdf_name(name: str) -> bool:
+    return _PDF.search(name) is not None
 
 
 def is_listing_name(name: str) -> bool:

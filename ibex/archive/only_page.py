@@ -7,16 +7,18 @@ from itertools import islice
 from ibex.archive.inputs import list_shards
 from ibex.archive.log import ReadLog
 from ibex.archive.pages import read_pages
+from ibex.archive.selection import Selection
 from ibex.errors import IbexError, PageRefused, UsageError
 from ibex.userfiles import FilePath
 from ibex.web import Page
 
 
 @contextmanager
-def only_page(path: FilePath, kinds: Collection[str] = ("html",)) -> Iterator[Page]:
+def only_page(path: FilePath, kinds: Collection[str] = ("html", "pdf")) -> Iterator[Page]:
     """If the page is refused while it is in use, the error names the file."""
     log = ReadLog()
-    pages = (page for shard in list_shards(path) for page in read_pages(shard, log) if page.kind in kinds)
+    shards = list_shards(path, selection=Selection(pdf=None))
+    pages = (page for shard in shards for page in read_pages(shard, log) if page.kind in kinds)
     found = list(islice(pages, 2))
     if len(found) > 1:
         raise UsageError(f"{path} holds more than one page: give --out DIR to write a table of them")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from ibex.archive.addresses import public_uri
@@ -12,7 +13,7 @@ from ibex.archive.fetching import archive_of, as_gzip_member, fetch_records
 from ibex.archive.fields import date_text, url_text
 from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
 from ibex.archive.integrity import find_flaw
-from ibex.archive.log import SKIPPED_REVISITS, Problem, ReadLog, Unreachable, Unreadable
+from ibex.archive.log import SKIPPED_PDF, SKIPPED_REVISITS, Problem, ReadLog, Unreachable, Unreadable
 from ibex.archive.names import OPEN_SUFFIX
 from ibex.archive.pieces import first_anchor, is_anchor
 from ibex.archive.records import Damage, Record, Stop, read_records
@@ -21,7 +22,7 @@ from ibex.archive.saved import read_saved_page
 from ibex.archive.selection import UNSELECTED, Selection
 from ibex.archive.shard import Shard
 from ibex.archive.source import Source, open_source
-from ibex.errors import PageRefused
+from ibex.errors import PageRefused, PdfWithoutText
 from ibex.web import Page
 
 Event = Record | Damage | Stop
@@ -68,15 +69,35 @@ def _remote_pages(source: Source, shard: Shard, log: ReadLog) -> Iterator[Page]:
 def _if_selected(page: Page, shard: Shard, log: ReadLog) -> Iterator[Page]:
     if shard.selection and not shard.selection.wants(page.url):
         log.counters[UNSELECTED] += 1
-    else:
+    elif page.kind != "pdf":
         yield page
+    elif shard.pdf is False:
+        log.counters[SKIPPED_PDF] += 1
+    else:
+        try:
+            _ = page.text
+        except PageRefused as error:
+            _lose_pdf(error, page, log)
+        else:
+            yield page
+
+
+def _lose_pdf(error: PageRefused, page: Page, log: ReadLog) -> None:
+    """Unlike one in a crawl, a PDF that is an input of its own is named if it gives no text."""
+    if isinstance(error, PdfWithoutText):
+        log.problems.append(Problem(page.shard, None, None, Unreadable.kind, str(error)))
+        log.counters[error.counter] += 1
+    else:
+        _lose_page(_problem(error, page.shard), log)
 
 
 def _fetched_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
     for offset, stored in fetch_records(shard):
         try:
             archive = archive_of(stored)
-            events = [event._replace(offset=event.offset + offset) for event in _events(archive, 0, None)]
+            events = [
+                event._replace(offset=event.offset + offset) for event in _events(archive, shard, 0, None)
+            ]
         except Unreadable:
             events = []
         if not events or isinstance(events[0], Damage):
@@ -94,18 +115,18 @@ def _archive_pages(source: Source, shard: Shard, log: ReadLog) -> Iterator[Page]
     if source.read(0, 4) == ZIP_MAGIC:
         events = _zip_events(source, 0, shard)
     elif shard.revisits:
-        events = _events_at(open_archive(source), list(shard.revisits))
+        events = _events_at(open_archive(source), shard, list(shard.revisits))
     else:
-        events = _events(open_archive(source), shard.start, shard.end)
+        events = _events(open_archive(source), shard, shard.start, shard.end)
     return _pages(events, source, shard, log)
 
 
-def _events_at(archive: Archive, offsets: list[int]) -> Iterator[Event]:
+def _events_at(archive: Archive, shard: Shard, offsets: list[int]) -> Iterator[Event]:
     """At least the records at these offsets, which are in order."""
     for offset in offsets:
-        event = next(read_records(archive.source, archive.codec, offset, is_wanted), None)
+        event = next(read_records(archive.source, archive.codec, offset, _wanted_in(shard)), None)
         if not isinstance(event, Record) or event.offset != offset:  # The file is compressed as a whole.
-            yield from (later for later in _events(archive, 0, None) if later.offset >= offset)
+            yield from (later for later in _events(archive, shard, 0, None) if later.offset >= offset)
             return
         yield event
 
@@ -123,7 +144,7 @@ def _revisited_pages(events: Iterator[Event], shard: Shard, log: ReadLog) -> Ite
         if not isinstance(event, Record) or event.offset not in shard.revisits:
             continue
         try:
-            original = page_of(event, shard.uri.removesuffix(REVISITS_SUFFIX), Counter())
+            original = page_of(event, shard.uri.removesuffix(REVISITS_SUFFIX), Counter(), bool(shard.pdf))
         except (PageRefused, Unreadable):
             continue
         if isinstance(original, Page):
@@ -134,6 +155,7 @@ def _revisited_pages(events: Iterator[Event], shard: Shard, log: ReadLog) -> Ite
 
 def _own_pages(events: Iterator[Event], source: Source | None, shard: Shard, log: ReadLog) -> Iterator[Page]:
     uri, counters, selection, originals, reached = shard.uri, log.counters, shard.selection, log.originals, 0
+    pdf = bool(shard.pdf)
     damage: Damage | None = None  # All damage between two whole records is one problem.
     for event in chain(events, [_END]):
         if isinstance(event, Damage):
@@ -156,13 +178,13 @@ def _own_pages(events: Iterator[Event], source: Source | None, shard: Shard, log
         if not event.checksummed and (flaw := find_flaw(event)):
             _report(Damage(event.offset, event.header.url, flaw), "", uri, log)
         try:
-            page = page_of(event, uri, counters)
+            page = page_of(event, uri, counters, pdf)
         except (PageRefused, Unreadable) as error:
             _lose_page(_problem(error, uri, event.offset, url_text(event.header.url or b"") or None), log)
             continue
         if isinstance(page, str):
             counters[page] += 1
-            if page == SKIPPED_REVISITS and log.revisits is not None and (revisit := revisit_of(event)):
+            if page == SKIPPED_REVISITS and log.revisits is not None and (revisit := revisit_of(event, pdf)):
                 log.revisits.append(revisit)
             continue
         if originals is not None:
@@ -182,7 +204,7 @@ def _is_selected(record: Record, selection: Selection, log: ReadLog) -> bool:
     return False
 
 
-def _events(archive: Archive, start: int, end: int | None) -> Iterator[Event]:
+def _events(archive: Archive, shard: Shard, start: int, end: int | None) -> Iterator[Event]:
     """The events of one piece."""
     exact = not archive.codec  # A plain file was cut at records, so it needs no anchors.
     first = archive.start if start <= archive.start else start if exact else first_anchor(archive, start, end)
@@ -191,7 +213,11 @@ def _events(archive: Archive, start: int, end: int | None) -> Iterator[Event]:
     stop: Callable[[int], bool] | None = None
     if end is not None:
         stop = lambda offset: offset >= end and (exact or is_anchor(archive, offset))  # noqa: E731
-    return read_records(archive.source, archive.codec, first, is_wanted, stop)
+    return read_records(archive.source, archive.codec, first, _wanted_in(shard), stop)
+
+
+def _wanted_in(shard: Shard) -> Callable[[Record], bool]:
+    return partial(is_wanted, pdf=bool(shard.pdf))
 
 
 def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Iterator[Event]:
@@ -214,9 +240,9 @@ def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Ite
                 continue
             archive = open_archive(content, content_start)
             if in_place and archive.codec:
-                yield from _events(archive, shard.start, shard.end)
+                yield from _events(archive, shard, shard.start, shard.end)
             elif is_own(offset):
-                for event in _events(archive, 0, None):
+                for event in _events(archive, shard, 0, None):
                     yield event._replace(offset=event.offset + offset - content_start)
         except (Unreadable, *ZIP_ERRORS) as error:
             if is_own(offset):

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 from ibex.archive.documents import skipped_status
 from ibex.archive.fields import date_text, url_text
 from ibex.archive.log import Revisit
-from ibex.archive.media import may_be_page
+from ibex.archive.media import is_sent_as_pdf, may_be_page
 from ibex.archive.ranges import GUESSED_RECORD_BYTES, Ranges
 from ibex.archive.records import Record
 from ibex.archive.responses import parse_response
@@ -32,7 +32,7 @@ def original_of(record: Record, url: str, date: str | None) -> tuple[int, int, i
     return record.offset, _capture_key(url, date), _payload_key(record.header.payload_digest)
 
 
-def revisit_of(record: Record) -> Revisit | None:
+def revisit_of(record: Record, pdf: bool) -> Revisit | None:
     """None unless the record may stand for a page."""
     header = record.header
     url = url_text(header.url or b"")
@@ -40,7 +40,9 @@ def revisit_of(record: Record) -> Revisit | None:
         status = response.status or b"200"
         if status != b"304" and skipped_status(status, response.content_range):
             return None
-        if not may_be_page(response.media_type, url):
+        if not may_be_page(response.media_type, url) or (
+            is_sent_as_pdf(response.media_type, url) and not pdf
+        ):
             return None
     refers_to = {name.lower(): value for name, value in _REFERS_TO.findall(header.text)}
     original = url_text(refers_to.get(b"target-uri", b"")) or url, date_text(refers_to.get(b"date", b""))

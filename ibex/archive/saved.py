@@ -1,4 +1,4 @@
-"""Saved HTML pages: batches of them, and the URL that each one came from."""
+"""Saved pages and PDFs: batches of them, and the URL that each one came from."""
 
 import html
 import os
@@ -17,10 +17,12 @@ from ibex.archive.addresses import is_remote, is_s3, public_uri, remote_host
 from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE, decompress
 from ibex.archive.fields import url_text
 from ibex.archive.log import Unreadable
+from ibex.archive.media import is_pdf
+from ibex.archive.names import is_pdf_name
 from ibex.archive.shard import SavedPage, Shard
 from ibex.archive.source import Source, open_source
 from ibex.errors import PageRefused
-from ibex.web import Page
+from ibex.web import Kind, Page
 
 _PAGES_A_BATCH = 256  # On average.
 _HEAD_BYTES = 2**16
@@ -83,7 +85,10 @@ def read_saved_page(saved: SavedPage) -> tuple[Page, int]:
     url = content_type = None
     if _MHTML.match(body):
         url, content_type, body = _unpack_mhtml(body)
-    page = Page(url or _url_of(saved, body), body, content_type, shard=public_uri(saved.address))
+    kind: Kind = "pdf" if is_pdf(body) else "html"
+    if body and kind != "pdf" and is_pdf_name(saved.address):
+        raise Unreadable("it is no PDF; probably the error page of a failed download")
+    page = Page(url or _url_of(saved, body), body, content_type, kind, shard=public_uri(saved.address))
     return page, len(stored)
 
 

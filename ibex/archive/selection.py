@@ -24,12 +24,13 @@ _HEADERS = ("domain", "host", "hostname", "website", "site", "url", "homepage", 
 
 @dataclass(frozen=True)
 class Selection:
-    """An empty set asks for nothing, so `Selection()` wants every page."""
+    """An empty set asks for nothing, so `Selection()` wants every page but PDFs."""
 
     domains: frozenset[str] = frozenset()  # In ASCII. Each stands for its subdomains too.
     include: frozenset[str] = frozenset()
     exclude: frozenset[str] = frozenset()
     languages: frozenset[str] = frozenset()
+    pdf: bool | None = False  # None: those that are files or URLs of their own, and none in an archive.
 
     @classmethod
     def of(
@@ -40,6 +41,7 @@ class Selection:
         include: Texts = None,
         exclude: Texts = None,
         lang: Texts = None,
+        pdf: bool | None = False,
     ) -> "Selection":
         """From what users write. `domains` is a file, or the names themselves."""
         named = [part for text in _each(domain) for part in text.split(",")]
@@ -55,17 +57,20 @@ class Selection:
             frozenset(_checked_pattern(pattern, "--include") for pattern in _each(include)),
             frozenset(_checked_pattern(pattern, "--exclude") for pattern in _each(exclude)),
             frozenset(_checked_language(code) for text in _each(lang) for code in text.split(",")),
+            pdf,
         )
 
     def __bool__(self) -> bool:
+        """Whether it leaves out any page for its URL or language."""
         return bool(self.domains or self.include or self.exclude or self.languages)
 
     def as_record(self) -> dict[str, list[str]]:
-        return {name: sorted(values) for name in self.__dataclass_fields__ if (values := getattr(self, name))}
+        asked = {**vars(self), "pdf": ["all"] if self.pdf else []}
+        return {name: sorted(asked[name]) for name in self.__dataclass_fields__ if asked[name]}
 
     @cached_property
     def digest(self) -> str:
-        return sha256(json.dumps(self.as_record()).encode()).hexdigest()[:16] if self else ""
+        return sha256(json.dumps(self.as_record()).encode()).hexdigest()[:16] if self or self.pdf else ""
 
     def wants(self, url: str) -> bool:
         return (
@@ -86,6 +91,8 @@ class Selection:
 
     def covers(self, earlier: Mapping[str, list[str]]) -> bool:
         """Whether it surely wants every page that the selection with this record wanted."""
+        if "pdf" in earlier and not self.pdf:
+            return False
         tests = (
             (self.domains, "domains", self.wants_host),
             (self.include, "include", self.include.__contains__),

@@ -36,8 +36,9 @@ class Shard:
     superseded: frozenset[int] = field(default=frozenset(), repr=False)  # Offsets of records to pass over.
     saved_pages: tuple[SavedPage, ...] = field(default=(), repr=False)
     selection: Selection | None = field(default=None, repr=False)
+    pdf: bool | None = False  # As in Selection.
     ranges: Ranges | None = field(default=None, repr=False)  # Only these records, which an index chose.
-    chosen: str = ""  # A digest of those two. Work on one choice of pages is no use for another.
+    chosen: str = ""  # A digest of those three. Work on one choice of pages is no use for another.
     index_log: ReadLog | None = field(default=None, repr=False, compare=False)
     # In place of its own pages, the shard gives one for each of these, from the original at that offset.
     revisits: Mapping[int, Sequence[Revisit]] | None = field(default=None, repr=False, compare=False)

@@ -23,4 +23,5 @@ def read_web_page(source: RemoteSource, uri: str) -> Page | None:
     body, whole = decompress(read_page_bytes(source), b"")
     if not whole:
         raise Unreadable("the compressed page is cut short")
-    return Page(uri, body, content_type, kind or sniffed, shard=uri)
+    # Only the content tells a PDF from the page that a server sends in its place.
+    return Page(uri, body, content_type, sniffed if "pdf" in (kind, sniffed) else kind or sniffed, shard=uri)

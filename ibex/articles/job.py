@@ -64,7 +64,9 @@ def extract(
         "author_prob_threshold": author_prob_threshold,
         "model": model and hashlib.sha256(Path(model).read_bytes()).hexdigest(),
     }
-    job = Job("articles", partial(_rows, extractor), {"articles": SCHEMA}, _tables, settings)
+    job = Job(
+        "articles", partial(_rows, extractor), {"articles": SCHEMA}, _tables, settings, kinds=("html", "pdf")
+    )
     return ArticlesSummary(**vars(engine.map_shards(job, inputs, out, RunOptions.of(**options))))
 
 

@@ -68,6 +68,7 @@ class RunKeywords(TypedDict, total=False):
     include: str | Sequence[str]
     exclude: str | Sequence[str]
     lang: str | Sequence[str]
+    pdf: bool | None
     keep_records: Location | None
 
 
@@ -87,6 +88,7 @@ class RunOptions:
     exclude: str | Sequence[str] = ()
     lang: str | Sequence[str] = ()
     keep_records: Location | None = None
+    pdf: bool | None = None  # None: only PDFs that are inputs themselves, for a job whose `kinds` has them.
 
     def __post_init__(self) -> None:
         for name, value in (("limit", self.limit), ("host_connections", self.host_connections)):
@@ -106,6 +108,7 @@ class RunOptions:
             include=self.include,
             exclude=self.exclude,
             lang=self.lang,
+            pdf=self.pdf,
         )
 
     def shards(self, inputs: Location | Iterable[Location]) -> list[Shard]:

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 
 from ibex.archive import Pacer, Shard, paced_by, with_versions
@@ -30,6 +31,8 @@ def map_shards(
 ) -> RunSummary:
     """Run the job over the inputs, reusing whatever earlier runs into `out` have finished."""
     started, options, store = time.monotonic(), options or RunOptions(), Store.at(out)
+    if options.pdf is None and "pdf" not in job.kinds:
+        options = replace(options, pdf=False)
     pacer = Pacer(options.host_patience, options.delay, notice if options.progress else lambda message: None)
     with paced_by(pacer):
         shards = options.shards(inputs)
@@ -113,7 +116,7 @@ def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords
     mapper = Mapper(
         job.extract,
         job.parts,
-        frozenset(job.kinds),
+        frozenset([*job.kinds, "pdf"]),  # The shards give PDFs only if they are asked for.
         run.fingerprint,
         run.folder.parts,
         job.masks_addresses,

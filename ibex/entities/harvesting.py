@@ -62,7 +62,7 @@ def _job(names: list[str], loaded: Mapping[str, IdType]) -> Job:
         settings={"types": names},
         code=[kind.file or kind.spec for kind in types],
         covers=names,
-        kinds=("html", "json", "xml", "text"),
+        kinds=("html", "json", "xml", "text", "pdf"),
         tables=("entities", "mentions", "candidates"),
         masks_addresses="email" not in names,
     )

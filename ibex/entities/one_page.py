@@ -8,6 +8,7 @@ from typing import get_args
 
 import pandas as pd
 
+from ibex.archive.media import is_pdf
 from ibex.archive.only_page import only_page
 from ibex.display import text_table
 from ibex.engine.parquet import arrow_rows
@@ -34,11 +35,11 @@ class Thing:
 def harvest_page(html: str | bytes, url: str | None = None, *, types: Types = None) -> list[Thing]:
     """The identifiers on one page and their names, as a harvest of that page alone gives them.
 
-    Bytes are decoded as a browser does. Raises PageRefused for a page past the limits.
+    Bytes are decoded as a browser does, or read as a PDF. Raises PageRefused for a page past the limits.
     """
-    return things_on(
-        Page.from_text(html, url or "") if isinstance(html, str) else Page(url or "", html), types
-    )
+    if isinstance(html, str):
+        return things_on(Page.from_text(html, url or ""), types)
+    return things_on(Page(url or "", html, kind="pdf" if is_pdf(html) else "html"), types)
 
 
 def things_in_file(path: FilePath, types: Types = None) -> list[Thing]:

@@ -115,7 +115,7 @@ def test_kinds(read_bytes, head, body, kind):
         (response(b"<p>", head=TYPE + "Content-Range: bytes 5-7/9", status="206"), "partial"),
         (response(b""), "empty"),
         (response(b"<svg/>", head="Content-Type: image/svg+xml"), "other_media"),
-        (response(b"%PDF-1.4"), "other_media"),
+        (response(b"%PDF-1.4"), "pdf"),
         (response(b"\0\1\2", head="Content-Type: text/plain"), "other_media"),
         (response(b"", kind="revisit"), "revisits"),
         (record(b"GET / HTTP/1.1", kind="request"), "requests"),

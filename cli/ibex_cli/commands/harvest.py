@@ -25,13 +25,13 @@ def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     shell_complete=complete_types,
     help="Some of isbn, gtin, cas, doi and email, or .py files that define types.  [default: all]",
 )
-@or_one_page(_print_things, "types")
+@or_one_page(_print_things, "types", "pdf")
 @page_job_options
 def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[str, Any]) -> None:
     """Find identifiers and their names in web archives.
 
     INPUT is a file, a folder, a glob, an http(s):// or s3:// URL, or a listing of them.
-    Without --out, prints the things of one saved page.
+    Without --out, prints the things of one saved page or PDF.
 
     \b
     Examples:

@@ -14,8 +14,8 @@ from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE
 from ibex.archive.documents import OWN_SCHEMES, skipped_status
 from ibex.archive.indexes.files import parts_of
 from ibex.archive.indexes.rows import BadRow, Part, Row, Unselected
-from ibex.archive.log import Problem, ReadLog, Unreachable, Unreadable
-from ibex.archive.media import may_be_page
+from ibex.archive.log import SKIPPED_PDF, Problem, ReadLog, Unreachable, Unreadable
+from ibex.archive.media import is_sent_as_pdf, may_be_page
 from ibex.archive.pacing import request_threads
 from ibex.archive.ranges import PLACE
 from ibex.archive.selection import UNSELECTED, Selection
@@ -133,6 +133,8 @@ def _ruled_out(row: Row, selection: Selection) -> str | None:
         return counter
     if row.url.startswith(OWN_SCHEMES) or _SEGMENT_EXTRAS.search(row.filename):
         return "skipped_metadata"
-    if not may_be_page(row.media_type.encode(errors="replace"), row.url):
+    if not may_be_page(media_type := row.media_type.encode(errors="replace"), row.url):
         return "skipped_other_media"
+    if not selection.pdf and is_sent_as_pdf(media_type, row.url):
+        return SKIPPED_PDF
     return None if selection.wants_languages(row.languages) else "skipped_other_languages"

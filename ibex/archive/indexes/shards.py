@@ -43,7 +43,7 @@ def indexed_shards(
         return []
     if not base_url:
         require_some_file(uri, archives, file_name(min(archives)))
-    late = selection if selection and choice.lacks_urls else None
+    late = selection if choice.lacks_urls else Selection(pdf=selection.pdf)
     shards = [_shard(address, archives.pop(address), late) for address in sorted(archives, key=public_uri)]
     # The first shard also reports the rows that were passed over.
     log, first = choice.log, shards[0]
@@ -52,16 +52,17 @@ def indexed_shards(
     return shards
 
 
-def _shard(address: str, places: bytearray, selection: Selection | None) -> Shard:
+def _shard(address: str, places: bytearray, selection: Selection) -> Shard:
     ranges, uri = Ranges.of(Ranges(bytes(places))), public_uri(address)
-    chosen = _digest(ranges.packed + (selection.digest.encode() if selection else b""))
+    chosen = _digest(ranges.packed + selection.digest.encode())
     shard = Shard(
         uri,
         ranges.size,
         chosen if is_remote(address) else f"{local_version(address)}-{chosen}",
         remote_host(uri),
         address=None if address == uri else address,
-        selection=selection,
+        selection=selection or None,
+        pdf=selection.pdf,
         ranges=ranges,
         chosen=chosen,
     )

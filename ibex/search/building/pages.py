@@ -34,7 +34,7 @@ _FURNITURE = (
 
 
 def extract_pages(inputs: Sequence[str], folder: Path, options: RunOptions) -> RunSummary:
-    job = Job(JOB, _rows, {TABLE: SCHEMA}, _tables, kinds=("html", "text"), tables=[TABLE])
+    job = Job(JOB, _rows, {TABLE: SCHEMA}, _tables, kinds=("html", "text", "pdf"), tables=[TABLE])
     return engine.map_shards(job, inputs, folder, options)
 
 

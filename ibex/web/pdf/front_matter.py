@@ -32,7 +32,9 @@ def front_matter(
         for cell in row.cells
         if cell.page < first_page + _PAGES and 3 < len(texts[cell]) < _LONGEST_TITLE and not cell.first.angle
     ]
-    prominence = {cell: _prominence(cell, texts[cell], body_size) / 1.3 ** (cell.page - first_page) for cell in front}
+    prominence = {
+        cell: _prominence(cell, texts[cell], body_size) / 1.3 ** (cell.page - first_page) for cell in front
+    }
     heading = max(front, key=prominence.__getitem__, default=None)
     if heading is None:
         return FrontMatter(None, "", "")

@@ -18,11 +18,15 @@ _ADDRESS = re.compile(r"(?i)\b10\.\d{4}|\bhttps?:|\bwww\.|\bdoi[.:]\S|\w@")
 _UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|@[\w-]+\.?)$")
 _DOI_START = re.compile(r"10\.\d{4,5}/")
 # What follows an address in a reference, and is no part of it.
-_NEXT_FIELD = re.compile(r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\[")
+_NEXT_FIELD = re.compile(
+    r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
+)
 _ADDRESS_PART = re.compile(r"[\w(]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf)\b")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
 # TeX draws an accent as a character of its own, before its letter.
-_ACCENTS = dict(zip("´¨ˆ˜ˇ˘˚˙¸˝", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u030b", strict=True))
+_ACCENTS = dict(
+    zip("´¨ˆ˜ˇ˘˚˙¸˝", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u030b", strict=True)
+)
 _LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 

@@ -26,7 +26,9 @@ class Line:
         self.baseline, self.angle = main[0].baseline, main[0].angle
         if len(main) < len(words):
             for word in words:
-                word.is_raised = word.size < 0.85 * self.size and word.baseline < self.baseline - 0.2 * self.size
+                word.is_raised = (
+                    word.size < 0.85 * self.size and word.baseline < self.baseline - 0.2 * self.size
+                )
         self.is_bold = all(word.is_bold for word in main if len(word.text) > 1) and main[0].is_bold
 
     def has_size_of(self, other: "Line") -> bool:

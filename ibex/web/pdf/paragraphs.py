@@ -57,7 +57,7 @@ class Paragraph:
 
 def paragraphs_of(lines: list[Line], page: int, body_size: float) -> list[Paragraph]:
     """Of one page, in the order in which they are drawn."""
-    paragraphs = []
+    paragraphs: list[Paragraph] = []
     for stack in _stacks(lines):
         margin = _right_margin(stack)
         for group in _parted_at_gaps(stack):

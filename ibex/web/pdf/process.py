@@ -13,7 +13,7 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 
-from ibex.errors import IbexError, PageRefused, PdfWithoutText
+from ibex.errors import CUT_OFF, IbexError, PageRefused, PdfWithoutText
 
 MAX_CPU_SECONDS = 30.0
 MAX_SECONDS = 300.0  # For a stall that uses no processor. It is long, as the machine may be busy.
@@ -24,7 +24,7 @@ def pdf_as_html(pdf: bytes) -> str:
     """Raises PageRefused, or its subclass PdfWithoutText."""
     # A whole file ends with the place of its table of objects. Servers may append anything but objects.
     if pdf.rfind(b"startxref") <= pdf.rfind(b" obj"):
-        raise PdfWithoutText("cut off")
+        raise PdfWithoutText(CUT_OFF)
     answer = _reader.read(pdf)
     if isinstance(answer, PageRefused):
         raise answer

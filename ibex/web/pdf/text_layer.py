@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from ibex.errors import PageRefused, PdfWithoutText
+from ibex.errors import ENCRYPTED, SCANNED, PageRefused, PdfWithoutText
 
 MAX_PAGES = 2_000
 MAX_CHARACTERS = 5_000_000
@@ -30,7 +30,7 @@ _SPELLINGS = {
 
 @dataclass(slots=True)
 class Word:
-    """Or the part of one that is in one type. Places are in points, turned so that the text runs rightwards."""
+    """Or its part in one type. Places are in points, turned so that the text runs rightwards."""
 
     text: str
     left: float
@@ -70,7 +70,7 @@ def read_text_layer(pdf: bytes) -> TextLayer:
         if not pages:
             raise PageRefused("the PDF is damaged: none of its pages can be read")
         if not any(character.isalnum() for page in pages for word in page for character in word.text):
-            raise PdfWithoutText("scanned")
+            raise PdfWithoutText(SCANNED)
         return TextLayer(pages, {key: _metadata(document, key) for key in ("Title", "Subject", "doi")})
 
 
@@ -79,7 +79,7 @@ def _open(pdf: bytes) -> pypdfium2.PdfDocument:
         return pypdfium2.PdfDocument(pdf)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise PdfWithoutText("encrypted") from None
+            raise PdfWithoutText(ENCRYPTED) from None
         raise PageRefused("the PDF is damaged, and cannot be opened") from None
 
 
