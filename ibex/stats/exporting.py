@@ -1,7 +1,8 @@
-"""Stream a harvest's entities as CSV or JSON Lines."""
+"""Stream a table as CSV or JSON Lines."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import PurePath
 from typing import Literal, TextIO
@@ -9,15 +10,20 @@ from typing import Literal, TextIO
 from ibex.display import json_text
 from ibex.errors import UsageError
 from ibex.stats.entity import COLUMNS, Entity, entities
-from ibex.stats.harvest import Harvest, open_harvest
+from ibex.stats.filters import Filters, all_of
+from ibex.stats.harvest import Database, Harvest, open_database, open_harvest, quoted
+from ibex.stats.lines import columns_of, write_lines
 from ibex.stats.votes import own_values
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
 from ibex.userfiles import FilePath, output_file
 
+TABLES = ("entities", "mentions", "articles", "attributes")
 # The whole header, so that an export to which a user has added a column is theirs.
 _CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
 _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
-_OUR_START = f"{_CSV_START}|{_JSON_START}"
+_ENTITIES_START = f"{_CSV_START}|{_JSON_START}"
+_JSON_TEXT = r'"(?:[^"\\]|\\.?)*+(?:"|\Z)'
+_JSON_VALUE = rf"{_JSON_TEXT}|\[(?:{_JSON_TEXT},?)*+\]|[\w.+-]++"
 _FORMATS: dict[str, Literal["csv", "jsonl"]] = {
     **dict.fromkeys(("", ".csv", ".txt"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -29,23 +35,39 @@ def export(
     out: FilePath | TextIO | None = None,
     *,
     format: Literal["csv", "jsonl"] | None = None,
+    table: str = "entities",
     type: str | None = None,
+    domain: str | Iterable[str] | None = None,
     min_confidence: float = 0,
+    site: str | None = None,
+    host: str | None = None,
+    country: str | None = None,
+    company: str | None = None,
 ) -> int:
-    """Write the entities to a path, an open file or standard output, and return how many there were.
+    """Write a table to a path, an open file or standard output, and return how many rows there were.
 
-    `type` names one type, or several with commas between them. A `min_confidence` above 0 also leaves out
-    the entities that have no name. Without a `format`, the ending of the path decides.
+    `type` names one type, or several with commas between them. `domain` takes its subdomains along. A
+    `min_confidence` above 0 also leaves out the entities that have no name. `site`, `host`, `country` and
+    `company` each name one row of a report. Without a `format`, the ending of the path decides.
     """
     format = format or _format_of(out)
     if format not in ("csv", "jsonl"):
         raise UsageError(f"format must be 'csv' or 'jsonl', not {format!r}")
-    if not 0 <= min_confidence <= 1:
-        raise UsageError(f"the least confidence must be between 0 and 1, not {min_confidence}")
-    wanted = f"confidence >= '{float(min_confidence)}'::DOUBLE" if min_confidence else "true"
-    with open_harvest(folder, type) as harvest, output_file(out, _OUR_START) as file:
-        found = (entity for id_type in harvest.types for entity in entities(harvest, id_type, wanted=wanted))
-        return (_as_csv if format == "csv" else _as_json_lines)(harvest, found, file)
+    if table not in TABLES:
+        raise UsageError(f"ibex exports no table called {table!r}; choose from {', '.join(TABLES)}")
+    groups = {"site": site, "host": host, "country": country, "company": company}
+    filters = Filters.of(min_confidence, domain, groups)
+    if table in ("articles", "attributes"):
+        _refuse_unusable(table, type, filters)
+        with open_database(folder, table) as database:
+            query = f"FROM {database.table(table)} WHERE {all_of(filters.confident() + filters.in_domain())}"
+            return _write_queries(database, [query], format, out)
+    with open_harvest(folder, type) as harvest:
+        filters.check_country(harvest)
+        if table == "entities" and harvest.attributes:
+            return _write_with_attributes(harvest, filters, format, out)
+        queries = [_query(harvest, table, id_type, filters) for id_type in harvest.types]
+        return _write_queries(harvest, queries, format, out, _ENTITIES_START if table == "entities" else None)
 
 
 def _format_of(out: FilePath | TextIO | None) -> Literal["csv", "jsonl"]:
@@ -58,28 +80,65 @@ def _format_of(out: FilePath | TextIO | None) -> Literal["csv", "jsonl"]:
     return _FORMATS[ending]
 
 
-def _as_csv(harvest: Harvest, found: Iterator[Entity], file: TextIO) -> int:
-    names: list[str] = []
-    if harvest.attributes:
-        values = " UNION ALL FROM ".join(own_values(harvest, id_type, "true") for id_type in harvest.types)
-        names = [
-            name for (name,) in harvest.rows(f"SELECT DISTINCT attribute FROM (FROM {values}) ORDER BY 1")
-        ]
-    own = attrgetter(*COLUMNS)
-    rows = (
-        ((*own(each), *attribute_cells(each.attributes, names)) for each in found)
-        if names
-        else map(own, found)
-    )
-    return write_csv(file, [*COLUMNS, *attribute_columns(names)], rows)
+def _refuse_unusable(table: str, id_type: str | None, filters: Filters) -> None:
+    if options := ["type"] * (id_type is not None) + list(filters.groups):
+        raise UsageError(f"--{options[0]} chooses among entities or mentions, and not among {table}")
+    if table == "articles" and filters.min_confidence:
+        raise UsageError("articles have no confidence, so leave out --min-confidence")
 
 
-def _as_json_lines(harvest: Harvest, found: Iterator[Entity], file: TextIO) -> int:
-    count = 0
-    for entity in found:
-        record = vars(entity)
-        if not harvest.attributes:
-            del record["attributes"]
-        file.write(json_text(record) + "\n")
-        count += 1
-    return count
+def _query(harvest: Harvest, table: str, id_type: str, filters: Filters) -> str:
+    own, joined = filters.conditions(harvest, table, id_type)
+    if table == "entities":
+        rows = f"{', '.join(COLUMNS[1:])} FROM {harvest.entities(id_type)}"
+    else:
+        rows = f"* FROM {harvest.mentions(id_type)}"
+    # The table is sorted, and a plain scan keeps that order. A join does not.
+    order = "ORDER BY ALL" if joined else ""
+    return f"SELECT {quoted(id_type)} AS type, {rows} WHERE {all_of(own + joined)} {order}"
+
+
+def _write_queries(
+    database: Database,
+    queries: Sequence[str],
+    format: str,
+    out: FilePath | TextIO | None,
+    our_start: str | None = None,
+) -> int:
+    columns = list(columns_of(database, queries[0]))
+    with output_file(out, our_start or _start_of(columns)) as file:
+        if format == "csv":
+            write_csv(file, columns, [])
+        return sum(write_lines(database, query, format, file) for query in queries)
+
+
+def _start_of(columns: Sequence[str]) -> str:
+    """A pattern for an earlier export with these columns. An article may be longer than what is read."""
+    names = list(map(re.escape, columns))
+    fields = "".join(rf'(?:[{{,]"{name}":(?:{_JSON_VALUE})|\Z)' for name in names)
+    return ",".join(names) + rf"\n|{fields}(?:\}}\n|\Z)"
+
+
+def _write_with_attributes(
+    harvest: Harvest, filters: Filters, format: str, out: FilePath | TextIO | None
+) -> int:
+    def found() -> Iterator[Entity]:
+        for id_type in harvest.types:
+            own, joined = filters.conditions(harvest, "entities", id_type)
+            yield from entities(harvest, id_type, all_of(joined) if joined else None, all_of(own))
+
+    with output_file(out, _ENTITIES_START) as file:
+        if format == "csv":
+            names, own = _attribute_names(harvest), attrgetter(*COLUMNS)
+            rows = ((*own(each), *attribute_cells(each.attributes, names)) for each in found())
+            return write_csv(file, [*COLUMNS, *attribute_columns(names)], rows)
+        count = 0
+        for entity in found():
+            file.write(json_text(vars(entity)) + "\n")
+            count += 1
+        return count
+
+
+def _attribute_names(harvest: Harvest) -> list[str]:
+    values = " UNION ALL FROM ".join(own_values(harvest, id_type, "true") for id_type in harvest.types)
+    return [name for (name,) in harvest.rows(f"SELECT DISTINCT attribute FROM (FROM {values}) ORDER BY 1")]

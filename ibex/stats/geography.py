@@ -1,6 +1,9 @@
 """Reports on where products, books and their sellers are from."""
 
 from collections import Counter, defaultdict
+from functools import cache
+
+import pyarrow as pa
 
 from ibex.stats.harvest import Harvest
 from ibex.stats.places import Place, gs1_place, isbn_group, site_place
@@ -11,6 +14,19 @@ SITE_NOTE = "A site's country is that of its domain's ending. Sites under .com a
 IS_GTIN_8 = "starts_with(id, '000000')"
 # The first of the 14 digits is the packaging level. Five digits settle the country.
 _GS1_DIGITS = f"CASE WHEN {IS_GTIN_8} THEN id[7:11] ELSE id[2:6] END"
+_ISBN_DIGITS = "id[:8]"
+
+
+def country_key(harvest: Harvest, id_type: str) -> str:
+    """SQL for the name under which `countries` counts a GTIN or an ISBN."""
+    name_of = cache(lambda digits: gs1_place(digits).name if id_type == "gtin" else isbn_group(digits)[1])
+
+    def names(digits: pa.ChunkedArray) -> pa.Array:
+        distinct = digits.combine_chunks().dictionary_encode()
+        return pa.array(map(name_of, distinct.dictionary.to_pylist()), pa.string()).take(distinct.indices)
+
+    harvest.define(f"{id_type}_country", names)
+    return f"{id_type}_country({_GS1_DIGITS if id_type == 'gtin' else _ISBN_DIGITS})"
 
 
 def countries(harvest: Harvest, scope: Scope) -> Table:
@@ -33,7 +49,9 @@ def _books_by_group(harvest: Harvest) -> Counter[Place]:
     """Groups of one name, such as 978-0 and 978-1, count together."""
     books: Counter[str] = Counter()
     groups: defaultdict[str, set[str]] = defaultdict(set)
-    for digits, count in harvest.rows(f"SELECT id[:8], count(*) FROM {harvest.entities('isbn')} GROUP BY 1"):
+    for digits, count in harvest.rows(
+        f"SELECT {_ISBN_DIGITS}, count(*) FROM {harvest.entities('isbn')} GROUP BY 1"
+    ):
         group, name = isbn_group(digits)
         books[name] += count
         if group:

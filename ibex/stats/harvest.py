@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -41,41 +42,18 @@ class Ranking:
         return ((key, count, count / self.total) for key, count in self.counts.items())
 
 
-class Harvest:
-    """Methods that name a table return SQL for it."""
+class Database:
+    """The result of any job. Methods that name a table return SQL for it."""
 
-    def __init__(
-        self, result: Result, types: list[str], connection: duckdb.DuckDBPyConnection, root: str
-    ) -> None:
+    def __init__(self, result: Result, connection: duckdb.DuckDBPyConnection, root: str) -> None:
         self.result = result
         self._root = root
-        self.types = types
         self._connection = connection
         self._files = cache(result.files)
+        self._functions: set[str] = set()
 
-    def count(self, id_type: str) -> int:
-        return self.result.record["rows"]["entities"][id_type]
-
-    def entities(self, id_type: str) -> str:
-        return self._of_type("entities", id_type)
-
-    def mentions(self, id_type: str) -> str:
-        return self._of_type("mentions", id_type)
-
-    @cached_property
-    def attributes(self) -> str | None:
-        """The table that `ibex attributes extract` put in the same folder, if it did."""
-        if not (self.result.store / "attributes").exists():
-            return None
-        try:
-            result = open_result(str(self.result.store), "attributes")
-        except UsageError:  # The folder of that name is the user's own.
-            return None
-        return self._parquet(result.files("attributes"))
-
-    def _of_type(self, table: str, id_type: str) -> str:
-        folder = f"{self.result.path(table)}/type={quote(id_type, safe='')}/"
-        return self._parquet(path for path in self._files(table) if path.startswith(folder))
+    def table(self, name: str) -> str:
+        return self._parquet(self._files(name))
 
     def _parquet(self, paths: Iterable[str]) -> str:
         inside = (path.removeprefix(self.result.store.root) for path in paths)
@@ -102,17 +80,22 @@ class Harvest:
         return {row[0]: row[1] for row in self.rows(query)}
 
     def stream(self, query: str) -> Iterator[Row]:
+        return chain.from_iterable(self.batches(query))
+
+    def batches(self, query: str) -> Iterator[list[Row]]:
         with self._connection.cursor() as cursor:
             batch = _interruptibly(cursor, lambda: cursor.execute(query).fetchmany(_BATCH_ROWS))
             while batch:
-                yield from batch
+                yield batch
                 batch = _interruptibly(cursor, lambda: cursor.fetchmany(_BATCH_ROWS))
 
     def ranking(self, keys: str, scope: Scope) -> Ranking:
-        """Count the rows of a query by their `key`. Equal counts go in alphabetical order."""
+        """Count the rows of a query by their `key`, if they have one. Equal counts go alphabetically."""
         self.rows(
-            f"CREATE OR REPLACE TEMP TABLE counts AS SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"
+            f"""CREATE OR REPLACE TEMP TABLE counts AS
+                SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"""
         )
+        self.rows("DELETE FROM counts WHERE key IS NULL")
         head = self.mapping(f"FROM counts ORDER BY n DESC, key LIMIT {scope.limit}")
         [(length, total)] = self.rows("SELECT count(*), coalesce(sum(n), 0) FROM counts")
         self.rows("DROP TABLE counts")
@@ -120,8 +103,42 @@ class Harvest:
 
     def define(self, name: str, function: Callable[[Any], Any]) -> None:
         """Make a function from one Arrow array of text to another callable from SQL."""
-        text = duckdb.string_type()
-        self._connection.create_function(name, function, [text], text, type=ARROW)
+        if name not in self._functions:
+            text = duckdb.string_type()
+            self._connection.create_function(name, function, [text], text, type=ARROW)
+            self._functions.add(name)
+
+
+class Harvest(Database):
+    def __init__(
+        self, result: Result, types: list[str], connection: duckdb.DuckDBPyConnection, root: str
+    ) -> None:
+        super().__init__(result, connection, root)
+        self.types = types
+
+    def count(self, id_type: str) -> int:
+        return self.result.record["rows"]["entities"][id_type]
+
+    def entities(self, id_type: str) -> str:
+        return self._of_type("entities", id_type)
+
+    def mentions(self, id_type: str) -> str:
+        return self._of_type("mentions", id_type)
+
+    @cached_property
+    def attributes(self) -> str | None:
+        """The table that `ibex attributes extract` put in the same folder, if it did."""
+        if not (self.result.store / "attributes").exists():
+            return None
+        try:
+            result = open_result(str(self.result.store), "attributes")
+        except UsageError:  # The folder of that name is the user's own.
+            return None
+        return self._parquet(result.files("attributes"))
+
+    def _of_type(self, table: str, id_type: str) -> str:
+        folder = f"{self.result.path(table)}/type={quote(id_type, safe='')}/"
+        return self._parquet(path for path in self._files(table) if path.startswith(folder))
 
 
 @contextmanager
@@ -129,6 +146,20 @@ def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harve
     """Open a finished harvest that holds something, or only the types in `id_type`, such as "isbn,gtin"."""
     result = open_result(folder, "harvest")
     types = _chosen_types(result, id_type)
+    with _connect(result) as (connection, root):
+        yield Harvest(result, types, connection, root)
+
+
+@contextmanager
+def open_database(folder: FilePath, job: str) -> Iterator[Database]:
+    result = open_result(folder, job)
+    with _connect(result) as (connection, root):
+        yield Database(result, connection, root)
+
+
+@contextmanager
+def _connect(result: Result) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
+    """A connection, and the result's folder as DuckDB can spell it."""
     with tempfile.TemporaryDirectory(prefix="ibex-") as scratch, utf8_path(str(result.store)) as root:
         config: dict[str, Any] = {
             "memory_limit": MEMORY_LIMIT,
@@ -142,7 +173,7 @@ def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harve
                 connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
                 if not result.store.is_local:
                     connection.register_filesystem(result.filesystem)
-                yield Harvest(result, types, connection, root)
+                yield connection, root
         except duckdb.Error as error:  # A damaged Parquet page raises the base class itself.
             raise IbexError(f"cannot read {result.store}: {str(error).splitlines()[0]}") from error
 

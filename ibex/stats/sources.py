@@ -1,5 +1,6 @@
 """Reports on how much was caught, and on which sites."""
 
+from ibex.stats.groups import SOURCE_KEYS
 from ibex.stats.harvest import Harvest
 from ibex.stats.table import Scope, Table
 
@@ -15,10 +16,6 @@ SITE_BANDS = {
     "on_2_sites": ("2 sites", "domains = 2"),
     "on_1_site": ("1 site", "domains <= 1"),
 }
-# ibex.web.host_of, for DuckDB. Capturing is slow there, so plain addresses are just split.
-_HOST = r"""CASE WHEN regexp_matches(url, '^https?://[a-z0-9.-]*[a-z]/') THEN split_part(url, '/', 3)
-    ELSE rtrim(lower(regexp_extract(
-        url, '^\s*[A-Za-z][\w+.-]*://(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:\s]*)', 1)), '.') END"""
 
 
 def overview(harvest: Harvest, scope: Scope) -> Table:
@@ -40,7 +37,7 @@ def overview(harvest: Harvest, scope: Scope) -> Table:
 def domains(harvest: Harvest, scope: Scope) -> Table:
     columns = {"type": str, scope.by: str, "entities": int, "pages": int, "share": float}
     table = Table("domains", "Richest sources", columns)
-    site = f"coalesce(nullif({_HOST if scope.by == 'host' else 'domain'}, ''), 'unknown')"
+    site = SOURCE_KEYS[scope.grouping]
     for id_type in harvest.types:
         seen = f"(SELECT {site} AS site, id, url FROM {harvest.mentions(id_type)})"
         ranking = harvest.ranking(f"SELECT site AS key FROM (SELECT DISTINCT site, id FROM {seen})", scope)

@@ -37,6 +37,10 @@ class Scope:
     def limit(self) -> int:
         return self.top or 2**62
 
+    @property
+    def grouping(self) -> str:
+        return "host" if self.by == "host" else "site"
+
 
 @dataclass
 class Table:

@@ -10,9 +10,8 @@ from stdnum import isbn
 
 import ibex
 from ibex.stats import REPORTS, report
-from ibex.stats.companies import brand_of
 from ibex.stats.places import gs1_place, isbn_group
-from tests.stats.known import COMPANIES, ENTITIES, MENTIONS, PRODUCTS, SITES, TYPES, save
+from tests.stats.known import ENTITIES, MENTIONS, PRODUCTS, SITES, TYPES, save
 
 
 def counts(frame, keys, column):
@@ -80,7 +79,7 @@ def test_countries(harvest):
 def test_companies(harvest):
     products = report(harvest, "companies", type="gtin")
     assert counts(products, "prefix", "entities") == Counter(p for p, _ in PRODUCTS.values() if p)
-    assert counts(products.dropna(), "prefix", "brand") == {p: brand for p, (brand, _) in COMPANIES.items()}
+    assert list(products) == ["type", "prefix", "entities", "share"]
     documents = report(harvest, "companies", type="doi")
     assert counts(documents, "prefix", "entities") == {"10.1000": 5, "10.1001": 3, "10.1002": 3}
 
@@ -90,21 +89,6 @@ def test_trade(harvest):
     sold = {(gtin, SITES[url.split("/")[2]]) for gtin, url in zip(offers.id, offers.url, strict=True)}
     rows = counts(report(harvest, "trade", top=0), ["product_country", "site_country"], "products")
     assert rows == Counter((PRODUCTS[gtin][1], market) for gtin, market in sold)
-
-
-@pytest.mark.parametrize(
-    ("names", "brand"),
-    [
-        (["Acme Widget red", "ACME Widget blue", "Acme® Widget green"], "Acme"),
-        ([f"Faber Castell {n}" for n in range(10)], "Faber Castell"),
-        (["The North Face cap", "The North Face tent"] * 5, "The North Face"),
-        (["The lamp", "The chair"], None),
-        (["Tea 500 g", "Rice 500 g", "500 g salt"], None),
-        (["Acme pen"], None),
-    ],
-)
-def test_brands(names, brand):
-    assert brand_of(names) == brand
 
 
 def test_every_gs1_member_has_a_country():
