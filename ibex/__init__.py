@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from ibex.engine import Slurm as Slurm
     from ibex.engine import estimate as estimate
     from ibex.engine import status as status
+    from ibex.entities import correct as correct
     from ibex.entities import evaluate as evaluate
     from ibex.entities import explain as explain
     from ibex.entities import harvest as harvest
     from ibex.entities import harvest_page as harvest_page
     from ibex.entities import merge as merge
+    from ibex.forgetting import forget as forget
     from ibex.stats import export as export
     from ibex.stats import lookup as lookup
     from ibex.userfiles import assume_encoding as assume_encoding
@@ -24,11 +26,13 @@ _HOMES = {
     "Slurm": ".engine",
     "estimate": ".engine",
     "status": ".engine",
+    "correct": ".entities",
     "evaluate": ".entities",
     "explain": ".entities",
     "harvest": ".entities",
     "harvest_page": ".entities",
     "merge": ".entities",
+    "forget": ".forgetting",
     "export": ".stats",
     "lookup": ".stats",
     "assume_encoding": ".userfiles",

@@ -12,6 +12,7 @@ from ibex_cli.output import note, noting_guesses
 SECTIONS = {
     "Collect and extract": ("crawl", "harvest", "articles", "attributes", "merge", "status"),
     "Read a harvest": ("stats", "lookup", "export", "explain", "evaluate"),
+    "Change a harvest": ("correct", "forget"),
     "Search": ("index", "search", "serve", "train-ranker"),
 }
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ibex.archive import Selection, Shard
+    from ibex.engine.edits import Edits
+    from ibex.engine.folder import JobFolder, Record
     from ibex.engine.parts import Parts
     from ibex.engine.store import Location
     from ibex.web import Kind, Page
@@ -47,6 +49,8 @@ class Job:
     masks_addresses: bool = False  # Email addresses inside URLs are hidden in all that the run writes.
     # Makes the rows of many pages at once, from drafts. Each has a `size`, which bounds how many wait.
     finish: Callable[[Sequence[Any]], Iterable[tuple[str, tuple]]] | None = None
+    # Loads the user's edits, if there are any, given the held folder and its record.
+    edits: Callable[[JobFolder, Record | None], Edits | None] | None = None
 
     @property
     def table_names(self) -> Sequence[str]:

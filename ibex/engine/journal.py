@@ -43,6 +43,7 @@ class Done:
     is_unconfirmed: bool = False  # As in ReadLog. Only a resumed run reuses such work.
     pages: int = 0
     masks_addresses: bool = False
+    erased: str = ""  # The digest of the eraser that its rows have been through.
     bytes_read: int = 0
     counters: dict[str, int] = field(default_factory=dict)
     problem_count: int = 0
@@ -96,7 +97,7 @@ class Journal:
 
     def flush(self) -> None:
         if len(self._entries) > self._saved:
-            self._write(self._name, self._entries)
+            self.write(self._name, self._entries)
             self._saved, self._flushed = len(self._entries), time.monotonic()
         if self._saved >= SEGMENT_ENTRIES:
             self._begin_segment()
@@ -106,10 +107,10 @@ class Journal:
         step = 20 * SEGMENT_ENTRIES
         names = [f"result-{signature}-{start:09}.json" for start in range(0, len(entries), step)]
         for number, name in enumerate(names):
-            self._write(name, entries[number * step : (number + 1) * step])
+            self.write(name, entries[number * step : (number + 1) * step])
         return names
 
-    def _write(self, name: str, entries: list[Done]) -> None:
+    def write(self, name: str, entries: list[Done]) -> None:
         content = {"format": FORMAT, "entries": entries}
         (self._folder.journal / name).write_json(content, self._folder.scratch)
 

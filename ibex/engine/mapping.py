@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
 from ibex.archive import Problem, ReadLog, Shard, fetching_ahead, read_pages
+from ibex.engine.edits import Eraser
 from ibex.engine.journal import ORIGINALS, PROBLEMS, REVISITS, SHARES, Done
 from ibex.engine.kept_records import KeptRecords
-from ibex.engine.masking import masked_fields
+from ibex.engine.masking import erased_fields, masked_fields, masked_table
 from ibex.engine.parquet import well_formed
 from ibex.engine.part_writer import PartWriter
 from ibex.engine.plan import Piece
@@ -74,6 +76,11 @@ class Mapper:
     masks_addresses: bool
     finish: Callable[[Sequence[Any]], Iterable[tuple[str, tuple]]] | None
     kept: KeptRecords | None = None
+    eraser: Eraser | None = None
+
+    def cleaned(self, part: str, rows: pa.Table) -> pa.Table:
+        rows = masked_table(rows) if self.masks_addresses else rows
+        return self.eraser.erased_part(part, rows) if self.eraser else rows
 
     def run(self, pieces: list[Piece], report: Report) -> list[Done]:
         # Once glibc has freed a block of this size, it keeps twice as much for reuse: see mallopt(3).
@@ -103,7 +110,7 @@ class _Task:
         attempt = uuid.uuid4().hex[:16]
         self._writers = {
             part: PartWriter(
-                mapper.folder, f"{part}/{attempt}.parquet", schema, closing, mapper.masks_addresses
+                mapper.folder, f"{part}/{attempt}.parquet", schema, closing, partial(mapper.cleaned, part)
             )
             for part, schema in {**mapper.parts, **_OWN_PARTS}.items()
         }
@@ -193,6 +200,8 @@ class _Task:
         for problem in log.problems:
             if self._mapper.masks_addresses:
                 problem = Problem(**masked_fields(vars(problem)))
+            if self._mapper.eraser:
+                problem = Problem(**erased_fields(vars(problem), self._mapper.eraser.erased_text))
             cause = problem.cause[:LONGEST_CAUSE]
             row = tuple(well_formed([problem.uri, problem.offset, problem.url, problem.kind, cause]))
             self._writers[PROBLEMS].rows.append(row)
@@ -216,6 +225,7 @@ class _Task:
             self._pack()
         entry.status, entry.bytes_read, entry.counters = log.status, log.bytes_read, dict(log.counters)
         entry.is_unconfirmed, entry.masks_addresses = log.is_unconfirmed, self._mapper.masks_addresses
+        entry.erased = self._mapper.eraser.digest if self._mapper.eraser else ""
         self._bytes += entry.bytes_read
         self._pages += entry.pages
         for writer in self._writers.values():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ibex.archive.names import is_archive_name
@@ -44,13 +44,21 @@ def masked_text(text: str) -> str:
 
 def masked_source(uri: str) -> str:
     """A saved page's path may repeat its URL. That of a local archive is the user's own, and stays."""
-    return uri if "://" not in uri and is_archive_name(uri) else masked_text(uri)
+    return uri if is_local_archive(uri) else masked_text(uri)
+
+
+def is_local_archive(uri: str) -> bool:
+    return "://" not in uri and is_archive_name(uri)
 
 
 def masked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
     """A problem, or a shard of the run record."""
-    masks = {"uri": masked_source, "url": masked_text, "cause": masked_text}
-    return {name: masks[name](value) if value and name in masks else value for name, value in fields.items()}
+    return erased_fields(fields, masked_text)
+
+
+def erased_fields(fields: Mapping[str, Any], erase: Callable[[str], str]) -> dict[str, Any]:
+    texts = ("url", "cause") if is_local_archive(fields.get("uri") or "") else ("uri", "url", "cause")
+    return {name: erase(value) if value and name in texts else value for name, value in fields.items()}
 
 
 def masked_table(rows: pa.Table) -> pa.Table:

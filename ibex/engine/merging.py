@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 
+from ibex.engine.erasing import PartEraser
 from ibex.engine.fingerprint import digest
 from ibex.engine.folder import JobFolder, Record
 from ibex.engine.job import Job, RunOptions
@@ -41,6 +42,11 @@ def merge_runs(
     for entry in chain.from_iterable(work):
         inputs[entry.uri] += entry.saved_pages
     with begin_run(job, Store.at(out), options or RunOptions(), inputs, started) as run:
+        if run.eraser:  # Before anything is copied, so that not even a kill leaves it in `out`.
+            parts = PartEraser(run.eraser, run.folder)
+            chosen = [
+                (n, [parts.erased(entry, sources[n].parts) for entry in pieces]) for n, pieces in chosen
+            ]
         # Entries keep their fingerprints, so a later run in `out` reads again what other code made.
         entries = [entry for _, pieces in chosen for entry in pieces]
         with run.tracking(entries, len(chosen)) as tracker:

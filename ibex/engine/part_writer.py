@@ -1,6 +1,7 @@
 """Streams the rows of one task into one file for each part, in bounded memory."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import IO
 
@@ -8,22 +9,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ibex.engine.journal import Done, Span
-from ibex.engine.masking import masked_table
 from ibex.engine.parquet import arrow_rows
 from ibex.engine.store import Store
 
 GROUP_BYTES = 8 << 20
 
 
+def part_file_writer(sink: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        sink, schema, compression="zstd", write_statistics=False, write_page_checksum=True
+    )
+
+
 class PartWriter:
     """Call its methods only between pages, so that no page is split between row groups."""
 
     def __init__(
-        self, folder: Store, name: str, schema: pa.Schema, closing: ExitStack, masks_addresses: bool
+        self,
+        folder: Store,
+        name: str,
+        schema: pa.Schema,
+        closing: ExitStack,
+        clean: Callable[[pa.Table], pa.Table],
     ) -> None:
         self.rows: list[tuple] = []
         self._folder, self._name, self._schema, self._closing = folder, name, schema, closing
-        self._masks_addresses = masks_addresses
+        self._clean = clean
         self._tables: list[pa.Table] = []
         self._sink: IO[bytes]
         self._writer: pq.ParquetWriter | None = None
@@ -41,8 +52,7 @@ class PartWriter:
     def pack(self) -> None:
         """Turn the waiting rows into Arrow, which is several times smaller."""
         if self.rows:
-            table = arrow_rows(self.rows, self._schema)
-            self._tables.append(masked_table(table) if self._masks_addresses else table)
+            self._tables.append(self._clean(arrow_rows(self.rows, self._schema)))
             self._packed += len(self.rows)
             self.rows.clear()
         if sum(table.nbytes for table in self._tables) >= GROUP_BYTES:
@@ -51,10 +61,7 @@ class PartWriter:
     def _write_group(self) -> None:
         if self._writer is None:
             self._sink = self._closing.enter_context((self._folder / self._name).open("wb"))
-            writer = pq.ParquetWriter(
-                self._sink, self._schema, compression="zstd", write_statistics=False, write_page_checksum=True
-            )
-            self._writer = self._closing.enter_context(writer)
+            self._writer = self._closing.enter_context(part_file_writer(self._sink, self._schema))
         group = pa.concat_tables(self._tables)
         self._writer.write_table(group, row_group_size=group.num_rows)
         self._groups.append((self._packed - group.num_rows, self._packed, group.nbytes))

@@ -2,12 +2,13 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from dask.dataframe.utils import make_meta
 
 from ibex.engine.frames import Compute, collect, from_items, read_arrow, write_arrow
@@ -38,8 +39,9 @@ class Parts:
         schema = self._schemas[name]
         if columns is not None:
             schema = pa.schema([schema.field(column) for column in columns])
+        has_erased_rows = any(entry.erased for entry in self._entries)
         load: Callable[[Any], pd.DataFrame] = partial(
-            _read_partition, self._folder, schema, self._masks_addresses
+            _read_partition, self._folder, schema, self._masks_addresses, has_erased_rows
         )
         return from_items(load, partitions_of(self._entries, name), schema.empty_table().to_pandas())
 
@@ -53,9 +55,11 @@ class Parts:
 
 
 def _read_partition(
-    folder: Store, schema: pa.Schema, masks_addresses: bool, spans: list[Span]
+    folder: Store, schema: pa.Schema, masks_addresses: bool, has_erased_rows: bool, spans: list[Span]
 ) -> pd.DataFrame:
     rows = read_spans(folder, spans, schema)
+    if has_erased_rows and all(column.null_count for column in rows.columns):
+        rows = rows.filter(reduce(pc.or_, (column.is_valid() for column in rows.columns)))
     return (masked_table(rows) if masks_addresses else rows).to_pandas(use_threads=False)
 
 

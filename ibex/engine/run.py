@@ -25,6 +25,7 @@ from ibex.garbage import rare_collections
 
 if TYPE_CHECKING:
     from ibex.engine.cluster import Session
+    from ibex.engine.edits import Edits, Eraser
 
 # Up to this many bytes of rows, threads of the driver are done sooner than local workers.
 SMALL_REDUCTION = 128 * MB
@@ -41,6 +42,7 @@ def begin_run(job: Job, out: Store, options: RunOptions, inputs: Inputs, started
             check_lock = held.enter_context(folder.locked())
         run = Run(job, folder, options, check_lock, started)
         run.guard(inputs)
+        run.load_edits()
         yield run
 
 
@@ -57,6 +59,14 @@ class Run:
         self._losses = LossGuard(folder, self._record, self._earlier, job.masks_addresses)
         self._cluster = ExitStack()
         self._session: Session | None = None
+        self._edits: Edits | None = None
+
+    @property
+    def eraser(self) -> Eraser | None:
+        return self._edits.eraser if self._edits else None
+
+    def load_edits(self) -> None:
+        self._edits = self.job.edits(self.folder, self._record) if self.job.edits else None
 
     def guard(self, inputs: Inputs) -> None:
         publishing.refuse_foreign_files(self.folder, self.job.table_names, self._record)
@@ -64,6 +74,11 @@ class Run:
             self._losses.check_inputs(inputs, self.job.covers, self.options.selection)
 
     def usable_work(self) -> list[Done]:
+        if self.eraser and any(entry.erased != self.eraser.digest for entry in self._earlier):
+            from ibex.engine.erasing import erase_work
+
+            erase_work(self.folder, self.eraser)  # What a kill has left undone.
+            self._earlier = list(Journal(self.folder).read_all())
         files, earlier, self._earlier = self.folder.parts.files(), self._earlier, []
         # What broken tasks left behind would otherwise pile up, and keep a full disk full.
         self.folder.parts.remove(files.keys() - files_of(earlier))
@@ -128,6 +143,8 @@ class Run:
     def _is_current(self, record: Record, signature: str) -> bool:
         if not record["complete"] or record["signature"] != signature:
             return False
+        if record.get("edits") != (self._edits.digest if self._edits else None):
+            return False
         standing = publishing.standing_files(self.folder, self.job.table_names)
         journal = self.folder.journal.files()
         return record["files"].items() <= standing.items() and journal.keys() >= set(record["journal"])
@@ -154,7 +171,13 @@ class Run:
             "files": {},
             **describe_work(tracker.entries, setbacks, masks_addresses=self.job.masks_addresses),
         }
+        if self._edits:
+            from ibex.engine.editing import edit_new_tables
+
+            record |= edit_new_tables(self.folder, staging, rows, self._edits)
         self._check_lock()
+        if self._edits:
+            self._edits.save()
         record = publishing.publish(self.folder, staging, self._record, record)
         publishing.tidy(self.folder, tracker.entries, journal)
         return record

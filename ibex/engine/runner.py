@@ -122,6 +122,7 @@ def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords
         job.masks_addresses,
         job.finish,
         kept,
+        run.eraser,
     )
     pieces = plan.pieces(max(session.slots, 1) if session else 1, run.options.host_connections)
     tracker.begin_reading([piece.shard.size for piece in pieces])

@@ -17,7 +17,7 @@ IBEX = Path(__file__).resolve().parents[1]
 _NEVER_FOLLOWED = (
     "ibex.userfiles.",
     "ibex.extras.",
-    *(f"ibex.engine.{name}." for name in ("job", "journal", "kept_records", "plan", "store")),
+    *(f"ibex.engine.{name}." for name in ("edits", "job", "journal", "kept_records", "plan", "store")),
     *(f"ibex.archive.{name}." for name in ("http", "remote", "s3", "s3_client", "inputs", "versions")),
 )
 _ENGINE = IBEX / "engine"

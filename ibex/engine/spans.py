@@ -54,7 +54,7 @@ def _row_groups(
     for span in spans:
         by_file[span.file].append(span)
     for name, wanted in by_file.items():
-        with (folder / name).open() as source, _naming_damage(folder / name):
+        with (folder / name).open() as source, naming_damage(folder / name):
             # Arrow's threads must not hold a Python file: that aborts an interpreter that is ending.
             file = pq.ParquetFile(source, pre_buffer=False, page_checksum_verification=True)
             metadata = file.metadata
@@ -67,7 +67,7 @@ def _row_groups(
 
 
 @contextmanager
-def _naming_damage(file: Store) -> Iterator[None]:
+def naming_damage(file: Store) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowInvalid, OSError) as error:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.entities.corrections.correcting import correct as correct
     from ibex.entities.evaluation import evaluate as evaluate
     from ibex.entities.explanation import explain as explain
     from ibex.entities.gold import sample as sample
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from ibex.entities.one_page import harvest_page as harvest_page
 
 _HOMES = {
+    "correct": ".corrections.correcting",
     "evaluate": ".evaluation",
     "explain": ".explanation",
     "harvest": ".harvesting",

@@ -60,7 +60,7 @@ class Figures:
 class Evaluation:
     types: dict[str, Figures]
     total: Figures
-    notes: list[str]  # On the rows that were left out.
+    notes: list[str]  # On the rows that were left out, or corrected.
 
     def __str__(self) -> str:
         rows = []
@@ -80,6 +80,20 @@ def evaluate(folder: FilePath, gold: FilePath) -> Evaluation:
     harvest = StoredHarvest(folder)
     labels = read_gold(gold, harvest)
     found, candidates = harvest.rows("entities", labels.names), harvest.rows("candidates", labels.names)
+    notes = labels.notes(gold)
+    if corrected := found.keys() & harvest.corrections.keys():
+        notes.append(
+            f"{len(corrected):,} of the identifiers in {gold} have your own corrections, "
+            "so the figures do not hold for the rest of the harvest"
+        )
+    for key in corrected:
+        name = harvest.corrections[key].name
+        overruled = [
+            row | {"verdict": "outscored"} if row["verdict"] == "chosen" else row
+            for row in candidates.get(key, [])
+            if row["name"] != name
+        ]
+        candidates[key] = ([{"name": name, "verdict": "chosen"}] if name else []) + overruled
 
     def figures(names: Mapping[Key, list[str]]) -> Figures:
         phases = {name: _phase(names, candidates, kept) for name, kept in PHASES.items()}
@@ -89,7 +103,7 @@ def evaluate(folder: FilePath, gold: FilePath) -> Evaluation:
     for key, names in sorted(labels.names.items()):
         by_type.setdefault(key[0], {})[key] = names
     types = {kind: figures(names) for kind, names in by_type.items()}
-    return Evaluation(types, figures(labels.names), labels.notes(gold))
+    return Evaluation(types, figures(labels.names), notes)
 
 
 def _phase(gold: Mapping[Key, list[str]], candidates: Mapping[Key, list[Row]], kept: set[str]) -> Phase:

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ibex.display import printable
 from ibex.engine.progress import counted
+from ibex.entities.corrections.ledger import Correction
 from ibex.entities.names.model import crawl_weights
 from ibex.entities.schemas import CRAWL_EVIDENCE
 from ibex.entities.stored import Row, StoredHarvest
@@ -39,11 +40,11 @@ _FROM_THE_PAGE = {
 @dataclass(frozen=True)
 class WeighedName:
     name: str
-    verdict: str  # "chosen", "outscored", "not specific" or "unlikely".
+    verdict: str  # "chosen", "outscored", "not specific", "unlikely", "corrected" or "overruled".
     reason: str
     confidence: float
-    score: float  # The log odds on its best page alone.
-    url: str  # That page.
+    score: float | None  # The log odds on its best page alone. A corrected name has no page.
+    url: str | None  # That page.
     sites: int
     evidence: dict[str, float]  # What each piece adds to the log odds, the most favourable first.
     clues: list[str]  # Where on its page it was found, and what the page says of it.
@@ -71,6 +72,8 @@ class Explanation:
             yield ""
             yield f"{place}. {each.name}"
             yield f"   {each.verdict}: {each.reason}"
+            if each.score is None:
+                continue
             yield f"   confidence {each.confidence:.2f}, from {counted(each.sites, 'site')}"
             yield f"   score {each.score:+.1f} on {each.url}"
             yield f"   found as: {', '.join(each.clues)}"
@@ -104,7 +107,24 @@ def explain(folder: FilePath, identifier: str) -> Explanation:
     if any("=" not in row["evidence"] for row in rows):
         notes.append("An earlier release scored its pages, with other weights. Harvest again to see them.")
     candidates = [_weighed(row, rows[0], crawl) for row in rows]
+    if correction := harvest.corrections.get(key):
+        candidates = _corrected(candidates, correction)
+        notes += [] if correction.name else [f"The user marked its name as wrong on {correction.time[:10]}."]
     return Explanation(type=key[0], **found[key][0], candidates=candidates, notes=notes)
+
+
+def _corrected(candidates: list[WeighedName], correction: Correction) -> list[WeighedName]:
+    others = [
+        replace(each, verdict="overruled", reason="the likeliest name, but the user's correction holds")
+        if each.verdict == "chosen"
+        else each
+        for each in candidates
+        if each.name != correction.name
+    ]
+    if correction.name is None:
+        return others
+    reason = f"the user's own name, given with `ibex correct` on {correction.time[:10]}"
+    return [WeighedName(correction.name, "corrected", reason, 1.0, None, None, 0, {}, []), *others]
 
 
 def _not_found(harvest: StoredHarvest, text: str, read: list[tuple[str, str]]) -> str:

@@ -29,10 +29,11 @@ _LINES_NAMED = 5
 @dataclass
 class Gold:
     names: dict[Key, list[str]] = field(default_factory=dict)  # Empty where only a wrong name is known.
+    lines: dict[Key, list[int]] = field(default_factory=dict)
     left_out: dict[str, list[int]] = field(default_factory=dict)  # Lines, by cause.
 
     def notes(self, path: FilePath) -> list[str]:
-        return [f"{path}, {_listed(lines)}: left out, {cause}" for cause, lines in self.left_out.items()]
+        return [f"{path}, {listed(lines)}: left out, {cause}" for cause, lines in self.left_out.items()]
 
 
 def sample(folder: FilePath, path: FilePath, size: int = 200, *, seed: int | None = None) -> int:
@@ -83,6 +84,7 @@ def read_gold(path: FilePath, harvest: StoredHarvest) -> Gold:
             cause = "as it gives no name"
         else:
             gold.names.setdefault(key, []).extend(names)
+            gold.lines.setdefault(key, []).append(line)
             continue
         gold.left_out.setdefault(cause, []).append(line)
     if not gold.names:
@@ -108,10 +110,15 @@ def _right_names(row: dict[str, str], place: str) -> list[str] | None:
     answer, harvested = row.get("is right", "").lower(), row.get("harvested name", "")
     if answer and answer not in _YES | _NO:
         raise UsageError(f"{place}: 'is right' must be y or n, not {answer!r}")
-    names = [name for name in (row["name"], harvested if answer in _YES else "") if name]
+    names = [_unguarded(name) for name in (row["name"], harvested if answer in _YES else "") if name]
     return names if names or answer in _NO else None
 
 
-def _listed(lines: list[int]) -> str:
+def _unguarded(name: str) -> str:
+    """Without the apostrophe that `sample` and `export` put before a would-be formula."""
+    return name[1:] if csv_cell(name[1:]) == name else name
+
+
+def listed(lines: list[int]) -> str:
     more = f" and {len(lines) - _LINES_NAMED:,} more" if len(lines) > _LINES_NAMED else ""
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:_LINES_NAMED]))}{more}"

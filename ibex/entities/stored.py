@@ -3,8 +3,9 @@
 import random
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +13,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ibex.engine import open_result
+from ibex.engine.folder import JobFolder
+from ibex.entities.corrections.ledger import Correction, Ledger
 from ibex.errors import IbexError
 from ibex.ids import load_types, readings
 from ibex.userfiles import FilePath
@@ -28,6 +31,10 @@ class StoredHarvest:
         # Only what is installed here. A harvest may be a stranger's, so no file that it names is ever run.
         self.installed = load_types()
 
+    @cached_property
+    def corrections(self) -> Mapping[Key, Correction]:
+        return Ledger.of(JobFolder(self._result.store, "harvest")).names
+
     def readings(self, text: str) -> list[Key]:
         """What a text can be read as, the longest first: a DOI may hold an ISBN."""
         return sorted(readings(text, self.installed), key=lambda key: -len(key[1]))
@@ -43,6 +50,15 @@ class StoredHarvest:
                 for row in self._rows_of_type(table, kind, sorted(wanted[kind])):
                     found.setdefault((kind, row["id"]), []).append(row)
         return found
+
+    def count_nameless(self) -> int:
+        count = 0
+        for path in self._result.files("entities"):
+            with self._opened(path) as file:
+                column = file.schema_arrow.get_field_index("name")
+                groups = map(file.metadata.row_group, range(file.num_row_groups))
+                count += sum(group.column(column).statistics.null_count for group in groups)
+        return count
 
     def random_entities(self, kind: str, size: int, chance: random.Random) -> list[Row]:
         count = self._result.record["rows"]["entities"][kind]

@@ -1,5 +1,6 @@
 """What a harvest found, in a few lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow.parquet as pq
@@ -13,9 +14,14 @@ _LONGEST_NAME = 48
 
 @dataclass(frozen=True)
 class HarvestSummary(RunSummary):
+    conflicts: Sequence[str] = ()  # Between the corrections of merged folders.
+
     @classmethod
-    def of_run(cls, run: RunSummary) -> "HarvestSummary":
-        return cls(**vars(run))
+    def of_run(cls, run: RunSummary, conflicts: Sequence[str] = ()) -> "HarvestSummary":
+        return cls(**vars(run), conflicts=conflicts)
+
+    def warnings(self) -> list[str]:
+        return [*super().warnings(), *self.conflicts]
 
     @property
     def entities(self) -> dict[str, int]:
@@ -30,7 +36,7 @@ class HarvestSummary(RunSummary):
 
 
 def _example(result: Result, kind: str) -> tuple[str, str]:
-    """The surest of a type's first rows. Summaries end up in logs, so an address is masked."""
+    """The surest of a type's first rows."""
     path = next(path for path in result.files("entities") if f"/type={kind}/" in path)
     with result.filesystem.open(path) as stream:
         # Arrow's own threads could still hold the file when the interpreter ends.
@@ -41,5 +47,9 @@ def _example(result: Result, kind: str) -> tuple[str, str]:
         return "", ""
     best = max(rows, key=lambda row: row["confidence"] or 0)
     name = best["name"] or ""
-    identifier = "…@" + best["id"].partition("@")[2] if "@" in best["id"] else best["id"]
-    return identifier, name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return shown_id(best["id"]), name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def shown_id(identifier: str) -> str:
+    """Summaries and warnings end up in logs, so an address is masked."""
+    return "…@" + identifier.partition("@")[2] if "@" in identifier else identifier

@@ -1,0 +1,162 @@
+"""The digests of what a harvest has forgotten, and how rows are cleared of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
+
+from ibex.engine.fingerprint import digest
+from ibex.engine.masking import is_local_archive
+from ibex.entities.corrections.digests import Digests
+from ibex.entities.corrections.phrases import Phrases
+
+_MASKED = ("url", "shard", "uri", "cause")
+_AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
+
+
+class Forgotten:
+    """The engine's `Eraser` for a harvest."""
+
+    columns = frozenset({"id", "name", "place", "entity", "family", "key", "score", *_MASKED})
+
+    def __init__(self, stored: Sequence[Mapping[str, Any]] = ()) -> None:
+        def union(field: str) -> list[Any]:
+            return [item for each in stored for item in each[field]]
+
+        self._ids = Digests(union("ids"))
+        # An identifier's own text and a person's full name go wherever they stand.
+        self.phrases = Phrases(union("phrases"), union("phrase_lengths"))
+        # A title may be another edition's too, so it goes only where it is a losing candidate.
+        self.shared_names = Phrases(union("shared_names"), union("shared_name_lengths"))
+        self.digest = digest(self.stored())
+
+    def __bool__(self) -> bool:
+        return bool(self._ids)
+
+    def stored(self) -> dict[str, list[Any]]:
+        return {
+            "ids": self._ids.entries(),
+            "phrases": self.phrases.digests.entries(),
+            "phrase_lengths": sorted(self.phrases.lengths),
+            "shared_names": self.shared_names.digests.entries(),
+            "shared_name_lengths": sorted(self.shared_names.lengths),
+        }
+
+    def extended(
+        self, keys: Iterable[tuple[str, str]], phrases: Iterable[tuple], shared_names: Iterable[tuple]
+    ) -> Forgotten:
+        more = Forgotten([self.stored()])
+        for kind, identifier in keys:
+            entity = int(_entities(kind, [identifier])[0])
+            more._ids.add(entity, entity.to_bytes(8))
+        for phrase in phrases:
+            more.phrases.add(phrase)
+        for name in shared_names:
+            more.shared_names.add(name)
+        return Forgotten([more.stored()])
+
+    def are_forgotten(self, kind: str, ids: Sequence[str]) -> np.ndarray:
+        return self._are_forgotten(_entities(kind, ids))
+
+    def erased_text(self, text: str) -> str:
+        return self.phrases.masked(text)
+
+    def erased_part(self, part: str, rows: pa.Table) -> pa.Table:
+        if "entity" in rows.column_names:
+            is_own = self._are_forgotten(_numbers(rows["entity"]))
+            is_erased = is_own | self._has_its_name(rows, is_own) if part == "candidates" else is_own
+            rows = _with_nulls(rows, is_erased, rows.column_names)
+        # This column holds the bare hash of an identifier with the same candidate.
+        if "family" in rows.column_names and (is_its := self._are_forgotten(_numbers(rows["family"]))).any():
+            rows = _with(rows, "family", pc.if_else(is_its, rows["entity"], rows["family"]))
+        return self._masked(rows)
+
+    def erased_table(self, table: str, partition: str, rows: pa.Table) -> pa.Table:
+        ids = rows["id"].combine_chunks().dictionary_encode()
+        is_erased = self.are_forgotten(partition, ids.dictionary.to_pylist())[ids.indices.to_numpy()]
+        if table == "entities":
+            columns = [column for column in ("name", "confidence") if column in rows.column_names]
+            rows = _with_nulls(rows, _holds(rows["name"], self.phrases), columns)
+        elif table == "candidates":
+            is_loser = rows["place"].to_numpy() > 1
+            is_erased |= _holds(rows["name"], self.phrases)
+            is_erased |= _holds(rows["name"], self.shared_names, whole=True) & is_loser
+        return self._masked(rows.filter(~is_erased) if is_erased.any() else rows)
+
+    def _are_forgotten(self, entities: np.ndarray) -> np.ndarray:
+        result = np.zeros(len(entities), bool)
+        for position in self._ids.suspects(entities):
+            entity = int(entities[position])
+            result[position] = self._ids.holds(entity, entity.to_bytes(8))
+        return result
+
+    def _has_its_name(self, rows: pa.Table, is_own: np.ndarray) -> np.ndarray:
+        is_shared = _holds(rows["name"], self.shared_names, whole=True)
+        if is_own.any() or is_shared.any():
+            frame = pd.DataFrame({column: _numbers(rows[column]) for column in ("entity", "key", "score")})
+            frame["url"] = _numbers(pc.index_in(rows["url"], rows["url"].unique()))
+            is_best = frame["score"] == frame.groupby(["entity", "url"])["score"].transform("max")
+            # A page that is read later may give it a name that has no digest.
+            frame["names_it"] = is_own & is_best & (frame["score"] > 0)
+            is_shared |= frame.groupby(["key", "url"])["names_it"].transform("any").to_numpy()
+            is_shared &= ~is_best.to_numpy()
+        return is_shared | _holds(rows["name"], self.phrases)
+
+    def _masked(self, rows: pa.Table) -> pa.Table:
+        for column in (column for column in _MASKED if column in rows.column_names):
+            masks = {
+                text: masked
+                for text in _matching(rows[column], self.phrases)
+                if not (column in ("shard", "uri") and is_local_archive(text))
+                if (masked := self.erased_text(text)) != text
+            }
+            if masks:
+                kind = rows[column].type
+                places = pc.index_in(rows[column], pa.array(masks, kind))
+                rows = _with(
+                    rows, column, pc.coalesce(pa.array(masks.values(), kind).take(places), rows[column])
+                )
+        return rows
+
+
+def _entities(kind: str, ids: Sequence[str]) -> np.ndarray:
+    """As the column `entity` of the stored rows, which is all that a candidate has of its identifier."""
+    seed = xxh3_64_intdigest(kind.encode())
+    hashes = (xxh3_64_intdigest(each.encode(errors="replace"), seed) for each in ids)
+    return np.fromiter(hashes, np.uint64, len(ids))
+
+
+def _numbers(column: pa.ChunkedArray) -> np.ndarray:
+    return column.fill_null(0).to_numpy()
+
+
+def _matching(column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> list[str]:
+    if not phrases.digests:
+        return []
+    distinct, found = column.unique().drop_null(), []
+    for start in range(0, len(distinct), _AT_ONCE):
+        texts = distinct[start : start + _AT_ONCE].to_pylist()
+        found += [texts[position] for position in phrases.found_in(texts, whole=whole)]
+    return found
+
+
+def _holds(column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> np.ndarray:
+    return pc.is_in(column, pa.array(_matching(column, phrases, whole), column.type)).to_numpy()
+
+
+def _with(rows: pa.Table, column: str, values: pa.ChunkedArray) -> pa.Table:
+    return rows.set_column(rows.schema.get_field_index(column), rows.schema.field(column), values)
+
+
+def _with_nulls(rows: pa.Table, where: np.ndarray, columns: Iterable[str]) -> pa.Table:
+    if where.any():
+        positions = pa.array(np.arange(len(rows)), mask=where)
+        for column in columns:
+            rows = _with(rows, column, rows[column].take(positions))
+    return rows

@@ -1,0 +1,19 @@
+"""Opens a harvest for a change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ibex.engine.editing import Editor, editing
+from ibex.entities.corrections.gathering import has_corrections
+from ibex.entities.corrections.ledger import Ledger
+from ibex.entities.stored import StoredHarvest
+from ibex.userfiles import FilePath
+
+
+@contextmanager
+def holding(folder: FilePath) -> Iterator[tuple[Editor, Ledger, StoredHarvest]]:
+    with editing(folder, "harvest") as editor:
+        ledger = Ledger.of(editor.folder)
+        if has_corrections(editor.folder, editor.record) and editor.record.get("edits") != ledger.digest:
+            editor.apply(ledger)  # What a kill has left undone.
+        yield editor, ledger, StoredHarvest(folder)
