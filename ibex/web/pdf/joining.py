@@ -1,43 +1,39 @@
 """Joins the lines of a paragraph, and mends the words and identifiers that their ends have broken."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from urllib.parse import unquote
 
-from ibex.web.pdf.lines import Line
+from ibex.web.pdf.lines import Line, text_of
 from ibex.web.pdf.text_layer import Word
 
 _LONGEST_TOKEN = 300
+_NO_GAP = 0.08  # Of the type size.
 _HYPHENS = "-‐‑"
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _BROKEN_WORD = re.compile(r"- \S+")  # Its second half is no word.
 _ADDRESS = re.compile(r"(?i)\b10\.\d{4}|\bhttps?:|\bwww\.|\bdoi[.:]\S|\w@")
 _UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|@[\w-]+\.?)$")
+_WITHIN_DOI = re.compile(r"\b10\.\d{4,5}/|doi\.org/$")  # Other addresses may end with a slash.
 _DOI_START = re.compile(r"10\.\d{4,5}/")
 # What follows an address in a reference, and is no part of it.
 _NEXT_FIELD = re.compile(
     r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
 )
-_ADDRESS_PART = re.compile(r"[\w(]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf)\b")
+_ADDRESS_PART = re.compile(r"[\w(]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf|[b-z])\b")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
-# TeX draws an accent as a character of its own, before its letter.
-_ACCENTS = dict(
-    zip("´¨ˆ˜ˇ˘˚˙¸˝", "\u0301\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u030b", strict=True)
-)
-_LOOSE_ACCENT = re.compile(rf"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 
 class Joiner:
     def __init__(self, words: Iterable[Word]) -> None:
-        text = "".join([" " * word.follows_space + word.text for word in words]).lower()
+        text = text_of(words).lower()
         self._vocabulary = set(_WORDS.findall(" ".join(set(_BROKEN_WORD.sub(" ", text).split()))))
 
     def words_of(self, lines: list[Line]) -> list[Word]:
         """With `follows_space` and the hyphens set as if the paragraph were one line."""
-        words = lines[0].words.copy()
+        words = _without_false_spaces(lines[0]).copy()
         for line in lines[1:]:
             end, start, first = _last_token(words), line.text.partition(" ")[0], line.words[0]
             link = unquote(first.link).lower() if first.link == words[-1].link else ""
@@ -47,7 +43,7 @@ class Joiner:
                     words[-1] = replace(words[-1], text=words[-1].text[:-1])
             else:
                 is_joined = _is_one_token(end, start, link, unquote(words[-1].link).lower())
-            words += [replace(first, follows_space=not is_joined), *line.words[1:]]
+            words += [replace(first, follows_space=not is_joined), *_without_false_spaces(line)[1:]]
         return words
 
     def _is_added_hyphen(self, end: str, start: str, link: str) -> bool:
@@ -62,7 +58,20 @@ class Joiner:
             return f"{head}-{tail}" not in known
         if _ADDRESS.search(end + start) or end[-1].isupper() != start[0].isupper():
             return False
-        return not (min(len(head), len(tail)) > 3 and head in known and tail in known)
+        is_compound = min(len(head), len(tail)) > 3 and head in known and tail in known
+        return not (is_compound or (start[after.end() :].startswith("-") and tail in known))
+
+
+def _without_false_spaces(line: Line) -> list[Word]:
+    """Typesetters mark where an address may be broken with a space that has no width."""
+    if not _ADDRESS.search(line.text):
+        return line.words
+    words = line.words[:1]
+    for word in line.words[1:]:
+        is_touching = word.follows_space and abs(word.left - words[-1].right) < _NO_GAP * word.size
+        is_within = is_touching and _ADDRESS.search(_last_token(words) + word.text)
+        words.append(replace(word, follows_space=False) if is_within else word)
+    return words
 
 
 def _last_token(words: list[Word]) -> str:
@@ -89,11 +98,5 @@ def _is_one_token(end: str, start: str, shared_link: str, last_link: str) -> boo
     if len(end) > 12 and last_link.endswith(end.lower().rstrip(".,;)")[-12:]) and shared_link:
         return False
     if _UNFINISHED.search(end):
-        return end[-1] != "/" or bool(re.search(r"\d/$|org/$", end) or _ADDRESS_PART.match(start))
+        return end[-1] != "/" or bool(_WITHIN_DOI.search(end) or _ADDRESS_PART.match(start))
     return end[-1] not in ",;" and not _NEXT_FIELD.match(start) and bool(_ADDRESS_PART.match(start))
-
-
-def with_accents(text: str) -> str:
-    return _LOOSE_ACCENT.sub(
-        lambda loose: unicodedata.normalize("NFC", loose[2].replace("ı", "i") + _ACCENTS[loose[1]]), text
-    )

@@ -30,6 +30,10 @@ class Row:
         return self.cells[0].first
 
     @property
+    def is_heading(self) -> bool:
+        return all(cell.is_large for cell in self.cells)
+
+    @property
     def text(self) -> str:
         return " ".join([cell.text for cell in self.cells])
 
@@ -59,7 +63,19 @@ def _rows(words: list[Word], page: int, body_size: float) -> list[Row]:
             rows.append(Row([paragraph]))
     for row in rows:
         row.cells.sort(key=lambda cell: cell.first.left)
-    return rows
+    return [each for row in rows for each in _fields_of(row)]
+
+
+def _fields_of(row: Row) -> list[Row]:
+    """Labels with a colon, each beside its value, are lines of a form. In a table they would head columns."""
+    labels, values = row.cells[::2], row.cells[1::2]
+    if len(labels) != len(values) or [cell.text[-1] in ":：" for cell in row.cells] != [True, False] * len(
+        labels
+    ):
+        return [row]
+    for label, value in zip(labels, values, strict=True):
+        label.lines += value.lines
+    return [Row([label]) for label in labels]
 
 
 def _has_columns(lines: list[Line]) -> bool:
@@ -85,7 +101,7 @@ def _tables(rows: list[Row]) -> Iterator[Table]:
 
 def _continues(table: Table, row: Row) -> bool:
     head, last = table[0].cells, table[-1].cells
-    if len(head) == 1 or len(row.cells) > len(head):
+    if len(head) == 1 or len(row.cells) > len(head) or row.is_heading != table[-1].is_heading:
         return False
     gap = (row.first.baseline - max(cell.lines[-1].baseline for cell in last)) / row.first.size
     columns = columns_of(row, table[0])
@@ -98,15 +114,15 @@ def _continues(table: Table, row: Row) -> bool:
 
 def columns_of(row: Row, head: Row) -> list[int]:
     """The column of each cell: that of the head's cell which it overlaps most, or is nearest to."""
-    if len(row.cells) == len(head.cells):
-        return list(range(len(row.cells)))
     lefts = [cell.first.left for cell in head.cells]
     columns = []
     for cell in row.cells:
         at = bisect_left(lefts, cell.first.left)
         near = range(max(0, at - 1), min(at + 1, len(lefts)))
         columns.append(max(near, key=lambda column: _overlap(cell, head.cells[column])))
-    return columns
+    # A header may be centred over cells that are not.
+    is_shifted = len(columns) == len(lefts) and all(abs(column - at) < 2 for at, column in enumerate(columns))
+    return list(range(len(columns))) if is_shifted else columns
 
 
 def _overlap(one: Paragraph, other: Paragraph) -> float:
@@ -151,7 +167,7 @@ def _with_paragraphs_whole(tables: list[Table]) -> list[Table]:
                 earlier.fills_last_line = paragraph.fills_last_line
                 last_of_size[first.size] = place, earlier, page
                 continue
-            if len(paragraph.text) >= PROSE_LENGTH or at == place - 1:
+            if len(paragraph.text) >= PROSE_LENGTH or not (earlier and earlier.is_open):
                 last_of_size[first.size] = place, paragraph, page
         flow.append(table)
     return flow

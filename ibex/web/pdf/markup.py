@@ -5,11 +5,11 @@ from html import escape
 from itertools import chain, groupby
 
 from ibex.web.pdf.front_matter import front_matter
-from ibex.web.pdf.joining import Joiner, with_accents
+from ibex.web.pdf.joining import Joiner
 from ibex.web.pdf.layout import Table, columns_of, lay_out
-from ibex.web.pdf.lines import usual_size
-from ibex.web.pdf.paragraphs import HEADING_SIZE, Paragraph
-from ibex.web.pdf.text_layer import TextLayer, Word
+from ibex.web.pdf.lines import text_of, usual_size
+from ibex.web.pdf.paragraphs import Paragraph
+from ibex.web.pdf.text_layer import TextLayer
 
 _LONGEST_HEADING = 200
 
@@ -24,18 +24,20 @@ class _Writer:
         self._tables = lay_out(layer.pages, self._body_size)
         rows, joiner = list(chain.from_iterable(self._tables)), Joiner(chain.from_iterable(layer.pages))
         self._words = {cell: joiner.words_of(cell.lines) for row in rows for cell in row.cells}
-        self._texts = {cell: _plain(words).strip() for cell, words in self._words.items()}
+        self._texts = {cell: text_of(words).strip() for cell, words in self._words.items()}
         self._front = front_matter(rows, self._texts, layer.metadata, self._body_size)
 
     def elements(self) -> Iterator[str]:
-        _, title, doi = self._front
+        heading, title, doi = self._front
         yield f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title>'
         if doi:
             yield f'<meta name="citation_doi" content="{escape(doi)}">'
             yield f'<meta name="citation_title" content="{escape(title)}">'
+        if title and heading is None:
+            yield f"<h1>{escape(title)}</h1>"
         running: set[str] = set()
         for table in self._tables:
-            if not table[0].is_running or self._front.heading in table[0].cells:
+            if not table[0].is_running or heading in table[0].cells:
                 yield self._table(table)
             elif table[0].text not in running:
                 is_first_page = table[0].cells[0].page == 0
@@ -44,8 +46,8 @@ class _Writer:
                 running.add(table[0].text)
 
     def _table(self, table: Table) -> str:
-        if len(table[0].cells) == 1:
-            return self._paragraph(table[0].cells[0])
+        if len(table[0].cells) == 1 or (len(table) == 1 and table[0].is_heading):
+            return "".join(map(self._paragraph, table[0].cells))
         rows = []
         for row in table:
             cells = [""] * len(table[0].cells)
@@ -59,7 +61,7 @@ class _Writer:
         may_head = 2 < len(text) < _LONGEST_HEADING and not first.angle
         if paragraph is self._front.heading:
             tag = "h1"
-        elif may_head and first.size >= HEADING_SIZE * self._body_size:
+        elif may_head and paragraph.is_large:
             tag = "h2"
         elif may_head and first.size >= self._body_size and all(line.is_bold for line in paragraph.lines):
             tag = "h3"
@@ -74,17 +76,12 @@ class _Writer:
             for (is_italic, is_bold, is_raised), words in groupby(
                 linked, lambda word: (word.is_italic, word.is_bold and not is_heading, word.is_raised)
             ):
-                run = escape(_plain(list(words)), quote=False)
+                run = escape(text_of(words), quote=False)
                 for tag in ("sup",) * is_raised + ("i",) * is_italic + ("b",) * is_bold:
                     run = _within(f"<{tag}>", run, f"</{tag}>")
                 text += run
             pieces.append(_within(f'<a href="{escape(link)}">', text, "</a>") if link else text)
         return "".join(pieces).strip()
-
-
-def _plain(words: list[Word]) -> str:
-    text = "".join([" " * word.follows_space + word.text for word in words])
-    return text if text.isascii() else with_accents(text)
 
 
 def _within(opening: str, text: str, closing: str) -> str:

@@ -8,14 +8,18 @@ from statistics import mean
 
 from ibex.web.pdf.lines import LIST_MARKER, PROSE_LENGTH, Line
 
-HEADING_SIZE = 1.12  # Times the size of the body.
+_HEADING_SIZE = 1.12  # Times the size of the body.
 _WIDEST_LEADING = 2.5  # Double spacing. Distances are in type sizes.
 _CLOSE_LEADING = 1.5
 _INDENT = 0.45
+_MARKER_INDENT = 1.05  # Numbers may be aligned at their right.
+_LONG_WORD = 8
 _OPEN_STACKS = 12
+_LINES_OF_A_HEADING = 7
 _SENTENCE_END = re.compile(r"""[.!?。][)\]"”’]*$""")
-_RUNS_ON = re.compile(r"(?:\w[-/,_]|\b(?:and|of|or)|&)$")
+_RUNS_ON = re.compile(r"(?:\w[-–/,_]|\b(?:and|of|or)|&)$")
 _FIELD = re.compile(r"[^\W\d][\w ./#()-]{1,28}[:：](?!//)")
+_ENDS_IN_A_DOI = re.compile(r"\b10\.(?:\d{4,5}/\S*)?$")
 _IDENTIFIER_START = re.compile(r"(?i)doi\b|https?://|10\.\d{4,5}/|PM(?:C?ID)\b")
 
 
@@ -23,7 +27,9 @@ _IDENTIFIER_START = re.compile(r"(?i)doi\b|https?://|10\.\d{4,5}/|PM(?:C?ID)\b")
 class Paragraph:
     lines: list[Line]
     page: int
+    is_large: bool  # In type that is larger than the body's.
     is_hanging: bool = False  # It stands in a list whose entries have their later lines indented.
+    is_in_marked_list: bool = False  # Entries with numbers or bullets stand right by it.
     is_tail: bool = False  # It is such later lines, and nothing else.
     fills_last_line: bool = False
 
@@ -41,11 +47,15 @@ class Paragraph:
         return self.fills_last_line and len(self.lines[-1].text) >= PROSE_LENGTH
 
     def goes_on_in(self, following: "Paragraph") -> bool:
-        text = following.first.text
-        if _has_marker(following.first):
+        text, line = following.first.text, following.first
+        if _has_marker(line) and not _RUNS_ON.search(self.lines[-1].text):
             return False
-        if following.is_tail or (self.is_hanging and _IDENTIFIER_START.match(text)):
+        if following.is_tail:
             return self.is_hanging or _has_marker(self.first) or len(self.lines) == 1
+        if _IDENTIFIER_START.match(text) or _ENDS_IN_A_DOI.search(self.lines[-1].text):
+            return not text[0].isupper() or _IDENTIFIER_START.match(text) is not None
+        if _has_marker(self.first) and following.is_in_marked_list:
+            return True
         if _SENTENCE_END.search(self.lines[-1].text):
             return False
         return text[0].islower() or (len(self.lines) > 1 and not following.is_hanging and following.is_prose)
@@ -60,9 +70,9 @@ def paragraphs_of(lines: list[Line], page: int, body_size: float) -> list[Paragr
     paragraphs: list[Paragraph] = []
     for stack in _stacks(lines):
         margin = _right_margin(stack)
-        for group in _parted_at_gaps(stack):
-            is_heading = group[0].size >= HEADING_SIZE * body_size and len(group) < 8
-            paragraphs += _parted_by_shape(group, margin, page, is_heading)
+        is_large = stack[0].size >= _HEADING_SIZE * body_size
+        for group in _parted_at_gaps(stack, is_large):
+            paragraphs += _parted_by_shape(group, margin, page, is_large)
     order = {line: number for number, line in enumerate(lines)}
     return sorted(paragraphs, key=lambda paragraph: order[paragraph.first])
 
@@ -106,10 +116,12 @@ def _right_margin(stack: list[Line]) -> float:
     return sorted(line.right for line in stack)[-1 - len(stack) // 8]
 
 
-def _parted_at_gaps(stack: list[Line]) -> Iterator[list[Line]]:
+def _parted_at_gaps(stack: list[Line], is_large: bool) -> Iterator[list[Line]]:
     leadings = [_leading(above, line) for above, line in pairwise(stack)]
     usual = sorted(leadings)[len(leadings) // 5] if leadings else 0
-    if len(stack) < 4 and not any(line.text[0].islower() for line in stack[1:]):
+    # A few lines show no usual spacing, unless a sentence or a long title runs through them.
+    is_title = is_large and len(stack[0].text) >= PROSE_LENGTH and all(line.is_bold for line in stack)
+    if len(stack) < 4 and not (is_title or any(line.text[0].islower() for line in stack[1:])):
         usual = min(usual, _CLOSE_LEADING)
     start = 0
     for at, leading in enumerate(leadings, 1):
@@ -119,15 +131,18 @@ def _parted_at_gaps(stack: list[Line]) -> Iterator[list[Line]]:
     yield stack[start:]
 
 
-def _parted_by_shape(lines: list[Line], margin: float, page: int, is_heading: bool) -> Iterator[Paragraph]:
+def _parted_by_shape(lines: list[Line], margin: float, page: int, is_large: bool) -> Iterator[Paragraph]:
+    is_heading = is_large and len(lines) <= _LINES_OF_A_HEADING
     edge = min(line.left for line in lines)
-    indented = [line.left > edge + _INDENT * line.size and not _has_marker(line) for line in lines]
+    indented = [
+        line.left > edge + (_MARKER_INDENT if _has_marker(line) else _INDENT) * line.size for line in lines
+    ]
     is_hanging = not is_heading and _hangs(lines, indented, margin)
     starts = [0]
     for at, (above, line) in enumerate(pairwise(lines), 1):
         if is_heading or (_is_centred(above, line) and not is_hanging):
             is_new = line.is_bold != above.is_bold and not line.text[0].islower()
-            is_new = is_new or _ends_short(above, line, margin, edge)
+            is_new = is_new or _ends_short(above, line, margin, edge) or _are_fields(above, line)
         elif is_hanging and (indented[at] or any(indented[at - 1 : at + 2])):
             is_new = not indented[at]
         elif indented[at] and not indented[at - 1] and not line.text[0].islower():
@@ -136,9 +151,11 @@ def _parted_by_shape(lines: list[Line], margin: float, page: int, is_heading: bo
             is_new = _starts_anew(above, line, margin, lines[starts[-1]])
         if is_new:
             starts.append(at)
+    is_marked = any(_has_marker(lines[start]) for start in starts)
     for start, end in pairwise([*starts, len(lines)]):
-        fills = lines[end - 1].right > margin - 4 * lines[0].size and end == len(lines)
-        yield Paragraph(lines[start:end], page, is_hanging, is_hanging and indented[start], fills)
+        fills = lines[end - 1].right > margin - _LONG_WORD * lines[0].size and end == len(lines)
+        is_tail = is_hanging and indented[start]
+        yield Paragraph(lines[start:end], page, is_large, is_hanging, is_marked, is_tail, fills)
 
 
 def _hangs(lines: list[Line], indented: list[bool], margin: float) -> bool:
@@ -162,11 +179,17 @@ def _ends_short(above: Line, line: Line, margin: float, edge: float) -> bool:
 
 
 def _starts_anew(above: Line, line: Line, margin: float, first: Line) -> bool:
-    if _has_marker(line) and (_has_marker(first) or _SENTENCE_END.search(above.text)):
+    if _has_marker(line) and (
+        _SENTENCE_END.search(above.text) or (_has_marker(first) and not _RUNS_ON.search(above.text))
+    ):
         return True
-    if _has_marker(first) and _IDENTIFIER_START.match(line.text):
-        return False
-    if _FIELD.match(line.text) and _FIELD.match(above.text):
+    if (
+        _is_address(line)
+        and not _is_address(above)
+        and (len(above.text) >= PROSE_LENGTH or above is not first)
+    ):
+        return False  # The end of a reference.
+    if _are_fields(above, line):
         return True
     if _RUNS_ON.search(above.text):
         return False
@@ -174,7 +197,17 @@ def _starts_anew(above: Line, line: Line, margin: float, first: Line) -> bool:
         return True
     if line.text[0].islower():
         return len(above.text) < PROSE_LENGTH and " " not in above.text and not above.is_cell
-    return len(above.text) < PROSE_LENGTH or line.is_bold != above.is_bold
+    return len(above.text) < PROSE_LENGTH or (above.is_bold and above is first and not line.words[0].is_bold)
+
+
+def _are_fields(above: Line, line: Line) -> bool:
+    return bool(_FIELD.match(line.text) and _FIELD.match(above.text))
+
+
+def _is_address(line: Line) -> bool:
+    return _IDENTIFIER_START.match(line.text) is not None or bool(
+        line.words[0].link and line.words[-1].link and len(line.text) < 2 * PROSE_LENGTH
+    )
 
 
 def _has_room(above: Line, line: Line, margin: float) -> bool:
