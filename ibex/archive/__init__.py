@@ -2,7 +2,7 @@
 
 from ibex.archive.addresses import origin_of, public_uri
 from ibex.archive.codings import MAX_PAGE_BYTES, decompress_as_sent
-from ibex.archive.fetching import fetching_ahead
+from ibex.archive.fetching import fetching_ahead, gzip_members
 from ibex.archive.inputs import find_inputs, list_shards
 from ibex.archive.log import Problem, ReadLog, Revisit, Unreadable
 from ibex.archive.names import OPEN_SUFFIX
@@ -30,6 +30,7 @@ __all__ = [
     "decompress_as_sent",
     "fetching_ahead",
     "find_inputs",
+    "gzip_members",
     "list_shards",
     "origin_of",
     "paced_by",

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from isal import igzip
 
@@ -17,7 +17,7 @@ from ibex.archive.formats import Archive, open_archive
 from ibex.archive.log import Unreadable
 from ibex.archive.pacing import request_threads
 from ibex.archive.ranges import Request
-from ibex.archive.records import Stop, read_records
+from ibex.archive.records import Record, Stop, read_records
 from ibex.archive.shard import Fetched, Shard
 from ibex.archive.source import FileSource, read_range
 
@@ -104,3 +104,13 @@ def as_gzip_member(stored: bytes, archive: Archive) -> bytes:
         record = b"".join(chunk[1] for chunk in chunks if isinstance(chunk[1], bytes))
     # Indexes leave the blank lines after a plain record out of its length.
     return igzip.compress(record if record.endswith(b"\r\n\r\n") else record + b"\r\n\r\n", mtime=0)
+
+
+def gzip_members(stored: bytes) -> list[bytes]:
+    """Of a .warc.gz that was made of such members. Raises Unreadable if it is no longer whole."""
+    archive = archive_of(stored)
+    events = list(read_records(archive.source, archive.codec, 0))
+    offsets = [event.offset for event in events if isinstance(event, Record)]
+    if archive.codec is not GZIP or len(offsets) < len(events):
+        raise Unreadable("it is damaged")
+    return [stored[start:end] for start, end in pairwise([*offsets, len(stored)])]

@@ -65,8 +65,8 @@ def list_shards(
         raise UsageError("--limit must be at least 1")
     selection = Selection() if selection is None else selection
     files, indexes = find_inputs(inputs, base_url)
-    if selection.pdf is False:
-        files = {uri: file for uri, file in files.items() if not _is_saved_pdf(file)}
+    if not selection.pdf:
+        files = _without_pdfs(files, only_side_files=selection.pdf is None)
         if not (files or indexes):
             raise UsageError("the inputs hold only PDFs, which this run leaves out: --pdf reads them")
     shards = [_with_selection(with_superseded(shard), selection) for shard in _shards(files)]
@@ -75,6 +75,18 @@ def list_shards(
     if indexes:
         shards += indexed_shards(indexes, base_url, selection, connections, files)
     return sorted(shards, key=lambda shard: shard.uri)[:limit]
+
+
+def _without_pdfs(files: dict[str, _File], only_side_files: bool) -> dict[str, _File]:
+    """A PDF that is found beside or above archives is a note on them."""
+    folders = {os.path.dirname(uri) for uri, file in files.items() if not file.is_page}
+    above = {folder[: cut.start()] for folder in folders for cut in re.finditer("/|$", folder)}
+    return {
+        uri: file
+        for uri, file in files.items()
+        if (only_side_files and not (file.folder and os.path.dirname(uri) in above))
+        or not _is_saved_pdf(file)
+    }
 
 
 def _is_saved_pdf(file: _File) -> bool:

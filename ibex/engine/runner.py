@@ -47,9 +47,8 @@ def map_shards(
                 _refuse_if_unreadable(tracker.entries)
                 unread = plan.unread + _read_revisits(run, shards, work, tracker, pacer)
                 summary = run.conclude(tracker, len({shard.uri for shard in unread}))
-            if kept and not options.replace:  # Then the new files hold all that the earlier ones did.
-                current = {(entry.uri, entry.chosen) for entry in tracker.entries}
-                kept.remove(entry for entry in work if (entry.uri, entry.chosen) not in current)
+            if kept:
+                kept.drop_older_copies(tracker.entries)
             return summary
 
 

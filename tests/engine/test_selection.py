@@ -17,7 +17,7 @@ from benchmarks.range_server import RangeServer
 from ibex import UsageError
 from ibex.engine import RunOptions, map_shards, merge_runs
 from ibex_cli.main import main
-from tests.archive.making import PACKINGS, response
+from tests.archive.making import PACKINGS, read, response
 from tests.engine.jobs import JOB, tables
 
 GAP = bytes(2**15 + 1)  # Records this far apart get a request each.
@@ -106,6 +106,21 @@ def test_kept_records_serve_a_second_job_without_the_network(tmp_path, web, run,
         assert tables(tmp_path / f"second-{pages}") == tables(tmp_path / "out")
     with pytest.raises(UsageError, match="no input is an index"):
         run(kept, "third", keep_records=tmp_path / "more")
+
+
+def test_runs_that_share_a_folder_keep_each_record_once(tmp_path, web, run):
+    index, kept = write_crawl(tmp_path / "crawl"), tmp_path / "kept"
+    for out, options, records in (
+        ("first", {"include": "/[01]$"}, 6),
+        ("second", {"domain": "a.example"}, 9),
+        ("first", {"include": "/[01]$"}, 9),
+        ("second", {"include": "/3$", "replace": True}, 12),
+        ("third", {}, 12),
+    ):
+        run(index, out, base_url=web.url, keep_records=kept, **options)
+        pages, log = read(kept)
+        assert (len(pages), len({page.url for page in pages}), log.problems) == (records, records, [])
+    assert len(list(kept.iterdir())) == 3
 
 
 def test_a_missing_archive_costs_only_itself_and_is_tried_again(tmp_path, web, run):

@@ -15,14 +15,14 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _BROKEN_WORD = re.compile(r"- \S+")  # Its second half is no word.
 _ADDRESS = re.compile(r"(?i)\b10\.\d{4}|\bhttps?:|\bwww\.|\bdoi[.:]\S|\w@")
-_UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|@[\w-]+\.?)$")
+_UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|/[a-z]\.|@[\w-]+\.?)$")
 _WITHIN_DOI = re.compile(r"\b10\.\d{4,5}/|doi\.org/$")  # Other addresses may end with a slash.
 _DOI_START = re.compile(r"10\.\d{4,5}/")
 # What follows an address in a reference, and is no part of it.
 _NEXT_FIELD = re.compile(
     r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
 )
-_ADDRESS_PART = re.compile(r"[\w(]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf|[b-z])\b")
+_ADDRESS_PART = re.compile(r"[\w(-]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf|[b-z])\b")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
 
 

@@ -42,16 +42,19 @@ Table = list[Row]  # A single row may be a mere paragraph.
 
 
 def lay_out(pages: list[list[Word]], body_size: float) -> list[Table]:
-    by_page = [list(_tables(_rows(words, number, body_size))) for number, words in enumerate(pages)]
+    by_page, has_columns = [], False
+    for number, words in enumerate(pages):
+        lines = list(lines_of(words))
+        # The last column of a text may be short.
+        has_columns = _lines_side_by_side(lines) >= (1 if has_columns else _LINES_OF_COLUMNS)
+        by_page.append(list(_tables(_rows(paragraphs_of(lines, number, body_size), has_columns))))
     _mark_running(by_page)
     return _with_paragraphs_whole([table for tables in by_page for table in tables])
 
 
-def _rows(words: list[Word], page: int, body_size: float) -> list[Row]:
-    lines = list(lines_of(words))
-    paragraphs = paragraphs_of(lines, page, body_size)
+def _rows(paragraphs: list[Paragraph], has_columns: bool) -> list[Row]:
     # Columns are drawn in reading order. A form may be drawn in any, such as all labels first.
-    if not (has_columns := _has_columns(lines)):
+    if not has_columns:
         paragraphs.sort(key=lambda paragraph: (paragraph.first.angle, paragraph.first.baseline))
     rows: list[Row] = []
     for paragraph in paragraphs:
@@ -78,14 +81,12 @@ def _fields_of(row: Row) -> list[Row]:
     return [Row([label]) for label in labels]
 
 
-def _has_columns(lines: list[Line]) -> bool:
-    """Whether lines of prose stand side by side."""
+def _lines_side_by_side(lines: list[Line]) -> int:
     prose = sorted((line for line in lines if len(line.text) >= PROSE_LENGTH), key=lambda line: line.baseline)
-    pairs = sum(
+    return sum(
         other.baseline - one.baseline < one.size and (one.right < other.left or other.right < one.left)
         for one, other in pairwise(prose)
     )
-    return pairs >= _LINES_OF_COLUMNS
 
 
 def _tables(rows: list[Row]) -> Iterator[Table]:

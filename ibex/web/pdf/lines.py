@@ -116,8 +116,11 @@ def _printed_lines(words: list[Word]) -> Iterator[list[Word]]:
             yield words[start:at]
             start = anchor = at
             continue
-        if word.left - before.right > _SPACE_GAP * size:
-            word.follows_space = True  # PDFium misses narrow spaces where the type changes.
+        # Where the type changes, PDFium misses narrow spaces, and puts one before a superscript.
+        if (gap := (word.left - before.right) / size) > _SPACE_GAP:
+            word.follows_space = True
+        elif word.size != before.size and abs(gap) < _SPACE_GAP / 2:
+            word.follows_space = False
         if not 0.45 * base.size < word.size < _SMALL * base.size:  # Far smaller, it follows a drop capital.
             anchor = at
     if words:

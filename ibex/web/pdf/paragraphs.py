@@ -20,6 +20,7 @@ _SENTENCE_END = re.compile(r"""[.!?。][)\]"”’]*$""")
 _RUNS_ON = re.compile(r"(?:\w[-–/,_]|\b(?:and|of|or)|&)$")
 _FIELD = re.compile(r"[^\W\d][\w ./#()-]{1,28}[:：](?!//)")
 _ENDS_IN_A_DOI = re.compile(r"\b10\.(?:\d{4,5}/\S*)?$")
+_REST_OF_A_DOI = re.compile(r"\S*\d|[a-z]\S*$")
 _IDENTIFIER_START = re.compile(r"(?i)doi\b|https?://|10\.\d{4,5}/|PM(?:C?ID)\b")
 
 
@@ -29,8 +30,8 @@ class Paragraph:
     page: int
     is_large: bool  # In type that is larger than the body's.
     is_hanging: bool = False  # It stands in a list whose entries have their later lines indented.
-    is_in_marked_list: bool = False  # Entries with numbers or bullets stand right by it.
     is_tail: bool = False  # It is such later lines, and nothing else.
+    is_in_marked_list: bool = False  # Entries with numbers or bullets stand right by it.
     fills_last_line: bool = False
 
     @property
@@ -52,8 +53,10 @@ class Paragraph:
             return False
         if following.is_tail:
             return self.is_hanging or _has_marker(self.first) or len(self.lines) == 1
-        if _IDENTIFIER_START.match(text) or _ENDS_IN_A_DOI.search(self.lines[-1].text):
-            return not text[0].isupper() or _IDENTIFIER_START.match(text) is not None
+        if _IDENTIFIER_START.match(text):
+            return True
+        if _ENDS_IN_A_DOI.search(self.lines[-1].text):
+            return _REST_OF_A_DOI.match(text) is not None
         if _has_marker(self.first) and following.is_in_marked_list:
             return True
         if _SENTENCE_END.search(self.lines[-1].text):
@@ -155,7 +158,7 @@ def _parted_by_shape(lines: list[Line], margin: float, page: int, is_large: bool
     for start, end in pairwise([*starts, len(lines)]):
         fills = lines[end - 1].right > margin - _LONG_WORD * lines[0].size and end == len(lines)
         is_tail = is_hanging and indented[start]
-        yield Paragraph(lines[start:end], page, is_large, is_hanging, is_marked, is_tail, fills)
+        yield Paragraph(lines[start:end], page, is_large, is_hanging, is_tail, is_marked, fills)
 
 
 def _hangs(lines: list[Line], indented: list[bool], margin: float) -> bool:
