@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from urllib.parse import unquote
 
 from ibex.web.pdf.lines import Line, text_of
 from ibex.web.pdf.text_layer import Word
 
 _LONGEST_TOKEN = 300
-_NO_GAP = 0.08  # Of the type size.
+_NO_GAP = 0.08  # Distances are in type sizes.
+_INDENT = 4
 _HYPHENS = "-‐‑"
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORDS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
@@ -20,9 +22,10 @@ _WITHIN_DOI = re.compile(r"\b10\.\d{4,5}/|doi\.org/$")  # Other addresses may en
 _DOI_START = re.compile(r"10\.\d{4,5}/")
 # What follows an address in a reference, and is no part of it.
 _NEXT_FIELD = re.compile(
-    r"(?i)https?:|www\.|doi\b|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
+    r"(?i)https?:|www\.|doi\b|10\.\d{4,5}/|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
 )
 _ADDRESS_PART = re.compile(r"[\w(-]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf|[b-z])\b")
+_REST_OF_A_HOST = re.compile(r"\w?\.[a-z][a-z-]+")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
 
 
@@ -34,7 +37,8 @@ class Joiner:
     def words_of(self, lines: list[Line]) -> list[Word]:
         """With `follows_space` and the hyphens set as if the paragraph were one line."""
         words = _without_false_spaces(lines[0]).copy()
-        for line in lines[1:]:
+        width = max(line.right - line.left for line in lines)
+        for above, line in pairwise(lines):
             end, start, first = _last_token(words), line.text.partition(" ")[0], line.words[0]
             link = unquote(first.link).lower() if first.link == words[-1].link else ""
             if end[-1] in _HYPHENS and len(end) > 1:
@@ -42,7 +46,8 @@ class Joiner:
                 if is_joined and self._is_added_hyphen(end[:-1], start, link):
                     words[-1] = replace(words[-1], text=words[-1].text[:-1])
             else:
-                is_joined = _is_one_token(end, start, link, unquote(words[-1].link).lower())
+                is_full = above.right - above.left > width - _INDENT * above.size
+                is_joined = not first.is_raised and _is_one_token(end, start, link, is_full)
             words += [replace(first, follows_space=not is_joined), *_without_false_spaces(line)[1:]]
         return words
 
@@ -83,20 +88,24 @@ def _last_token(words: list[Word]) -> str:
     return token
 
 
-def _is_one_token(end: str, start: str, shared_link: str, last_link: str) -> bool:
-    """Whether the end of one line and the start of the next have no space between them."""
+def _is_one_token(end: str, start: str, link: str, is_full: bool) -> bool:
+    """Whether the end of one line and the start of the next belong together. `link` lies on both."""
     if not _ADDRESS.search(end):
-        if start[0] == "@" or _UNSPACED_SCRIPT.match(end[-1] + start[0]):
-            return True
         return bool(
-            (end.lstrip("([") in ("10.", "10") and _DOI_START.match(end.lstrip("([") + start))
-            or shared_link == f"mailto:{end}{start}".lower().rstrip(").,;")
+            start[0] == "@"
+            or _UNSPACED_SCRIPT.match(end[-1] + start[0])
+            or (end.lstrip("([") in ("10.", "10") and _DOI_START.match(end.lstrip("([") + start))
+            or link == f"mailto:{end}{start}".lower().rstrip(").,;")
             or (end[-1] in "–—" and end[-2:-1].isalnum())
         )
-    if shared_link and f"{end[-6:]}{start[:2]}".lower() in shared_link:
+    if f"{end[-6:]}{start[:2]}".lower() in link:
         return True
-    if len(end) > 12 and last_link.endswith(end.lower().rstrip(".,;)")[-12:]) and shared_link:
+    if link.endswith(end.lower().rstrip(".,;)")[-12:]) or "@" in start:
         return False
     if _UNFINISHED.search(end):
         return end[-1] != "/" or bool(_WITHIN_DOI.search(end) or _ADDRESS_PART.match(start))
-    return end[-1] not in ",;" and not _NEXT_FIELD.match(start) and bool(_ADDRESS_PART.match(start))
+    if "@" in end:
+        return _REST_OF_A_HOST.match(end[-1] + start) is not None
+    # Typesetters break an address at a mark, and elsewhere only if they must.
+    may_be_broken = end[-1] not in ",;" and (is_full or not (end[-1] + start[0]).isalnum())
+    return may_be_broken and not _NEXT_FIELD.match(start) and bool(_ADDRESS_PART.match(start))
