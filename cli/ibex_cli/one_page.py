@@ -17,7 +17,7 @@ def or_one_page(print_page: Callable[[str, str, dict[str, Any]], None], *allowed
         def choose(format: str, **given: Any) -> None:
             context, typed = click.get_current_context(), click.core.ParameterSource.COMMANDLINE
             flags = {name for name in context.params if context.get_parameter_source(name) is typed}
-            if given["out"] is not None:
+            if given["out"] is not None or (given["dry_run"] and not given["slurm"]):
                 if "format" in flags:
                     raise click.UsageError("--format is for printing one page, so leave out --out.")
                 command(**given)

@@ -17,7 +17,7 @@ from ibex.web import Page
 def only_page(path: FilePath, kinds: Collection[str] = ("html", "pdf")) -> Iterator[Page]:
     """If the page is refused while it is in use, the error names the file."""
     log = ReadLog()
-    shards = list_shards(path, selection=Selection(pdf=None))
+    shards = list_shards(path, selection=Selection(pdf=None if "pdf" in kinds else False))
     pages = (page for shard in shards for page in read_pages(shard, log) if page.kind in kinds)
     found = list(islice(pages, 2))
     if len(found) > 1:

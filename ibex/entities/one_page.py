@@ -42,8 +42,8 @@ def harvest_page(html: str | bytes, url: str | None = None, *, types: Types = No
     return things_on(Page(url or "", html, kind="pdf" if is_pdf(html) else "html"), types)
 
 
-def things_in_file(path: FilePath, types: Types = None) -> list[Thing]:
-    with only_page(path, get_args(Kind)) as page:
+def things_in_file(path: FilePath, types: Types = None, *, pdf: bool = True) -> list[Thing]:
+    with only_page(path, [kind for kind in get_args(Kind) if pdf or kind != "pdf"]) as page:
         return things_on(page, types)
 
 

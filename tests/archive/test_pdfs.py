@@ -194,6 +194,7 @@ def test_one_pdf_is_printed_or_its_fault_is_named(tmp_path):
     (path := tmp_path / "paper.pdf").write_bytes(PAPER)
     [thing] = json.loads(CliRunner().invoke(main, ["harvest", str(path), "--format", "json"]).stdout)
     assert (thing["id"], thing["name"]) == (DOI, TITLE)
+    assert "only PDFs" in CliRunner().invoke(main, ["harvest", str(path), "--no-pdf"]).stderr
     for reason, body in {**WITHOUT_TEXT, "no PDF": b"<h1>404</h1>"}.items():
         path.write_bytes(body)
         result = CliRunner().invoke(main, ["harvest", str(path)])

@@ -186,6 +186,12 @@ def test_every_page_job_selects_and_has_a_dry_run(tmp_path, web, job):
     assert (estimate.requests, estimate.bytes) == (web.requests.total(), web.sent.total())
 
 
+def test_a_dry_run_of_a_harvest_needs_no_folder(tmp_path):
+    index = write_crawl(tmp_path / "crawl")
+    words = ["harvest", str(index), "--base-url", str(tmp_path / "crawl"), "--dry-run"]
+    assert CliRunner().invoke(main, words).stdout.startswith("Would read 12 records")
+
+
 def test_the_estimate_for_a_listing_asks_for_a_few_sizes(tmp_path, web):
     write_crawl(tmp_path / "crawl", files=9)
     (tmp_path / "warc.paths").write_text("\n".join(f"{number}.warc.gz" for number in range(9)))

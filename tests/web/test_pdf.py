@@ -162,6 +162,12 @@ def test_a_data_sheet_has_its_product_as_its_title(field):
     assert names_in(page.body) == {"141-78-6": "Ethyl acetate"}
 
 
+def test_a_data_sheet_without_such_a_field_has_its_product_in_large_type():
+    sheet = Sheet().lines("Heron", size=24).lines("Safety data sheet", size=18).lines("Acetone", size=14)
+    sheet.lines("Supplier: Heron Ltd").lines(*[PROSE] * 3, "Acetone is flammable.")
+    assert page_of(sheet).document.title == "Acetone"
+
+
 def test_a_form_that_draws_its_labels_first():
     sheet = Sheet().lines("Colour:", "Odour:")
     sheet.y += 36

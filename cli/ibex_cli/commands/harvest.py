@@ -12,7 +12,7 @@ from ibex_cli.run_options import out_option, page_job_options
 def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     from ibex.entities.one_page import things_in_file, things_table
 
-    things = things_in_file(path, given["types"])
+    things = things_in_file(path, given["types"], pdf=given["pdf"] is not False)
     show(things if format == "json" else things_table(things), format)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from ibex.web.pdf.layout import Row
 from ibex.web.pdf.paragraphs import Paragraph
@@ -33,15 +34,24 @@ _FIELDS = [
 _NO_NAME = re.compile(
     r"(?i)^(?:n/?\.?a\b|no(?:ne|t)?\b|see\b|mixture|CAS\b|EC\b|product\b|\W*$)|n\.o\.s|[:：]"
 )
+_SUPPLIER = re.compile(r"\b(?:supplier|manufacturer|company|inc|ltd|llc|gmbh|corp\w*|section)\b|www\.|@")
 
 
 def product_of(rows: list[Row], texts: Mapping[Paragraph, str]) -> str:
-    """Empty unless the document calls itself a data sheet, and names its product in a field."""
+    """Empty unless the document calls itself a data sheet, and names its product."""
     first = (texts[cell] for row in rows[:_FIRST_ROWS] for cell in row.cells)
     if not any(len(text) < _LONGEST_LINE / 2 and _KIND.search(text) for text in first):
         return ""
     lines = "\n".join(["\t".join([texts[cell] for cell in row.cells]) for row in rows[:_ROWS]])
-    return next(_names(lines), "")
+    large = [texts[cell] for row in rows[:_FIRST_ROWS] for cell in row.cells if cell.is_large]
+    return next(chain(_names(lines), (text for text in large if _is_product(text, lines))), "")
+
+
+def _is_product(heading: str, lines: str) -> bool:
+    """Of the large lines at the top, the product's is repeated further on, and never as the supplier."""
+    repeats = [line for line in lines.lower().splitlines() if heading.lower() in line]
+    is_other = _KIND.search(heading) or _NO_NAME.search(heading) or any(map(_SUPPLIER.search, repeats))
+    return 3 < len(heading) < _LONGEST_LINE and len(repeats) > 1 and not is_other
 
 
 def _names(lines: str) -> Iterator[str]:
