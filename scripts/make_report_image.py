@@ -1,5 +1,6 @@
 """Make docs/images/report.png from an invented harvest: python -m scripts.make_report_image"""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -11,7 +12,15 @@ TARGET = Path(__file__).parents[1] / "docs/images/report.png"
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        harvest, page = Path(folder, "invented-crawl"), Path(folder, "report.html")
+        harvest, report = Path(folder, "invented-crawl"), Path(folder, "report.html")
         invent(harvest, 24_380, pages=61_204)
-        write_html(harvest, page)
-        chromium(page, "--hide-scrollbars", "--window-size=1280,1720", f"--screenshot={TARGET}")
+        # The picture shows no temporary folder, as the input or in a command.
+        record = json.loads((harvest / "run.json").read_text())
+        record["shards"][0]["uri"] = "/data/invented.warc.gz"
+        (harvest / "run.json").write_text(json.dumps(record))
+        write_html(harvest, report)
+        with chromium() as browser:
+            page = browser.new_page(viewport={"width": 1280, "height": 1130})
+            page.set_content(report.read_text().replace(folder, "/data"))
+            page.get_by_role("button", name="Germany").click()
+            page.screenshot(path=TARGET)

@@ -1,6 +1,7 @@
-"""How reports and look-ups scale with the size of a harvest."""
+"""How reports, look-ups and exports scale with the size of a harvest."""
 
 import multiprocessing
+import os
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from benchmarks.invented_harvest import invent
-from benchmarks.measure import IBEX, Check, run
+from benchmarks.measure import IBEX, Check, call, run
+from benchmarks.speed import peers
 from benchmarks.speed.bench import Bench
 from ibex.stats import REPORTS
 
@@ -46,3 +48,8 @@ def large_harvest(bench: Bench) -> Iterator[Check]:
     yield Check(f"  times as long as with {TINY:,} entities", far / near, 1.5, at_least=False)
     yield Check("lookup of part of a name: seconds", run([IBEX, "lookup", whole, "maria"]).seconds)
     yield Check(f"stats, {TINY:,} entities: seconds", fastest("stats", tiny), 1.5, at_least=False)
+    ours = run([IBEX, "export", tenth, "--out", os.devnull])
+    theirs = run(call(peers.pandas_export, tenth, os.devnull))
+    times = theirs.cpu_seconds / ours.cpu_seconds
+    yield Check(f"export, {entities // 10:,} entities: pandas' CPU time over ours", times, 2)
+    yield Check("  peak MB", ours.peak_mb, 500, at_least=False)

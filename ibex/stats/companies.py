@@ -16,9 +16,8 @@ def companies(harvest: Harvest, scope: Scope) -> Table:
     for id_type, what in (("gtin", "company prefixes"), ("doi", "DOI prefixes")):
         if id_type in harvest.types:
             keys = f"SELECT {company_key(harvest, id_type)} AS key FROM {harvest.entities(id_type)}"
-            ranking, total = harvest.ranking(keys, scope), harvest.count(id_type)
-            rows = ((id_type, prefix, count, count / total) for prefix, count in ranking.counts.items())
-            table.add_ranking(rows, ranking.length, what)
+            ranking = harvest.ranking(keys, scope)
+            table.add_ranking(((id_type, *row) for row in ranking.rows()), ranking.length, what, id_type)
     return table
 
 

@@ -9,7 +9,10 @@ from ibex.stats.harvest import Harvest
 from ibex.stats.places import Place, gs1_place, isbn_group, site_place
 from ibex.stats.table import Scope, Table
 
-GS1_NOTE = "A GS1 prefix shows where the company registered, not where the product was made."
+GS1_NOTE = (
+    "A barcode's first digits show where a company registered it with GS1, the body that issues barcodes, "
+    "not where the product was made."
+)
 SITE_NOTE = "A site's country is that of its domain's ending. Sites under .com and the like are unknown."
 IS_GTIN_8 = "starts_with(id, '000000')"
 # The first of the 14 digits is the packaging level. Five digits settle the country.
@@ -63,7 +66,7 @@ def _add_places(table: Table, id_type: str, counts: Counter[Place], scope: Scope
     ranked = sorted(counts, key=lambda place: (-counts[place], place.name))[: scope.limit]
     total = counts.total()
     rows = ((id_type, place.code, place.name, counts[place], counts[place] / total) for place in ranked)
-    table.add_ranking(rows, len(counts), f"places for {id_type}")
+    table.add_ranking(rows, len(counts), f"places for {id_type}", id_type)
 
 
 def trade(harvest: Harvest, scope: Scope) -> Table:

@@ -4,7 +4,7 @@ import glob
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -73,7 +73,8 @@ class Database:
         return f"(SELECT unnest(from_json({text}, '{shape}'), recursive := true))"
 
     def rows(self, query: str) -> list[Row]:
-        return _interruptibly(self._connection, lambda: self._connection.execute(query).fetchall())
+        with ThreadPoolExecutor(1) as pool:
+            return _wait(self._connection, pool.submit(lambda: self._connection.execute(query).fetchall()))
 
     def mapping(self, query: str) -> dict[str, Any]:
         """Two columns as a dict. Of rows with one key, the last wins."""
@@ -82,22 +83,21 @@ class Database:
     def stream(self, query: str) -> Iterator[Row]:
         return chain.from_iterable(self.batches(query))
 
-    def batches(self, query: str) -> Iterator[list[Row]]:
-        with self._connection.cursor() as cursor:
-            batch = _interruptibly(cursor, lambda: cursor.execute(query).fetchmany(_BATCH_ROWS))
+    def batches(self, query: str, size: int = _BATCH_ROWS) -> Iterator[list[Row]]:
+        with self._connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
+            batch = _wait(cursor, pool.submit(lambda: cursor.execute(query).fetchmany(size)))
             while batch:
                 yield batch
-                batch = _interruptibly(cursor, lambda: cursor.fetchmany(_BATCH_ROWS))
+                batch = _wait(cursor, pool.submit(cursor.fetchmany, size))
 
     def ranking(self, keys: str, scope: Scope) -> Ranking:
         """Count the rows of a query by their `key`, if they have one. Equal counts go alphabetically."""
         self.rows(
-            f"""CREATE OR REPLACE TEMP TABLE counts AS
-                SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"""
+            f"CREATE OR REPLACE TEMP TABLE counts AS SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"
         )
-        self.rows("DELETE FROM counts WHERE key IS NULL")
-        head = self.mapping(f"FROM counts ORDER BY n DESC, key LIMIT {scope.limit}")
-        [(length, total)] = self.rows("SELECT count(*), coalesce(sum(n), 0) FROM counts")
+        ranked = f"key IS NOT NULL AND n >= {scope.least}"
+        head = self.mapping(f"FROM counts WHERE {ranked} ORDER BY n DESC, key LIMIT {scope.limit}")
+        [(length, total)] = self.rows(f"SELECT count(*) FILTER ({ranked}), coalesce(sum(n), 0) FROM counts")
         self.rows("DROP TABLE counts")
         return Ranking(head, length, total)
 
@@ -178,14 +178,13 @@ def _connect(result: Result) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
             raise IbexError(f"cannot read {result.store}: {str(error).splitlines()[0]}") from error
 
 
-def _interruptibly(connection: duckdb.DuckDBPyConnection, work: Callable[[], list[Row]]) -> list[Row]:
+def _wait(connection: duckdb.DuckDBPyConnection, work: Future[list[Row]]) -> list[Row]:
     """DuckDB may not notice a Ctrl-C until its query ends, so the main thread only waits."""
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(work).result()
-        except KeyboardInterrupt:
-            connection.interrupt()
-            raise
+    try:
+        return work.result()
+    except KeyboardInterrupt:
+        connection.interrupt()
+        raise
 
 
 def _chosen_types(result: Result, id_type: str | None) -> list[str]:

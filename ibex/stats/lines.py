@@ -1,10 +1,8 @@
 """A query's rows as CSV or JSON Lines. DuckDB writes each row of plain text, several times faster than
 Python does. Any other row goes through `ibex.display`, which alone knows how to make text harmless."""
 
-import csv
-import io
 from collections.abc import Mapping
-from typing import Any, TextIO
+from typing import TextIO
 
 from ibex.display import csv_cell, json_text
 from ibex.stats.harvest import Database
@@ -14,6 +12,8 @@ Columns = Mapping[str, str]  # Name -> DuckDB's type.
 _VISIBLE = r"[\pL\pM\pN\pP\pS ]*"
 # No formula starts with a letter or a digit.
 _PLAIN_CELL = rf"[\pL\pN]{_VISIBLE}"
+# Few, as a row may be a whole article.
+_BATCH_ROWS = 1024
 
 
 def columns_of(database: Database, query: str) -> Columns:
@@ -25,7 +25,7 @@ def write_lines(database: Database, query: str, format: str, file: TextIO) -> in
     columns = columns_of(database, query)
     lines, rewrite = (_csv_lines, _csv_line) if format == "csv" else (_json_lines, json_text)
     count = 0
-    for batch in database.batches(lines(query, columns)):
+    for batch in database.batches(lines(query, columns), _BATCH_ROWS):
         file.write("\n".join([rewrite(row) if row else line for line, row in batch]))
         file.write("\n")
         count += len(batch)
@@ -54,11 +54,14 @@ def _csv_lines(query: str, columns: Columns) -> str:
             name = f"""CASE WHEN contains({name}, ',') OR contains({name}, '"')
                        THEN '"' || replace({name}, '"', '""') || '"' ELSE {name} END"""
         cells.append(name)
-    return f"""SELECT concat({", ',', ".join(cells)}), CASE WHEN {" OR ".join(checks)} THEN record END
-               FROM (SELECT {", ".join(texts)} FROM ({query})) record"""
+    return f"""SELECT CASE WHEN odd IS NULL THEN concat({", ',', ".join(cells)}) END, odd
+               FROM (SELECT *, CASE WHEN {" OR ".join(checks)} THEN record END AS odd
+                     FROM (SELECT {", ".join(texts)} FROM ({query})) record)"""
 
 
-def _csv_line(record: Mapping[str, Any]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow([cell and csv_cell(cell) for cell in record.values()])
-    return line.getvalue()
+def _csv_line(record: Mapping[str, str | None]) -> str:
+    """The csv module is slow on a long text, as it copies one character at a time."""
+    cells = [csv_cell(cell or "") for cell in record.values()]
+    return ",".join(
+        ['"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell else cell for cell in cells]
+    )

@@ -42,7 +42,7 @@ def names(harvest: Harvest, scope: Scope) -> Table:
                     ORDER BY spelling NOT IN (upper(spelling), lower(spelling)), count(*), spelling DESC"""
             )
             rows = ((part, usual[key], count, share) for key, count, share in ranking.rows())
-            table.add_ranking(rows, ranking.length, f"{part} names")
+            table.add_ranking(rows, ranking.length, f"{part} names", part)
     return table
 
 

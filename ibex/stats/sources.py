@@ -34,19 +34,23 @@ def overview(harvest: Harvest, scope: Scope) -> Table:
     return table
 
 
-def domains(harvest: Harvest, scope: Scope) -> Table:
+def domains(harvest: Harvest, scope: Scope, *, by_pages_too: bool = False) -> Table:
+    """The sites with the most entities, and with `by_pages_too` also those with the most pages."""
     columns = {"type": str, scope.by: str, "entities": int, "pages": int, "share": float}
     table = Table("domains", "Richest sources", columns)
-    site = SOURCE_KEYS[scope.grouping]
     for id_type in harvest.types:
-        seen = f"(SELECT {site} AS site, id, url FROM {harvest.mentions(id_type)})"
-        ranking = harvest.ranking(f"SELECT site AS key FROM (SELECT DISTINCT site, id FROM {seen})", scope)
-        pages = harvest.mapping(
-            f"""SELECT site, count(*) FROM (
-                        SELECT DISTINCT site, url FROM {seen} WHERE site IN {harvest.among(ranking.counts)}
-                    ) GROUP BY site"""
-        )
+        seen = f"(SELECT {SOURCE_KEYS[scope.grouping]} AS key, id, url FROM {harvest.mentions(id_type)})"
+        with_ids, with_urls = (f"SELECT DISTINCT key, {column} FROM {seen}" for column in ("id", "url"))
+        ranking = harvest.ranking(with_ids, scope)
+        entities = ranking.counts
+        pages = harvest.ranking(with_urls, scope).counts if by_pages_too else {}
+        entities |= _counts(harvest, with_ids, pages.keys() - entities.keys())
+        pages |= _counts(harvest, with_urls, entities.keys() - pages.keys())
         total = harvest.count(id_type)
-        rows = ((id_type, key, count, pages[key], count / total) for key, count in ranking.counts.items())
-        table.add_ranking(rows, ranking.length, f"{scope.by}s for {id_type}")
+        rows = ((id_type, key, count, pages[key], count / total) for key, count in entities.items())
+        table.add_ranking(rows, ranking.length, f"{scope.by}s for {id_type}", id_type)
     return table
+
+
+def _counts(harvest: Harvest, pairs: str, sites: set[str]) -> dict[str, int]:
+    return harvest.ranking(f"{pairs} WHERE key IN {harvest.among(sites)}", Scope(0)).counts if sites else {}

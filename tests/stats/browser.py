@@ -1,8 +1,7 @@
 """Headless Chromium, kept off the network."""
 
-import os
-import subprocess
-import tempfile
+import shutil
+from contextlib import contextmanager
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -10,8 +9,9 @@ FLAGS = (
 )
 
 
-def chromium(page, *flags):
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = ["chromium", *FLAGS.split(), *as_root, f"--user-data-dir={profile}", *flags, page.as_uri()]
-        return subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())

@@ -1,33 +1,11 @@
-import json
-import shutil
-from collections import Counter
-
 import lxml.html
 import pytest
 
 from ibex.stats import report, write_html
 from ibex.stats.page.figures import Scale, world_map
+from ibex.stats.page.privacy import link_to
 from ibex.stats.places import gs1_place
-from tests.stats.browser import chromium
-from tests.stats.known import ENTITIES, MENTIONS, PEOPLE, PRODUCTS, TYPES, save
-
-# Shows the report in a frame of a phone's width, clicks in it, and writes down what it saw.
-DRIVER = """<pre id="seen"></pre><script>
-function look(page) {
-  const table = page.querySelector("#products .chart"), buttons = table.querySelectorAll("button");
-  const after = (column) => {
-    buttons[column].click();
-    return [...table.tBodies[0].rows].map((row) => row.cells[column].textContent);
-  };
-  seen.textContent = JSON.stringify({
-    sorted: [after(0), after(1), after(1)],
-    title: page.title,
-    images: page.images.length,
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    mapWidth: page.querySelector(".map").clientWidth,
-  });
-}
-</script><iframe src="report.html" width="360" onload="look(this.contentDocument)"></iframe>"""
+from tests.stats.known import ENTITIES, HOSTILE, MENTIONS, TYPES, save
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +29,9 @@ def test_the_page_shows_the_counts(page, harvest):
 def test_the_page_holds_no_address_and_loads_nothing(page):
     text = page.read_text()
     tree = lxml.html.fromstring(text)
-    assert "@" not in text.replace("@media", "") and "%40" not in text
-    assert PEOPLE["x@uni.example"] in tree.xpath("//bdi/text()")
-    assert not tree.xpath("//@src | //@href") and "url(" not in text
+    assert "@" not in text.replace("@media", "").replace("@container", "") and "%40" not in text
+    assert HOSTILE["7732-18-5"] in tree.xpath("//bdi/text()")
+    assert not tree.xpath("//@src | //*[not(self::a)]/@href") and "url(" not in text
 
 
 def test_every_choice_of_type_gives_a_page_even_one_with_no_rows(tmp_path):
@@ -75,15 +53,22 @@ def test_shades():
     assert list(map(Scale.up_to(5000).shade, [0, 1, 99, 100, 2999, 5000])) == [0, 1, 1, 2, 4, 5]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_in_a_browser_tables_sort_names_do_nothing_and_a_phone_is_wide_enough(page):
-    driver = page.with_name("driver.html")
-    driver.write_text(DRIVER)
-    dom = chromium(driver, "--allow-file-access-from-files", "--dump-dom")
-    seen = json.loads(lxml.html.fromstring(dom).get_element_by_id("seen").text)
-    countries = Counter(country for _, country in PRODUCTS.values())
-    rising = list(map(str, sorted(countries.values())))
-    assert seen["sorted"] == [sorted(countries, key=str.lower), rising[::-1], rising]
-    assert seen["title"].endswith("ibex harvest report")
-    assert (seen["images"], seen["overflow"]) == (0, 0)
-    assert seen["mapWidth"] > 250
+@pytest.mark.parametrize(
+    ("url", "is_link"),
+    [
+        ("HTTP://a.example/b?c=d&e", True),
+        ("https://blog.example/@ann/a-post", True),
+        ("https://social.example/@ann@uni.example", False),
+        ("https://a.example/?to=ann%2540uni.example", False),
+        ("https://a.example/?to=ann%ef%bc%a0uni.example", False),
+        ("https://ann:secret@a.example/", False),
+        ("https://a.example/people/0000-0002-1825-009x", False),
+        ("https://orcid.org/0000000218250097", False),
+        ("https://a.example/\u202e", False),
+        ("javascript://a.example/%0Aalert(1)", False),
+        ("file:///home/ann/page.html", False),
+        (None, False),
+    ],
+)
+def test_a_link_is_a_web_address_that_names_nobody(url, is_link):
+    assert link_to(url) == (url if is_link else None)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import PurePath
 from typing import Any, Literal
@@ -10,19 +11,28 @@ from babel.numbers import format_compact_decimal
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ibex.display import printable
-from ibex.stats import REPORTS
-from ibex.stats.geography import GS1_NOTE, SITE_NOTE
-from ibex.stats.harvest import open_harvest
+from ibex.stats.companies import companies
+from ibex.stats.geography import GS1_NOTE, SITE_NOTE, countries, trade
+from ibex.stats.harvest import Harvest, open_harvest
 from ibex.stats.page.figures import trade_matrix, world_map
-from ibex.stats.reports import build
-from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
-from ibex.stats.table import DEFAULT_TOP, Scope, without_addresses
+from ibex.stats.page.privacy import masked
+from ibex.stats.page.provenance import provenance
+from ibex.stats.page.things import Opener
+from ibex.stats.people import email_domains, names
+from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS, domains, overview
+from ibex.stats.table import DEFAULT_TOP, Scope, Table
 from ibex.userfiles import FilePath, output_file
 
 _OUR_START = "<!doctype html>\n<!-- ibex report -->"
-_NOUNS = {"isbn": "Books", "gtin": "Products", "cas": "Chemicals", "doi": "Documents", "email": "Addresses"}
-# The map and the matrix need every row, and there are only so many countries.
-_WHOLE_REPORTS = ("countries", "trade")
+# A rarer name points at one person, who may well have two addresses.
+_ADDRESSES_FOR_A_NAME = 3
+_NOUNS = {
+    "isbn": "Books (ISBN)",
+    "gtin": "Products (barcode)",
+    "cas": "Chemicals (CAS)",
+    "doi": "Papers (DOI)",
+    "email": "Email addresses",
+}
 
 
 def write_html(
@@ -36,14 +46,40 @@ def write_html(
     """Write the page for the harvest in `folder` to the file `out`."""
     scope = Scope(top, by)
     with open_harvest(folder, type) as harvest, output_file(out, _OUR_START) as file:
-        rows = {
-            name: build(name, harvest, Scope(0) if name in _WHOLE_REPORTS else scope).records()
-            for name in REPORTS
-        }
+        tables = _tables(harvest, scope)
+        rows = {table.name: table.records() for table in tables}
+        opener = Opener(harvest)
+        opener.open_rows(rows["overview"], "type", "type")
+        opener.open_rows(rows["domains"], scope.grouping, scope.by)
+        opener.open_rows(rows["countries"], "country", "country")
+        opener.open_rows(rows["companies"], "company", "prefix")
         mentions = " UNION ALL ".join(f"SELECT domain FROM {harvest.mentions(t)}" for t in harvest.types)
         [(sites,)] = harvest.rows(f"SELECT count(DISTINCT nullif(domain, '')) FROM ({mentions})")
-        name = without_addresses(PurePath(harvest.result.path("entities")).parent.name)
-        file.write(_render(rows=rows, name=name, sites=sites, record=harvest.result.record, scope=scope))
+        page = _render(
+            rows,
+            lengths={table.name: table.lengths for table in tables},
+            name=masked(PurePath(harvest.result.path("entities")).parent.name),
+            folder=opener.folder,
+            sites=sites,
+            pages=harvest.result.record["pages"],
+            scope=scope,
+            **provenance(harvest),
+        )
+        file.write(page)
+
+
+def _tables(harvest: Harvest, scope: Scope) -> list[Table]:
+    return [
+        overview(harvest, scope),
+        # The page sorts by either column, so it needs the leaders of both.
+        domains(harvest, scope, by_pages_too=True),
+        email_domains(harvest, scope),
+        names(harvest, replace(scope, least=_ADDRESSES_FOR_A_NAME)),
+        companies(harvest, scope),
+        # The map and the matrix need every row, and there are only so many countries.
+        countries(harvest, Scope(0)),
+        trade(harvest, Scope(0)),
+    ]
 
 
 def _render(rows: dict[str, list[dict[str, Any]]], **context: Any) -> str:
@@ -55,10 +91,10 @@ def _render(rows: dict[str, list[dict[str, Any]]], **context: Any) -> str:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"number": "{:,}".format, "percent": _percent, "short": _short}
+    environment.filters |= {"number": "{:,}".format, "percent": _percent, "short": _short, "masked": masked}
     for row in rows["overview"]:
         row["noun"] = _NOUNS.get(row["type"], row["type"])
-    script, style = ((files(__name__) / name).read_text("utf-8") for name in ("sort.js", "report.css"))
+    script, style = ((files(__name__) / name).read_text("utf-8") for name in ("report.js", "report.css"))
     return environment.get_template("report.html").render(
         rows=rows,
         script=script,

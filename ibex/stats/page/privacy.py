@@ -1,0 +1,24 @@
+"""What the page must not show: email addresses and ORCIDs, wherever they stand."""
+
+import re
+
+from ibex.display import printable
+from ibex.stats.table import without_addresses
+
+_ORCID = re.compile(r"000[09](?:(?:-|%2D)[0-9]{4}){2}(?:-|%2D)[0-9]{3}[0-9X]|(?<=orcid.org/)[0-9X]{16}", re.I)
+
+
+def masked(text: str) -> str:
+    return _ORCID.sub("[ORCID]", without_addresses(text))
+
+
+def is_showable(text: str) -> bool:
+    """Whether the page can give the text exactly as it is, as a link or a command needs."""
+    return printable(masked(text)) == text
+
+
+def link_to(url: str | None) -> str | None:
+    """Only a web address is a link. `/@` starts a handle, as in `blog.example/@ann`, and no mailbox."""
+    if url and re.match("https?://", url, re.I) and is_showable(re.sub(r"/@(?=[\w-]+(?:/|$))", "/", url)):
+        return url
+    return None
