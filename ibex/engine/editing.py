@@ -73,7 +73,8 @@ class Editor:
             for path in staged:
                 (staging / path).move_to(folder.out / path)
             record |= {"complete": True, "files": record["files"] | staged, "rows": rows, **_marks_of(edits)}
-            self.record, self._was_cut_short = folder.write_record(record), False
+            # The run keeps its time, by which a merge tells the later of two readings.
+            self.record, self._was_cut_short = folder.write_record(record, record["process"]), False
 
 
 def edit_new_tables(folder: JobFolder, staging: Store, rows: Record, edits: Edits) -> Record:

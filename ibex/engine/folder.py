@@ -37,8 +37,9 @@ class JobFolder:
             return last
         return read_record(self.state / "run.json")
 
-    def write_record(self, record: Record) -> Record:
-        record = {"tool": "ibex", "format": FORMAT, "job": self.job_name, **record, "process": sign_of_life()}
+    def write_record(self, record: Record, process: Record | None = None) -> Record:
+        process = process or sign_of_life()
+        record = {"tool": "ibex", "format": FORMAT, "job": self.job_name, **record, "process": process}
         # The job's own copy goes first: it takes over once another job has written run.json.
         for place in (self.state, self.out):
             (place / "run.json").write_json(record, self.scratch, durable=True)

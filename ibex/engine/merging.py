@@ -1,12 +1,9 @@
 """Combines finished runs from the rows that they stored. No archive is read."""
 
 import json
-import os
-import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import chain
 
 from ibex.engine.erasing import PartEraser
@@ -54,7 +51,7 @@ def merge_runs(
             for number, pieces in chosen:
                 for span in (span for entry in pieces for span in entry.all_spans()):
                     if present.get(span.file) != span.file_size:
-                        _copy(sources[number].parts / span.file, run.folder.parts / span.file)
+                        (sources[number].parts / span.file).share_with(run.folder.parts / span.file)
                         present[span.file] = span.file_size
                         tracker.tick()
             return run.conclude(tracker, shards_read=len(chosen))
@@ -84,14 +81,3 @@ def _stored_work(job: Job, folder: JobFolder, record: Record) -> list[Done]:
             f"copy the whole folder, or run `ibex {job.name}` on it again"
         )
     return entries
-
-
-def _copy(source: Store, target: Store) -> None:
-    target.remove_all()
-    if source.is_local and target.is_local:
-        target.make_parent()
-        with suppress(OSError):  # Part files never change, so a link will do wherever one can be made.
-            os.link(source.root, target.root)
-            return
-    with source.open() as reader, target.open("wb") as writer:
-        shutil.copyfileobj(reader, writer, 8 << 20)

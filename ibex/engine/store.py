@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -112,6 +113,17 @@ class Store:
             os.replace(self.root, target.root)
         else:
             self.fs.cp_file(self.root, target.root)
+
+    def share_with(self, target: "Store") -> None:
+        """Copy a file that never changes. A link will do, wherever one can be made."""
+        target.remove_all()
+        if self.is_local and target.is_local:
+            target.make_parent()
+            with suppress(OSError):
+                os.link(self.root, target.root)
+                return
+        with self.open() as reader, target.open("wb") as writer:
+            shutil.copyfileobj(reader, writer, 8 << 20)
 
     def remove(self, names: Iterable[str]) -> None:
         paths = [posixpath.join(self.root, name) for name in names]

@@ -11,6 +11,7 @@ from typing import Any
 
 import orjson
 
+from ibex.engine.store import Store
 from ibex.entities.corrections.forgotten import Forgotten
 from ibex.errors import IbexError, UsageError
 from ibex.search.entities import FILE
@@ -38,7 +39,9 @@ def _erase(folder: Path, forgotten: Forgotten) -> int:
     with new_generation(folder) as manifest:
         vars(manifest).update(vars(replace(earlier, generation=manifest.generation, files={})))
         old, new = folder / earlier.generation, folder / manifest.generation
-        shutil.copytree(old, new, dirs_exist_ok=True)
+        for name in earlier.files.keys() - {FILE}:
+            Store.at(old / name).share_with(Store.at(new / name))
+        shutil.copyfile(old / FILE, new / FILE)
         try:
             with closing(sqlite3.connect(new / FILE)) as database:
                 count = _erase_cards(database, forgotten)

@@ -200,7 +200,7 @@ def test_workers_leave_a_forgotten_person_out(out, tmp_path):
 
 def test_a_name_that_the_user_gives_is_erased(out):
     summary = ibex.forget(out, "aq@elsewhere.example", names="Quillfeather, Ann")
-    assert summary.notes[0] == "email …@elsewhere.example is not in the harvest, and will be kept out of it"
+    assert "has not found 1 identifier (first: …@elsewhere.example)" in summary.notes[0]
     assert names(out)[ROSA] == "Rosa Tan"
     assert holders(out, "ann quillfeather") == set()
 

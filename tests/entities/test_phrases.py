@@ -1,17 +1,18 @@
 import random
 from urllib.parse import quote
 
+import pyarrow.compute as pc
 import pytest
 
-from ibex.entities.corrections.phrases import Phrases, words_of
+from ibex.entities.corrections.phrases import Phrases, clue_to, words_of
 from ibex.entities.corrections.traces import Traces
 from ibex.ids import load_types
 
 
-def phrases_of(address, name, losers=()):
+def phrases_of(address, name, candidates=()):
     traces, phrases = Traces(), Phrases()
     traces.add_identifier([address])
-    traces.add_names(load_types()["email"], address, name, losers)
+    traces.add_names(load_types()["email"], address, name, candidates)
     for phrase in traces.phrases:
         phrases.add(phrase)
     return phrases
@@ -44,15 +45,16 @@ def test_spellings(name, text, expected):
     [
         ("x@uni.example", "Ann Lee", ["Ann Lee", "Ann B. Lee"]),
         ("alee@uni.example", None, ["Ann Lee", "Ann B. Lee"]),
+        ("alee@uni.example", "Annie Leigh", ["Ann Lee"]),
         ("lee@uni.example", "Bob Lee", ["Bob Lee"]),
         ("carl.roe2@uni.example", None, ["Carl Roe"]),
         ("red.wine@uni.example", None, []),
     ],
 )
 def test_which_names_are_the_persons(address, chosen, erased):
-    losers = ["Ann Lee", "Ann B. Lee", "Bob Lee", "Contact Us"]
-    texts = [*losers, "Carl Roe", "Red Wine"]
-    assert [texts[n] for n in phrases_of(address, chosen, losers).found_in(texts)] == erased
+    candidates = ["Ann Lee", "Ann B. Lee", "Bob Lee", "Contact Us"]
+    texts = [*candidates, "Carl Roe", "Red Wine"]
+    assert [texts[n] for n in phrases_of(address, chosen, candidates).found_in(texts)] == erased
 
 
 def test_any_text_is_found_as_by_its_words_and_masked_for_good():
@@ -63,6 +65,7 @@ def test_any_text_is_found_as_by_its_words_and_masked_for_good():
     holders = [n for n, text in enumerate(texts) if b" ann lee " in b" %b " % b" ".join(words_of(text))]
     assert len(holders) > 20
     assert phrases.found_in(texts) == holders
+    assert all(pc.match_substring_regex([texts[n] for n in holders], clue_to([(b"ann", b"lee")])).to_pylist())
     assert phrases.found_in([phrases.masked(texts[n]) for n in holders]) == []
     whole = [n for n in holders if len(words_of(texts[n])) == 2]
     assert phrases.found_in(texts, whole=True) == whole

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-# Enough to pass over nearly all texts at numpy's speed, and far too few to single one out.
-_HINT_BITS = 16
+# Enough to pass over nearly all texts at numpy's speed, and too few to single one out.
+_HINT_BITS = 20
 _SHIFT = 64 - _HINT_BITS
 
 
@@ -26,7 +26,7 @@ class Digests:
 
     def entries(self) -> list[str]:
         return sorted(
-            f"{hint:04x} {salt.hex()} {digest.hex()}"
+            f"{hint:05x} {salt.hex()} {digest.hex()}"
             for hint, pairs in self._by_hint.items()
             for salt, digest in pairs
         )

@@ -48,12 +48,8 @@ def forget_in_harvest(
         keys = _keys(texts, harvest)
         found, before = harvest.rows("entities", keys.values()), editor.record["rows"]
         traces = _traces(keys, names, harvest, ledger)
-        notes = [
-            f"{kind} {shown_id(identifier)} is not in the harvest, and will be kept out of it"
-            for kind, identifier in sorted(set(keys.values()) - found.keys())
-            if not ledger.forgotten.are_forgotten(kind, [identifier])[0]
-        ]
-        forgotten = ledger.forgotten.extended(keys.values(), traces.phrases, traces.shared_names)
+        notes = _on_absent([key for key in dict.fromkeys(keys.values()) if key not in found], ledger)
+        forgotten = ledger.forgotten.extended(keys.values(), traces)
         others_nameless = harvest.count_nameless() - sum(rows[0]["name"] is None for rows in found.values())
         editor.apply(replace(ledger, forgotten=forgotten).without_forgotten())
         if namesakes := StoredHarvest(folder).count_nameless() - others_nameless:
@@ -95,6 +91,15 @@ def _traces(keys: dict[str, Key], names: Iterable[str], harvest: StoredHarvest, 
     for name in names:
         traces.add_person(words_of(name))
     return traces
+
+
+def _on_absent(keys: list[Key], ledger: Ledger) -> list[str]:
+    """One may be mistyped, and then the person is still there."""
+    new = [key for key in keys if not ledger.forgotten.are_forgotten(key[0], [key[1]])[0]]
+    if not new:
+        return []
+    count = counted(len(new), "identifier")
+    return [f"the harvest has not found {count} (first: {shown_id(new[0][1])}), and now never will"]
 
 
 def _what_is_left(editor: Editor, forgotten: Forgotten) -> Iterator[str]:

@@ -14,7 +14,8 @@ from xxhash import xxh3_64_intdigest
 from ibex.engine.fingerprint import digest
 from ibex.engine.masking import is_local_archive
 from ibex.entities.corrections.digests import Digests
-from ibex.entities.corrections.phrases import Phrases
+from ibex.entities.corrections.phrases import Phrases, clue_to
+from ibex.entities.corrections.traces import Traces
 
 _MASKED = ("url", "shard", "uri", "cause")
 _AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
@@ -35,6 +36,7 @@ class Forgotten:
         # A title may be another edition's too, so it goes only where it is a losing candidate.
         self.shared_names = Phrases(union("shared_names"), union("shared_name_lengths"))
         self.digest = digest(self.stored())
+        self._clue: str | None = None
 
     def __bool__(self) -> bool:
         return bool(self._ids)
@@ -48,18 +50,18 @@ class Forgotten:
             "shared_name_lengths": sorted(self.shared_names.lengths),
         }
 
-    def extended(
-        self, keys: Iterable[tuple[str, str]], phrases: Iterable[tuple], shared_names: Iterable[tuple]
-    ) -> Forgotten:
+    def extended(self, keys: Iterable[tuple[str, str]], traces: Traces) -> Forgotten:
+        """For rows that this one has erased already: the result looks only for the new traces in them."""
         more = Forgotten([self.stored()])
         for kind, identifier in keys:
             entity = int(_entities(kind, [identifier])[0])
             more._ids.add(entity, entity.to_bytes(8))
-        for phrase in phrases:
+        for phrase in traces.phrases:
             more.phrases.add(phrase)
-        for name in shared_names:
+        for name in traces.shared_names:
             more.shared_names.add(name)
-        return Forgotten([more.stored()])
+        more.digest, more._clue = digest(more.stored()), clue_to(traces.phrases | traces.shared_names)
+        return more
 
     def are_forgotten(self, kind: str, ids: Sequence[str]) -> np.ndarray:
         return self._are_forgotten(_entities(kind, ids))
@@ -82,11 +84,11 @@ class Forgotten:
         is_erased = self.are_forgotten(partition, ids.dictionary.to_pylist())[ids.indices.to_numpy()]
         if table == "entities":
             columns = [column for column in ("name", "confidence") if column in rows.column_names]
-            rows = _with_nulls(rows, _holds(rows["name"], self.phrases), columns)
+            rows = _with_nulls(rows, self._holds(rows["name"], self.phrases), columns)
         elif table == "candidates":
             is_loser = rows["place"].to_numpy() > 1
-            is_erased |= _holds(rows["name"], self.phrases)
-            is_erased |= _holds(rows["name"], self.shared_names, whole=True) & is_loser
+            is_erased |= self._holds(rows["name"], self.phrases)
+            is_erased |= self._holds(rows["name"], self.shared_names, whole=True) & is_loser
         return self._masked(rows.filter(~is_erased) if is_erased.any() else rows)
 
     def _are_forgotten(self, entities: np.ndarray) -> np.ndarray:
@@ -97,7 +99,7 @@ class Forgotten:
         return result
 
     def _has_its_name(self, rows: pa.Table, is_own: np.ndarray) -> np.ndarray:
-        is_shared = _holds(rows["name"], self.shared_names, whole=True)
+        is_shared = self._holds(rows["name"], self.shared_names, whole=True)
         if is_own.any() or is_shared.any():
             frame = pd.DataFrame({column: _numbers(rows[column]) for column in ("entity", "key", "score")})
             frame["url"] = _numbers(pc.index_in(rows["url"], rows["url"].unique()))
@@ -106,13 +108,13 @@ class Forgotten:
             frame["names_it"] = is_own & is_best & (frame["score"] > 0)
             is_shared |= frame.groupby(["key", "url"])["names_it"].transform("any").to_numpy()
             is_shared &= ~is_best.to_numpy()
-        return is_shared | _holds(rows["name"], self.phrases)
+        return is_shared | self._holds(rows["name"], self.phrases)
 
     def _masked(self, rows: pa.Table) -> pa.Table:
         for column in (column for column in _MASKED if column in rows.column_names):
             masks = {
                 text: masked
-                for text in _matching(rows[column], self.phrases)
+                for text in self._matching(rows[column], self.phrases)
                 if not (column in ("shard", "uri") and is_local_archive(text))
                 if (masked := self.erased_text(text)) != text
             }
@@ -124,6 +126,20 @@ class Forgotten:
                 )
         return rows
 
+    def _holds(self, column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> np.ndarray:
+        return pc.is_in(column, pa.array(self._matching(column, phrases, whole), column.type)).to_numpy()
+
+    def _matching(self, column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> list[str]:
+        if not phrases.digests:
+            return []
+        distinct, found = column.unique().drop_null(), []
+        if self._clue:
+            distinct = distinct.filter(pc.match_substring_regex(distinct, self._clue))
+        for start in range(0, len(distinct), _AT_ONCE):
+            texts = distinct[start : start + _AT_ONCE].to_pylist()
+            found += [texts[position] for position in phrases.found_in(texts, whole=whole)]
+        return found
+
 
 def _entities(kind: str, ids: Sequence[str]) -> np.ndarray:
     """As the column `entity` of the stored rows, which is all that a candidate has of its identifier."""
@@ -134,20 +150,6 @@ def _entities(kind: str, ids: Sequence[str]) -> np.ndarray:
 
 def _numbers(column: pa.ChunkedArray) -> np.ndarray:
     return column.fill_null(0).to_numpy()
-
-
-def _matching(column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> list[str]:
-    if not phrases.digests:
-        return []
-    distinct, found = column.unique().drop_null(), []
-    for start in range(0, len(distinct), _AT_ONCE):
-        texts = distinct[start : start + _AT_ONCE].to_pylist()
-        found += [texts[position] for position in phrases.found_in(texts, whole=whole)]
-    return found
-
-
-def _holds(column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> np.ndarray:
-    return pc.is_in(column, pa.array(_matching(column, phrases, whole), column.type)).to_numpy()
 
 
 def _with(rows: pa.Table, column: str, values: pa.ChunkedArray) -> pa.Table:

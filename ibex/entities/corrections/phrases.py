@@ -25,11 +25,19 @@ _NO_LETTERS = re.compile(r"[^\w\u0900-\u0eff]")  # Indic and Thai vowel signs ar
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")  # Chinese and Japanese: each character counts as a word.
 _LOWER_WORDS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256)).lower()
 _END = b"\xff"  # Of a text. It is in no UTF-8.
+_MOST_CLUES, _CLUE_WORDS = 300, 4
 _HOST = re.compile(r"://[^/?#@\s]*+(?!@)")
 
 
 def words_of(text: str) -> Phrase:
     return tuple(_folded(text).translate(_LOWER_WORDS).split())
+
+
+def clue_to(phrases: Iterable[Phrase]) -> str | None:
+    """A pattern for Arrow that matches each text with one of the phrases, and is far quicker than digests."""
+    # Words hold no character that is special in a pattern.
+    clues = {b"[^a-z0-9]+".join(phrase[:_CLUE_WORDS]).decode() for phrase in phrases if phrase}
+    return "|".join([r"(?i)[^\x00-\x7f]|%|&#", *clues]) if len(clues) <= _MOST_CLUES else None
 
 
 class Phrases:

@@ -1,7 +1,7 @@
 """The texts by which an identifier that is to be forgotten can still be known."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ibex.entities.corrections.phrases import Phrase, words_of
@@ -25,17 +25,24 @@ class Traces:
                 self.phrases.add(words)
 
     def add_names(
-        self, kind: IdType | None, identifier: str, name: str | None, losers: Sequence[str]
+        self, kind: IdType | None, identifier: str, name: str | None, candidates: Sequence[str]
     ) -> None:
-        """Most losing candidates are the names of its neighbours, which must stay."""
-        chosen = words_of(name or "")
+        """The candidates come best first. Most of those that lost are neighbours' names, which must stay."""
+        chosen, others = words_of(name or ""), [words for words in map(words_of, candidates) if words]
+        self.shared_names.update(others[:1])
         if not (kind and kind.thing == "person"):
             self.shared_names.add(chosen)
             return
         mailbox = words_of(re.sub(r"[0-9]", "", identifier.rpartition("@")[0].partition("+")[0]))
         self.add_person(chosen)
-        for words in filter(None, map(words_of, losers)):
-            if _is_form_of(words, chosen) or b"".join(mailbox) in _mailboxes(words, is_sure=bool(chosen)):
+        for words in others:
+            first, last = words[0], words[-1]
+            spellings = {b"".join(words), first + last, last + first}
+            if words is others[0] or not chosen:
+                spellings |= {first[:1] + last, last + first[:1], first + last[:1]}
+            if words is others[0] and not chosen:
+                spellings |= {first, last}
+            if b"".join(mailbox) in spellings or _is_form_of(words, chosen):
                 self.add_person(words)
         if _reads_as_name(mailbox) and kind.has_name(identifier):
             self.add_person(mailbox)
@@ -66,11 +73,3 @@ def _is_form_of(words: Phrase, name: Phrase) -> bool:
         and words[-1] == name[-1]
         and (name[0].startswith(words[0]) or words[0].startswith(name[0]))
     )
-
-
-def _mailboxes(words: Phrase, is_sure: bool) -> Iterator[bytes]:
-    """Those that spell the name. Where another name was chosen, only in full."""
-    first, last = words[0], words[-1]
-    yield from (b"".join(words), first + last, last + first)
-    if not is_sure:
-        yield from (first[:1] + last, last + first[:1], first + last[:1], first, last)
