@@ -17,6 +17,7 @@ from ibex.engine.erasing import erase_work, erased_problems, row_groups
 from ibex.engine.folder import JobFolder, Record
 from ibex.engine.masking import erased_fields
 from ibex.engine.parquet import write_file
+from ibex.engine.publishing import standing_files
 from ibex.engine.result import open_result
 from ibex.engine.signals import stopping_on_sigterm, uninterrupted
 from ibex.engine.store import Location, Store, storage_errors
@@ -34,9 +35,8 @@ def editing(location: Location, job_name: str) -> Iterator[Editor]:
     folder = JobFolder(Store.at(location), job_name)
     with stopping_on_sigterm(), storage_errors(folder.out, "write to"):
         if not (folder.read_record() or {}).get("is_being_edited"):
-            open_result(
-                location, job_name
-            )  # Before the lock, which would leave files in a stranger's folder.
+            # Before the lock, which would leave files in a stranger's folder.
+            open_result(location, job_name)
         with folder.locked() as check_lock:
             try:
                 yield Editor(folder, check_lock)
@@ -65,7 +65,8 @@ class Editor:
         rows = _edit_tables(folder.out, record, staging, edits, eraser)
         staged = staging.files()
         if self._was_cut_short:
-            record["files"] = {path: folder.out.fs.size((folder.out / path).root) for path in record["files"]}
+            standing = standing_files(folder, record["rows"])
+            record["files"] = {path: standing.get(path, size) for path, size in record["files"].items()}
         self._check_lock()
         with uninterrupted():
             if staged:
@@ -151,7 +152,11 @@ def _erase_problems(folder: JobFolder, staging: Store, eraser: Eraser) -> None:
     if (listed := folder.out / folder.problems).exists():
         with listed.open() as old, (staging / folder.problems).open("wb") as new:
             for line in old:
-                new.write(orjson.dumps(erased_fields(orjson.loads(line), eraser.erased_text)) + b"\n")
+                try:
+                    problem = orjson.loads(line)
+                except ValueError as error:
+                    raise IbexError(f"{listed} is damaged: delete it, and run the same command") from error
+                new.write(orjson.dumps(erased_fields(problem, eraser.erased_text)) + b"\n")
     try:
         progress = folder.progress.read_json()  # Of a run that was stopped.
     except ValueError:

@@ -132,7 +132,8 @@ class Run:
             self._cluster.close()
             if (read_record(self.folder.out / "run.json") or {}).get("job") != self.job.name:
                 self.folder.write_record(record)
-            if self.options.replace:  # Or what a stopped run left would ask for it again each time.
+            # Or what a stopped run left would ask for `replace` each time, or hold what is to be erased.
+            if self.options.replace or self.eraser:
                 kept = [entry for name in record["journal"] for entry in Journal(self.folder).read(name)]
                 publishing.tidy(self.folder, kept, record["journal"])
         else:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from ibex.engine import Job, RunKeywords, RunOptions, Table, map_shards, merge_runs, open_result
-from ibex.entities.corrections.gathering import Gathering
+from ibex.entities.corrections.loading import LedgerLoader
 from ibex.entities.extraction import Extraction, named_rows
 from ibex.entities.names.model import crawl_weights
 from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
@@ -44,11 +44,9 @@ def merge(folders: Iterable[Location], out: Location, **options: Unpack[RunKeywo
         raise UsageError("give at least one harvest to merge")
     # No page is read, so the types' names are enough, and a user's own file is neither needed nor run.
     names = open_result(folders[0], "harvest").settings["types"]
-    corrections = Gathering(names, folders)
-    job = replace(_job(names, installed_types(names)), edits=corrections)
-    return HarvestSummary.of_run(
-        merge_runs(job, folders, out, RunOptions.of(**options)), corrections.conflicts
-    )
+    loader = LedgerLoader(names, folders)
+    job = replace(_job(names, installed_types(names)), edits=loader)
+    return HarvestSummary.of_run(merge_runs(job, folders, out, RunOptions.of(**options)), loader.conflicts)
 
 
 def harvest_job(specs: str | Iterable[str] | None = None) -> Job:
@@ -70,7 +68,7 @@ def _job(names: list[str], loaded: Mapping[str, IdType]) -> Job:
         kinds=("html", "json", "xml", "text", "pdf"),
         tables=("entities", "mentions", "candidates"),
         masks_addresses="email" not in names,
-        edits=Gathering(names),
+        edits=LedgerLoader(names),
     )
 
 

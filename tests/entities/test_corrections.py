@@ -7,6 +7,7 @@ from pathlib import Path
 
 import fastparquet
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -15,7 +16,10 @@ from ibex.engine.folder import JobFolder
 from ibex.engine.store import Store
 from ibex.entities import sample
 from ibex.entities.corrections import FILE
+from ibex.entities.corrections.forgotten import Forgotten
+from ibex.entities.corrections.traces import Traces
 from ibex.entities.extraction import Extraction
+from ibex.entities.schemas import CANDIDATE_ROWS
 from tests.engine.samples import BOOKS, SAMPLES, unpack
 from tests.engine.test_remote import s3  # noqa: F401
 from tests.entities.example import cli, isbn, names, table
@@ -77,6 +81,7 @@ def untouched(crawl, tmp_path_factory, a_page_raises):
     out = tmp_path_factory.mktemp("untouched")
     assert ibex.harvest(crawl, out).problem_count == 1
     assert (names(out)[ANN], names(out)[ROSA]) == ("Ann Quillfeather", "Rosa Tan")
+    assert "Ann Quillfeather" in [each.name for each in ibex.explain(out, ROSA).candidates]
     assert {"run.json", "problems", "entities", "mentions", "candidates", ".ibex"} == holders(out)
     return out
 
@@ -186,10 +191,39 @@ def test_a_forgotten_person_is_in_no_file_and_the_others_stay(out, crawl):
 
 def test_a_forgotten_person_does_not_come_back_with_new_inputs(out, tmp_path):
     ibex.forget(out, ANN)
-    married = person("Ann Thistlewood", ANN), person("Bob Marsh", BOB) | {"alternateName": "Ann Thistlewood"}
-    more = write_warc(tmp_path / "b.warc.gz", [*PAGES, data("https://new.example/", *married)])
+    married = data("https://new.example/", person("Ann Thistlewood", ANN))
+    more = write_warc(tmp_path / "b.warc.gz", [*PAGES, married])
     ibex.harvest(more, out, replace=True)
     assert (names(out)[BOB], holders(out), holders(out, "thistlewood")) == ("Bob Marsh", set(), set())
+
+
+def test_a_new_name_is_erased_from_the_losers_on_its_page(out):
+    stored = pq.read_table(out / ".ibex/harvest/parts/mentions").to_pylist()
+    ann, bob = (next(row["entity"] for row in stored if row["id"] == each) for each in (ANN, BOB))
+    rows = [
+        (ann, ann, 1, "Ann Thistlewood", 4.0, "https://new.example/"),
+        (ann, ann, 2, "Bob Marsh", -3.0, "https://new.example/"),
+        (bob, ann, 2, "Bob Marsh", 4.0, "https://new.example/"),
+        (bob, ann, 1, "Ann Thistlewood", -3.0, "https://new.example/"),
+    ]
+    part = pa.Table.from_pylist(
+        [dict(zip(("entity", "family", "key", "name", "score", "url"), row, strict=True)) for row in rows],
+        CANDIDATE_ROWS,
+    )
+    erased = Forgotten().extended([("email", ANN)], Traces()).erased_part("candidates", part)
+    assert erased["name"].to_pylist() == [None, None, "Bob Marsh", None]
+    assert erased["family"].to_pylist() == [None, None, bob, None]
+
+
+@pytest.mark.parametrize("next_command", ["merge", "forget"])
+def test_older_rows_that_a_killed_merge_left_are_erased(out, untouched, tmp_path, monkeypatch, next_command):
+    ibex.forget(other := shutil.copytree(untouched, tmp_path / "other"), ANN)
+    with monkeypatch.context() as patch:
+        patch.setattr("ibex.engine.publishing.tidy", lambda *_: None)
+        ibex.merge([other], out)
+    assert holders(out) == {".ibex"}
+    ibex.merge([other], out) if next_command == "merge" else ibex.forget(out, ANN)
+    assert holders(out) == set()
 
 
 def test_workers_leave_a_forgotten_person_out(out, tmp_path):
@@ -303,6 +337,7 @@ def test_a_released_harvest_is_corrected_and_forgets(tmp_path):
 
 def test_a_harvest_in_s3_is_corrected_and_forgets(out, s3, tmp_path):  # noqa: F811
     remote = Store.at("s3://bucket/ids")
+    (out / ".ibex/harvest/lock").unlink(missing_ok=True)  # In S3 it would pass for another machine's lease.
     remote.fs.put(f"{out}/", remote.root, recursive=True)
     (file := tmp_path / "names.csv").write_text(f"id,name\n{SALT},Salt")
     ibex.correct(str(remote), file)

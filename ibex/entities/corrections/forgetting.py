@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ibex.display import printable
 from ibex.engine import status
 from ibex.engine.editing import Editor
+from ibex.engine.erasing import erase_work
 from ibex.engine.journal import Journal
 from ibex.engine.progress import counted
 from ibex.entities.corrections.forgotten import Forgotten
@@ -49,6 +50,8 @@ def forget_in_harvest(
         found, before = harvest.rows("entities", keys.values()), editor.record["rows"]
         traces = _traces(keys, names, harvest, ledger)
         notes = _on_absent([key for key in dict.fromkeys(keys.values()) if key not in found], ledger)
+        if ledger.forgotten:  # A merge that was killed may have left older rows.
+            erase_work(editor.folder, ledger.forgotten)
         forgotten = ledger.forgotten.extended(keys.values(), traces)
         others_nameless = harvest.count_nameless() - sum(rows[0]["name"] is None for rows in found.values())
         editor.apply(replace(ledger, forgotten=forgotten).without_forgotten())

@@ -119,11 +119,9 @@ class Forgotten:
                 if (masked := self.erased_text(text)) != text
             }
             if masks:
-                kind = rows[column].type
-                places = pc.index_in(rows[column], pa.array(masks, kind))
-                rows = _with(
-                    rows, column, pc.coalesce(pa.array(masks.values(), kind).take(places), rows[column])
-                )
+                old, new = (pa.array(texts, rows[column].type) for texts in (masks, masks.values()))
+                replaced = new.take(pc.index_in(rows[column], old))
+                rows = _with(rows, column, pc.coalesce(replaced, rows[column]))
         return rows
 
     def _holds(self, column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> np.ndarray:

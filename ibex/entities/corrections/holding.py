@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ibex.engine.editing import Editor, editing
-from ibex.entities.corrections.gathering import has_corrections
 from ibex.entities.corrections.ledger import Ledger
+from ibex.entities.corrections.loading import has_corrections
 from ibex.entities.stored import StoredHarvest
 from ibex.userfiles import FilePath
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Gathering:
+class LedgerLoader:
     """The harvest's `Job.edits`."""
 
     types: Collection[str]
