@@ -1,5 +1,7 @@
 import gzip
+import json
 from importlib.util import find_spec
+from itertools import permutations
 
 import pytest
 
@@ -86,6 +88,64 @@ def test_snippets_are_translated(multilingual):
     assert "Brot" in hit.translation
     results = multilingual.search("pan de trigo", 1, lang="es", translator="google-t5/t5-small")
     assert results.notes == ["The translation model does not translate en to es."]
+
+
+SAYINGS = {
+    "en": ["The red house stands by the old river.", "A small dog sleeps in the warm kitchen."],
+    "hi": ["लाल घर पुरानी नदी के किनारे खड़ा है।", "एक छोटा कुत्ता गरम रसोई में सोता है।"],
+    "ta": ["சிவப்பு வீடு பழைய ஆற்றின் அருகே நிற்கிறது.", "ஒரு சிறிய நாய் சூடான சமையலறையில் தூங்குகிறது."],
+}
+
+
+def write_small_m2m100(folder):
+    """The default model's classes, taught SAYINGS a sentence at a time, as its documentation shows."""
+    import sentencepiece
+    import torch
+    from transformers import M2M100Config, M2M100ForConditionalGeneration, M2M100Tokenizer
+
+    texts = [text for each in SAYINGS.values() for text in each]
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_prefix=folder / "pieces", model_type="word", vocab_size=100,
+        hard_vocab_limit=False, character_coverage=1.0, minloglevel=2,
+    )  # fmt: skip
+    pieces = sorted({f"▁{word}" for text in texts for word in text.split()})
+    vocabulary = {piece: n for n, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *pieces])}
+    (folder / "pieces.json").write_text(json.dumps(vocabulary))
+    tokenizer = M2M100Tokenizer(str(folder / "pieces.json"), str(folder / "pieces.model"))
+    pairs = []
+    for source, target in permutations(SAYINGS, 2):
+        tokenizer.src_lang, tokenizer.tgt_lang = source, target
+        pairs += [tokenizer(a, text_target=b) for a, b in zip(SAYINGS[source], SAYINGS[target], strict=True)]
+    batch = {
+        name: torch.nn.utils.rnn.pad_sequence([torch.tensor(pair[name]) for pair in pairs], True, padding)
+        for name, padding in {"input_ids": 1, "attention_mask": 0, "labels": -100}.items()
+    }
+    torch.manual_seed(0)
+    shape = {"layers": 1, "attention_heads": 2, "ffn_dim": 64, "layerdrop": 0.0}
+    sizes = {f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in shape.items()}
+    model = M2M100ForConditionalGeneration(
+        M2M100Config(vocab_size=len(vocabulary) + 108, d_model=32, **sizes)
+    )
+    optimizer = torch.optim.Adam(model.eval().parameters(), 0.005)
+    for _ in range(250):
+        optimizer.zero_grad()
+        model(**batch).loss.backward()
+        optimizer.step()
+    model.generation_config.update(num_beams=5, early_stopping=True, max_length=200)
+    model.save_pretrained(folder / "model")
+    tokenizer.save_pretrained(folder / "model")
+    return folder / "model"
+
+
+@needs_models
+def test_a_model_of_the_default_kind_translates_every_sentence(tmp_path):
+    model = write_small_m2m100(tmp_path)
+    pages = {code: {"title": "x", "text": " ".join(texts), "lang": code} for code, texts in SAYINGS.items()}
+    index = index_of(tmp_path, pages)
+    for language, texts in SAYINGS.items():
+        hits = index.search("x", lang=language, translator=model).hits
+        expected = dict.fromkeys(SAYINGS, " ".join(texts)) | {language: None}
+        assert {hit.id: hit.translation for hit in hits} == expected
 
 
 @needs_models

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from ibex.search.crosslang import models
 from ibex.search.results import Hit, Results
 from ibex.search.text.languages import language_code
+from ibex.search.text.sentences import sentences
 from ibex.userfiles import FilePath
 
 _MOST_TOKENS = 200
+_SENTENCES_AT_ONCE = 16
 _SIDES = ("source_lang", "target_lang")
 
 
@@ -40,18 +43,32 @@ class Translator:
 
     def translate(self, texts: list[str], source: str, target: str) -> list[str] | None:
         """None if the model lacks this pair of languages."""
-        tokenizer, settings = self._tokenizer, {}
+        tokenizer, prefix, first_token = self._tokenizer, "", None
         tasks = getattr(self._model.config, "task_specific_params", None) or {}
         if task := tasks.get(f"translation_{source}_to_{target}"):
-            texts = [task["prefix"] + text for text in texts]
+            prefix = task["prefix"]
         elif {source, target} <= getattr(tokenizer, "lang_code_to_id", {}).keys():
-            tokenizer.src_lang = source
-            settings["forced_bos_token_id"] = tokenizer.lang_code_to_id[target]
+            tokenizer.src_lang, first_token = source, tokenizer.lang_code_to_id[target]
         elif [source, target] != [language_code(getattr(tokenizer, side, None) or "") for side in _SIDES]:
             return None
-        batch = tokenizer(texts, return_tensors="pt", padding=True, truncation=True, max_length=_MOST_TOKENS)
-        output = self._model.generate(**batch, **settings, max_new_tokens=_MOST_TOKENS, num_beams=1)
-        return tokenizer.batch_decode(output, skip_special_tokens=True)
+        # The models learnt from single sentences, and leave some out when they are given several.
+        split = [sentences(text) for text in texts]
+        waiting, done = (prefix + sentence for each in split for sentence in each), list[str]()
+        while batch := list(islice(waiting, _SENTENCES_AT_ONCE)):
+            done += self._generate(batch, first_token)
+        translated = iter(done)
+        return [" ".join(islice(translated, len(each))) for each in split]
+
+    def _generate(self, texts: list[str], first_token: int | None) -> list[str]:
+        """With the model's own beam search: a greedy M2M100 is known to repeat itself."""
+        batch = self._tokenizer(
+            texts, return_tensors="pt", padding=True, truncation=True, max_length=_MOST_TOKENS
+        )
+        forced = {} if first_token is None else {"forced_bos_token_id": first_token}
+        longest = min(_MOST_TOKENS, 3 * batch["input_ids"].shape[1] + 10)
+        output = self._model.generate(**batch, **forced, max_new_tokens=longest)
+        # The forced token follows the decoder's first, and not every tokenizer takes it for a special one.
+        return self._tokenizer.batch_decode(output[:, 1 + len(forced) :], skip_special_tokens=True)
 
 
 @cache
