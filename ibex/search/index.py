@@ -1,7 +1,7 @@
 """An open index."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,22 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.errors import IbexError, UsageError
+from ibex.search.cards import cards_for
 from ibex.search.crosslang.translation import translate_snippets
-from ibex.search.entities import MOST_CARDS
-from ibex.search.query import LONGEST_QUERY
+from ibex.search.folding import fold_near_copies
+from ibex.search.query import LONGEST_QUERY, MOST_KEYWORDS
 from ibex.search.ranking import model
-from ibex.search.ranking.concepts import MOST_CONCEPTS
+from ibex.search.ranking.concepts import MOST_CONCEPTS, Concept
 from ibex.search.ranking.matching import Array
-from ibex.search.ranking.retrieval import Request, Retriever
+from ibex.search.ranking.retrieval import RERANKED, Request, Retriever
 from ibex.search.results import Hit, Results
 from ibex.search.snippets import Highlighter, summary, tidy
 from ibex.search.store.document import site_labels, without_cut_word
 from ibex.search.store.folder import Manifest, check_files, index_folder, read_manifest
 from ibex.search.store.stems import has_other_stems
+from ibex.search.suggestions import Speller
 from ibex.search.text.stemming import tag_of
 from ibex.userfiles import FilePath
 
 _DUPLICATES_SHOWN = 10
+_LANGUAGES_SPELT = 3
 _ID_WEIGHT = 100.0  # In a snippet, an ID that was asked for counts for more than any words.
 
 
@@ -63,12 +66,19 @@ class SearchIndex:
         self._turn = threading.Lock()
 
     def rank(
-        self, query: str, top: int = 1000, *, lang: str | None = None, first_stage: bool = False
+        self,
+        query: str,
+        top: int = 1000,
+        *,
+        lang: str | None = None,
+        page_lang: str | None = None,
+        first_stage: bool = False,
     ) -> list[tuple[str, float]]:
         """IDs and scores alone. `first_stage` stops after BM25."""
         top = self._count(top)
         with self._turn:
-            numbers, scores = self._ranked(self.retriever.request(query, lang), top, first_stage)
+            request = self.retriever.request(query, lang, page_lang)
+            numbers, scores, _ = self._ranked(request, top, first_stage=first_stage)
         return list(zip(self.retriever.ids(numbers), scores.tolist(), strict=True))
 
     def search(
@@ -78,64 +88,114 @@ class SearchIndex:
         *,
         offset: int = 0,
         lang: str | None = None,
+        page_lang: str | None = None,
+        fold: bool = True,
         summaries: bool = False,
         translator: FilePath | None = None,
         mask: Callable[[str], str] = str,
     ) -> Results:
-        """`translator` names a model for the snippets. `mask` rewrites a text before any of it is cut out."""
+        """`lang` is the query's language, and `page_lang` keeps only the pages in one. With `fold`, near
+        copies give one hit. `translator` names a model for the snippets. `mask` rewrites a text before any
+        of it is cut out.
+        """
         top = self._count(top)
         if offset < 0:
             raise UsageError(f"offset must be 0 or more, not {offset}")
         query = query.encode(errors="replace").decode()  # A command line may hold bytes that are not text.
         with self._turn:
-            request = self.retriever.request(query, lang)
-            numbers, scores = self._ranked(request, offset + top + 1, False)
+            request = self.retriever.request(query, lang, page_lang)
+            numbers, scores, folded = self._ranked(request, offset + top + 1, fold=fold)
             highlighters = cache(partial(self._highlighter, request))
+            stand_ins = cache(partial(self._stand_ins, request))
             hits = []
             for n in range(offset, min(offset + top, len(numbers))):
-                hit = self._hit(request, int(numbers[n]), highlighters, mask, summaries)
-                hits.append(Hit(rank=n + 1, score=round(float(scores[n]), 6), **hit))
+                hit = self._hit(request, int(numbers[n]), highlighters, stand_ins, mask, summaries)
+                copies = self.retriever.ids(np.array(folded.get(int(numbers[n]), ()), np.int64))
+                hits.append(Hit(rank=n + 1, score=round(float(scores[n]), 6), near_copies=copies, **hit))
             results = Results(query, request.language, hits, len(numbers) > offset + top)
-            if (entities := self.retriever.entities) and not offset:
-                results.entities = [entities.card(each.key) for each in request.entities[:MOST_CARDS]]
-            if len(query) > LONGEST_QUERY or len(request.concepts) == MOST_CONCEPTS:
-                results.notes.append(
-                    f"Only the first {MOST_CONCEPTS} words and {LONGEST_QUERY:,} characters count."
-                )
-            if request.parsed.is_loosened:
-                results.notes.append("Quotes are not binding in a long query, or across languages.")
-            if self._is_ranker_stale:
-                results.notes.append("The ranker is from before a model or harvest changed: train it again.")
+            results.notes, results.is_language_sure = (
+                list(self._notes(query, request)),
+                request.is_language_sure,
+            )
+            if not offset:
+                results.suggestion = self._suggestion(query, request, mask)
+                if entities := self.retriever.entities:
+                    results.entities = cards_for(request, entities, self.retriever)
             if translator:
                 translate_snippets(results, translator)
         return results
+
+    def _notes(self, query: str, request: Request) -> Iterator[str]:
+        for each in request.entities:
+            if each.by_id and not self.retriever.postings.count(each.pages):
+                kind, _, canonical = each.key.partition(" ")
+                which = f": {canonical}" if len(request.ids) > 1 else ""
+                yield f"No page mentions this {'email address' if kind == 'email' else kind.upper()}{which}."
+        if len(query) > LONGEST_QUERY or len(request.concepts) == MOST_CONCEPTS:
+            yield f"Only the first {MOST_CONCEPTS} words and {LONGEST_QUERY:,} characters count."
+        if request.parsed.is_loosened:
+            yield "Quotes are not binding in a long query, or across languages."
+        if self._is_ranker_stale:
+            yield "The ranker is from before a model or harvest changed: train it again."
+
+    def _suggestion(self, query: str, request: Request, mask: Callable[[str], str]) -> str | None:
+        unknown = [concept.word for concept in request.concepts if not concept.terms]
+        languages, retriever = self.manifest.languages, self.retriever
+        # A word may be right, and on no page: in prose, in another language, or in an entity's name.
+        is_keywords = len(request.concepts) <= MOST_KEYWORDS and len(query) <= LONGEST_QUERY
+        is_name = request.namesakes and request.namesakes.share == 1
+        if not (unknown and is_keywords and request.language in languages) or is_name:
+            return None
+        tags = list(dict.fromkeys(map(tag_of, [request.language, *languages])))[:_LANGUAGES_SPELT]
+        return Speller(retriever.postings, tags, lambda n: mask(retriever.text_of(n))).mended(query, unknown)
 
     def _count(self, top: int) -> int:
         if top < 0:
             raise UsageError(f"top must be 0 (for all) or more, not {top}")
         return top or self.manifest.pages
 
-    def _ranked(self, request: Request, top: int, first_stage: bool) -> tuple[NDArray[np.int64], Array]:
+    def _ranked(
+        self, request: Request, top: int, *, first_stage: bool = False, fold: bool = False
+    ) -> tuple[NDArray[np.int64], Array, dict[int, list[int]]]:
+        """Pages, their scores, and the near copies that are folded into each."""
         if first_stage or not (request.concepts or request.entities):
-            return self.retriever.first_stage(request, top)
-        if (found := self.retriever.candidates(request, top)) is None:
-            return np.zeros(0, np.int64), np.zeros(0)
+            return *self.retriever.first_stage(request, top), {}
+        # Pages from past the head may have to make up for those that are folded.
+        if (found := self.retriever.candidates(request, top + fold * (RERANKED - 1))) is None:
+            return np.zeros(0, np.int64), np.zeros(0), {}
         ranker, features = self._ranker, found.features
         numbers, scores = found.ranked(ranker.scores(features) if ranker else model.default_scores(features))
-        return numbers[:top], scores[:top]
+        folded = fold_near_copies(found, numbers, self.retriever.tokens) if fold else {}
+        if folded:
+            is_shown = ~np.isin(numbers, [copy for copies in folded.values() for copy in copies])
+            numbers, scores = numbers[is_shown], scores[is_shown]
+        return numbers[:top], scores[:top], folded
 
     def _highlighter(self, request: Request, tag: str) -> Highlighter:
-        weights = {term: w * concept.idf for concept in request.concepts for term, w in concept.terms.items()}
-        if not (request.entities and self.retriever.entities):
+        weights = _weights(request.concepts)
+        if not request.entities:
             return Highlighter(weights, tag)
-        weights |= {each.key: _ID_WEIGHT if each.by_id else 1.0 for each in request.entities}
-        return Highlighter(weights, tag, self.retriever.entities.spotter(request.entities))
+        of_ids = {each.key: _ID_WEIGHT if each.by_id else 1.0 for each in request.entities}
+        return Highlighter(weights | of_ids, tag, self.retriever.id_reader.spotter(of_ids))
+
+    def _stand_ins(self, request: Request) -> dict[str, float]:
+        """What to mark where no word of a page is what was asked for: the name of an ID that is only in a
+        link, and the pieces of an ID or a compound that is written with spaces."""
+        entities = self.retriever.entities
+        names = [
+            entities.card(each.key)["name"] or "" for each in request.ids if entities and each.is_harvested
+        ]
+        phrases = [term for concept in request.concepts for term in concept.terms if " " in term]
+        phrases += [phrase for each in request.ids for phrase in each.phrases]
+        pieces = dict.fromkeys(" ".join(phrases).split(), 1.0)
+        return pieces | _weights(self.retriever.interpreter.concepts(" ".join(names), request.language))
 
     def _hit(
         self,
         request: Request,
         number: int,
         highlighters: Callable[[str], Highlighter],
+        stand_ins: Callable[[], dict[str, float]],
         mask: Callable[[str], str],
         summaries: bool,
     ) -> dict[str, Any]:
@@ -147,6 +207,8 @@ class SearchIndex:
         (name, url), text = copies[0], mask(tidy(page.text or without_cut_word(page.h1)))
         highlighter, meanings = highlighters(tag_of(language)), self.retriever.meanings
         snippet, highlights = highlighter.snippet(text)
+        if not highlights and stand_ins():
+            snippet, highlights = Highlighter(stand_ins(), tag_of(language)).snippet(text)
         if meanings and request.concepts and not highlights:
             closest = mask(meanings.closest_sentence(request.parsed.text, number, page))
             snippet, highlights = highlighter.snippet(text, max(0, text.replace("\n", " ").find(closest)))
@@ -160,3 +222,7 @@ class SearchIndex:
             "duplicates": [name for name, _ in copies[1 : _DUPLICATES_SHOWN + 1]],
             "summary": summary(mask(page.text), page.title, language) if summaries else None,
         }
+
+
+def _weights(concepts: list[Concept]) -> dict[str, float]:
+    return {term: weight * concept.idf for concept in concepts for term, weight in concept.terms.items()}

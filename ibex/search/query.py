@@ -9,11 +9,14 @@ from ibex.search.text.words import words
 from ibex.web.links import absolute_url
 
 LONGEST_QUERY = 2000
-# With more words than this outside the quotes, a query is prose, and its quotes are punctuation.
+# With more words than this outside the quotes, a query is prose, and its quotes and dashes are punctuation.
 MOST_KEYWORDS = 8
 _QUOTES = str.maketrans("“”„«»＂", '""""""')
-# A minus before a digit is a sign, unless the number is quoted.
-_PART = re.compile(r'(-(?=["\w])(?!\d))?(?:"([^"]*)"|[(\[]?site:"?([^\s"]+)"?|([^\s"]+))', re.I)
+# Phones and word processors put a dash in the place of a minus. Before a plain number, either is a sign.
+_MINUS = r'([-‐‑‒–—−－](?=["\w])(?!\d+\b))'
+# After `site:` and a space, only a host's name is meant: not so in "building site: rules".
+_SITE = r'[(\[]?site:(?:\s+(?="?[^\s"]+\.\w))?"?([^\s"]+)"?'
+_PART = re.compile(rf'{_MINUS}?(?:"([^"]*)"|{_SITE}|([^\s"]+))', re.I)
 
 
 @dataclass
@@ -25,24 +28,29 @@ class Parsed:
     excluded_sites: list[str] = field(default_factory=list)
     is_loosened: bool = False  # Its phrases were taken as words.
 
+    @property
+    def has_operators(self) -> bool:
+        return any((self.phrases, self.excluded, self.sites, self.excluded_sites))
+
     def loosen(self) -> None:
         self.is_loosened |= bool(self.phrases)
         self.phrases = []
 
 
 def parse(query: str) -> Parsed:
-    parsed, wanted, keywords = Parsed(), [], 0
-    for minus, phrase, site, plain in _PART.findall(printable(query[:LONGEST_QUERY]).translate(_QUOTES)):
+    parsed, wanted = Parsed(), []
+    parts = _PART.findall(printable(query[:LONGEST_QUERY]).translate(_QUOTES))
+    is_prose = sum(bool(plain) and not minus for minus, _, _, plain in parts) > MOST_KEYWORDS
+    for minus, phrase, site, plain in parts:
         if site:
             (parsed.excluded_sites if minus else parsed.sites).append(_site(site))
-        elif not minus:
+        elif not minus or (is_prose and minus != "-"):
             wanted.append(phrase or plain)
-            keywords += bool(plain)
             parsed.phrases += filter(None, [words(phrase)])
         else:
             parsed.excluded += filter(None, [words(phrase or plain)])
     parsed.text = " ".join(wanted)
-    if keywords > MOST_KEYWORDS:
+    if is_prose:
         parsed.loosen()
     return parsed
 

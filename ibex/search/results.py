@@ -17,6 +17,9 @@ class Hit:
     duplicates: list[str]  # The IDs of the first few.
     summary: str | None = None
     translation: str | None = None  # Of the snippet, into the query's language.
+    near_copies: list[str] = field(
+        default_factory=list
+    )  # The IDs of the pages that are folded into this one.
 
     def pieces(self) -> list[tuple[str, bool]]:
         """The snippet, cut into what is highlighted and what is not."""
@@ -32,3 +35,5 @@ class Results:
     more: bool  # Whether there are hits after these.
     entities: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    suggestion: str | None = None  # The query with its misspelt words mended.
+    is_language_sure: bool = False  # Else `language` is a guess from a few words.

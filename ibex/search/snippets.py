@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
-from itertools import accumulate, compress
+from itertools import compress
 from operator import not_
 
 from ibex.memo import Memo
+from ibex.search.text.compounds import aliases, compounds, sequence_of
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.sentences import sentences
 from ibex.search.text.words import WORD, terms, words
@@ -20,11 +21,25 @@ _SUMMARISED_CHARACTERS = 20_000
 _ROUND_IDS = "([{<\"'.,;:>}])"
 Span = tuple[int, int]
 _Match = tuple[int, int, str]  # A span and its term.
+_Spotter = Callable[[str], Mapping[str, list[str]]]  # From a text to the keys of the IDs in its chunks.
 
 
 @cache
 def _terms_of_chunks(tag: str) -> Memo[str, list[str]]:
     return Memo(lambda chunk: terms(chunk, tag), limit=100_000)
+
+
+@cache
+def _compounds_of_chunks(tag: str) -> Memo[str, list[_Match]]:
+    """Each compound under its alias and as a phrase."""
+
+    def in_chunk(chunk: str) -> list[_Match]:
+        found = [
+            (*span, alias) for span, _ in compounds(chunk) for alias in aliases(chunk[slice(*span)], tag)
+        ]
+        return found + [(start, end, " ".join(sequence_of(alias))) for start, end, alias in found]
+
+    return Memo(in_chunk, limit=10_000)
 
 
 def tidy(text: str) -> str:
@@ -35,19 +50,21 @@ def tidy(text: str) -> str:
 class Highlighter:
     """For one query, and pages under one tag. `weights` are by term, and by the keys that `ids_in` gives."""
 
-    def __init__(
-        self, weights: Mapping[str, float], tag: str, ids_in: Callable[[str], list[str]] | None = None
-    ) -> None:
-        self._weights, self._ids_in = weights, ids_in
-        self._terms = known = _terms_of_chunks(tag)
-        self._terms_and_ids = Memo(lambda chunk: known[chunk] + ids_in(chunk)) if ids_in else known
+    def __init__(self, weights: Mapping[str, float], tag: str, ids_in: _Spotter | None = None) -> None:
+        self._weights, self._ids_in = dict(weights), ids_in
+        self._terms, self._compounds = _terms_of_chunks(tag), _compounds_of_chunks(tag)
+        runs = {term: sequence_of(term) for term in weights}
+        # A word with an alias, such as Lönnhagen, is marked by its own term.
+        self._weights |= {run[0]: weights[term] for term, run in runs.items() if len(run) == 1}
+        self._first_terms = {run[0] for run in runs.values()}
         self._in_chunk = Memo(self._chunk_matches)
 
     def snippet(self, text: str, start: int | None = None) -> tuple[str, list[Span]]:
         """Takes `tidy` text. Without a `start`, it is cut where most of the query's words are."""
         lines, text = text, text.replace("\n", " ")
+        found = None
         if start is None:
-            start = self._best_start(text)
+            start = self._best_start(found := self._matches(text))
             lead = max(0, start - max(_LEAD, SNIPPET_LENGTH - (len(text) - start)))
             opening = max(text.rfind(". ", lead, start) + 1, lines.rfind("\n", lead, start))
             start = opening + 1 if opening > 0 else lead and (text.find(" ", lead, start) + 1 or lead)
@@ -55,16 +72,22 @@ class Highlighter:
         if end < len(text) and (gap := text.rfind(" ", end - _LEAD, end)) > 0:
             end = gap
         shown = f"{'… ' * (start > 0)}{text[start:end]}{' …' * (end < len(text))}"
+        shift = 2 * (start > 0) - start
+        if found is None or len(found) >= _MOST_MATCHES:  # Then some were left out.
+            within = [(left, right) for left, right, _ in self._matches(shown)]
+        else:
+            within = [
+                (left + shift, right + shift) for left, right, _ in found if start <= left and right <= end
+            ]
         spans: list[Span] = []
-        for left, right, _ in self._matches(shown):
+        for left, right in within:
             if spans and left <= spans[-1][1]:
                 spans[-1] = spans[-1][0], max(right, spans[-1][1])
             else:
                 spans.append((left, right))
         return shown, spans
 
-    def _best_start(self, text: str) -> int:
-        found = self._matches(text)
+    def _best_start(self, found: list[_Match]) -> int:
         best, best_start = 0.0, 0
         for first, (start, _, _) in enumerate(found):
             last = start + SNIPPET_LENGTH - 2 * _LEAD
@@ -74,23 +97,28 @@ class Highlighter:
         return best_start
 
     def _matches(self, text: str) -> list[_Match]:
-        chunks = text.split(" ")
+        chunks, padded = text.split(" "), f" {text} "
         # Pages can be long, so Python's own loop runs over the chunks with a match only.
-        is_plain = list(map(set(self._weights).isdisjoint, map(self._terms_and_ids.__getitem__, chunks)))
-        letters_before = [0, *accumulate(map(len, chunks))]
-        found, counts = [], dict.fromkeys(self._weights, 0)
-        for n in compress(range(len(chunks)), map(not_, is_plain)):
-            start = letters_before[n] + n
-            for left, right, term in self._in_chunk[chunks[n]]:
+        distinct, ids = set(chunks), self._ids_in(text) if self._ids_in else {}
+        is_plain = map(self._first_terms.isdisjoint, map(self._terms.__getitem__, distinct))
+        wanted = {*compress(distinct, map(not_, is_plain)), *ids}
+        found, counts, start = [], dict.fromkeys(self._weights, 0), -1
+        for chunk in filter(wanted.__contains__, chunks):
+            start, matches = padded.find(f" {chunk} ", start + 1), self._in_chunk[chunk]
+            if chunk in ids:
+                span = len(chunk) - len(chunk.lstrip(_ROUND_IDS)), len(chunk.rstrip(_ROUND_IDS))
+                matches = [*matches, *((*span, key) for key in ids[chunk])]
+            for left, right, term in matches:
                 counts[term] += 1
                 if counts[term] <= _MOST_MATCHES:
                     found.append((start + left, start + right, term))
         return sorted(found)
 
     def _chunk_matches(self, chunk: str) -> list[_Match]:
-        keys = self._ids_in(chunk) if self._ids_in else ()
         found = [
-            (len(chunk) - len(chunk.lstrip(_ROUND_IDS)), len(chunk.rstrip(_ROUND_IDS)), key) for key in keys
+            match
+            for match in self._compounds[chunk]
+            if match[2] in self._weights and len(sequence_of(match[2])) > 1
         ]
         for word in WORD.finditer(chunk):
             for term in self._weights.keys() & self._terms[word[0]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from typing import TextIO
+from typing import Any, TextIO
 from urllib.parse import quote
 
 from ibex import stats
@@ -22,7 +22,7 @@ def write_results(results: Results, format: str, file: TextIO, query_id: str | N
         return
     marks = ("\x1b[1m", "\x1b[0m") if file.isatty() else ("**", "**")
     blocks = [] if query_id is None else [printable(f"Query {query_id}: {results.query}")]
-    blocks += [stats.card_text(card) for card in results.entities]
+    blocks += map(_card_text, results.entities)
     blocks += ["\n".join(_hit_lines(hit, marks)) for hit in results.hits]
     file.writelines(f"{block}\n\n" for block in blocks)
 
@@ -40,12 +40,19 @@ def _one_column(name: str) -> str:
     return name if name.isalnum() else printable(re.sub(r"\s", lambda space: quote(space[0]), name))
 
 
+def _card_text(card: dict[str, Any]) -> str:
+    variants = {"variants": [f"one of {card['variants']:,} with this name"]} if card["variants"] > 1 else {}
+    return stats.card_text(card | {"attributes": card["attributes"] | variants})
+
+
 def _hit_lines(hit: Hit, marks: tuple[str, str]) -> Iterator[str]:
     yield f"{hit.rank}. {printable(hit.title)}"
     yield f"   {printable(hit.url or hit.id)}"
     yield "   " + "".join(
         printable(text).join(marks) if marked else printable(text) for text, marked in hit.pieces()
     )
+    if hit.near_copies:
+        yield f"   Near copies folded: {len(hit.near_copies)}"
     for label, text in ("Translation", hit.translation), ("Summary", hit.summary):
         if text:
             yield f"   {label}: {printable(text)}"

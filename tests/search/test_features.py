@@ -15,7 +15,7 @@ def test_likeness_is_the_cosine_of_tf_idf_vectors():
     idf = np.log(np.maximum(np.arange(200), 1))
     scores = np.linspace(1, 0, pages)
     tokens = Tokens((words * step).astype(np.uint32), slots, lengths.astype(float))
-    found = likeness_features(tokens, lambda codes: idf[codes // step], scores)
+    found, _ = likeness_features(tokens, lambda codes: idf[codes // step], scores)
 
     counts = np.zeros((pages, 200))
     np.add.at(counts, (slots // fields, words), FIELD_WEIGHTS[slots % fields])

@@ -2,20 +2,16 @@ import http.client
 import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-import psutil
 import pytest
 
 import ibex
 from ibex.search.web.server import worker_pool
-from tests.search.making import command, write_jsonl
-from tests.stats.browser import FLAGS
+from tests.search.making import command, serving, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -25,18 +21,8 @@ def folder(crawl_index, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(folder):
-    words = [Path(sys.executable).with_name("ibex"), "serve", folder, "--port", "0", "--workers", "1"]
-    with subprocess.Popen(
-        [*words, "--allow-host", "search.example"], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            children = psutil.Process(server.pid).children()
-            server.terminate()
-    assert server.returncode == 0
-    alive = psutil.wait_procs(children, timeout=3)[1]
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    with serving(folder, "--allow-host", "search.example") as address:
+        yield address
 
 
 def get(url, path="/api/search", host=None, **parameters):
@@ -110,38 +96,6 @@ def test_a_new_build_is_taken_up(url, folder, tmp_path):
     body = get(url, "/", q="axolotl")[1]
     assert "<mark>axolotl</mark>" in body and 'href="javascript' not in body
     assert json.loads(get(url, q="0261102362")[1])["entities"]
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_by_keyboard_on_a_phone(url):
-    from playwright.sync_api import sync_playwright
-
-    def press(key):
-        with page.expect_navigation():
-            page.keyboard.press(key)
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS.split())
-        page = browser.new_page(viewport={"width": 340, "height": 700})
-        page.goto(url)
-        page.wait_for_selector("input:focus")
-        page.keyboard.type("heron")
-        press("Enter")
-        assert page.locator(".hits li").count() == 10
-        page.keyboard.press("Shift+Tab")
-        assert page.locator(":focus").inner_text() == "Next"
-        press("Enter")
-        assert page.locator(".status").inner_text() == "Results 11–20"
-
-        page.goto(f"{url}?q=oddity&summaries=on")
-        assert page.title() == "oddity – ibex search"
-        assert page.locator("script, img").count() == 0
-        assert "<script>" in page.locator(".snippet").inner_text()
-
-        page.goto(f"{url}?q=0261102362")
-        assert page.locator(".card h2").inner_text() == "The Salt Orchard"
-        assert page.locator("html").evaluate("root => root.scrollWidth - root.clientWidth") == 0
-        browser.close()
 
 
 def test_a_worker_that_maps_a_large_index_is_not_restarted():

@@ -43,6 +43,16 @@ def test_its_ranker_entities_and_dictionary_work(stored):
     assert [marked(hit) for hit in index.search("Küste", lang="de").hits] == [["coast"]]
 
 
+def test_it_can_filter_by_language_once_it_is_built_again(stored):
+    with pytest.raises(ibex.UsageError, match="run the `ibex index` command again"):
+        ibex.search.open_index(stored).search("coast", page_lang="en")
+    index = index_of(stored.parent, {"new": {"text": "Die coast", "lang": "de"}})
+    assert (found(index, "coast", page_lang="de"), found(index, "coast", page_lang="en")) == (
+        ["new"],
+        [PAGES[0][0]],
+    )
+
+
 def test_pages_can_be_added_to_it(stored):
     index = index_of(stored.parent, {"new": "A walrus on the coast"})
     assert set(found(index, "coast")) == {"new", PAGES[0][0]}

@@ -23,9 +23,11 @@ class _WithExclusions(click.Command):
 @click.argument("words", nargs=-1, metavar="[QUERY]")
 @click.option("--queries", type=FILE, help="Many queries: JSON Lines, CSV, TSV or a plain list.")
 @click.option("--lang", metavar="CODE", help="The query's language.  [default: detected]")
+@click.option("--page-lang", metavar="CODE", help="Only pages in this language.")
 @click.option("--top", type=COUNT_OR_ZERO, help="Hits a query; 0: all.  [default: 10; trec: 1000]")
 @format_option("table", "json", "trec")
 @click.option("--summaries", is_flag=True, help="Add a short summary of each page.")
+@click.option("--no-fold", is_flag=True, help="Give near copies a hit each, as a TREC run does.")
 @click.option("--untrained", is_flag=True, help="Use the default ranking, even if a ranker was trained.")
 @translation_options
 @encoding_option
@@ -34,9 +36,11 @@ def search(
     words: tuple[str, ...],
     queries: str | None,
     lang: str | None,
+    page_lang: str | None,
     top: int | None,
     format: str,
     summaries: bool,
+    no_fold: bool,
     translator: str | None,
     untrained: bool,
 ) -> None:
@@ -60,9 +64,19 @@ def search(
     with standard_output() as stdout:
         for name, text in asked.items():
             if format == "trec":
-                library.write_run(name, opened.rank(text, top, lang=lang), stdout)
+                library.write_run(name, opened.rank(text, top, lang=lang, page_lang=page_lang), stdout)
                 continue
-            results = opened.search(text, top, lang=lang, summaries=summaries, translator=translator)
+            results = opened.search(
+                text,
+                top,
+                lang=lang,
+                page_lang=page_lang,
+                fold=not no_fold,
+                summaries=summaries,
+                translator=translator,
+            )
             library.write_results(results, format, stdout, name if queries else None)
             for line in results.notes + ([] if results.hits or queries else ["No pages match."]):
                 note(line)
+            if results.suggestion and not queries:
+                note(f"Did you mean {results.suggestion}?")

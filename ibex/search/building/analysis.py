@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from ibex.memo import Memo
 from ibex.search.store.tokens import CODE, MOST_WORDS, code_of
+from ibex.search.text.compounds import aliases
 from ibex.search.text.words import terms
 
 
 class Analysed(NamedTuple):
     terms: list[str]  # Of each text, with spaces between them.
+    aliases: list[str]  # Likewise.
     codes: NDArray[np.uint32]  # Of the first terms of each text, one text after another.
     lengths: NDArray[np.int32]  # How many codes each text has.
 
@@ -29,22 +31,43 @@ class Analyser:
         chunks = pc.ascii_split_whitespace(_array([text.encode() for text in texts]).view(pa.string()))
         encoded = chunks.values.dictionary_encode()
         distinct = _array(list(map(self._of_chunk, encoded.dictionary.to_pylist())))
-        halves = pc.split_pattern(distinct, b"\0", max_splits=1)
+        parts = pc.split_pattern(distinct, b"\0", max_splits=2)
+        of_terms, of_aliases, of_codes = (pc.list_flatten(pc.list_slice(parts, n, n + 1)) for n in range(3))
 
-        def joined(half: int, separator: bytes) -> pa.Array:
-            values = pc.list_flatten(pc.list_slice(halves, half, half + 1)).take(encoded.indices)
-            return pc.binary_join(pa.ListArray.from_arrays(chunks.offsets, values), _array([separator])[0])
+        def joined(values: pa.Array, separator: bytes, starts: pa.Array, indices: pa.Array) -> pa.Array:
+            return pc.binary_join(
+                pa.ListArray.from_arrays(starts, values.take(indices)), _array([separator])[0]
+            )
 
-        _, ends, codes = pc.binary_slice(joined(1, b""), 0, MOST_WORDS * CODE.itemsize).buffers()
+        every = chunks.offsets, encoded.indices
+        _, ends, codes = pc.binary_slice(
+            joined(of_codes, b"", *every), 0, MOST_WORDS * CODE.itemsize
+        ).buffers()
         offsets = np.frombuffer(ends, np.int32, len(texts) + 1) // CODE.itemsize
-        spaced = joined(0, b" ").view(pa.string()).to_pylist()
-        return Analysed(spaced, np.frombuffer(codes, CODE, offsets[-1]), np.diff(offsets))
+        # Few chunks have an alias, so only they are joined.
+        few = np.flatnonzero((_numbers(pc.binary_length(of_aliases)) > 0)[_numbers(encoded.indices)])
+        some = _arrow(np.searchsorted(few, _numbers(chunks.offsets))), encoded.indices.take(_arrow(few))
+        return Analysed(
+            joined(of_terms, b" ", *every).view(pa.string()).to_pylist(),
+            joined(of_aliases, b" ", *some).view(pa.string()).to_pylist(),
+            np.frombuffer(codes, CODE, offsets[-1]),
+            np.diff(offsets),
+        )
 
 
 def _terms_and_codes(tag: str, chunk: str) -> bytes:
-    """One value with a NUL between the two, since Arrow takes it apart far sooner than Python would."""
+    """Terms, aliases and codes between NULs, since Arrow takes that apart far sooner than Python would."""
     found = terms(chunk, tag)
-    return " ".join(found).encode() + struct.pack(f"<x{len(found)}I", *map(code_of, found))
+    spaced = f"{' '.join(found)}\0{' '.join(aliases(chunk, tag))}"
+    return spaced.encode() + struct.pack(f"<x{len(found)}I", *map(code_of, found))
+
+
+def _numbers(values: pa.Array) -> NDArray[np.int32]:
+    return np.frombuffer(values.buffers()[1], np.int32, len(values), 4 * values.offset)
+
+
+def _arrow(numbers: NDArray[np.integer]) -> pa.Array:
+    return pa.Array.from_buffers(pa.int32(), len(numbers), [None, pa.py_buffer(numbers.astype(np.int32))])
 
 
 def _array(values: Sequence[bytes]) -> pa.Array:

@@ -30,7 +30,7 @@ _Page = tuple[int, Sequence[str], list[str]]  # Its number, its fields, and its 
 def invert(
     collection: Collection, importance: NDArray[np.float64], place: Path, manifest: Manifest, progress: bool
 ) -> None:
-    entities = Entities(place, manifest.id_types) if manifest.id_types else None
+    entities = Entities(place) if manifest.id_types else None
     shown = [number for number, original in enumerate(collection.shown_as) if number == original]
     usual = manifest.fallback_language = fallback_language(dict(collection.languages.most_common()))
     languages, analysers = Counter[str](), cache(Analyser)
@@ -43,16 +43,17 @@ def invert(
     ):
         for language, pages in _batches(place, shown, usual):
             texts = [text for _, fields, _ in pages for text in fields]
-            analysed, codes, lengths = analysers(tag_of(language)).analyse(texts)
+            analysed, aliases, codes, lengths = analysers(tag_of(language)).analyse(texts)
             tokens.add([number for number, _, _ in pages], codes, lengths)
             for n, (number, _, urls) in enumerate(pages):
-                fields, labels = analysed[n * len(FIELDS) : (n + 1) * len(FIELDS)], []
+                own = slice(n * len(FIELDS), (n + 1) * len(FIELDS))
+                labels = [f"language {language}", *set(" ".join(aliases[own]).split())]
                 if urls:
-                    labels = [f"site {site}" for site in {site for url in urls for site in site_labels(url)}]
+                    labels += [f"site {site}" for site in {site for url in urls for site in site_labels(url)}]
                     labels += entities.keys_on(urls) if entities else ()
                     domain = registrable_domain(urls[0])
                     domains[number] = domain_numbers.setdefault(domain, len(domain_numbers) + 1)
-                writer.add_document(entry(number, fields, labels))
+                writer.add_document(entry(number, analysed[own], labels))
             languages[language] += len(pages)
             bar.update(languages.total(), languages.total())
     write_rarities(place, _rarities(Postings(place), sorted(set(map(tag_of, languages)))))

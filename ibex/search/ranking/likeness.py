@@ -17,6 +17,7 @@ SHARPNESS = 6.0
 COPY_LIKENESS = 0.8
 # A term on this many candidates is quicker in a matrix product than pair by pair.
 _COMMON = 8
+_FIELD_BITS = len(FIELD_WEIGHTS).bit_length()
 Idf = Callable[[NDArray[np.uint32]], Array]
 
 
@@ -28,8 +29,11 @@ class _Vectors(NamedTuple):
     values: Array
 
 
-def likeness_features(tokens: Tokens, idf: Idf, scores: Array) -> Features:
-    """`scores` are from 0 to 1. The best pages stand in for the relevant ones, which nobody has named."""
+def likeness_features(tokens: Tokens, idf: Idf, scores: Array) -> tuple[Features, NDArray[np.float32]]:
+    """Also the cosine of each two pages.
+
+    `scores` are from 0 to 1. The best pages stand in for the relevant ones, which nobody has named.
+    """
     pages, terms, values = vectors = _vectors(tokens, idf)
     trust = np.exp(SHARPNESS * (scores - 1))
     trust[np.argsort(-scores, kind="stable")[FEEDBACK_PAGES:]] = 0
@@ -45,24 +49,26 @@ def likeness_features(tokens: Tokens, idf: Idf, scores: Array) -> Features:
         "like_best": likeness[scores.argmax()].astype(float),
         "neighbours": (squares @ short / (squares.sum(1) + 0.01)).astype(float),
         "neighbour_mass": scaled((nearest @ short**2).astype(float)),
-    }
+    }, likeness
 
 
 def _vectors(tokens: Tokens, idf: Idf) -> _Vectors:
     # One sort of one array brings the words of a term together, and within them those of a page.
-    keys = tokens.codes.astype(np.int64) << 32 | tokens.slots
+    pages, fields = np.divmod(np.arange(tokens.lengths.size), len(FIELD_WEIGHTS))
+    keys = tokens.codes.astype(np.int64)
+    keys <<= 32
+    keys |= (pages << _FIELD_BITS | fields).take(tokens.slots)
     keys.sort()
-    codes, slots = (keys >> 32).astype(np.uint32), keys & 0xFFFFFFFF
+    starts = _run_starts(keys >> _FIELD_BITS)
+    counts = np.add.reduceat(FIELD_WEIGHTS.take(keys & (1 << _FIELD_BITS) - 1), starts)
+    keys = keys.take(starts)  # From here on, one for each term of a page.
+    codes = (keys >> 32).astype(np.uint32)
     starts = _run_starts(codes)
     rarities = idf(codes[starts])
-    sizes = np.diff(starts, append=len(codes))
-    slots = slots[np.repeat(rarities > 0, sizes)]
-    terms = np.repeat(np.arange(len(starts)), sizes * (rarities > 0))
-    pages = slots // len(FIELD_WEIGHTS)
-    starts = _run_starts(terms << 32 | pages)
-    counted = np.cumsum(np.append(0, FIELD_WEIGHTS[slots - pages * len(FIELD_WEIGHTS)]))
-    pages, terms = pages[starts], terms[starts]
-    values = (1 + np.log(np.diff(counted[starts], append=counted[-1]))) * rarities[terms]
+    terms = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(codes)))
+    kept = np.flatnonzero((rarities > 0).take(terms))
+    pages, terms = (keys.take(kept) & 0xFFFFFFFF) >> _FIELD_BITS, terms.take(kept)
+    values = (1 + np.log(counts.take(kept))) * rarities.take(terms)
     return _Vectors(pages, terms, values / np.sqrt(np.bincount(pages, values**2))[pages])
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ibex.search.ranking.concepts import Concept
 from ibex.search.store.document import FIELDS
 from ibex.search.store.tokens import Tokens, code_of
+from ibex.search.text.compounds import sequence_of
 
 Array = NDArray[np.float64]
 Features = dict[str, Array]
@@ -100,17 +101,31 @@ def _saturated(counts: Array) -> Array:
 
 def _matches(concepts: Sequence[Concept], tokens: Tokens) -> tuple[NDArray[np.int64], Array]:
     """Where the query's terms are among the tokens, and for each concept how surely they stand for it."""
-    asked = np.array(sorted({code_of(term) for concept in concepts for term in concept.terms}), np.uint32)
-    table = np.zeros((len(concepts), len(asked)))
-    for row, concept in zip(table, concepts, strict=True):
-        row[np.searchsorted(asked, list(map(code_of, concept.terms)))] = list(concept.terms.values())
+    runs = {term: list(map(code_of, sequence_of(term))) for concept in concepts for term in concept.terms}
+    asked = np.array(sorted({run[0] for run in runs.values()}), np.uint32)
     # A table of the codes' last bits turns most words away, at a fraction of the cost of a search.
     may_be_asked = np.zeros(1 << 16, bool)
     may_be_asked[asked.astype(np.uint16)] = True
     places = np.flatnonzero(may_be_asked.take(tokens.codes.astype(np.uint16)))
     columns = np.searchsorted(asked, tokens.codes[places], side="right") - 1
     is_asked = asked[columns] == tokens.codes[places]
-    return places[is_asked], table.take(columns[is_asked], axis=1)
+    places, columns = places[is_asked], columns[is_asked]
+    column_of = {code: n for n, code in enumerate(asked.tolist())}
+    table, longer = np.zeros((len(concepts), len(asked))), []
+    for row, concept in enumerate(concepts):
+        for term, weight in concept.terms.items():
+            if len(run := runs[term]) == 1:
+                table[row, column_of[run[0]]] = max(weight, table[row, column_of[run[0]]])
+            else:
+                longer.append((row, run, weight))
+    strengths = table.take(columns, axis=1)
+    for row, run, weight in longer:  # A run of terms counts at its first.
+        starts = np.flatnonzero(columns == column_of[run[0]])
+        for step, code in enumerate(run[1:], start=1):
+            starts = starts[tokens.codes.take(places[starts] + step, mode="clip") == code]
+        strengths[row, starts] = weight
+    is_match = strengths.any(0) if longer else slice(None)
+    return places[is_match], strengths[:, is_match]
 
 
 def _proximity(

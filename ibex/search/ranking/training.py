@@ -124,6 +124,7 @@ def _examples(
                 for each, grade in left.items()
             }
             grades = {page: max(left.pop(each, 0) for each in own) for page, own in keys.items()}
+            found.likeness = None  # It is larger than the features, and training has no use for it.
             examples[name] = Example(found, np.array([*grades.values()][: len(found.head)], float))
         by_id[name] = left | {page: grade for page, grade in grades.items() if grade}
     useful = {name: example for name, example in examples.items() if example.grades.any()}

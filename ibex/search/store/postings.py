@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tantivy import Occur, Query
 
 from ibex.errors import IbexError
+from ibex.search.text.compounds import is_alias
 from ibex.userfiles import utf8_path
 
 # How often the terms of each of FIELDS are entered. Repeating them makes plain BM25 weigh the fields.
@@ -23,7 +24,8 @@ _FOLDER = "postings"
 def postings_writer(place: Path) -> Iterator[tantivy.IndexWriter]:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("words", tokenizer_name="whitespace")
-    builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")  # Sites and entities.
+    # Sites, entities, languages and aliases.
+    builder.add_text_field("labels", tokenizer_name="raw", index_option="basic")
     builder.add_unsigned_field("number", fast=True)
     (place / _FOLDER).mkdir()
     try:
@@ -52,6 +54,11 @@ def entry(number: int, fields: Sequence[str], labels: Sequence[str]) -> tantivy.
     return document
 
 
+def _field_of(term: str) -> str:
+    """Among the words, aliases would make a page longer for BM25."""
+    return "labels" if is_alias(term) else "words"
+
+
 def _opened(folder: Path) -> tuple[tantivy.Schema, tantivy.Searcher]:
     with utf8_path(str(folder)) as path:
         index = tantivy.Index.open(path)
@@ -73,18 +80,28 @@ class Postings:
         self.size = self._searcher.num_docs
 
     def pages_with(self, term: str) -> int:
-        return self._searcher.doc_freq("words", term)
+        """Takes a term, or a phrase with spaces between its terms."""
+        if " " not in term:
+            return self._searcher.doc_freq(_field_of(term), term)
+        return self.count(self.phrase(terms)) if all(map(self.pages_with, terms := term.split(" "))) else 0
+
+    def count(self, query: Query) -> int:
+        return self._searcher.search(query, 1).count  # type: ignore[attr-defined]
 
     def idf(self, pages: NDArray[np.floating] | float) -> NDArray[np.float64]:
         return np.log1p((self.size - np.minimum(pages, self.size) + 0.5) / (pages + 0.5))
 
     def commonest_terms(self, tag: str, limit: int) -> list[tuple[str, int]]:
         """Each with the number of its pages."""
-        return self._searcher.terms_with_prefix("words", f"{tag}:", limit=limit)
+        return self.terms_from(f"{tag}:", limit)
+
+    def terms_from(self, start: str, limit: int) -> list[tuple[str, int]]:
+        """The commonest terms that start so."""
+        return self._searcher.terms_with_prefix(_field_of(start), start, limit=limit)
 
     def phrase(self, terms: Sequence[str]) -> Query:
         if len(terms) == 1:
-            return Query.term_query(self._schema, "words", terms[0], "freq")
+            return Query.term_query(self._schema, _field_of(terms[0]), terms[0], "freq")
         return Query.phrase_query(self._schema, "words", list(terms))
 
     def label(self, label: str) -> Query:
@@ -95,6 +112,10 @@ class Postings:
         hits = self._searcher.search(query, max(1, min(limit, self.size)), count=False).hits
         numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
         return np.array(numbers, np.int64), np.array([score for score, _ in hits], np.float64)
+
+
+def all_of(queries: Sequence[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
 
 
 def any_of(queries: Sequence[Query]) -> Query:

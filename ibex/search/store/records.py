@@ -1,12 +1,17 @@
 """JSON records by number: one file of them, and one of where each ends."""
 
 import mmap
+import re
 from array import array
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import orjson
+
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_SECOND_STRING = re.compile(rb"\[%b,(%b)" % (_STRING, _STRING))
 
 
 class RecordWriter:
@@ -38,6 +43,11 @@ class Records:
     def __getitem__(self, number: int) -> Any:
         data = self._data[self._ends[number] : self._ends[number + 1]]
         return orjson.loads(data) if data else []
+
+    def second_strings(self, numbers: Iterable[int]) -> list[str]:
+        """Of records that start with two strings. The rest of each, which may be long, is not read."""
+        data, ends, match = self._data, self._ends, _SECOND_STRING.match
+        return orjson.loads(b"[%b]" % b",".join([match(data, ends[n])[1] for n in numbers]))  # type: ignore[index]
 
     def filled(self) -> list[int]:
         return np.flatnonzero(np.diff(self._ends)).tolist()

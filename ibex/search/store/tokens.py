@@ -77,6 +77,13 @@ class TokenStore:
         codes = np.frombuffer(b"".join([self._codes[start:end] for start, end in spans.tolist()]), CODE)
         return Tokens(codes, np.repeat(np.arange(lengths.size), lengths.ravel()), lengths.astype(float))
 
+    def web_titles(self, numbers: Sequence[int]) -> dict[int, bytes]:
+        """The codes of the title, for those of the pages that have an address."""
+        starts, lengths = CODE.itemsize * self._starts[numbers], self._lengths[numbers].astype(np.int64)
+        ends = starts + CODE.itemsize * lengths[:, FIELDS.index("title")]  # It is the first field.
+        spans = np.stack([numbers, starts, ends], 1)[lengths[:, FIELDS.index("url")] > 0].astype(np.int64)
+        return {number: self._codes[start:end] for number, start, end in spans.tolist()}
+
     def pages_with(self, codes: NDArray[np.uint32]) -> NDArray[np.float64]:
         if not len(self._listed):
             return np.ones(len(codes))

@@ -17,6 +17,7 @@ SAMPLE = 300
 SHORTEST_PLAIN_SAMPLE = 100
 _REFUSED_BY_CLD2 = regex.compile(r"[\p{Cc}\p{Cs}\p{Cn}]")
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no"}
 _TANTIVY_LISTS = {
     "da": "danish",
@@ -41,6 +42,8 @@ def detect(text: str) -> str | None:
     is_telling_script = not sample.isascii() and bool(_OTHER_SCRIPT.search(sample))
     is_reliable, _, guesses = pycld2.detect(sample, isPlainText=True, bestEffort=is_telling_script)
     code = guesses[0][1].partition("-")[0]
+    if code == "ja" and not _KANA.search(sample):  # CLD2 says so of a few Han characters.
+        code = "zh"
     return _OLD_CODES.get(code, code) if is_reliable and code not in ("un", "xx") else None
 
 

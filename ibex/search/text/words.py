@@ -8,14 +8,14 @@ from ibex.search.text.stemming import stemmer_for
 
 LONGEST_WORD = 64
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
 _JOINERS = "\u200c\u200d\xad"
 # U.S.A. is the word USA. A part of a host's name, as in a.b.example, is no abbreviation.
 _DOTTED = r"(?<![\w.])[\p{Lu}\p{Ll}](?:\.[\p{Lu}\p{Ll}])++(?!\.?\w)"
 WORD = regex.compile(
-    rf"(?V1)([{_UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)|{_DOTTED}"
-    rf"|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[{_LETTER}{_JOINERS}]--{_UNSPACED}]*"
+    rf"(?V1)([{UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)|{_DOTTED}"
+    rf"|[[\p{{L}}\p{{N}}]--{UNSPACED}][[{_LETTER}{_JOINERS}]--{UNSPACED}]*"
 )
 _CHARACTER = regex.compile(r"\X")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{M}+")

@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
@@ -16,7 +17,9 @@ from babel import Locale
 
 from ibex.errors import IbexError, UsageError
 from ibex.search.crosslang.translation import translator
+from ibex.search.entities import MOST_NAMESAKES
 from ibex.search.index import SearchIndex, open_index
+from ibex.search.query import parse
 from ibex.search.results import Results
 from ibex.search.store.folder import MANIFEST, RANKER, index_folder
 from ibex.search.web.masking import MASK, masked, masked_text
@@ -25,6 +28,7 @@ PAGE_SIZE = 10
 MOST_HITS = 100
 DEEPEST = 1000
 _LANGUAGES_OFFERED = 30
+_LONGEST_ADDRESS = 76
 
 
 @dataclass(frozen=True)
@@ -93,16 +97,19 @@ def _search(site: Site, index: SearchIndex, parameters: Mapping[str, str]) -> Re
         top,
         offset=(page - 1) * top,
         lang=parameters.get("lang") or None,
+        page_lang=parameters.get("page_lang") or None,
+        fold=_is_on(parameters, "fold", "1"),
         summaries=_is_on(parameters, "summaries"),
         translator=site.translator if _is_on(parameters, "translate") else None,
         mask=masked_text,
     )
     results.query, results.entities = masked(results.query), masked(results.entities)
+    if results.suggestion != masked(results.suggestion):
+        results.suggestion = None
     results.more &= page < DEEPEST // top
     for hit in results.hits:
-        hit.id, hit.url, hit.duplicates, hit.translation = masked(
-            [hit.id, hit.url, hit.duplicates, hit.translation]
-        )
+        hit.id, hit.url, hit.translation = masked([hit.id, hit.url, hit.translation])
+        hit.duplicates, hit.near_copies = masked([hit.duplicates, hit.near_copies])
     return results
 
 
@@ -113,8 +120,8 @@ def _number(parameters: Mapping[str, str], name: str, default: int, highest: int
     return int(text)
 
 
-def _is_on(parameters: Mapping[str, str], name: str) -> bool:
-    return parameters.get(name, "").lower() in ("1", "on", "true", "yes")
+def _is_on(parameters: Mapping[str, str], name: str, default: str = "") -> bool:
+    return parameters.get(name, default).lower() in ("1", "on", "true", "yes")
 
 
 def _page(
@@ -126,13 +133,17 @@ def _page(
 ) -> str:
     kept = {
         name: parameters[name]
-        for name in ("q", "lang", "top", "summaries", "translate")
+        for name in ("q", "lang", "page_lang", "fold", "top", "summaries", "translate")
         if parameters.get(name)
     }
     return _template().render(
         query=parameters.get("q", ""),
         lang=parameters.get("lang", ""),
         languages=index.retriever.interpreter.query_languages[:_LANGUAGES_OFFERED] if index else [],
+        page_lang=parameters.get("page_lang", ""),
+        page_languages=list(index.manifest.languages)
+        if index and index.retriever.knows_page_languages
+        else [],
         names=Locale("en").languages,
         summaries=_is_on(parameters, "summaries"),
         can_translate=bool(site.translator),
@@ -140,7 +151,11 @@ def _page(
         pages=index.manifest.pages if index else 0,
         has_entities=bool(index and index.manifest.id_types),
         page=int(parameters.get("page") or 1) if results else 1,
-        link_to=lambda page: "?" + urlencode({**kept, "page": page}),
+        link_to=lambda **changed: (
+            "?" + urlencode({k: v for k, v in (kept | changed).items() if v is not None})
+        ),
+        has_operators=parse(parameters.get("q", "")).has_operators,
+        most_namesakes=MOST_NAMESAKES,
         results=results,
         error=error,
     )
@@ -151,13 +166,24 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__package__, "")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.tests["link"] = _is_link
-    environment.filters["short"] = _short
+    environment.filters |= {"short": _short, "sources": _sources}
     return environment.get_template("page.html")
 
 
 def _short(url: str) -> str:
-    """On a phone, the scheme would take the room of what tells addresses apart."""
-    return re.sub(r"^https?://(?:www\.)?", "", url)
+    """Addresses differ in their hosts and their ends, so the scheme and the middle give way."""
+    address = re.sub(r"^https?://(?:www\.)?", "", url)
+    if len(address) <= _LONGEST_ADDRESS:
+        return address
+    return f"{address[: _LONGEST_ADDRESS // 2]}…{address[-_LONGEST_ADDRESS // 2 :]}"
+
+
+def _sources(card: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """The address, title and host of each. Pages of one site with one title would look alike: one is kept."""
+    found: dict[tuple[str, str], str] = {}
+    for url, title in zip(card["sources"], card["source_titles"], strict=True):
+        found.setdefault((title, _short(url).partition("/")[0]) if title else (_short(url), ""), url)
+    return [(url, *label) for label, url in found.items()]
 
 
 def _is_link(url: str | None) -> bool:

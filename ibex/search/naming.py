@@ -1,0 +1,59 @@
+"""The entities that a query names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ibex.search.entities import Entities, name_key
+from ibex.search.query import MOST_KEYWORDS
+from ibex.search.text.words import words
+
+_MOST_COMPARED = 200
+
+
+@dataclass(frozen=True)
+class Namesakes:
+    keys: list[str]  # Those that a page is about come first, and then the best known.
+    name: str  # As `name_key` gives it.
+    share: float  # How much of the query the name is.
+
+
+def namesakes(
+    query: Sequence[str], entities: Entities, is_expression: Callable[[Sequence[str], list[str]], bool]
+) -> Namesakes | None:
+    """The entities whose name is the longest run of the words, if the other words leave it a name.
+
+    `is_expression` tells whether pages without these entities have a run of words.
+    """
+    for others in range(min(len(query) // 2, MOST_KEYWORDS) + 1 if query else 0):
+        for start in range(others + 1):
+            end = start + len(query) - others
+            if not (keys := entities.named(name := name_key(query[start:end]))):
+                continue
+            rest = {*query[:start], *query[end:]}
+            keys, shown = _showing_most(rest, keys, entities) if rest else (keys, 0)
+            # "War" is not meant by "Cold War", nor "New York" by "New York Times".
+            longer = [query[start - 1 : end]] * (start > 0) + [query[start : end + 1]] * (end < len(query))
+            if shown == len(rest) or (
+                _has_several_words(query[start:end], name)
+                and not any(is_expression(run, keys) for run in longer)
+            ):
+                return Namesakes(keys, name, (end - start) / len(query))
+    return None
+
+
+def _has_several_words(run: Sequence[str], name: str) -> bool:
+    """An article does not count."""
+    return name != name_key(run[-1:])
+
+
+def _showing_most(asked: set[str], keys: list[str], entities: Entities) -> tuple[list[str], int]:
+    """The entities whose cards show the most of the words, such as a colour or an author, and how many."""
+    shown = {key: len(asked & _words_on(entities.card(key))) for key in keys[:_MOST_COMPARED]}
+    most = max(shown.values())
+    return [key for key in shown if shown[key] == most] if most else keys, most
+
+
+def _words_on(card: dict[str, Any]) -> set[str]:
+    values = [value for each in card["attributes"].values() for value in each]
+    return set(words(" ".join([card["type"], card["name"], *values])))
