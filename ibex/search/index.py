@@ -113,10 +113,8 @@ class SearchIndex:
                 copies = self.retriever.ids(np.array(folded.get(int(numbers[n]), ()), np.int64))
                 hits.append(Hit(rank=n + 1, score=round(float(scores[n]), 6), near_copies=copies, **hit))
             results = Results(query, request.language, hits, len(numbers) > offset + top)
-            results.notes, results.is_language_sure = (
-                list(self._notes(query, request)),
-                request.is_language_sure,
-            )
+            results.notes = list(self._notes(query, request))
+            results.is_language_sure = request.is_language_sure
             if not offset:
                 results.suggestion = self._suggestion(query, request, mask)
                 if entities := self.retriever.entities:

@@ -31,11 +31,12 @@ def namesakes(
             if not (keys := entities.named(name := name_key(query[start:end]))):
                 continue
             rest = {*query[:start], *query[end:]}
-            keys, shown = _showing_most(rest, keys, entities) if rest else (keys, 0)
-            # "War" is not meant by "Cold War", nor "New York" by "New York Times".
+            keys, unshown = _showing_most(rest, keys, entities) if rest else (keys, rest)
+            # "War" is not meant by "Cold War", "New York" by "New York Times", nor "Phone 16" by "Phone 17".
             longer = [query[start - 1 : end]] * (start > 0) + [query[start : end + 1]] * (end < len(query))
-            if shown == len(rest) or (
+            if not unshown or (
                 _has_several_words(query[start:end], name)
+                and not any(map(str.isdigit, "".join(unshown)))
                 and not any(is_expression(run, keys) for run in longer)
             ):
                 return Namesakes(keys, name, (end - start) / len(query))
@@ -47,11 +48,15 @@ def _has_several_words(run: Sequence[str], name: str) -> bool:
     return name != name_key(run[-1:])
 
 
-def _showing_most(asked: set[str], keys: list[str], entities: Entities) -> tuple[list[str], int]:
-    """The entities whose cards show the most of the words, such as a colour or an author, and how many."""
-    shown = {key: len(asked & _words_on(entities.card(key))) for key in keys[:_MOST_COMPARED]}
-    most = max(shown.values())
-    return [key for key in shown if shown[key] == most] if most else keys, most
+def _showing_most(asked: set[str], keys: list[str], entities: Entities) -> tuple[list[str], set[str]]:
+    """The entities whose cards show the most of the words, such as a colour or an author, and the words that
+    they lack. The shortest names come first."""
+    cards = {key: entities.card(key) for key in keys[:_MOST_COMPARED]}
+    unshown = {key: asked - _words_on(card) for key, card in cards.items()}
+    if (fewest := min(unshown.values(), key=len)) == asked:
+        return keys, asked
+    best = [key for key in cards if unshown[key] == fewest]
+    return sorted(best, key=lambda key: len(cards[key]["name"].split())), fewest
 
 
 def _words_on(card: dict[str, Any]) -> set[str]:

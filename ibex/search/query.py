@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from ibex.display import printable
+from ibex.search.text.compounds import compounds
 from ibex.search.text.words import words
 from ibex.web.links import absolute_url
 
@@ -24,6 +25,7 @@ class Parsed:
     text: str = ""  # What is looked for: the words and phrases, without operators.
     phrases: list[list[str]] = field(default_factory=list)
     excluded: list[list[str]] = field(default_factory=list)
+    excluded_words: list[str] = field(default_factory=list)  # Barred in any spelling; compounds are joined.
     sites: list[str] = field(default_factory=list)
     excluded_sites: list[str] = field(default_factory=list)
     is_loosened: bool = False  # Its phrases were taken as words.
@@ -48,7 +50,9 @@ def parse(query: str) -> Parsed:
             wanted.append(phrase or plain)
             parsed.phrases += filter(None, [words(phrase)])
         else:
-            parsed.excluded += filter(None, [words(phrase or plain)])
+            parsed.excluded += filter(None, [run := words(phrase or plain)])
+            runs = [run] if len(run) == 1 else [pieces for _, pieces in compounds(plain) if pieces == run]
+            parsed.excluded_words += map("".join, runs)
     parsed.text = " ".join(wanted)
     if is_prose:
         parsed.loosen()

@@ -96,6 +96,7 @@ def test_by_keyboard(page, url):
     [
         ("Felt Sleeve - Phone 16 Pro", ["Felt Sleeve - Phone 16 Pro | Grey"]),
         ("ochre felt sleeve phone 16 pro", ["Felt Sleeve - Phone 16 Pro | Ochre"]),
+        ("Felt Sleeve - Phone 17", []),
         (LONG_NAME, [LONG_NAME]),
         ("war", ["War"]),
         ("Cold War", []),

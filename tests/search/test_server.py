@@ -67,6 +67,14 @@ def test_addresses_are_masked(url, path, query):
     assert "[address]" in body and "ann.lee" not in body
 
 
+def test_notes_are_masked(url):
+    notes = json.loads(get(url, q="jo@mail.example 0-306-40615-2")[1])["notes"]
+    assert notes == [
+        "No page mentions this email address: [address].",
+        "No page mentions this ISBN: 9780306406157.",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

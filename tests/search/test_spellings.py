@@ -70,6 +70,7 @@ def test_what_is_found_and_marked(index, query, expected):
         ('"scarpe rosse"', {"niki", "rossa"}),
         ("phones router -wifi", set()),
         ("phones router -wi-fi", set()),
+        ('chocolate -"choco late"', {"router"}),
         ("poet pot -5G", {"pot"}),
         ("poet pot −glue", {"poet"}),
         ("poet pot -40", {"poet", "pot"}),

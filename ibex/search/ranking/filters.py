@@ -41,10 +41,9 @@ class FilterMaker:
         """`language` is the query's, if that is sure."""
         sites = [self._on(parsed.sites)] if parsed.sites else []
         needed = [*map(self.phrase, parsed.phrases), *sites, *also_needed]
-        barred = [
-            *map(self._in_any_spelling, parsed.excluded),
-            *map(self._on, filter(None, [parsed.excluded_sites])),
-        ]
+        spellings = [term for word in parsed.excluded_words for term in self._interpreter.spellings(word)]
+        barred = [*map(self.phrase, parsed.excluded), *(self._postings.phrase([term]) for term in spellings)]
+        barred += [self._on(parsed.excluded_sites)] if parsed.excluded_sites else []
         clauses = [(Occur.Must, Query.const_score_query(query, 0)) for query in needed]
         clauses += [(Occur.MustNot, query) for query in barred]
         rejected = {number for run in parsed.phrases for number in self._false_friends(run, language, needed)}
@@ -53,12 +52,6 @@ class FilterMaker:
     def phrase(self, run: Sequence[str], tags: Sequence[str] | None = None) -> Query:
         tags = self._interpreter.tags if tags is None else tags
         return any_of([self._postings.phrase([term_of(word, tag) for word in run]) for tag in tags])
-
-    def _in_any_spelling(self, run: Sequence[str]) -> Query:
-        """`-wifi` bars Wi-Fi too, and `-e-mail` email. Without its hyphen, 2-3 is another number."""
-        joined = "".join(run)
-        others = self._interpreter.spellings(joined) if len(run) == 1 or not joined.isdigit() else {}
-        return any_of([self.phrase(run), *(self._postings.phrase([term]) for term in others)])
 
     def _on(self, sites: Sequence[str]) -> Query:
         return any_of([self._postings.label(f"site {site}") for site in sites])
@@ -74,9 +67,8 @@ class FilterMaker:
         is_settled = bool(language or (others and self._postings.count(self.phrase(run, [own]))))
         for tag in others:
             cut = [word for word in run if term_of(word, tag) != f"{tag}:{word}"]
-            numbers = self._postings.best(all_of([self.phrase(run, [tag]), *needed]), MOST_CHECKED)[
-                0
-            ].tolist()
+            matching = all_of([self.phrase(run, [tag]), *needed])
+            numbers = self._postings.best(matching, MOST_CHECKED)[0].tolist()
             lacking = [number for number in numbers if cut and not _has_words(self._text_of(number), cut)]
             if is_settled or lacking == numbers:
                 yield from lacking

@@ -103,7 +103,7 @@ def _search(site: Site, index: SearchIndex, parameters: Mapping[str, str]) -> Re
         translator=site.translator if _is_on(parameters, "translate") else None,
         mask=masked_text,
     )
-    results.query, results.entities = masked(results.query), masked(results.entities)
+    results.query, results.entities, results.notes = masked([results.query, results.entities, results.notes])
     if results.suggestion != masked(results.suggestion):
         results.suggestion = None
     results.more &= page < DEEPEST // top
