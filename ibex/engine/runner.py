@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 
 from ibex.archive import Pacer, Shard, paced_by, with_versions
@@ -30,6 +31,8 @@ def map_shards(
 ) -> RunSummary:
     """Run the job over the inputs, reusing whatever earlier runs into `out` have finished."""
     started, options, store = time.monotonic(), options or RunOptions(), Store.at(out)
+    if options.pdf is None and "pdf" not in job.kinds:
+        options = replace(options, pdf=False)
     pacer = Pacer(options.host_patience, options.delay, notice if options.progress else lambda message: None)
     with paced_by(pacer):
         shards = options.shards(inputs)
@@ -44,9 +47,8 @@ def map_shards(
                 _refuse_if_unreadable(tracker.entries)
                 unread = plan.unread + _read_revisits(run, shards, work, tracker, pacer)
                 summary = run.conclude(tracker, len({shard.uri for shard in unread}))
-            if kept and not options.replace:  # Then the new files hold all that the earlier ones did.
-                current = {(entry.uri, entry.chosen) for entry in tracker.entries}
-                kept.remove(entry for entry in work if (entry.uri, entry.chosen) not in current)
+            if kept:
+                kept.drop_older_copies(tracker.entries)
             return summary
 
 
@@ -113,12 +115,13 @@ def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords
     mapper = Mapper(
         job.extract,
         job.parts,
-        frozenset(job.kinds),
+        frozenset([*job.kinds, "pdf"]),  # The shards give PDFs only if they are asked for.
         run.fingerprint,
         run.folder.parts,
         job.masks_addresses,
         job.finish,
         kept,
+        run.eraser,
     )
     pieces = plan.pieces(max(session.slots, 1) if session else 1, run.options.host_connections)
     tracker.begin_reading([piece.shard.size for piece in pieces])

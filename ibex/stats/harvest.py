@@ -4,10 +4,11 @@ import glob
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -41,17 +42,79 @@ class Ranking:
         return ((key, count, count / self.total) for key, count in self.counts.items())
 
 
-class Harvest:
-    """Methods that name a table return SQL for it."""
+class Database:
+    """The result of any job. Methods that name a table return SQL for it."""
 
+    def __init__(self, result: Result, connection: duckdb.DuckDBPyConnection, root: str) -> None:
+        self.result = result
+        self._root = root
+        self._connection = connection
+        self._files = cache(result.files)
+        self._functions: set[str] = set()
+
+    def table(self, name: str) -> str:
+        return self._parquet(self._files(name))
+
+    def _parquet(self, paths: Iterable[str]) -> str:
+        inside = (path.removeprefix(self.result.store.root) for path in paths)
+        listed = ", ".join(quoted(glob.escape(self._root + path)) for path in inside)
+        return f"read_parquet([{listed}], hive_partitioning = false)"
+
+    @staticmethod
+    def among(values: Iterable[str]) -> str:
+        """SQL to follow IN. One JSON text loads far faster than a list of as many literals."""
+        return f"""(SELECT unnest(from_json({quoted(json.dumps(list(values)))}, '["VARCHAR"]')))"""
+
+    @staticmethod
+    def pairs(numbers: Mapping[str, int]) -> str:
+        """SQL for a table with the columns `key` and `value`."""
+        text = quoted(json.dumps([{"key": key, "value": value} for key, value in numbers.items()]))
+        shape = '[{"key": "VARCHAR", "value": "INT"}]'
+        return f"(SELECT unnest(from_json({text}, '{shape}'), recursive := true))"
+
+    def rows(self, query: str) -> list[Row]:
+        with ThreadPoolExecutor(1) as pool:
+            return _wait(self._connection, pool.submit(lambda: self._connection.execute(query).fetchall()))
+
+    def mapping(self, query: str) -> dict[str, Any]:
+        """Two columns as a dict. Of rows with one key, the last wins."""
+        return {row[0]: row[1] for row in self.rows(query)}
+
+    def stream(self, query: str) -> Iterator[Row]:
+        return chain.from_iterable(self.batches(query))
+
+    def batches(self, query: str, size: int = _BATCH_ROWS) -> Iterator[list[Row]]:
+        with self._connection.cursor() as cursor, ThreadPoolExecutor(1) as pool:
+            batch = _wait(cursor, pool.submit(lambda: cursor.execute(query).fetchmany(size)))
+            while batch:
+                yield batch
+                batch = _wait(cursor, pool.submit(cursor.fetchmany, size))
+
+    def ranking(self, keys: str, scope: Scope) -> Ranking:
+        """Count the rows of a query by their `key`, if they have one. Equal counts go alphabetically."""
+        self.rows(
+            f"CREATE OR REPLACE TEMP TABLE counts AS SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"
+        )
+        ranked = f"key IS NOT NULL AND n >= {scope.least}"
+        head = self.mapping(f"FROM counts WHERE {ranked} ORDER BY n DESC, key LIMIT {scope.limit}")
+        [(length, total)] = self.rows(f"SELECT count(*) FILTER ({ranked}), coalesce(sum(n), 0) FROM counts")
+        self.rows("DROP TABLE counts")
+        return Ranking(head, length, total)
+
+    def define(self, name: str, function: Callable[[Any], Any]) -> None:
+        """Make a function from one Arrow array of text to another callable from SQL."""
+        if name not in self._functions:
+            text = duckdb.string_type()
+            self._connection.create_function(name, function, [text], text, type=ARROW)
+            self._functions.add(name)
+
+
+class Harvest(Database):
     def __init__(
         self, result: Result, types: list[str], connection: duckdb.DuckDBPyConnection, root: str
     ) -> None:
-        self.result = result
-        self._root = root
+        super().__init__(result, connection, root)
         self.types = types
-        self._connection = connection
-        self._files = cache(result.files)
 
     def count(self, id_type: str) -> int:
         return self.result.record["rows"]["entities"][id_type]
@@ -77,58 +140,26 @@ class Harvest:
         folder = f"{self.result.path(table)}/type={quote(id_type, safe='')}/"
         return self._parquet(path for path in self._files(table) if path.startswith(folder))
 
-    def _parquet(self, paths: Iterable[str]) -> str:
-        inside = (path.removeprefix(self.result.store.root) for path in paths)
-        listed = ", ".join(quoted(glob.escape(self._root + path)) for path in inside)
-        return f"read_parquet([{listed}], hive_partitioning = false)"
-
-    @staticmethod
-    def among(values: Iterable[str]) -> str:
-        """SQL to follow IN. One JSON text loads far faster than a list of as many literals."""
-        return f"""(SELECT unnest(from_json({quoted(json.dumps(list(values)))}, '["VARCHAR"]')))"""
-
-    @staticmethod
-    def pairs(numbers: Mapping[str, int]) -> str:
-        """SQL for a table with the columns `key` and `value`."""
-        text = quoted(json.dumps([{"key": key, "value": value} for key, value in numbers.items()]))
-        shape = '[{"key": "VARCHAR", "value": "INT"}]'
-        return f"(SELECT unnest(from_json({text}, '{shape}'), recursive := true))"
-
-    def rows(self, query: str) -> list[Row]:
-        return _interruptibly(self._connection, lambda: self._connection.execute(query).fetchall())
-
-    def mapping(self, query: str) -> dict[str, Any]:
-        """Two columns as a dict. Of rows with one key, the last wins."""
-        return {row[0]: row[1] for row in self.rows(query)}
-
-    def stream(self, query: str) -> Iterator[Row]:
-        with self._connection.cursor() as cursor:
-            batch = _interruptibly(cursor, lambda: cursor.execute(query).fetchmany(_BATCH_ROWS))
-            while batch:
-                yield from batch
-                batch = _interruptibly(cursor, lambda: cursor.fetchmany(_BATCH_ROWS))
-
-    def ranking(self, keys: str, scope: Scope) -> Ranking:
-        """Count the rows of a query by their `key`. Equal counts go in alphabetical order."""
-        self.rows(
-            f"CREATE OR REPLACE TEMP TABLE counts AS SELECT key, count(*) AS n FROM ({keys}) GROUP BY key"
-        )
-        head = self.mapping(f"FROM counts ORDER BY n DESC, key LIMIT {scope.limit}")
-        [(length, total)] = self.rows("SELECT count(*), coalesce(sum(n), 0) FROM counts")
-        self.rows("DROP TABLE counts")
-        return Ranking(head, length, total)
-
-    def define(self, name: str, function: Callable[[Any], Any]) -> None:
-        """Make a function from one Arrow array of text to another callable from SQL."""
-        text = duckdb.string_type()
-        self._connection.create_function(name, function, [text], text, type=ARROW)
-
 
 @contextmanager
 def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harvest]:
     """Open a finished harvest that holds something, or only the types in `id_type`, such as "isbn,gtin"."""
     result = open_result(folder, "harvest")
     types = _chosen_types(result, id_type)
+    with _connect(result) as (connection, root):
+        yield Harvest(result, types, connection, root)
+
+
+@contextmanager
+def open_database(folder: FilePath, job: str) -> Iterator[Database]:
+    result = open_result(folder, job)
+    with _connect(result) as (connection, root):
+        yield Database(result, connection, root)
+
+
+@contextmanager
+def _connect(result: Result) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
+    """A connection, and the result's folder as DuckDB can spell it."""
     with tempfile.TemporaryDirectory(prefix="ibex-") as scratch, utf8_path(str(result.store)) as root:
         config: dict[str, Any] = {
             "memory_limit": MEMORY_LIMIT,
@@ -142,19 +173,18 @@ def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harve
                 connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
                 if not result.store.is_local:
                     connection.register_filesystem(result.filesystem)
-                yield Harvest(result, types, connection, root)
+                yield connection, root
         except duckdb.Error as error:  # A damaged Parquet page raises the base class itself.
             raise IbexError(f"cannot read {result.store}: {str(error).splitlines()[0]}") from error
 
 
-def _interruptibly(connection: duckdb.DuckDBPyConnection, work: Callable[[], list[Row]]) -> list[Row]:
+def _wait(connection: duckdb.DuckDBPyConnection, work: Future[list[Row]]) -> list[Row]:
     """DuckDB may not notice a Ctrl-C until its query ends, so the main thread only waits."""
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            return pool.submit(work).result()
-        except KeyboardInterrupt:
-            connection.interrupt()
-            raise
+    try:
+        return work.result()
+    except KeyboardInterrupt:
+        connection.interrupt()
+        raise
 
 
 def _chosen_types(result: Result, id_type: str | None) -> list[str]:

@@ -17,7 +17,7 @@ from benchmarks.range_server import RangeServer
 from ibex import UsageError
 from ibex.engine import RunOptions, map_shards, merge_runs
 from ibex_cli.main import main
-from tests.archive.making import PACKINGS, response
+from tests.archive.making import PACKINGS, read, response
 from tests.engine.jobs import JOB, tables
 
 GAP = bytes(2**15 + 1)  # Records this far apart get a request each.
@@ -108,6 +108,21 @@ def test_kept_records_serve_a_second_job_without_the_network(tmp_path, web, run,
         run(kept, "third", keep_records=tmp_path / "more")
 
 
+def test_runs_that_share_a_folder_keep_each_record_once(tmp_path, web, run):
+    index, kept = write_crawl(tmp_path / "crawl"), tmp_path / "kept"
+    for out, options, records in (
+        ("first", {"include": "/[01]$"}, 6),
+        ("second", {"domain": "a.example"}, 9),
+        ("first", {"include": "/[01]$"}, 9),
+        ("second", {"include": "/3$", "replace": True}, 12),
+        ("third", {}, 12),
+    ):
+        run(index, out, base_url=web.url, keep_records=kept, **options)
+        pages, log = read(kept)
+        assert (len(pages), len({page.url for page in pages}), log.problems) == (records, records, [])
+    assert len(list(kept.iterdir())) == 3
+
+
 def test_a_missing_archive_costs_only_itself_and_is_tried_again(tmp_path, web, run):
     index = write_crawl(tmp_path / "crawl", records=60, gap=GAP)
     web.refuse = lambda name: name == "1.warc.gz" and 404
@@ -169,6 +184,12 @@ def test_every_page_job_selects_and_has_a_dry_run(tmp_path, web, job):
     assert (done.exit_code, json.loads((out / "run.json").read_text())["pages"]) == (0, 4), done.output
     estimate = ibex.estimate(index, base_url=web.url, domain="a.example", exclude="/2/")
     assert (estimate.requests, estimate.bytes) == (web.requests.total(), web.sent.total())
+
+
+def test_a_dry_run_of_a_harvest_needs_no_folder(tmp_path):
+    index = write_crawl(tmp_path / "crawl")
+    words = ["harvest", str(index), "--base-url", str(tmp_path / "crawl"), "--dry-run"]
+    assert CliRunner().invoke(main, words).stdout.startswith("Would read 12 records")
 
 
 def test_the_estimate_for_a_listing_asks_for_a_few_sizes(tmp_path, web):

@@ -12,7 +12,7 @@ from ibex_cli.run_options import out_option, page_job_options
 def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     from ibex.entities.one_page import things_in_file, things_table
 
-    things = things_in_file(path, given["types"])
+    things = things_in_file(path, given["types"], pdf=given["pdf"] is not False)
     show(things if format == "json" else things_table(things), format)
 
 
@@ -25,13 +25,13 @@ def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     shell_complete=complete_types,
     help="Some of isbn, gtin, cas, doi and email, or .py files that define types.  [default: all]",
 )
-@or_one_page(_print_things, "types")
+@or_one_page(_print_things, "types", "pdf")
 @page_job_options
 def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[str, Any]) -> None:
     """Find identifiers and their names in web archives.
 
     INPUT is a file, a folder, a glob, an http(s):// or s3:// URL, or a listing of them.
-    Without --out, prints the things of one saved page.
+    Without --out, prints the things of one saved page or PDF.
 
     \b
     Examples:
