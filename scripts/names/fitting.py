@@ -26,7 +26,7 @@ WEIGHTS = {
 # Layout means the same on every site. How a page shows its identifier varies most.
 _OF_GROUP = {"source": 0.15, "place": 0.15, "agreement": 0.15, "identifier": 0.4}
 _DROPOUT = np.array([_OF_GROUP.get(group, 0.3) for group, names in GROUPS.items() for _ in names], np.float32)
-THINGS, PEOPLE = Descent(6, 32, 2500, _DROPOUT), Descent(3, 24, 1500, _DROPOUT)
+THINGS, PEOPLE = Descent(5, 48, 2500, _DROPOUT), Descent(3, 24, 1500, _DROPOUT)
 _NEARLY = 0.03  # The merit of a nearly right name, beside a right one.
 _PAGES_AT_ONCE = 100
 

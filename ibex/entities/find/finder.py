@@ -19,7 +19,7 @@ from ibex.web.model.scripts import read_script
 _MOST_WRAPPINGS = 3  # Of JSON or HTML in the strings of JSON.
 _HOLDS_JSON = re.compile(r"""\{\s*+\\*+["']""")
 _HOLDS_HTML = re.compile(r"\s*+<[a-zA-Z]")
-_URL_TAIL = re.compile(r"[/.;]|_(?!\d+$)|v\d")  # A chapter is its book's DOI and a number.
+_URL_TAIL = re.compile(r"[/;]|_(?!\d+$)|\.(?!\d{3,}$)|v\d")  # A chapter is its book's DOI and a number.
 
 
 class Finder:

@@ -20,7 +20,7 @@ _READ = (
     "aria-label",
     "action",
     "onclick",
-)  # And any data-*, and any that holds JSON.
+)  # And any data-*, and any that holds JSON or a number.
 _INERT = frozenset({"style", "srcset", "placeholder"})
 # Attributes that say what another holds, as in <input name="ean" value="...">.
 _KEYS_OF = {"value": ("name", "id", "class"), "content": ("itemprop", "property")}
@@ -64,7 +64,7 @@ def attribute_values(
             value = attributes.get(name)
             if not value or len(value) < 6 or name in _INERT:
                 continue
-            if not (name in _READ or name.startswith("data-") or value[0] in "{["):
+            if not (name in _READ or name.startswith("data-") or value[0] in "{[" or value.isdigit()):
                 continue
             if name == "content" and "itemprop" not in attributes and node.tag == "meta":
                 continue  # A meta tag, which has no place in the text.

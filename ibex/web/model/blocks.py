@@ -6,7 +6,7 @@ paragraph, a line or a cell. What few callers need of a block is worked out when
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
@@ -26,7 +26,7 @@ _KIND_OF_TAG = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), _HEADING),
     **dict.fromkeys(("b", "strong", "i", "em", "cite", "u", "mark", "sub", "sup", "wbr", "ruby"), _INLINE),
     **dict.fromkeys((HIDDEN_TAGS - {"head"}) | {"rt", "rp"}, _UNSEEN),
-    **dict.fromkeys(("script", "meta", "link", "base", "title", "noframes"), _DATA),
+    **dict.fromkeys(("script", "meta", "link", "base", "title", "noframes", "template"), _DATA),
     **dict.fromkeys(("br", "hr"), _LINE_END),
     **dict.fromkeys(("a", "area"), _LINK),
     "img": _IMAGE,
@@ -96,7 +96,7 @@ class Blocks:
         self.links: list[Element] = []
         self.images: list[Element] = []
         self.headings: list[Element] = []
-        self.data: list[tuple[str, LexborNode]] = []  # Scripts, the title, and meta, link and base tags.
+        self.data: dict[str, list[LexborNode]] = defaultdict(list)  # Scripts, meta tags and the like, by tag.
         self._menus: dict[Element, bool] = {}
         self._walk(root)
         self.text = "".join(self.parts)  # With white space as the source has it.
@@ -154,7 +154,12 @@ class Blocks:
                     parts.append(BREAK)
                     owners.append(element)
                     in_block = False
-                elif (kind == _LINK or (after_span and kind == _SPAN)) and not parts[-1][-1].isspace():
+                elif not (last := parts[-1][-1]).isspace() and (
+                    kind == _LINK
+                    or (after_span and kind == _SPAN)
+                    # A footnote's mark or a price may touch a long number.
+                    or (last.isdigit() and kind <= _SPAN and tag != "wbr" and parts[-1][-4:].replace("-", "").isdigit())
+                ):
                     parts.append(SEAM)
                     owners.append(element)
             if kind <= _LINK:
@@ -166,7 +171,7 @@ class Blocks:
                 child = None
             else:
                 if kind == _DATA:
-                    self.data.append((tag, node))
+                    self.data[tag].append(node)
                 node = node.next
                 continue
             inner = Element()

@@ -30,7 +30,7 @@ class Document:
         self.tables = Tables(self.blocks)
 
     def _nodes(self, tag: str) -> list[LexborNode]:
-        return [node for each, node in self.blocks.data if each == tag]
+        return self.blocks.data[tag]
 
     @cached_property
     def title(self) -> str:
@@ -77,13 +77,14 @@ class Document:
         return items if self._data is None else items + items_in(self._data, "script")
 
     def scripts(self) -> Iterator[str]:
-        """The code of the other scripts. Some hold HTML instead, as does <noframes>.
+        """The code of the other scripts. Some hold HTML instead, as do <noframes> and <template>.
 
         They are large, so a caller chooses which to read.
         """
         for node in self._nodes("script") + self._nodes("noframes"):
             if (code := node.first_child) is not None and not _is_json_ld(node):
                 yield code.text_content or ""
+        yield from ((node.html or "").partition(">")[2] for node in self._nodes("template"))
 
     def with_attributes(self, names: Collection[str] | None) -> list[LexborNode]:
         """The elements, seen or not, that have any of some attributes. None stands for all elements."""
