@@ -1,6 +1,7 @@
 """People's names as pages print them."""
 
 import re
+from functools import lru_cache
 
 from ibex.web.text import squeeze
 
@@ -33,6 +34,7 @@ _EAST_ASIAN = re.compile(
 )
 
 
+@lru_cache(maxsize=128)  # Neighbouring addresses ask about the same lines.
 def clean_person(text: str) -> str | None:
     """The name without titles or degrees, given name first. None if the text is not shaped like a name."""
     if len(text) > 100:

@@ -60,6 +60,7 @@ class Label:
     keys: list[str] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)  # Of keys.
     words: list[str] = field(default_factory=list)  # Digests of the words of a person's name.
+    is_complete: bool = True  # A digest matches one spelling only, so it cannot tell that a name is wrong.
 
     @property
     def has_name(self) -> bool:
@@ -107,7 +108,7 @@ class Labels:
                     labels.setdefault(key, Label()).keys.append(letters(row["name"]))
         for row in read_table(MODEL_LABELS, {"id": [], "names": []}, required=["id", "names"]).rows:
             self._anywhere[row["id"]] = Label(
-                digests=[each for each in row["names"].split() if each != "none"]
+                digests=[each for each in row["names"].split() if each != "none"], is_complete=False
             )
 
     def in_gold(self, url: str, identifier: str) -> Label | None:

@@ -44,7 +44,7 @@ class HeldOutRows:
         for example in examples:
             for number, label in example.labels.items():
                 entity = entities[example.page.batch.subjects[number].id]
-                if label.has_name or entity not in self._labelled:
+                if label.is_complete and (label.has_name or entity not in self._labelled):
                     self._labelled[entity] = label, example
 
     def ranked(self, weights: Mapping[str, float]) -> pd.DataFrame:
@@ -76,8 +76,6 @@ class HeldOutRows:
         )
         # A right winner has taken the chance of its other spellings.
         counts *= ~(is_loser & is_right & (totals(entities, is_right & ~is_loser) > 0))
-        # A digest matches one spelling only, so it cannot tell that all names are wrong.
-        counts *= (totals(entities, is_right) > 0) | np.array([not label.digests for label, _ in known])
         evidence = [np.ones(len(rows)), damped(rows["score"].to_numpy()), rows[list(CRAWL_EVIDENCE)]]
         return np.column_stack([*evidence, is_loser, is_loser * rows["rival"]]), is_right, counts
 

@@ -9,6 +9,7 @@ from ibex.entities.names.features import FEATURES, GROUPS, Candidates
 from ibex.entities.names.lexicon import Lexicon
 from ibex.entities.names.model import Model
 from ibex.entities.names.network import inputs_of
+from ibex.web import letters
 from scripts.names.corpus import FOLDS, Label
 from scripts.names.descent import Choices, Descent, fit_ranker
 from scripts.names.examples import Example
@@ -28,6 +29,7 @@ _OF_GROUP = {"source": 0.15, "place": 0.15, "agreement": 0.15, "identifier": 0.4
 _DROPOUT = np.array([_OF_GROUP.get(group, 0.3) for group, names in GROUPS.items() for _ in names], np.float32)
 THINGS, PEOPLE = Descent(5, 48, 2500, _DROPOUT), Descent(3, 24, 1500, _DROPOUT)
 _NEARLY = 0.03  # The merit of a nearly right name, beside a right one.
+_SHORTER = 0.25  # Of a right name that lacks its subtitle or variant.
 _PAGES_AT_ONCE = 100
 
 
@@ -74,7 +76,12 @@ class Lesson:
 
 def _merits(label: Label, names: list[str]) -> list[float]:
     grades = [label.grade(name) for name in names]
-    return [0 if not grade else 1 if grade == max(grades) else _NEARLY for grade in grades]
+    best, sizes = max(grades, default=0), [len(letters(name)) for name in names]
+    whole = max([size for size, grade in zip(sizes, grades, strict=True) if grade == 2], default=0)
+    return [
+        0 if not grade else _NEARLY if grade < best else _SHORTER if size < whole else 1
+        for grade, size in zip(grades, sizes, strict=True)
+    ]
 
 
 def _group(example: Example, number: int) -> tuple:

@@ -129,5 +129,7 @@ def written_examples(texts: SiteTexts, reader: Reader) -> Iterator[Example]:
     for url, html, answers in written_pages():
         fold = fold_of(site := site_of(url))
         page = Page(url, _framed(things[fold], html.encode()), "text/html; charset=utf-8")
-        labels = {each: (person_label if "@" in each else label_of)(*names) for each, names in answers.items()}
+        labels = {
+            each: (person_label if "@" in each else label_of)(*names) for each, names in answers.items()
+        }
         yield from reader.example(page, labels, "written", site, fold)

@@ -90,7 +90,8 @@ class SiteTexts:
         """From the sites of all other folds."""
         folds = sorted(set(range(FOLDS)) - set(without))
         return Lexicon.of_counts(
-            self._words[folds].sum(axis=0) + self._listed, self._phrases[folds].sum(axis=0) + self._listed_phrases
+            self._words[folds].sum(axis=0) + self._listed,
+            self._phrases[folds].sum(axis=0) + self._listed_phrases,
         )
 
     def pool(self, fold: int, kind: str) -> list[str]:

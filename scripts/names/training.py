@@ -68,5 +68,8 @@ def _book_titles(gold: Iterable[Path]) -> list[tuple[str, str, str]]:
         if path.suffix != ".jsonl"
     ]
     return [
-        (row.get("url", ""), "book", row["name"]) for each in tables for row in each.rows if row.get("type") == "isbn"
+        (row.get("url", ""), "book", row["name"])
+        for each in tables
+        for row in each.rows
+        if row.get("type") == "isbn"
     ]

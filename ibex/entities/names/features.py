@@ -45,6 +45,7 @@ _SHARES = (
     "dash",
     "and",
     "by",
+    "glued",
     "link",
     "italic",
     "bold",
@@ -108,7 +109,7 @@ GROUPS = {
             "last_word_person",
             "least_known",
         ),
-        *(f"{name}_share" for name in _SHARES[:12]),
+        *(f"{name}_share" for name in _SHARES[:13]),
         *(f"like_{name}" for name in _LEXICON),
         *(
             f"{side}_word_{name}"
@@ -118,12 +119,16 @@ GROUPS = {
     ),
     "setting": (
         *SHAPES,
-        *(f"{name}_share" for name in _SHARES[12:15]),
+        *(f"{name}_share" for name in _SHARES[13:16]),
         *(f"{side}_gap_{name}" for side in ("left", "right") for name in _GAPS),
         *(f"{side}_{name}" for side in ("before", "after") for name in _SIDES),
         *(f"{side}_word_{name}" for side in ("previous", "next") for name in _WORD_TRAITS),
         *(f"{side}_words_{name}" for side in ("previous", "next") for name in _BESIDE[:4]),
-        *(f"{side}_line_{name}" for side in ("previous", "next") for name in (*_BESIDE, "words", "year")),
+        *(
+            f"{side}_line_{name}"
+            for side in ("previous", "next", "id")
+            for name in (*_BESIDE, "words", "year")
+        ),
     ),
     "agreement": (
         *("echo_share", "ids_with_it", "share_of_ids", "is_site_name", "parallel", "headlines"),
@@ -165,24 +170,28 @@ class Candidates:
         self.things = self._traits[:, 0].take(self.subjects).astype(np.intp)
         self._keys = tokens.hashes_of(self.first, self.end)
         # The spans that spell one name for one subject share what is known of it.
-        self._spellings = _grouped(self.subjects, self._keys)
-        self._repeats = np.bincount(self._spellings).take(self._spellings)
+        self.spellings = _grouped(self.subjects, self._keys)
+        self._repeats = np.bincount(self.spellings).take(self.spellings)
         self._own_clues = np.array(clues, np.uint64).take(self.passages)
         self.clues = self._shared(self._own_clues)
         self._whole_clues = self._shared(self._own_clues * ((spans.shapes & WHOLE_TEXT) > 0))
 
     def _shared(self, bits: NDArray) -> NDArray:
         shared = np.zeros(len(bits), bits.dtype)
-        np.bitwise_or.at(shared, self._spellings, bits)
-        return shared.take(self._spellings)
+        np.bitwise_or.at(shared, self.spellings, bits)
+        return shared.take(self.spellings)
 
     def slots(self, rows: Ints) -> list[str]:
         """A site's template is learnt from where a name is seen, even on a page whose markup states it."""
         is_unplaced = self._of_places("rise") >= FAR
-        order = np.where(self._own_clues & np.uint64(Clue.h1 | Clue.title), 0, 1 + is_unplaced.take(self.passages))
+        order = np.where(
+            self._own_clues & np.uint64(Clue.h1 | Clue.title), 0, 1 + is_unplaced.take(self.passages)
+        )
         first = np.full(len(self), np.iinfo(np.intp).max)
-        np.minimum.at(first, self._spellings, order * len(self._slots) + self.passages)
-        return [self._slots[each] for each in (first.take(self._spellings.take(rows)) % len(self._slots)).tolist()]
+        np.minimum.at(first, self.spellings, order * len(self._slots) + self.passages)
+        return [
+            self._slots[each] for each in (first.take(self.spellings.take(rows)) % len(self._slots)).tolist()
+        ]
 
     def _of_places(self, field: str) -> Floats:
         return self._places[:, Place._fields.index(field)]
@@ -284,13 +293,14 @@ class Candidates:
         major = np.sort((side + np.abs(distance))[is_major])
         return np.searchsorted(major, side + np.abs(distance)) - np.searchsorted(major, side)
 
-    def _line_beside(self, step: int) -> Ints:
-        """For each passage, the one that is the line before or after it, or -1."""
+    def _line_at(self, distances: Ints | int) -> Ints:
+        """For each passage, its subject's line at some distance from the identifier, or -1."""
+        start = self._owners << 32
         is_line = self._of_places("repeats") > 0
-        lines = np.where(is_line, (self._owners << 32) + self._of_places("distance").astype(np.intp), -1 << 40)
+        lines = np.where(is_line, start + self._of_places("distance").astype(np.intp), -1 << 40)
         order = np.argsort(lines, kind="stable")
-        beside = order.take(np.searchsorted(lines.take(order), lines + step), mode="clip")
-        return np.where(lines.take(beside) == lines + step, beside, -1)
+        found = order.take(np.searchsorted(lines.take(order), start + distances), mode="clip")
+        return np.where(lines.take(found) == start + distances, found, -1)
 
     def _of_words(self, lexicon: Lexicon) -> Columns:
         tokens, spans, first, end = self.tokens, self._spans, self.first, self.end
@@ -309,6 +319,7 @@ class Candidates:
             "dash": ((gaps & (t.DASH | t.BAR)) > 0) & ((gaps & t.SPACE) > 0),
             "and": spans.cues["and"],
             "by": spans.cues["by"],
+            "glued": (gaps > 0) & ((gaps & (t.SPACE | t.STYLE)) == 0),  # As in a file's name.
             "link": tokens.styles & 1,
             "italic": tokens.styles >> 1 & 1,
             "bold": tokens.styles >> 2,
@@ -347,19 +358,34 @@ class Candidates:
         yield "passage_sites", lexicon.phrases.take(phrase_buckets(whole)).take(self.passages) / SCALE
         for name in _LEXICON:
             column = sums[:, column_of[f"like_{name}"]]
-            yield f"passage_like_{name}", (column.take(closing) - column.take(opening)) / (SCALE * (closing - opening))
-        for side, low, high in (("previous", np.maximum(opening, first - _WINDOW), first), ("next", end, np.minimum(closing, end + _WINDOW))):
+            yield (
+                f"passage_like_{name}",
+                (column.take(closing) - column.take(opening)) / (SCALE * (closing - opening)),
+            )
+        for side, low, high in (
+            ("previous", np.maximum(opening, first - _WINDOW), first),
+            ("next", end, np.minimum(closing, end + _WINDOW)),
+        ):
             for name in _BESIDE[:4]:
                 column = sums[:, column_of[f"like_{name}"]]
-                yield f"{side}_words_{name}", (column.take(high) - column.take(low)) / (SCALE * np.maximum(1, high - low))
+                yield (
+                    f"{side}_words_{name}",
+                    (column.take(high) - column.take(low)) / (SCALE * np.maximum(1, high - low)),
+                )
         of_lines, counts = np.diff(sums.take(tokens.edges, axis=0), axis=0), np.diff(tokens.edges) - 1
-        for side, step in (("previous", -1), ("next", 1)):
-            line = self._line_beside(step).take(self.passages)
+        distance = self._of_places("distance").astype(np.intp)
+        for side, wanted in (("previous", distance - 1), ("next", distance + 1), ("id", 0)):
+            line = self._line_at(wanted).take(self.passages)
             count = counts.take(line) * (line >= 0)
             yield f"{side}_line_words", count
             yield f"{side}_line_year", of_lines[:, column_of["year"]].take(line) * (line >= 0)
             for name in _BESIDE:
-                yield f"{side}_line_{name}", of_lines[:, column_of[f"like_{name}"]].take(line) * (line >= 0) / (SCALE * np.maximum(1, count))
+                yield (
+                    f"{side}_line_{name}",
+                    of_lines[:, column_of[f"like_{name}"]].take(line)
+                    * (line >= 0)
+                    / (SCALE * np.maximum(1, count)),
+                )
         yield "share_of_passage", size / (closing - opening)
         yield "before_words", first - opening
         yield "after_words", closing - end

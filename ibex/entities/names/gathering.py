@@ -11,7 +11,18 @@ from urllib.parse import unquote
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import STATED, Clue
 from ibex.entities.names.headline import Headline
-from ibex.entities.names.passages import CUT, FAR, LINK_PATH, LINK_WORDS, MARKED, NOWHERE, Batch, Offered, Subject, Traits
+from ibex.entities.names.passages import (
+    CUT,
+    FAR,
+    LINK_PATH,
+    LINK_WORDS,
+    MARKED,
+    NOWHERE,
+    Batch,
+    Offered,
+    Subject,
+    Traits,
+)
 from ibex.entities.names.stated import offer_element, offer_item, with_mark, words_of_links, words_of_path
 from ibex.entities.names.surroundings import Spot, Surroundings
 from ibex.entities.people.fit import mailbox_traits
@@ -127,7 +138,9 @@ class _Gatherer:
         if path:
             offered.add(path, Clue.link_path, slot="path")
             offered[LINK_PATH] = [path, 0, LINK_PATH, NOWHERE, ""]
-        if thing in ("book", "product") and (words := words_of_links((links + by_where["image"])[:4], self._around)):
+        if thing in ("book", "product") and (
+            words := words_of_links((links + by_where["image"])[:4], self._around)
+        ):
             offered[LINK_WORDS] = [words, 0, LINK_WORDS, NOWHERE, ""]
         in_address, in_own_meta = own.get(identifier, (False, False))
         metas = by_where["meta"]

@@ -17,7 +17,7 @@ from ibex.web import letters
 from ibex.web.text import is_same_name
 
 KEPT = 4  # Names of one identifier on one page.
-_LEAST_CHANCE = 0.01  # No evidence from the rest of the crawl could save a lower one.
+_LEAST_CHANCE = 0.015  # No evidence from the rest of the crawl could save a lower one.
 _MOST_CHANCE = 0.9995
 # The model never saw a user's own kind of thing, so it is sure only of a name that data or a label gives.
 _MOST_CHANCE_UNTAUGHT, _EVIDENCE = 0.8, STATED | Clue.name_label
@@ -53,8 +53,13 @@ def _rank_rows(
 ) -> None:
     subjects = candidates.subjects.take(rows)
     chance = chances(network.scores(inputs), subjects)
-    order = np.flatnonzero(chance > _LEAST_CHANCE)
-    order = order.take(np.lexsort((-chance.take(order), subjects.take(order))))
+    # A name may stand in several places. The likeliest gives its spelling, and takes the chance of all.
+    order = np.argsort(-chance, kind="stable")
+    _, likeliest, spelling = np.unique(candidates.spellings.take(rows.take(order)), True, True)
+    totals, order = np.bincount(spelling, chance.take(order)), order.take(likeliest)
+    chance[order] = totals
+    order = order[totals > _LEAST_CHANCE]
+    order = order.take(np.lexsort((order, -chance.take(order), subjects.take(order))))
     effects = np.add.reduceat(network.effects(inputs.take(order, axis=1)), _GROUP_STARTS).T
     rows = rows.take(order)
     found: dict[int, dict[str, list]] = {}
@@ -68,10 +73,8 @@ def _rank_rows(
         strict=True,
     ):
         if key := letters(text):
-            # A name may stand in several places. The likeliest gives its spelling.
-            found.setdefault(subject, {}).setdefault(key, [0.0, text, clues, slot, effect])[0] += (
-                probability
-            )
+            # Cleaning can make one name of several spellings.
+            found.setdefault(subject, {}).setdefault(key, [0.0, text, clues, slot, effect])[0] += probability
     for subject, by_key in found.items():
         names[subject] = _best_names(candidates.batch, subject, by_key)
 
@@ -79,9 +82,7 @@ def _rank_rows(
 def _best_names(batch: Batch, subject: int, by_key: dict[str, list]) -> list[Name]:
     is_untaught = batch.subjects[subject].kind.thing == "thing"
     names, left = [], {key: each[0] for key, each in by_key.items()}
-    for key, (own, text, clues, slot, effect) in sorted(by_key.items(), key=lambda each: -each[1][0])[
-        :KEPT
-    ]:
+    for key, (own, text, clues, slot, effect) in sorted(by_key.items(), key=lambda each: -each[1][0])[:KEPT]:
         # A title with its subtitle and without are both right, so the likelier takes the other's chance too.
         alike = [other for other in left if other == key or is_same_name(key, other)]
         chance = max(own, sum([left.pop(other) for other in alike])) if key in left else own

@@ -35,7 +35,9 @@ class Spans:
     """Each span is the words from `first` to before `end`. `cuts` and `things` are given for each word."""
 
     def __init__(self, tokens: Tokens, cuts: Ints, things: NDArray, in_path: Mask) -> None:
-        is_book, is_product, is_chemical = (things == THINGS.index(each) for each in ("book", "product", "chemical"))
+        is_book, is_product, is_chemical = (
+            things == THINGS.index(each) for each in ("book", "product", "chemical")
+        )
         self._tokens = tokens
         gaps, is_edge = tokens.gaps, tokens.is_edge
         # A script without capitals must not look like running text.
@@ -75,7 +77,12 @@ class Spans:
             (*self._styled(is_read), STYLED),
             (*self._quoted(at_edge, is_read), QUOTED),
             (*self._runs(self.is_capital & is_read & is_book, strong), CAPITALS),
-            (*self._runs(self.is_capital & is_read & (is_book | is_product), strong | self._after_owner(), 0), CAPITALS),
+            (
+                *self._runs(
+                    self.is_capital & is_read & (is_book | is_product), strong | self._after_owner(), 0
+                ),
+                CAPITALS,
+            ),
             (*self._runs(((tokens.flags & t.CASED) == t.UPPER) & is_read & is_book, strong, 0), CAPITALS),
             (*self._runs(in_path & is_read, at_edge), LIKE_PATH),
             (*self._before_id(weak & np.roll(is_chemical & is_cut, 1)), BEFORE_ID),

@@ -128,7 +128,9 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
                 slot="a",
             )
         if tooltip := element.get("title") or element.get("aria-label"):
-            offered.add(tooltip[:_LONGEST], Clue.link_title | host_clue(tooltip, sighting.value), CUT, slot="a title")
+            offered.add(
+                tooltip[:_LONGEST], Clue.link_title | host_clue(tooltip, sighting.value), CUT, slot="a title"
+            )
         for image in around.images_within(element) if sighting.kind.thing != "paper" else ():
             text = (image.get("alt") or image.get("title"))[:_LONGEST]
             offered.add(text, Clue.link_image | host_clue(text, sighting.value), CUT, slot="a img")

@@ -173,7 +173,9 @@ class Surroundings:
     def _has_line(self, sighting: Sighting, part: int, block: int) -> bool:
         blocks, element = self.blocks, sighting.element
         assert element is not None
-        is_empty = element.end == element.start or (sighting.node is not None and sighting.node.mem_id != element.node.mem_id)
+        is_empty = element.end == element.start or (
+            sighting.node is not None and sighting.node.mem_id != element.node.mem_id
+        )
         if not is_empty or blocks.first_part(block) < part <= blocks.ends[block]:
             return True
         box = blocks.box(block)
@@ -192,7 +194,14 @@ class Surroundings:
         between -= bisect_left(spot.own, high) - bisect_left(spot.own, low)
         # From the end of a line that stands before.
         apart = abs(self.length(self.blocks.ends[block] if block < spot.block else part, spot.part))
-        return block - spot.block + (not spot.has_line and part >= spot.part), rise, size, between, apart, *traits
+        return (
+            block - spot.block + (not spot.has_line and part >= spot.part),
+            rise,
+            size,
+            between,
+            apart,
+            *traits,
+        )
 
     def own_line(self, spot: Spot, sighting: Sighting) -> str:
         """The identifier's line, with a mark at its place."""
@@ -306,7 +315,9 @@ class Surroundings:
         shortest = SHORTEST_PAPER if thing == "paper" else 2
         for block, clue in self.near_blocks(spot, thing).items():
             text = blocks.texts[block]
-            if (len(text) >= shortest or clue & Clue.heading or text > "\u2e80") and not _is_field(text, label):
+            if (len(text) >= shortest or clue & Clue.heading or text > "\u2e80") and not _is_field(
+                text, label
+            ):
                 self.offer_block(spot, block, clue, thing, offered)
         if thing in ("book", "product", "thing"):
             at = bisect_right(self._image_starts, spot.part)
@@ -318,9 +329,7 @@ class Surroundings:
                     clues = Clue.near_image | Clue.same_record * (
                         spot.record[0] <= image.start < spot.record[1]
                     )
-                    offered.add(
-                        text[:_SHORT_LINE], clues, CUT, self.place(spot, block, image.start), "img"
-                    )
+                    offered.add(text[:_SHORT_LINE], clues, CUT, self.place(spot, block, image.start), "img")
 
     def _holds_another(self, spot: Spot, block: int) -> bool:
         first, end = self.blocks.first_part(block), self.blocks.ends[block]
@@ -347,8 +356,14 @@ class Surroundings:
             return
         place = self.place(spot, block, part, line.traits)
         offered.add(line.text[: 2 * _REACH], clues, cut, place, line.slot)
-        if line.traits[0] and (box := self.blocks.box(block)).start == part and box.end > self.blocks.ends[block] + 2:
-            offered.add(self.blocks.text_of(box, 8).replace(BREAK, " "), clues, WHOLE, place, line.slot)  # Its lines joined.
+        if (
+            line.traits[0]
+            and (box := self.blocks.box(block)).start == part
+            and box.end > self.blocks.ends[block] + 2
+        ):
+            offered.add(
+                self.blocks.text_of(box, 8).replace(BREAK, " "), clues, WHOLE, place, line.slot
+            )  # Its lines joined.
 
 
 def without_label(kind: IdType, before: str) -> str:

@@ -78,7 +78,10 @@ class StatedPeople:
         ]
         names += [(document.title, Clue.title), (document.first_meta.get("og:site_name", ""), Clue.og_title)]
         h1 = next((each for each in document.blocks.headings if each.tag == "h1"), None)
-        self.headlines = [(document.title, Clue.title), (document.blocks.text_of(h1, 8) if h1 else "", Clue.h1)]
+        self.headlines = [
+            (document.title, Clue.title),
+            (document.blocks.text_of(h1, 8) if h1 else "", Clue.h1),
+        ]
         self._by_start: dict[str, list[tuple[str, int]]] = {}
         for name in dict.fromkeys(names):
             for word in _LETTERS.findall(plain(name[0][:_REACH])):
@@ -153,9 +156,7 @@ class _People:
                 clues = (
                     clue | traits | line.clues | Clue.same_record * (spot.record[0] <= part < spot.record[1])
                 )
-                self._offered.add(
-                    name, clues, WHOLE, around.place(spot, block, part, line.traits), line.slot
-                )
+                self._offered.add(name, clues, WHOLE, around.place(spot, block, part, line.traits), line.slot)
         given, family = (
             next((names[key] for key in names if key in keys), "") for keys in (GIVEN_NAMES, FAMILY_NAMES)
         )

@@ -154,11 +154,19 @@ class Blocks:
                     parts.append(BREAK)
                     owners.append(element)
                     in_block = False
-                elif not (last := parts[-1][-1]).isspace() and (
-                    kind == _LINK
-                    or (after_span and kind == _SPAN)
-                    # A footnote's mark or a price may touch a long number.
-                    or (last.isdigit() and kind <= _SPAN and tag != "wbr" and parts[-1][-4:].replace("-", "").isdigit())
+                elif (
+                    not (last := parts[-1][-1]).isspace()
+                    and (
+                        kind == _LINK
+                        or (after_span and kind == _SPAN)
+                        # A footnote's mark or a price may touch a long number.
+                        or (
+                            last.isdigit()
+                            and kind <= _SPAN
+                            and tag != "wbr"
+                            and parts[-1][-4:].replace("-", "").isdigit()
+                        )
+                    )
                 ):
                     parts.append(SEAM)
                     owners.append(element)

@@ -15,6 +15,7 @@ Syntax = Literal["json-ld", "microdata", "meta", "script"]
 
 _NESTED = frozenset({dict, list})
 _LARGE = 1500  # Bytes of JSON.
+_FEW = 3  # Members. To look into each costs no more than to look into their holder.
 _VOCABULARY = re.compile(r".*[/#:]")
 # A text may be wrapped, as in {"en": ...} or {"rendered": ...}.
 _WRAPPER = re.compile(r"(?i)rendered|@?value|(?:title)?text|article-title|(?!id)[a-z]{2}(?:[_-][a-z]{2})?")
@@ -89,7 +90,7 @@ def items_in(
     ]
     while waiting:
         value, parent, key, is_in_large = waiting.pop()
-        if is_in_large and wanted:
+        if is_in_large and wanted and len(value) > _FEW:
             with suppress(orjson.JSONEncodeError):  # Too deep, or with half a character.
                 written = orjson.dumps({key: value})
                 if not wanted(written):
