@@ -24,10 +24,10 @@ from scripts.names.training import Training
 SETS = ("sampled", "general", "offers", "web", "articles/*", "entities/*")
 # A little under the figures, since training differs slightly from processor to processor.
 FLOORS = {
-    "sampled": {"found": 0.985, "real": 0.99, "right": 0.77, "accuracy": 0.885, "sure": 0.945},
-    "sampled, sealed third": {"right": 0.72, "accuracy": 0.86},
-    "sampled, isbn": {"right": 0.68},
-    "entities/sites": {"found": 0.985, "right": 0.86},
+    "sampled": {"found": 0.985, "real": 0.99, "right": 0.81, "accuracy": 0.885, "sure": 0.95},
+    "sampled, sealed third": {"right": 0.77, "accuracy": 0.87},
+    "sampled, isbn": {"right": 0.8},
+    "entities/sites": {"found": 0.985, "right": 0.89},
     "entities/books": {"found": 0.99, "right": 0.95},
 }
 CASES = {"identifiers.jsonl": "crawl", "more-identifiers.jsonl": "more-crawl"}

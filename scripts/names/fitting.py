@@ -21,7 +21,7 @@ WEIGHTS = {
     "written": (0.7, 2),
     "markup": (0.5, 2),
     "planted": (0.15, 0.35),
-    "invented": (0.06, 0.15),
+    "invented": (0.1, 0.25),
     "case": (1, 4),
 }
 # Layout means the same on every site. How a page shows its identifier varies most.

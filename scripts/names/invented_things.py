@@ -6,8 +6,8 @@ from random import Random
 
 from ibex.web.lexicon import plain, word_list
 from scripts.names import invented_ids
-from scripts.names.texts import SiteTexts
 from scripts.names.phrases import FORMATS, options
+from scripts.names.texts import SiteTexts
 
 _CHEMICALS = options("""
     Acetone|Ethanol|Methanol|Toluene|Xylene|Benzene|Phenol|Glycerol|Urea|Sucrose|Caffeine|Formaldehyde|Ammonia

@@ -23,15 +23,7 @@ def harvested(tmp_path_factory):
     return pd.read_parquet(folder / "out/entities").fillna({"name": ""})
 
 
-# The right name comes first, but too near the page's own title to be given.
-MISSED = {
-    "recommended-card-title-class": pytest.mark.xfail(reason="the model is not sure enough", strict=True)
-}
-
-
-@pytest.mark.parametrize(
-    "case", [pytest.param(case, id=case["case"], marks=MISSED.get(case["case"], ())) for case in CASES]
-)
+@pytest.mark.parametrize("case", [pytest.param(case, id=case["case"]) for case in CASES])
 def test_a_harvest_gives_each_identifier_its_name_and_finds_no_other(case, harvested):
     rows = harvested[harvested["url"] == f"https://{case['case']}.example/"]
     assert {(row.type, row.id): letters(row.name) for row in rows.itertuples()} == {

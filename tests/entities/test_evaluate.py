@@ -33,7 +33,7 @@ def out(tmp_path_factory):
     pages = [
         (
             f"https://shop.example/{n}",
-            f"<title>{t}</title><h1>{t}</h1><h2>Staff Favourite</h2><p>ISBN {isbn(n)}",
+            f"<title>{t}</title><h1>{t}</h1><h2>A Winter of Apples</h2><p>ISBN {isbn(n)}",
         )
         for n, t in enumerate(TITLES)
     ]
@@ -65,7 +65,7 @@ def test_recall_and_accuracy_after_each_phase(evaluated):
     gold = {
         isbn(0): TITLES[0],
         isbn(1): "the old orchard!",
-        isbn(2): "Staff Favourite",
+        isbn(2): "A Winter of Apples",
         isbn(99): "Not Crawled",
     }
     figures = evaluated("id\tname\n" + "".join(f"{key}\t{name}\n" for key, name in gold.items())).types[

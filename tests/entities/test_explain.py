@@ -50,14 +50,14 @@ def test_each_loser_has_a_reason(tmp_path):
     pages = [
         (
             f"https://shop.example/{number}",
-            f"<title>{title}</title><h1>{title}</h1><h2>Staff Favourite</h2><p>ISBN {isbn(number)}",
+            f"<title>{title}</title><h1>{title}</h1><h2>A Winter of Apples</h2><p>ISBN {isbn(number)}",
         )
         for number, title in enumerate(f"The {word} Orchard" for word in "Red Old Far Dry Low Wet".split())  # noqa: SIM905
     ]
     ibex.harvest(write_warc(tmp_path / "a.warc", pages), out=tmp_path / "out")
     shown = cli("explain", tmp_path / "out", "ISBN", isbn(0)).stdout
     assert "1. The Red Orchard\n   chosen" in shown
-    assert "2. Staff Favourite\n   not specific: repeated beside other identifiers of the site" in shown
+    assert "2. A Winter of Apples\n   not specific: repeated beside other identifiers of the site" in shown
     assert all(part in shown for part in ("https://shop.example/0", "for: ", "against: "))
 
 

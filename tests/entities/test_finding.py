@@ -24,6 +24,20 @@ PRINTED = {
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
+        pytest.param(f"<small>{ISBN}</small><strong>319 Kč</strong>", [ISBN], id="touches-a-price"),
+        pytest.param("<p>978-1-85652-468-1<sup>2</sup></p>", [ISBN], id="touches-a-footnote"),
+        pytest.param(
+            "<p>10.4617/e.150765<span>external icon</span>", ["10.4617/e.150765"], id="touches-a-word"
+        ),
+        pytest.param("<p>See 10.4617/e.150765.The rest", ["10.4617/e.150765"], id="touches-a-sentence"),
+        pytest.param("<p>10.4617/e.150765–see below", ["10.4617/e.150765"], id="touches-a-dash"),
+        pytest.param(
+            "<p>doi:10.4617/3411764 <a href=/doi/10.4617/3411764.3445220>Next</a>",
+            ["10.4617/3411764", "10.4617/3411764.3445220"],
+            id="paper-of-a-volume",
+        ),
+        pytest.param(f"<shop-button ean={EAN}></shop-button>", [GTIN], id="attribute-called-ean"),
+        pytest.param(f'<template><script>{{"ean": "{EAN}"}}</script></template>', [GTIN], id="in-a-template"),
         pytest.param(f"<p>{EAN} (EAN)</p>", [GTIN], id="label-after"),
         pytest.param(f"<p>EAN: 5901234123457, {EAN}</p>", ["05901234123457", GTIN], id="list-after-label"),
         pytest.param("<p>EAN: 4 006381 333931</p>", [GTIN], id="as-under-the-bars"),
@@ -242,3 +256,26 @@ def test_broken_pages_give_only_canonical_identifiers(pieces, kind):
 )
 def test_an_address_that_needs_no_name_is_still_read_as_a_browser_would(source, expected):
     assert found(source) == expected
+
+
+FAR = "<p>Some words.</p>" * 40
+AROUND_A_ROLE = ["<p>", "</p>", "<!--", "-->", "<script>", "</script>", "<style>", "</style>", "<b>", FAR]
+AROUND_A_ROLE += [
+    " info@tide.example ",
+    '<a href="mailto:sales@tide.example">Mail</a>',
+    '{"email": "office@tide.example"}',
+]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.sampled_from(AROUND_A_ROLE), max_size=14))
+def test_role_addresses_are_the_same_as_on_a_page_that_is_parsed_whole(pieces):
+    source = "".join(pieces)
+    whole = found(f"<p>{ISBN}</p>{source}")
+    assert sorted([ISBN, *found(source)]) == sorted(whole)
+
+
+def test_a_page_with_only_role_addresses_is_not_parsed_whole():
+    page = Page.from_text(f"{FAR}<p>Write to info@tide.example.</p>{FAR}", "https://site.example/")
+    assert read(page) == {"info@tide.example": None}
+    assert "document" not in vars(page)

@@ -294,9 +294,9 @@ def test_a_title_needs_a_heading_to_outweigh_the_text(title, body):
 def test_a_model_of_another_format_is_refused(tmp_path, monkeypatch):
     shipped, path = model.load_model(), tmp_path / "model.npz"
     shipped.save(path)
-    assert (model.load_model.__wrapped__(path).things.weights == shipped.things.weights).all()
+    assert (model.load_model.__wrapped__(path).things.judge.weights == shipped.things.judge.weights).all()
     monkeypatch.setattr(model, "FORMAT", 99)
-    with pytest.raises(UsageError, match=r"model\.npz has format 2"):
+    with pytest.raises(UsageError, match=r"model\.npz has format 3"):
         model.load_model.__wrapped__(path)
 
 

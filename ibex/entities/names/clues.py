@@ -60,6 +60,8 @@ TRAITS = (
     "misfit",
     "mailbox_in_parts",
     "mailbox_is_host",
+    "both_ends_fit",
+    "host_has_name",
     "honorific",
     "part_of_run",
     "whole_line",

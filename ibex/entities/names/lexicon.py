@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from ibex.entities.names.tokens import Hashes, Ints, Tokens, mixed
 
-KINDS = ("menu", "button", "label", "lower_case", "book", "paper", "product", "chemical")
-KINDS += ("person", "organisation", "source", "place")
+KINDS = (
+    *("menu", "button", "label", "lower_case"),
+    *("book", "paper", "product", "chemical", "person", "organisation", "source", "place"),
+)
 BITS = 19
 SCALE = 16  # Of the stored whole numbers.
 _PRIOR_SITES = 3

@@ -63,7 +63,7 @@ def hopeful(screen_scores: NDArray, subjects: Ints) -> NDArray[np.bool_]:
 
 
 class Ranker(NamedTuple):
-    """Most candidates are plainly wrong. A small network screens them out, and a large one judges the rest."""
+    """Most candidates are plainly wrong. A small network screens them out, and a large one ranks the rest."""
 
     screen: Network
     judge: Network

@@ -46,8 +46,9 @@ class Spans:
         self.is_number = (tokens.flags & (t.LETTER | t.DIGIT)) == t.DIGIT
         self.is_year = self.is_number & (tokens.lengths == 4)
         self.cues = {cue: (tokens.hashes == _cue_hashes(cue)[:, None]).any(axis=0) for cue in _CUES}
+        is_family_name = np.roll(self.is_capital & ((gaps & (t.OPENS | t.COLON)) == 0), -2)
         is_by = self.cues["by"] = (
-            self.cues["by"] & np.roll(self.is_capital & np.roll(self.is_capital, -1), -1) & ~self.is_capital
+            self.cues["by"] & ~self.is_capital & np.roll(self.is_capital, -1) & is_family_name
         )
         at_edge = is_edge | np.roll(is_edge, 1)
         is_set_off = (gaps & (t.SPACE | t.STYLE)) > 0

@@ -132,8 +132,9 @@ class Surroundings:
     def _is_minor(self, block: int) -> bool:
         """A number, a field, or what the page repeats. Many such lines may follow a name."""
         text = self.blocks.texts[block]
-        return len(text) < 2 * _LONGEST_LABEL and (
-            self.blocks.repeats[text] > 3 or ":" in text[:12] or text[-1:] == ":" or not _LETTERS.search(text)
+        return self.blocks.repeats[text] > 3 or (
+            len(text) < 2 * _LONGEST_LABEL
+            and (":" in text[:12] or text[-1:] == ":" or not _LETTERS.search(text))
         )
 
     def _label(self, block: int) -> tuple[str, bool]:

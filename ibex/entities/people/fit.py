@@ -41,16 +41,18 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     if not spellings[0].isascii():
         spellings.append(spellings[0].translate(_LATIN))
     best = min([_fit(spelling, box, host) for spelling in spellings])
-    if best < len(FITS):
-        if not best and not mailbox.isalnum():
-            return FITS[0], "mailbox_in_parts"
+    if best == len(FITS):
+        return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
+    parts = _WORDS.findall(spellings[-1]) or [name]
+    holds = {
+        "mailbox_in_parts": not best and not mailbox.isalnum(),
         # As in "Acme Tools" for acme@acme.example.
-        return (
-            (FITS[best], "mailbox_is_host")
-            if len(box) > 2 and box in host.replace("-", "")
-            else (FITS[best],)
-        )
-    return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
+        "mailbox_is_host": (best or mailbox.isalnum()) and len(box) > 2 and box in host.replace("-", ""),
+        # A word that merely stands beside a name does not.
+        "both_ends_fit": all(part[:3] in box or box.startswith(part[0]) for part in (parts[0], parts[-1])),
+        "host_has_name": len(parts[-1]) > 3 and parts[-1] in host.replace(".", ""),
+    }
+    return FITS[best], *filter(holds.get, holds)
 
 
 def is_code(address: str) -> bool:

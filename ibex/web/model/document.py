@@ -84,7 +84,9 @@ class Document:
         for node in self._nodes("script") + self._nodes("noframes"):
             if (code := node.first_child) is not None and not _is_json_ld(node):
                 yield code.text_content or ""
-        yield from ((node.html or "").partition(">")[2] for node in self._nodes("template"))
+        for node in self._nodes("template"):
+            if "<script" in (content := (node.html or "").partition(">")[2]):
+                yield content
 
     def with_attributes(self, names: Collection[str] | None) -> list[LexborNode]:
         """The elements, seen or not, that have any of some attributes. None stands for all elements."""
