@@ -8,7 +8,7 @@ from ibex.display import printable
 from ibex.engine.progress import counted
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.names.model import crawl_weights
-from ibex.entities.schemas import CRAWL_EVIDENCE
+from ibex.entities.schemas import CRAWL_EVIDENCE, FACTS
 from ibex.entities.stored import Row, StoredHarvest
 from ibex.errors import IbexError
 from ibex.userfiles import FilePath
@@ -110,7 +110,8 @@ def explain(folder: FilePath, identifier: str) -> Explanation:
     if correction := harvest.corrections.get(key):
         candidates = _corrected(candidates, correction)
         notes += [] if correction.name else [f"The user marked its name as wrong on {correction.time[:10]}."]
-    return Explanation(type=key[0], **found[key][0], candidates=candidates, notes=notes)
+    entity = {column: value for column, value in found[key][0].items() if column not in FACTS.names}
+    return Explanation(type=key[0], **entity, candidates=candidates, notes=notes)
 
 
 def _corrected(candidates: list[WeighedName], correction: Correction) -> list[WeighedName]:

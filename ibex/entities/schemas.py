@@ -8,9 +8,14 @@ MENTIONS = pa.schema(
     {"type": _TEXT, "id": _TEXT, "url": _TEXT, "domain": _TEXT, "date": _TEXT}
     | {"shard": _TEXT, "offset": pa.int64(), "own": pa.bool_()}
 )
+FACTS = pa.schema(
+    {"aliases": pa.list_(_TEXT), "authors": pa.list_(_TEXT), "year": pa.int64()}
+    | {"journal": _TEXT, "publisher": _TEXT, "brand": _TEXT}
+)
 ENTITIES = pa.schema(
     {"type": _TEXT, "id": _TEXT, "name": _TEXT, "confidence": _REAL}
     | {"pages": pa.int64(), "domains": pa.int64(), "url": _TEXT}
+    | {field.name: field.type for field in FACTS}
 )
 OWN_PAGE = "own_page "  # Starts the evidence for the best name on a page about the thing itself.
 # What the reductions learn about a candidate. Each has a weight in the model.

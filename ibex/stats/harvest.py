@@ -24,6 +24,9 @@ MEMORY_LIMIT = "1GB"
 # Each thread needs its share of the memory limit.
 MAX_THREADS = 4
 _BATCH_ROWS = 8192
+FACT_TYPES = {"aliases": "VARCHAR[]", "authors": "VARCHAR[]", "year": "BIGINT"} | dict.fromkeys(
+    ("journal", "publisher", "brand"), "VARCHAR"
+)
 
 
 def quoted(text: str) -> str:
@@ -120,7 +123,17 @@ class Harvest(Database):
         return self.result.record["rows"]["entities"][id_type]
 
     def entities(self, id_type: str) -> str:
-        return self._of_type("entities", id_type)
+        table = self._of_type("entities", id_type)
+        if self._has_facts:
+            return table
+        nulls = ", ".join(f"NULL::{kind} AS {column}" for column, kind in FACT_TYPES.items())
+        return f"(SELECT *, {nulls} FROM {table})"
+
+    @cached_property
+    def _has_facts(self) -> bool:
+        """The first release wrote none."""
+        columns = self.rows(f"DESCRIBE FROM {self._parquet(self._files('entities')[:1])}")
+        return FACT_TYPES.keys() <= {column for column, *_ in columns}
 
     def mentions(self, id_type: str) -> str:
         return self._of_type("mentions", id_type)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mixed, places, totals, weighed
-from ibex.entities.schemas import CANDIDATES, ENTITIES, OWN_PAGE
+from ibex.entities.schemas import CANDIDATES, ENTITIES, FACTS, OWN_PAGE
 from ibex.web import letters
 
 LEAST_CONFIDENCE = 0.5
@@ -87,7 +87,8 @@ def _rivals(rows: pd.DataFrame, chance: np.ndarray) -> np.ndarray:
 def entity_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:
     chosen = ranked.loc[ranked["verdict"] == "chosen", ["entity", "name", "confidence", "url"]]
     rows = ids.merge(chosen, on="entity", how="left", suffixes=("_of_mention", ""))
-    return rows.assign(url=rows["url"].fillna(rows["url_of_mention"]))[ENTITIES.names]
+    rows = rows.assign(url=rows["url"].fillna(rows["url_of_mention"]))
+    return rows[[column for column in ENTITIES.names if column not in FACTS.names]]
 
 
 def candidate_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:

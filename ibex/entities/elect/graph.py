@@ -18,7 +18,7 @@ from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
 from ibex.entities.elect.shuffling import each, joined, regrouped
-from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
+from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, FACTS, MENTIONS
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
 GROUP_ROWS = 100_000
@@ -40,10 +40,14 @@ def reduce_harvest(parts: Parts, types: Sequence[str], weights: Mapping[str, flo
         partial(_elected, weights), frames, "entity", width, partial(_computed, parts)
     )
     return {
-        "entities": Table(entities, ENTITIES, ["id"], "type", types),
+        "entities": Table(each(_with_facts, entities), ENTITIES, ["id"], "type", types),
         "candidates": Table(candidates, CANDIDATES, ["id", "place"], "type", types),
         "mentions": Table(mentions, MENTIONS, ["id"], "type", types),
     }
+
+
+def _with_facts(entities: pd.DataFrame) -> pd.DataFrame:
+    return entities.assign(**dict.fromkeys(FACTS.names))
 
 
 def _judged(parts: Parts, weights: Mapping[str, float]) -> dd.DataFrame:
