@@ -16,7 +16,7 @@ import pandas as pd
 import ibex
 from benchmarks.measure import Check, report
 from ibex.entities.elect.by_id import entity_rows
-from ibex.entities.names.features import Candidates
+from ibex.entities.names.candidates import Candidates
 from scripts.names.corpus import FOLDS, Labels, fold_of, site_of
 from scripts.names.crawl_weights import HeldOutRows
 from scripts.names.training import Training

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ibex.entities.names.features import FEATURES, GROUPS, Candidates
+from ibex.entities.names.candidates import Candidates
+from ibex.entities.names.features import FEATURES, GROUPS, feature_table
 from ibex.entities.names.lexicon import Lexicon
 from ibex.entities.names.model import Model
 from ibex.entities.names.network import inputs_of
@@ -70,7 +71,8 @@ class Lesson:
 
     def choices(self, lexicon: Lexicon) -> Choices:
         return Choices(
-            inputs_of(self._candidates.table(lexicon)[:, self._rows]).T.astype(np.int16), *self._columns
+            inputs_of(feature_table(self._candidates, lexicon)[:, self._rows]).T.astype(np.int16),
+            *self._columns,
         )
 
 

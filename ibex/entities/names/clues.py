@@ -41,7 +41,7 @@ FITS = (
     "fits_host",
     "fits_in_part",
 )
-TRAITS = (
+OF_SOURCE = (
     "typed_item",
     "other_kind_of_item",
     "above_named_item",
@@ -49,12 +49,10 @@ TRAITS = (
     "among_variants",
     "part_of_item_name",
     "names_its_host",
-    "other_label",
-    "other_class",
-    "in_menu",
-    "field",
-    "filler",
-    "cut_short",
+)
+OF_LINE = ("other_label", "other_class", "in_menu", "field")
+OF_TEXT = ("filler", "cut_short")
+OF_PERSON = (
     *FITS,
     "fit_unknown",
     "misfit",
@@ -75,7 +73,7 @@ TRAITS = (
     "person_item",
     "author_tag",
 )
-NAMES = SOURCES + TRAITS
+NAMES = SOURCES + OF_SOURCE + OF_LINE + OF_TEXT + OF_PERSON  # All 64 bits of a number are taken.
 BITS = {name: 1 << place for place, name in enumerate(NAMES)}
 Clue = SimpleNamespace(**BITS)
 HEADLINE = Clue.title | Clue.title_core | Clue.h1 | Clue.og_title | Clue.citation_title | Clue.main_item

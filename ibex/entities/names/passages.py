@@ -15,6 +15,8 @@ ID_LINK_STYLES = "".join(map(chr, range(0xF810, 0xF818)))  # The same, where a l
 
 # Which spans of a passage are candidates. The last kinds give none: candidates are compared with them.
 WHOLE, MARKED, CUT, TITLE, HEADING, PAGE_PATH, SITE, LINK_PATH, LINK_WORDS = range(9)
+REFERENCES = {"title": TITLE, "h1": HEADING, "page_path": PAGE_PATH, "site": SITE}
+REFERENCES |= {"link_path": LINK_PATH, "link_words": LINK_WORDS}
 FAR = 60  # The distance of what has no place in the text.
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ibex.entities.names.candidates import Candidates
 from ibex.entities.names.clues import STATED, Clue, clue_names
-from ibex.entities.names.features import FEATURES, GROUPS, Candidates
+from ibex.entities.names.features import FEATURES, GROUPS, feature_table
 from ibex.entities.names.model import Model
 from ibex.entities.names.network import Floats, Network, chances, hopeful, inputs_of
 from ibex.entities.names.passages import Batch
@@ -38,7 +39,7 @@ def rank(pages: Sequence[Batch], model: Model) -> list[list[Name]]:
     """For each subject of each page, its names, best first."""
     names: list[list[Name]] = [[] for page in pages for _ in page.subjects]
     if any(page.passages for page in pages) and len(candidates := Candidates(pages)):
-        inputs = inputs_of(candidates.table(model.lexicon))
+        inputs = inputs_of(feature_table(candidates, model.lexicon))
         is_person = candidates.things == THINGS.index("person")
         for ranker, is_own in ((model.things, ~is_person), (model.people, is_person)):
             # To screen the other kind too is quicker than to copy this kind's columns.
