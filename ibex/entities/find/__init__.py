@@ -1,1 +1,1 @@
-"""Where a page holds identifiers. Only the stretches of source around them are ever parsed."""
+"""Where a page holds identifiers. What is found does not depend on the model that names them."""

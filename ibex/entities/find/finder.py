@@ -6,7 +6,7 @@ from functools import partial
 
 from ibex.entities.find.excerpts import excerpts
 from ibex.entities.find.gate import Admitted, Gate, attributes_near, nameless_only
-from ibex.entities.find.in_items import in_items
+from ibex.entities.find.in_items import HOLDS_JSON, in_items
 from ibex.entities.find.in_tags import attribute_values, in_attributes, in_links, in_meta
 from ibex.entities.find.in_text import in_text
 from ibex.entities.find.sighting import Sighting
@@ -17,7 +17,6 @@ from ibex.web.model.items import items_in
 from ibex.web.model.scripts import read_script
 
 _MOST_WRAPPINGS = 3  # Of JSON or HTML in the strings of JSON.
-_HOLDS_JSON = re.compile(r"""\{\s*+\\*+["']""")
 _HOLDS_HTML = re.compile(r"\s*+<[a-zA-Z]")
 _URL_TAIL = re.compile(r"[/;]|_(?!\d+$)|\.(?!\d{3,}$)|v\d")  # A chapter is its book's DOI and a number.
 
@@ -50,7 +49,7 @@ class Finder:
     ) -> list[Sighting]:
         gate, items, plain = self._gate, document.items.copy(), []
         for attribute in attribute_values(document, attribute_names):
-            if attribute[2][0] in "{[" and _HOLDS_JSON.search(attribute[2]):
+            if attribute[2][0] in "{[" and HOLDS_JSON.search(attribute[2]):
                 items += self._script_items(attribute[2], kinds)
             else:
                 plain.append(attribute)
@@ -84,7 +83,7 @@ class Finder:
     ) -> list[Sighting] | None:
         if depth > _MOST_WRAPPINGS:
             return None
-        if _HOLDS_JSON.search(text) and not text.lstrip().startswith("<"):
+        if HOLDS_JSON.search(text) and not text.lstrip().startswith("<"):
             items = items_in(read_script(text), "script", item, key, self._gate.may_hold)
             if found := self._in_items(document, kinds, items, depth):
                 return found

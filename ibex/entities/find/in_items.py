@@ -12,7 +12,8 @@ from ibex.web.model import Document, Item
 from ibex.web.model.items import listed
 
 _VALUE_KEY = re.compile(r"(?i)values?$|^\d+$|^(?:code|text|identifier)$")
-_WRAPPED = re.compile(r"""\{\s*+\\*+["']|</\w|<br""")  # JSON or HTML within a text.
+HOLDS_JSON = re.compile(r"""\{\s*+\\*+["']""")
+_WRAPPED = re.compile(rf"{HOLDS_JSON.pattern}|</\w|<br")  # JSON or HTML within a text.
 _LONGEST_LABEL = 40
 
 

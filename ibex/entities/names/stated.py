@@ -8,8 +8,9 @@ from urllib.parse import unquote, unquote_plus
 from ibex.entities.find.in_values import is_label
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import Clue
+from ibex.entities.names.lines import host_clue
 from ibex.entities.names.passages import BLANK, CUT, HERE, STYLES, WHOLE, Offered
-from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings, host_clue
+from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings
 from ibex.ids import IdType
 from ibex.web import letters
 from ibex.web.model import BREAK, SEAM, Document, Item

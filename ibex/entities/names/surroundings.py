@@ -5,42 +5,29 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import filterfalse, islice, pairwise
-from operator import add
 from typing import NamedTuple
 
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import Clue
-from ibex.entities.names.passages import BLANK, CUT, HERE, ID_LINK_STYLES, MARKED, STYLES, WHOLE, Offered
-from ibex.entities.words import FILLER, NAME_LABELS, OTHER_LABELS
+from ibex.entities.names.lines import LONGEST_LABEL, SHORT_LINE, Lines, LineTraits, label_clue
+from ibex.entities.names.passages import BLANK, CUT, HERE, MARKED, STYLES, WHOLE, Offered
+from ibex.entities.words import NAME_LABELS
 from ibex.ids import IdType
-from ibex.web import host_of, letters
+from ibex.web import letters
 from ibex.web.model import BREAK, Document, Element
-from ibex.web.model.blocks import LINK
 
 _BEFORE, _AFTER = 5, 3  # Lines.
 _MOST_BEFORE = 16  # With the minor lines, which do not count.
 _REACH = 600  # Characters of one line, on each side.
-_SHORT_LINE = 200
-_LONGEST_LABEL = 30
 _CITATION = 50  # A paper's record of so many characters is its citation.
 _LONGEST_CITATION = 8000
 SHORTEST_PAPER = 15  # Characters of a title.
+_FIRST_IDEOGRAPH = "\u2e80"
 _LEVELS = 4
 _MOST_CELLS = 16
 _FIELDS_REACH = 3000
-_NAME_CLASS = re.compile(r"title|name|head|titel|titre|titul|nom")
-_OTHER_CLASS = re.compile(r"author|price|brand|date|button|btn|label|journal|source|publisher|categor|meta")
+_NO_LINE = LineTraits(0, 0, False, False)
 _FIELD_LABEL = re.compile(f"{BREAK}([^{BREAK}:：]{{2,24}})(?=[:：{BREAK}])")
-_WORD = re.compile(r"[a-z]{4,}")
-_LETTERS = re.compile(r"[^\W\d_]{3}|[\u2e80-\uffff]")
-_STYLE_MARKS = STYLES * 2  # Preformatted text has no mark of its own.
-
-
-class Line(NamedTuple):
-    text: str  # With the marks of passages.
-    clues: int
-    traits: tuple[int, int, int, int]  # The last fields of a Place.
-    slot: str
 
 
 class Spot(NamedTuple):
@@ -56,97 +43,14 @@ class Spot(NamedTuple):
     own: list[int]
 
 
-class Surroundings:
+class Surroundings(Lines):
     def __init__(self, document: Document, sightings: list[Sighting]) -> None:
-        self.document, self.blocks = document, document.blocks
-        self._printed = sorted({(each.start, each.end) for each in sightings if each.where == "text"})
-        self._linked = sorted({self.part_of(each) for each in sightings if each.where == "link"})
-        self._lines: dict[int, Line] = {}
-        self._labels: dict[int, tuple[str, bool]] = {}
-        self._class_clues: dict[str, int] = {}
+        super().__init__(document, sightings)
         self.parts: dict[str, list[int]] = {}  # By type.
         for each in sightings:
             self.parts.setdefault(each.kind.name, []).append(self.part_of(each))
         for parts in self.parts.values():
             parts.sort()
-
-    def part_of(self, sighting: Sighting) -> int:
-        return self.blocks.part_at(sighting.start)
-
-    @cached_property
-    def _blanked(self) -> list[str]:
-        """The parts, without the identifiers that they print."""
-        blocks, parts = self.blocks, self.blocks.parts.copy()
-        for start, end in self._printed:
-            part = blocks.part_at(start)
-            while start < end:
-                first, text = start - blocks.offsets[part], parts[part]
-                size = min(end - start, len(text) - first)
-                parts[part] = text[:first] + BLANK[:size].ljust(size) + text[first + size :]
-                start, part = start + size, part + 1
-        return parts
-
-    def marked(self, first: int, end: int) -> str:
-        styles = [_STYLE_MARKS[owner.style] for owner in self.blocks.owners[first:end]]
-        for part in self._linked[bisect_left(self._linked, first) : bisect_left(self._linked, end)]:
-            styles[part - first] = ID_LINK_STYLES[ord(styles[part - first]) & 7]
-        return "".join(map(add, styles, self._blanked[first:end]))
-
-    def line(self, block: int) -> Line:
-        if (line := self._lines.get(block)) is None:
-            line = self._lines[block] = self._read_line(block)
-        return line
-
-    def _read_line(self, block: int) -> Line:
-        blocks = self.blocks
-        first, end, box = blocks.first_part(block), blocks.ends[block], blocks.box(block)
-        owner = blocks.owners[first]
-        text = (
-            _STYLE_MARKS[owner.style] + self._blanked[first] if end - first == 1 else self.marked(first, end)
-        )
-        classes = box.get("class") if owner is box else f"{box.get('class')} {owner.get('class')}"
-        if (clues := self._class_clues.get(classes)) is None:
-            lower = classes.lower()
-            clues = Clue.name_class * bool(_NAME_CLASS.search(lower)) | Clue.other_class * bool(
-                _OTHER_CLASS.search(lower)
-            )
-            self._class_clues[classes] = clues
-        if blocks.is_menu(box):
-            clues |= Clue.in_menu
-        label, has_value = self._label(block)
-        if has_value:
-            clues |= _label_clue(label) | Clue.field * (0 < len(label) < 16)
-        elif label in FILLER:
-            clues |= Clue.filler
-        if block and not (before := self._label(block - 1))[1]:
-            clues |= _label_clue(before[0])
-        bare = blocks.texts[block]
-        if owner.style & LINK and len(bare) < _LONGEST_LABEL:
-            link = next((each for each in owner.lineage() if each.tag == "a"), owner)
-            clues |= host_clue(bare, link.get("href"))
-        after_label = block > 0 and blocks.texts[block - 1].endswith((":", "："))
-        rank = int(box.tag[1]) if box.is_heading else 7 if box.tag in ("th", "dt", "caption") else 0
-        is_minor = self._is_minor(block) or clues & (Clue.names_its_host | Clue.filler | Clue.other_label) > 0
-        return Line(text, clues, (rank, blocks.repeats[bare], is_minor, after_label), f"{box.tag} {classes}")
-
-    def _is_minor(self, block: int) -> bool:
-        """A number, a field, or what the page repeats. Many such lines may follow a name."""
-        text = self.blocks.texts[block]
-        return self.blocks.repeats[text] > 3 or (
-            len(text) < 2 * _LONGEST_LABEL
-            and (":" in text[:12] or text[-1:] == ":" or not _LETTERS.search(text))
-        )
-
-    def _label(self, block: int) -> tuple[str, bool]:
-        """The letters of a short line or of its start up to a colon, and whether more follows that."""
-        if (found := self._labels.get(block)) is None:
-            label, _, value = self.blocks.texts[block][:_SHORT_LINE].replace("：", ":").partition(":")
-            label = label.strip()
-            found = self._labels[block] = (
-                letters(label) if len(label) < _LONGEST_LABEL else "",
-                bool(value.strip()),
-            )
-        return found
 
     def spot(self, sighting: Sighting, own: list[int]) -> Spot:
         part, others = self.part_of(sighting), self.parts[sighting.kind.name]
@@ -185,7 +89,7 @@ class Surroundings:
     def length(self, first_part: int, end_part: int) -> int:
         return self.blocks.offsets[end_part] - self.blocks.offsets[first_part]
 
-    def place(self, spot: Spot, block: int, part: int, traits: tuple = (0, 0, 0, 0)) -> tuple[int, ...]:
+    def place(self, spot: Spot, block: int, part: int, traits: LineTraits = _NO_LINE) -> tuple[int, ...]:
         if part < spot.part:
             rise, low, high = bisect_left(spot.starts, -part), part, spot.part
         else:
@@ -236,7 +140,7 @@ class Surroundings:
             return
         if thing not in ("paper", "person"):
             earlier = range(own - 1, max(-1, own - _MOST_BEFORE), -1)
-            for block in islice(filterfalse(self._is_minor, earlier), _BEFORE + 3 * (len(spot.others) < 6)):
+            for block in islice(filterfalse(self.is_minor, earlier), _BEFORE + 3 * (len(spot.others) < 6)):
                 yield block, Clue.near_line
         for start in spot.starts[: 2 if is_cited else _LEVELS + 1]:
             yield blocks.block_of(-start), Clue.record_start
@@ -262,7 +166,7 @@ class Surroundings:
         first = blocks.block_of(cell.row.start)
         for block in range(first, min(first + _MOST_CELLS, blocks.block_of(cell.row.end - 1) + 1)):
             other = tables.cell(block) if cell.header else None
-            yield block, Clue.same_row | (_label_clue(letters(other.header)) if other else 0)
+            yield block, Clue.same_row | (label_clue(letters(other.header)) if other else 0)
 
     def labelled_blocks(self, sighting: Sighting) -> Iterator[int]:
         """In a record of labels and values, the field called "Title" may be far from the identifier."""
@@ -316,9 +220,8 @@ class Surroundings:
         shortest = SHORTEST_PAPER if thing == "paper" else 2
         for block, clue in self.near_blocks(spot, thing).items():
             text = blocks.texts[block]
-            if (len(text) >= shortest or clue & Clue.heading or text > "\u2e80") and not _is_field(
-                text, label
-            ):
+            is_long_enough = len(text) >= shortest or clue & Clue.heading or text > _FIRST_IDEOGRAPH
+            if is_long_enough and not _is_field(text, label):
                 self.offer_block(spot, block, clue, thing, offered)
         if thing in ("book", "product", "thing"):
             at = bisect_right(self._image_starts, spot.part)
@@ -330,7 +233,7 @@ class Surroundings:
                     clues = Clue.near_image | Clue.same_record * (
                         spot.record[0] <= image.start < spot.record[1]
                     )
-                    offered.add(text[:_SHORT_LINE], clues, CUT, self.place(spot, block, image.start), "img")
+                    offered.add(text[:SHORT_LINE], clues, CUT, self.place(spot, block, image.start), "img")
 
     def _holds_another(self, spot: Spot, block: int) -> bool:
         first, end = self.blocks.first_part(block), self.blocks.ends[block]
@@ -343,51 +246,34 @@ class Surroundings:
         line, part = self.line(block), self.blocks.first_part(block)
         in_record = spot.record[0] <= part < spot.record[1]
         clues |= line.clues | Clue.same_record * in_record
-        is_short, is_beside = len(line.text) < _SHORT_LINE, -2 <= block - spot.block <= 1
+        is_short, is_beside = len(line.text) < SHORT_LINE, -2 <= block - spot.block <= 1
         if thing == "paper" and not in_record and self._holds_another(spot, block):
             return  # It cites that other paper.
         if thing == "paper" and (in_record or is_beside):
             cut = CUT
         elif is_short:
-            is_marked = line.traits[0] or clues & (Clue.name_label | Clue.name_class)
-            cut = CUT if is_beside or is_marked or (thing == "book" and not line.traits[2]) else WHOLE
+            is_marked = line.traits.heading_rank or clues & (Clue.name_label | Clue.name_class)
+            cut = CUT if is_beside or is_marked or (thing == "book" and not line.traits.is_minor) else WHOLE
         elif thing in ("book", "paper"):
             cut = MARKED
         else:
             return
         place = self.place(spot, block, part, line.traits)
         offered.add(line.text[: 2 * _REACH], clues, cut, place, line.slot)
-        if (
-            line.traits[0]
-            and (box := self.blocks.box(block)).start == part
-            and box.end > self.blocks.ends[block] + 2
-        ):
-            offered.add(
-                self.blocks.text_of(box, 8).replace(BREAK, " "), clues, WHOLE, place, line.slot
-            )  # Its lines joined.
+        box = self.blocks.box(block) if line.traits.heading_rank else None
+        if box and box.start == part and box.end > self.blocks.ends[block] + 2:  # A heading of several lines.
+            offered.add(self.blocks.text_of(box, 8), clues, WHOLE, place, line.slot)
 
 
 def without_label(kind: IdType, before: str) -> str:
     """The text before an identifier. Its label is no more a name than it is."""
-    labels = list(kind.label.finditer(before, max(0, len(before) - _LONGEST_LABEL))) if kind.label else []
+    labels = list(kind.label.finditer(before, max(0, len(before) - LONGEST_LABEL))) if kind.label else []
     if not labels or BLANK in before[(label := labels[-1]).end() :].rstrip(BLANK + STYLES + " "):
         return before
     # A label's pattern may start with the last letter of the word before it.
     return before[: label.start() + (label[0][:1].islower() and label[0][1:2].isupper())] + BLANK
 
 
-def host_clue(text: str, address: str) -> int:
-    """A link that is called after where it leads, as "Buy at Amazon" is, says nothing of the thing."""
-    if len(text) >= 80 or "//" not in address:
-        return 0
-    site = max(host_of(address).split(".")[-3:-1], key=len, default="")
-    return Clue.names_its_host if any(word in site for word in _WORD.findall(text.lower())) else 0
-
-
 def _is_field(line: str, label: re.Pattern[str] | None) -> bool:
     """Whether a short line starts with the type's label, and so holds no name."""
-    return len(line) < 2 * _LONGEST_LABEL and label is not None and label.search(line[:10] + " ") is not None
-
-
-def _label_clue(key: str) -> int:
-    return Clue.name_label if key in NAME_LABELS else Clue.other_label if key in OTHER_LABELS else 0
+    return len(line) < 2 * LONGEST_LABEL and label is not None and label.search(line[:10] + " ") is not None
