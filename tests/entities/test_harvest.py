@@ -118,7 +118,7 @@ def test_harvests_of_different_types_are_not_merged(example, tmp_path):
 def test_a_sites_clear_pages_settle_an_unclear_one(harvested):
     def page(number, title=None):
         name = f"The {WORDS[number]} Road"
-        html = f"<title>{title or name}</title><h2>{name}</h2><p>Paperback<p>ISBN {isbn(number)}"
+        html = f"<title>{title or name}</title><h1>{name}</h1><p>{title or name}<p>ISBN {isbn(number)}"
         return f"https://shop.example/{number}", html
 
     unclear, clear = page(0, "Spring Reading Offers"), map(page, range(1, 12))
