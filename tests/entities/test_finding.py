@@ -29,6 +29,7 @@ PRINTED = {
         pytest.param(
             "<p>10.4617/e.150765<span>external icon</span>", ["10.4617/e.150765"], id="touches-a-word"
         ),
+        pytest.param("<p>10.4617/e.150<mark>765</mark>", ["10.4617/e.150765"], id="highlighted-end"),
         pytest.param("<p>See 10.4617/e.150765.The rest", ["10.4617/e.150765"], id="touches-a-sentence"),
         pytest.param("<p>10.4617/e.150765–see below", ["10.4617/e.150765"], id="touches-a-dash"),
         pytest.param(

@@ -153,3 +153,15 @@ def test_thousands_of_unclosed_tags_are_read():
 def test_a_page_past_the_limits_is_refused(source, cause):
     with pytest.raises(PageRefused, match=cause):
         document(source)
+
+
+def test_a_pages_own_control_characters_end_no_block():
+    blocks = document("<p>Salt&#30;Road</p><p>Paperback</p><p>Paperback</p>").blocks
+    assert blocks.texts == ["Salt Road", "Paperback", "Paperback"]
+    assert blocks.repeats["Paperback"] == 2
+
+
+def test_a_tag_without_content_stands_after_the_text_before_it():
+    parsed = document("<div><p>Tent</p><p>Pegs</p><meta itemprop=gtin content=1><p>Rope</p></div>")
+    element, part = parsed.blocks.place_of(parsed.with_attributes(["itemprop"])[0])
+    assert (element.tag, parsed.blocks.parts[part]) == ("div", "Rope")

@@ -7,7 +7,7 @@ import html
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -119,29 +119,28 @@ def _is_confirmed(kind: IdType, source: bytes, hits: Hits, has_text: bool) -> bo
     if has_text and any(_ENDS_AS_TEXT.match(source, end - 1) for end in hits.labels):
         return True
     ends = hits.clues + hits.labels
-    return len(ends) > _MOST_CHECKS or any(any(_ids_near(kind, source, end)) for end in ends)
+    return len(ends) > _MOST_CHECKS or any(_ids_near(kind, source, end) for end in ends)
 
 
 def nameless_only(kind: IdType, source: bytes, hits: Hits | None) -> set[str]:
     """What the hits spell, if none of it can have a name, as with info@. Otherwise nothing."""
     if hits is None or hits.labels or len(hits.clues) > _MOST_CHECKS or not kind.may_lack_name:
         return set()
-    spelt = set()
+    spelt: set[str] = set()
     for end in hits.clues:
-        if canonical := next(_ids_near(kind, source, end), None):
-            if canonical not in spelt and kind.has_name(canonical):
-                return set()
-            spelt.add(canonical)
+        if any(map(kind.has_name, more := _ids_near(kind, source, end) - spelt)):
+            return set()
+        spelt |= more
     return spelt
 
 
-def _ids_near(kind: IdType, source: bytes, end: int) -> Iterator[str]:
+def _ids_near(kind: IdType, source: bytes, end: int) -> set[str]:
     text = source[max(0, end - _REACH) : end + _REACH].decode(errors="ignore")
-    yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
-    if _SPLIT_WORD.search(text):
+    found = kind.find(with_plain_digits(text))
+    if not found and _SPLIT_WORD.search(text):
         text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
-        text = f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}"
-        yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
+        found = kind.find(with_plain_digits(f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}"))
+    return {canonical for canonical, _ in found}
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -23,7 +23,7 @@ _AFTER_LABEL = re.compile(
 )
 _OTHER_NUMBER = re.compile(r"(?i)\b(?:call|tel|telefon|phone|fax|hotline)\b")
 _LABEL_FOLLOWS = re.compile(r"\s?\(([^()]{1,16})\)")
-_WORD = re.compile(r"[A-Z][a-z]{2,}\W*")
+_WORD = re.compile(r"(?:[A-Z]|(?<=[0-9])[a-z]{2})[a-z]{2,}\W*")
 _JOINED_BY_A_MARK = re.compile(rf"[._/@-]{SEAM}[a-z0-9]|\w{SEAM}[._/@-][a-z0-9]")
 _SPACES = re.compile(r"[ \t\r\n]{2,}")
 # Seams between two parts of what may be one word. It starts at the seam, which is quick to search for.
