@@ -111,8 +111,11 @@ def _lease(file: Store, busy: IbexError) -> Iterator[Callable[[], None]]:
 def _holder(lease: Store) -> dict[str, Any] | None:
     try:
         return lease.read_json()
-    except ValueError:  # Its maker has not written it yet, or never will.
-        return {"host": "another machine", "time": lease.fs.modified(lease.root).timestamp()}
+    except ValueError:
+        # A file's maker may not have written it yet. An object is whole at once, so this one is no lease:
+        # it came with a copy of a local folder.
+        made = lease.fs.modified(lease.root).timestamp() if lease.is_local else 0
+        return {"host": "another machine", "time": made}
 
 
 def _clear_dead_holder(lease: Store) -> None:

@@ -161,6 +161,14 @@ def test_readers_refuse_while_tables_are_swapped(tmp_path, s3, url, monkeypatch)
     assert open_result(url, "words").record["pages"] == 8
 
 
+def test_the_empty_lock_of_a_copied_folder_is_no_lease(s3, url, capsys):
+    lock = Store.at(url) / ".ibex/words/lock"
+    s3.pipe(lock.root, b"")
+    with locked(lock, "words", Store.at(url)) as check:
+        check()
+    assert "Waiting" not in capsys.readouterr().err
+
+
 def test_one_run_at_a_time_and_a_dead_one_does_not_block(tmp_path, s3, url):
     inputs, lock = crawl(tmp_path / "crawl"), Store.at(url) / ".ibex/words/lock"
     with locked(lock, "words", Store.at(url)), pytest.raises(IbexError, match="another `ibex words`"):

@@ -337,7 +337,6 @@ def test_a_released_harvest_is_corrected_and_forgets(tmp_path):
 
 def test_a_harvest_in_s3_is_corrected_and_forgets(out, s3, tmp_path):  # noqa: F811
     remote = Store.at("s3://bucket/ids")
-    (out / ".ibex/harvest/lock").unlink(missing_ok=True)  # In S3 it would pass for another machine's lease.
     remote.fs.put(f"{out}/", remote.root, recursive=True)
     (file := tmp_path / "names.csv").write_text(f"id,name\n{SALT},Salt")
     ibex.correct(str(remote), file)
