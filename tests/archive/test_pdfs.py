@@ -73,7 +73,7 @@ def pdfs(*bodies):
         pytest.param(PDF, PAPER, id="plain"),
         pytest.param("Content-Type: application/octet-stream", PAPER, id="octet stream"),
         pytest.param(
-            "Content-Type: text/html", b"\r\n" + PAPER + b"<p>A script's error</p>", id="from a script"
+            "Content-Type: text/html", b"\r\n" + PAPER + b"<p>Notice: not an object</p>", id="from a script"
         ),
         pytest.param("Server: a", PAPER, id="no type"),
         pytest.param(f"{PDF}\r\nContent-Encoding: gzip", gzip.compress(PAPER), id="gzip"),

@@ -65,6 +65,53 @@ def test_the_title_is_neither_the_journal_nor_the_authors_nor_a_file(stated, jou
     assert "Introduction" in map(text_of, page.tree.iter("h2"))
 
 
+@pytest.mark.parametrize(
+    ("end", "kept"),
+    [
+        ('<super size="10">1</super>', ""),
+        ('<super size="10">a,*</super>', ""),
+        (" [version 2; peer review: 2 approved]", ""),
+        (' per km<super size="10">2</super>', " per km2"),
+        (" with [Fe(CN)6]", " with [Fe(CN)6]"),
+    ],
+)
+def test_a_title_has_no_footnote_mark_and_no_editors_note(end, kept):
+    file, styles = io.BytesIO(), getSampleStyleSheet()
+    body = [Paragraph(text, styles["Normal"]) for text in ("doi:10.5555/own1", PROSE * 8)]
+    SimpleDocTemplate(file).build([Paragraph(TITLE + end, styles["Title"]), *body])
+    assert page_of(file.getvalue()).document.title == TITLE + kept
+    if not kept:
+        assert names_in(file.getvalue()) == {"10.5555/own1": TITLE}
+
+
+@pytest.mark.parametrize(
+    "doi", ["10.5555/own1", "10.5555/(sici)1097-4571(199806)49:8<693::aid-a4>3.0.co;2-0"]
+)
+def test_the_own_doi_is_named_by_the_title_and_not_by_the_licence_beside_it(doi):
+    licence = (
+        "Tidal Research (2014), 26:1, 147-154. Tidal Society 2013. The online version of this paper may be",
+        f"copied and shared under the conditions of an open licence for all readers. doi:{doi}",
+    )
+    sheet = Sheet().lines(*licence, size=8).lines(TITLE, size=17, font=BOLD).lines(*[PROSE] * 12)
+    [item] = page_of(pdf := sheet.pdf()).document.items
+    assert (item.text("name"), names_in(pdf)) == (TITLE, {doi: TITLE})
+
+
+@pytest.mark.parametrize(
+    ("line", "is_own"),
+    [
+        ("Kelp forests in winter. https://doi.org/10.5555/a1", False),
+        ("Our data are stored at doi: 10.5555/a1", False),
+        ("DOI: 10.5555/a1", True),
+        ("To link to this article: http://dx.doi.org/10.5555/a1", True),
+        ("Tidal Research 12 (2021) 33-41, doi:10.5555/a1", True),
+    ],
+)
+def test_a_doi_in_the_body_of_the_title_page_may_be_another_works(line, is_own):
+    sheet = Sheet().lines(TITLE, size=17, font=BOLD).lines(*[PROSE] * 5).lines(line)
+    assert ("citation_doi" in page_of(sheet).document.first_meta) == is_own
+
+
 def test_a_stated_title_decides_between_large_lines():
     sheet = Sheet(TITLE).lines("Papers from the spring meeting of the society", size=18)
     assert page_of(sheet.lines(TITLE, size=16).lines(*[PROSE] * 5)).document.title == TITLE
@@ -97,6 +144,10 @@ def test_only_an_imprint_gives_the_own_doi(imprint, own):
         ("10.5555/abc1", "(2019).", "10.5555/abc1 (2019)."),
         ("ISBN 978-0-306-", "40615-7", "ISBN 978-0-306-40615-7"),
         ("CAS 7732-", "18-5", "CAS 7732-18-5"),
+        ("CAS 7732", "-18-5", "CAS 7732-18-5"),
+        ("from 12", "-18 degrees", "from 12 -18 degrees"),
+        ("10.5555/(SICI)49:8<693::AID>3.0.CO;", "2-0", "10.5555/(SICI)49:8<693::AID>3.0.CO;2-0"),
+        ("10.5555/abc1;", "2-4", "10.5555/abc1; 2-4"),
         ("anna.berg@", "uni.example", "anna.berg@uni.example"),
         ("anna@uni.", "example today", "anna@uni.example today"),
         ("anna@uni.ac.", "example", "anna@uni.ac.example"),
@@ -135,6 +186,30 @@ def test_a_turned_page_is_read_along_its_text():
     assert blocks_of(sheet.lines(PROSE[:-1], "and of the next.")) == [f"{PROSE[:-1]} and of the next."]
 
 
+def test_a_turned_page_has_its_title():
+    sheet = Sheet()
+    sheet.canvas.rotate(90)
+    sheet.y = -100
+    assert page_of(sheet.lines(TITLE, size=17).lines(*[PROSE] * 4)).document.title == TITLE
+
+
+@pytest.mark.parametrize("alignment", ["TOP", "MIDDLE"])
+def test_the_cells_of_a_row_may_differ_in_height(alignment):
+    rows = [
+        ["Component", "CAS No", "Share"],
+        ["Sodium lauryl ether sulfate", "68585-34-2", "10"],
+        ["Water", "7732-<br/>18-5", "70"],
+        ["Methanol", "67-56-1", "less than one part in a hundred"],
+    ]
+    file, style = io.BytesIO(), getSampleStyleSheet()["Normal"]
+    cells = [[Paragraph(text, style) for text in row] for row in rows]
+    SimpleDocTemplate(file).build(
+        [Table(cells, [90, 90, 70], style=[("VALIGN", (0, 0), (-1, -1), alignment)])]
+    )
+    read = [list(map(text_of, row)) for row in page_of(file.getvalue()).tree.iter("tr")]
+    assert read == [[text.replace("<br/>", "") for text in row] for row in rows]
+
+
 def test_a_table_keeps_its_header_on_each_page():
     file, rows = io.BytesIO(), [["Component", "CAS No", "Share"], *[["Toluene", "108-88-3", "10"]] * 60]
     SimpleDocTemplate(file).build([Table([*rows, ["Methanol", "67-56-1", ""]], 150, repeatRows=1)])
@@ -150,6 +225,16 @@ def test_a_table_keeps_its_header_on_each_page():
         [[(50, "Product identifier"), (200, "Ethyl acetate")]],
         [[(50, "1.1 Product identifier")], [(50, "Trade name: Ethyl acetate")]],
         [[(50, "Chemical name: N/A")], [(50, "Proper shipping name: Ethyl acetate")]],
+        [[(50, "Revision: 3 Product name: Ethyl acetate Product code: 1234")]],
+        [[(50, "1. PRODUCT NAME AND COMPANY")], [(50, "Product Name Ethyl acetate")]],
+        [[(50, "TRADE NAME AND SYNONYMS ........ Ethyl acetate")]],
+        [[(50, "Name: Heron Ltd")], [(50, "Identity (as on the label): Ethyl acetate")]],
+        [[(50, "Trade name"), (200, "Synonyms")], [(50, "Ethyl acetate"), (200, "Acetic ester")]],
+        [
+            [(50, "1.1 Product identifier")],
+            [(50, "Product form"), (200, "Substance")],
+            [(50, "Name"), (200, "Ethyl acetate")],
+        ],
     ],
 )
 def test_a_data_sheet_has_its_product_as_its_title(field):
@@ -160,6 +245,27 @@ def test_a_data_sheet_has_its_product_as_its_title(field):
     assert page.document.title == "Ethyl acetate"
     assert blocks_of(page.body)[-1] == "CAS number: 141-78-6"
     assert names_in(page.body) == {"141-78-6": "Ethyl acetate"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "product"),
+    [
+        ("Safety data sheet according to Regulation (EC) No. 1907/2006 (REACH)", "Na-EDTA"),
+        ("S A F E T Y  D A T A  S H E E T", "No. 2 fuel oil"),
+        ("MSDS", "Nitric acid 1:1"),
+    ],
+)
+def test_a_data_sheet_is_known_however_it_is_headed(kind, product):
+    sheet = Sheet().lines(kind, size=14).lines(f"Product name: {product}").lines(*[PROSE] * 3)
+    assert page_of(sheet).document.title == product
+
+
+@pytest.mark.parametrize(
+    ("title", "imprint"), [("SDS-PAGE of kelp proteins", "2021"), ("Kelp cells in SDS", "doi:10.5555/own1")]
+)
+def test_a_paper_on_sds_is_no_data_sheet(title, imprint):
+    sheet = Sheet().lines(title, size=17).lines(imprint, size=8).lines(*[PROSE] * 5)
+    assert page_of(sheet.lines("Substance: Glycine")).document.title == title
 
 
 def test_a_data_sheet_without_such_a_field_has_its_product_in_large_type():

@@ -16,8 +16,13 @@ _MOST_NOTES = 100
 _WORDS_OF_A_TITLE = 7
 _LONG_TITLE = 20  # Letters. A shorter one may stand in any reference.
 _DOI = re.compile(r"\b10\.\d{4,5}/\S+")
+_DOI_WITH_PREFIX = re.compile(rf"(?i)(?:\bdoi:? |(?<!\S)\S*?){_DOI.pattern}")
 _IMPRINT_WORDS = 22  # As in "Journal of Tides 12 (2021) 33-41, doi:...", beside a licence or a date.
-_SELF_CITATION = re.compile(r"(?i)\b(?:cite (?:this|as)|to cite|citation:)")
+_LABEL_WORDS = 3  # As in "Digital Object Identifier".
+_EDITORS_NOTE = re.compile(r" \[(?=[^\[\]]*\b[a-z]{3,}[ :;,])[^\[\]]+\]$")  # Such as "[version 2; approved]".
+_SELF_CITATION = re.compile(
+    r"(?i)\b(?:cite as|to cite|citation:|(?:cite|link to) this|this (?:article|paper) is available)"
+)
 _JOURNAL = re.compile(r"(?i)^(?:\w+ ){0,2}(?:journal|proceedings|annals|transactions) o[fn]\b")
 _VOLUME = re.compile(r"(?i)[ ,.]+(?:vol\w*\.? ?)?\(?\d")
 _BETWEEN_NAMES = re.compile(r"[,;·•&]|\band\b")
@@ -34,8 +39,15 @@ class FrontMatter(NamedTuple):
 def front_matter(
     rows: list[Row], texts: Mapping[Paragraph, str], metadata: Mapping[str, str], body_size: float
 ) -> FrontMatter:
-    if product := product_of(rows, texts):
-        return FrontMatter(None, product, "")
+    paper = _as_a_paper(rows, texts, metadata, body_size)
+    # A paper may be about data sheets, or about the detergent SDS.
+    product = "" if paper.doi else product_of(rows, texts)
+    return FrontMatter(None, product, "") if product else paper
+
+
+def _as_a_paper(
+    rows: list[Row], texts: Mapping[Paragraph, str], metadata: Mapping[str, str], body_size: float
+) -> FrontMatter:
     first_page = rows[0].cells[0].page
     front = [
         cell
@@ -62,7 +74,8 @@ def front_matter(
     if not (printed or heading.first.is_bold or heading.first.size > body_size):
         return FrontMatter(None, "", "")
     title = metadata["Title"] if printed and stated != letters(texts[heading]) else texts[heading]
-    return FrontMatter(heading, title, _own_doi(rows, texts, metadata, heading))
+    doi = _own_doi(rows, texts, metadata, heading, body_size)
+    return FrontMatter(heading, _EDITORS_NOTE.sub("", title), doi)
 
 
 def _prominence(paragraph: Paragraph, text: str, body_size: float, notes: list[str]) -> float:
@@ -86,7 +99,11 @@ def _lists_people(text: str) -> bool:
 
 
 def _own_doi(
-    rows: list[Row], texts: Mapping[Paragraph, str], metadata: Mapping[str, str], heading: Paragraph
+    rows: list[Row],
+    texts: Mapping[Paragraph, str],
+    metadata: Mapping[str, str],
+    heading: Paragraph,
+    body_size: float,
 ) -> str:
     """The first of these places that singles one out decides."""
     title = letters(texts[heading])
@@ -99,7 +116,7 @@ def _own_doi(
         metadata.values(),
         [texts[cell] for row, cell in holders if row.is_running],
         [texts[cell] for cell in self_citations if cell.page <= heading.page + 1],
-        [texts[cell] for cell in on_title_page if _is_imprint(texts[cell], cell, heading)],
+        [texts[cell] for cell in on_title_page if _is_imprint(texts[cell], cell, heading, body_size)],
         [texts[cell] for cell in self_citations if _SELF_CITATION.search(texts[cell])],
     ):
         dois = {doi.lower().rstrip(".,;)]") for text in places for doi in _DOI.findall(text)}
@@ -110,9 +127,14 @@ def _own_doi(
     return ""
 
 
-def _is_imprint(text: str, paragraph: Paragraph, heading: Paragraph) -> bool:
+def _is_imprint(text: str, paragraph: Paragraph, heading: Paragraph, body_size: float) -> bool:
     """Whether it is the publisher's note on this document, and no reference to another."""
     if _SELF_CITATION.search(text) or _COPYRIGHT.search(text):
         return True
-    is_above = not paragraph.first.angle and paragraph.first.baseline < heading.first.baseline
-    return (is_above or len(text.split()) <= _IMPRINT_WORDS) and not _CITED_AUTHOR.search(text)
+    first = paragraph.first
+    is_above = not first.angle and first.baseline < heading.first.baseline
+    # In the body's type, words with no date or volume are a sentence, or the title of another work.
+    rest = _DOI_WITH_PREFIX.sub("", text)
+    is_body = first.size >= body_size and len(rest.split()) > _LABEL_WORDS and not re.search(r"\d", rest)
+    is_note = len(text.split()) <= _IMPRINT_WORDS and not is_body
+    return (is_above or is_note) and not _CITED_AUTHOR.search(text)

@@ -19,12 +19,14 @@ _BROKEN_WORD = re.compile(r"- \S+")  # Its second half is no word.
 _ADDRESS = re.compile(r"(?i)\b10\.\d{4}|\bhttps?:|\bwww\.|\bdoi[.:]\S|\w@")
 _UNFINISHED = re.compile(r"(?:[/_(<=?&#@:–]|\b10\.\d{0,5}|\b(?:www|dx|doi)\.|/[a-z]\.|@[\w-]+\.?)$")
 _WITHIN_DOI = re.compile(r"\b10\.\d{4,5}/|doi\.org/$")  # Other addresses may end with a slash.
+_SICI = re.compile(r">\d\.\d\.[A-Z]{2};$")  # Such a DOI has its version and check digit after a semicolon.
 _DOI_START = re.compile(r"10\.\d{4,5}/")
 # What follows an address in a reference, and is no part of it.
 _NEXT_FIELD = re.compile(
     r"(?i)https?:|www\.|doi\b|10\.\d{4,5}/|pmc?id|pmc\d|arxiv|is[bs]n|\(?(?:19|20)\d\d[a-z]?[).,;]*$|\["
 )
 _ADDRESS_PART = re.compile(r"[\w(-]*(?:\d|\w[./_]\w)|[./_-]\w|(?:com|org|net|edu|gov|html?|pdf|[b-z])\b")
+_REST_OF_A_NUMBER = re.compile(r"-\d+-[\dX]")  # With one hyphen, it may be a negative one.
 _REST_OF_A_HOST = re.compile(r"\w?\.[a-z][a-z-]+")
 _UNSPACED_SCRIPT = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]{2}")
 
@@ -93,6 +95,7 @@ def _is_one_token(end: str, start: str, link: str, is_full: bool) -> bool:
     if not _ADDRESS.search(end):
         return bool(
             start[0] == "@"
+            or (end[-1].isdigit() and _REST_OF_A_NUMBER.match(start))
             or _UNSPACED_SCRIPT.match(end[-1] + start[0])
             or (end.lstrip("([") in ("10.", "10") and _DOI_START.match(end.lstrip("([") + start))
             or link == f"mailto:{end}{start}".lower().rstrip(").,;")
@@ -107,5 +110,6 @@ def _is_one_token(end: str, start: str, link: str, is_full: bool) -> bool:
     if "@" in end:
         return _REST_OF_A_HOST.match(end[-1] + start) is not None
     # Typesetters break an address at a mark, and elsewhere only if they must.
-    may_be_broken = end[-1] not in ",;" and (is_full or not (end[-1] + start[0]).isalnum())
+    is_closed = end[-1] in ",;" and not _SICI.search(end)
+    may_be_broken = not is_closed and (is_full or not (end[-1] + start[0]).isalnum())
     return may_be_broken and not _NEXT_FIELD.match(start) and bool(_ADDRESS_PART.match(start))

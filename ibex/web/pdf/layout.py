@@ -12,6 +12,7 @@ from ibex.web.pdf.paragraphs import Paragraph, paragraphs_of
 from ibex.web.pdf.text_layer import Word
 
 _LINES_OF_COLUMNS = 5
+_LINES_OF_A_CELL = 6
 _MARGIN_ROWS = 4  # At the top and at the bottom of a page.
 _INTERRUPTIONS = 40  # Rows of notes, captions and tables between the two parts of a paragraph.
 _ROW_GAP = 3.5  # Type sizes.
@@ -59,7 +60,9 @@ def _rows(paragraphs: list[Paragraph], has_columns: bool) -> list[Row]:
     rows: list[Row] = []
     for paragraph in paragraphs:
         first = paragraph.first
-        is_beside = bool(rows) and first.is_level_with(rows[-1].first)
+        is_beside = bool(rows) and (
+            first.is_level_with(rows[-1].first) or _is_centred_in(rows[-1], paragraph)
+        )
         if is_beside and not (has_columns and paragraph.is_prose and rows[-1].cells[-1].is_prose):
             rows[-1].cells.append(paragraph)
         else:
@@ -67,6 +70,18 @@ def _rows(paragraphs: list[Paragraph], has_columns: bool) -> list[Row]:
     for row in rows:
         row.cells.sort(key=lambda cell: cell.first.left)
     return [each for row in rows for each in _fields_of(row)]
+
+
+def _is_centred_in(row: Row, cell: Paragraph) -> bool:
+    """Cells of unequal height may have their middles level, and not their first lines."""
+    other = row.cells[0]
+    return (
+        cell.first.angle == other.first.angle
+        and abs(cell.middle - other.middle) < 0.2 * cell.first.size
+        and max(len(cell.lines), len(other.lines)) <= _LINES_OF_A_CELL
+        and not (cell.is_large or other.is_large or (cell.is_prose and other.is_prose))
+        and all(_overlap(cell, each) < 0 for each in row.cells)
+    )
 
 
 def _fields_of(row: Row) -> list[Row]:
@@ -104,7 +119,8 @@ def _continues(table: Table, row: Row) -> bool:
     head, last = table[0].cells, table[-1].cells
     if len(head) == 1 or len(row.cells) > len(head) or row.is_heading != table[-1].is_heading:
         return False
-    gap = (row.first.baseline - max(cell.lines[-1].baseline for cell in last)) / row.first.size
+    top = min(cell.first.baseline for cell in row.cells)
+    gap = (top - max(cell.lines[-1].baseline for cell in last)) / row.first.size
     columns = columns_of(row, table[0])
     if len(row.cells) == 1:  # The rest of a cell, or a row whose other cells are empty.
         return gap < 1.6 and sum(_overlap(row.cells[0], cell) > 0 for cell in head) == 1

@@ -70,7 +70,9 @@ def lines_of(words: list[Word]) -> Iterator[Line]:
         parts = list(map(Line, _parted_at_gaps(printed)))
         for left, right in pairwise(parts):
             if left.has_size_of(right):
-                left.is_cell = right.is_cell = True
+                right.is_cell = True
+                # Lower than its neighbour, it is the last line of a cell that is centred in its row.
+                left.is_cell |= left.baseline < right.baseline + 0.3 * right.size
         yield from parts
 
 

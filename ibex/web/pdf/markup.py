@@ -1,5 +1,7 @@
 """Writes a PDF's paragraphs and tables as HTML."""
 
+import json
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import chain, groupby
@@ -9,9 +11,11 @@ from ibex.web.pdf.joining import Joiner
 from ibex.web.pdf.layout import Table, columns_of, lay_out
 from ibex.web.pdf.lines import text_of, usual_size
 from ibex.web.pdf.paragraphs import Paragraph
-from ibex.web.pdf.text_layer import TextLayer
+from ibex.web.pdf.text_layer import TextLayer, Word
 
 _LONGEST_HEADING = 200
+_FOOTNOTE_MARKS = re.compile(r"(?:\w|[*∗†‡§¶☆⋆]+)(?:, ?(?:\w|[*∗†‡§¶☆⋆]+))*")
+_WHOLE_WORD = re.compile(r"[^\W\d_]{4}[.?!)]?$")  # What is raised after a symbol, as in "km2", belongs to it.
 
 
 def as_html(layer: TextLayer) -> str:
@@ -26,6 +30,10 @@ class _Writer:
         self._words = {cell: joiner.words_of(cell.lines) for row in rows for cell in row.cells}
         self._texts = {cell: text_of(words).strip() for cell, words in self._words.items()}
         self._front = front_matter(rows, self._texts, layer.metadata, self._body_size)
+        if heading := self._front.heading:
+            self._words[heading] = _without_footnote_marks(self._words[heading])
+            if self._front.title == self._texts[heading]:
+                self._front = self._front._replace(title=text_of(self._words[heading]).strip())
 
     def elements(self) -> Iterator[str]:
         heading, title, doi = self._front
@@ -33,6 +41,7 @@ class _Writer:
         if doi:
             yield f'<meta name="citation_doi" content="{escape(doi)}">'
             yield f'<meta name="citation_title" content="{escape(title)}">'
+            yield _as_item(title, doi)
         if title and heading is None:
             yield f"<h1>{escape(title)}</h1>"
         running: set[str] = set()
@@ -82,6 +91,21 @@ class _Writer:
                 text += run
             pieces.append(_within(f'<a href="{escape(link)}">', text, "</a>") if link else text)
         return "".join(pieces).strip()
+
+
+def _as_item(title: str, doi: str) -> str:
+    """It ties the two together, where the DOI is printed beside other words, such as a licence."""
+    item = {"@context": "https://schema.org", "@type": "ScholarlyArticle", "name": title}
+    stated = json.dumps(item | {"identifier": f"doi:{doi}"}).replace("<", "\\u003c")
+    return f'<script type="application/ld+json">{stated}</script>'
+
+
+def _without_footnote_marks(title: list[Word]) -> list[Word]:
+    end = len(title)
+    while end and title[end - 1].is_raised:
+        end -= 1
+    are_marks = _FOOTNOTE_MARKS.fullmatch(text_of(title[end:]).strip())
+    return title[:end] if are_marks and _WHOLE_WORD.search(text_of(title[:end])) else title
 
 
 def _within(opening: str, text: str, closing: str) -> str:

@@ -43,6 +43,10 @@ class Paragraph:
         return " ".join([line.text for line in self.lines])
 
     @property
+    def middle(self) -> float:
+        return (self.first.baseline + self.lines[-1].baseline) / 2
+
+    @property
     def is_open(self) -> bool:
         """Whether it may go on in the next column."""
         return self.fills_last_line and len(self.lines[-1].text) >= PROSE_LENGTH

@@ -5,6 +5,7 @@ It is a plain subprocess, since Dask's workers are daemons, which `multiprocessi
 
 import atexit
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -18,12 +19,13 @@ from ibex.errors import CUT_OFF, IbexError, PageRefused, PdfWithoutText
 MAX_CPU_SECONDS = 30.0
 MAX_SECONDS = 300.0  # For a stall that uses no processor. It is long, as the machine may be busy.
 MAX_MEMORY = 1 << 30
+_OBJECT = re.compile(rb"\d\sobj\b")
 
 
 def pdf_as_html(pdf: bytes) -> str:
     """Raises PageRefused, or its subclass PdfWithoutText."""
     # A whole file ends with the place of its table of objects. Servers may append anything but objects.
-    if pdf.rfind(b"startxref") <= pdf.rfind(b" obj"):
+    if (end := pdf.rfind(b"startxref")) < 0 or _OBJECT.search(pdf, end):
         raise PdfWithoutText(CUT_OFF)
     answer = _reader.read(pdf)
     if isinstance(answer, PageRefused):

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ class Word:
     right: float
     baseline: float  # It grows down the page.
     size: float
-    angle: int
+    angle: int  # In quarter turns, from most of its page's text.
     is_italic: bool
     is_bold: bool
     link: str
@@ -66,12 +67,21 @@ def read_text_layer(pdf: bytes) -> TextLayer:
                 text_page = page.get_textpage()
                 if (characters := characters + text_page.count_chars()) > MAX_CHARACTERS:
                     raise PageRefused(f"the PDF has more than {MAX_CHARACTERS:,} characters")
-                pages.append(list(_WordReader(text_page, list(_links(document, page))).words()))
+                pages.append(_upright(list(_WordReader(text_page, list(_links(document, page))).words())))
         if not pages:
             raise PageRefused("the PDF is damaged: none of its pages can be read")
         if not any(character.isalnum() for page in pages for word in page for character in word.text):
             raise PdfWithoutText(SCANNED)
         return TextLayer(pages, {key: _metadata(document, key) for key in ("Title", "Subject", "doi")})
+
+
+def _upright(words: list[Word]) -> list[Word]:
+    """A landscape page is often drawn on its side."""
+    angles = Counter(word.angle for word in words)
+    if usual := max(angles, key=angles.__getitem__, default=0):
+        for word in words:
+            word.angle = (word.angle - usual) % 4
+    return words
 
 
 def _open(pdf: bytes) -> pypdfium2.PdfDocument:
