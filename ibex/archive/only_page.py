@@ -23,7 +23,8 @@ def only_page(path: FilePath, kinds: Collection[str] = ("html", "pdf")) -> Itera
     if len(found) > 1:
         raise UsageError(f"{path} holds more than one page: give --out DIR to write a table of them")
     if log.problems or not found:
-        raise UsageError(f"{path}: {log.problems[0].cause if log.problems else 'holds no HTML page'}")
+        lack = "the page is empty" if log.counters.keys() == {"skipped_empty"} else "holds no HTML page"
+        raise UsageError(f"{path}: {log.problems[0].cause if log.problems else lack}")
     try:
         yield found[0]
     except PageRefused as error:

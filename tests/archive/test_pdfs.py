@@ -140,6 +140,14 @@ def test_a_crash_or_a_stall_of_the_library_costs_one_pdf(tmp_path, monkeypatch, 
     assert (len(pages), problem.url, cause in problem.cause) == (2, "http://a.example/1.pdf", True)
 
 
+def test_a_busy_reader_ends_with_its_parent():
+    process.pdf_as_html(PAPER)
+    reader = process._reader
+    reader._pipe.send((nested_forms(9), 30))
+    reader._child.stdin.close()  # As the parent's death does.
+    assert reader._child.wait(30) == 0
+
+
 def test_workers_read_pdfs_and_a_rerun_without_them_needs_replace(tmp_path):
     crawl, out = write(tmp_path / "a.warc.gz", *pdfs(PAPER), response(b"<p>Hello</p>")), tmp_path / "out"
     assert "Skipped: 1 PDF (--pdf reads them)" in str(ibex.harvest(crawl, out))
@@ -195,7 +203,7 @@ def test_one_pdf_is_printed_or_its_fault_is_named(tmp_path):
     [thing] = json.loads(CliRunner().invoke(main, ["harvest", str(path), "--format", "json"]).stdout)
     assert (thing["id"], thing["name"]) == (DOI, TITLE)
     assert "only PDFs" in CliRunner().invoke(main, ["harvest", str(path), "--no-pdf"]).stderr
-    for reason, body in {**WITHOUT_TEXT, "no PDF": b"<h1>404</h1>"}.items():
+    for reason, body in {**WITHOUT_TEXT, "no PDF": b"<h1>404</h1>", "empty": b""}.items():
         path.write_bytes(body)
         result = CliRunner().invoke(main, ["harvest", str(path)])
         assert (result.exit_code, "paper.pdf: " in result.stderr, f"is {reason}" in result.stderr) == (

@@ -70,7 +70,7 @@ class _Reader:
         with theirs:
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -87,8 +87,8 @@ class _Reader:
         if child := self._child:
             self._child = None
             self._pipe.close()
-            child.kill()
-            child.wait()
+            with child:  # Closes its input, and waits.
+                child.kill()
 
 
 _reader = _Reader()
@@ -96,14 +96,21 @@ atexit.register(_reader.stop)
 os.register_at_fork(after_in_child=_reader.forget)
 
 
+def _end_with_the_parent() -> None:
+    """Also in the middle of a PDF. The parent writes nothing, so this returns only when it is gone."""
+    os.read(0, 1)
+    os._exit(0)
+
+
 def serve(descriptor: int) -> None:
-    """The child. It ends when its parent closes the pipe, or dies."""
+    """The child."""
     from ibex.web.pdf.markup import as_html
     from ibex.web.pdf.text_layer import read_text_layer
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # A lower limit is in force.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     pipe = Connection(descriptor)
     pipe.send("ready")
     while True:
