@@ -19,6 +19,8 @@ from ibex.ids import IdType, load_types
 from ibex.ids.registry import load_source
 from ibex.web import Page
 
+_USUAL_PASSAGE = 70  # Characters.
+
 Rows = list[tuple[str, tuple]]
 TypeSources = tuple[tuple[str, str | None], ...]  # Each one's spec, and the source of a user's file.
 
@@ -35,7 +37,7 @@ class Gathered(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.batch.passages) + len(self.batch.subjects)
+        return self.batch.characters // _USUAL_PASSAGE + len(self.batch.subjects)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ _PAGE_OF_A_SITE = re.compile(
 # What a reference prints next, often with no space.
 _NEXT_FIELD = re.compile(
     r"https?://|\[[A-Za-z]+\]|(?<=[0-9])\.?(?:Google|PubMed|Cross[Rr]ef|PMC?ID|Epub|Accessed|Available|Retrieved)"
-    r"|(?<=[0-9])(?:\.[A-Z][a-z]+|\u2013[a-z]{2,})$"
+    r"|(?<=[0-9])(?:\.(?:The|This|These|It|We|See)|\u2013[a-z]{2,})$"
 )
 _MEASURE = re.compile(r"[0-9]{1,2}|[a-z]{1,2}|unit|share|piece|each|pcs|day|month|year|hour|min")
 _DECIMAL = re.compile(r"[0-9]{1,3}\.([0-9]+)")

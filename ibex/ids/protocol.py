@@ -68,10 +68,6 @@ class IdType:
         """Whether some of its matches count only under a label."""
         return self.stands_alone is not _always
 
-    @property
-    def may_lack_name(self) -> bool:
-        return self.has_name is not _always
-
     def follows_label(self, before: str, spelling: str) -> bool:
         """Whether the few characters before a match hold its label, or do as well."""
         return bool(

@@ -30,6 +30,9 @@ PRINTED = {
             "<p>10.4617/e.150765<span>external icon</span>", ["10.4617/e.150765"], id="touches-a-word"
         ),
         pytest.param("<p>10.4617/e.150<mark>765</mark>", ["10.4617/e.150765"], id="highlighted-end"),
+        pytest.param("<p>10.4617/0956797611417<wbr>632", ["10.4617/0956797611417632"], id="long-and-parted"),
+        pytest.param("<p>10.4617/dryad.12.Data", ["10.4617/dryad.12.data"], id="ends-in-a-word"),
+        pytest.param(f"<template><p>{ISBN}</p><script></script></template>", [], id="unseen-beside-a-script"),
         pytest.param("<p>See 10.4617/e.150765.The rest", ["10.4617/e.150765"], id="touches-a-sentence"),
         pytest.param("<p>10.4617/e.150765–see below", ["10.4617/e.150765"], id="touches-a-dash"),
         pytest.param(
@@ -257,26 +260,3 @@ def test_broken_pages_give_only_canonical_identifiers(pieces, kind):
 )
 def test_an_address_that_needs_no_name_is_still_read_as_a_browser_would(source, expected):
     assert found(source) == expected
-
-
-FAR = "<p>Some words.</p>" * 40
-AROUND_A_ROLE = ["<p>", "</p>", "<!--", "-->", "<script>", "</script>", "<style>", "</style>", "<b>", FAR]
-AROUND_A_ROLE += [
-    " info@tide.example ",
-    '<a href="mailto:sales@tide.example">Mail</a>',
-    '{"email": "office@tide.example"}',
-]
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from(AROUND_A_ROLE), max_size=14))
-def test_role_addresses_are_the_same_as_on_a_page_that_is_parsed_whole(pieces):
-    source = "".join(pieces)
-    whole = found(f"<p>{ISBN}</p>{source}")
-    assert sorted([ISBN, *found(source)]) == sorted(whole)
-
-
-def test_a_page_with_only_role_addresses_is_not_parsed_whole():
-    page = Page.from_text(f"{FAR}<p>Write to info@tide.example.</p>{FAR}", "https://site.example/")
-    assert read(page) == {"info@tide.example": None}
-    assert "document" not in vars(page)

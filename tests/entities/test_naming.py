@@ -1,10 +1,14 @@
 """Which text on a page names an identifier."""
 
+from collections import Counter
+
 import pytest
 
 from ibex import harvest_page
+from ibex.entities.extraction import Extraction
 from ibex.entities.names import model
 from ibex.errors import UsageError
+from ibex.ids import load_types
 from ibex.web import Page
 from tests.entities.example import isbn
 from tests.entities.pages import read
@@ -326,3 +330,13 @@ def test_a_publishers_desk_does_not_take_the_name_of_its_book():
         "<title>Day Ferry</title><h1>Day Ferry</h1><dl><dt>Rights</dt><dd>rights7@press.example</dd></dl>"
     )
     assert read(source) == {"rights7@press.example": None}
+
+
+def test_the_text_that_is_ranked_at_once_is_bounded():
+    heading = "<h2>" + "word " * 20_000 + "<br>a<br>b<br>c</h2>"
+    covers = "".join(f'<b>word</b><img src="/{isbn(number)}.jpg">' for number in range(400))
+    page = Page.from_text(f"{heading}<p>ISBN {ISBN}<p>Hi {covers}", "https://site.example/")
+    parts = Extraction.of(list(load_types(["isbn"]).values()))(page, Counter())
+    assert sum(len(part.batch.subjects) for part in parts) == 401
+    assert max(len(passage[0]) for part in parts for passage in part.batch.passages) < 1500
+    assert max(part.batch.characters for part in parts) < 130_000

@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from ibex.entities.find.excerpts import excerpts
-from ibex.entities.find.gate import Admitted, Gate, attributes_near, nameless_only
+from ibex.entities.find.gate import Gate, attributes_near
 from ibex.entities.find.in_items import HOLDS_JSON, in_items
 from ibex.entities.find.in_tags import attribute_values, in_attributes, in_links, in_meta
 from ibex.entities.find.in_text import in_text
@@ -32,17 +31,7 @@ class Finder:
         names: set[str] | None = set()
         for hits in admitted.values():
             names = None if hits is None or names is None else names | attributes_near(page.source, hits)
-        found = self._nameless(page, admitted, names)
-        return _whole_only(found or self._in_document(page.document, admitted, names, 0))
-
-    def _nameless(self, page: Page, admitted: Admitted, names: set[str] | None) -> list[Sighting]:
-        """A page with only role addresses has no use for the rest of its text. Any doubt gives nothing."""
-        (kind, hits), *others = admitted.items()
-        if others or not hits or page.kind != "html" or not (spelt := nameless_only(kind, page.source, hits)):
-            return []
-        found = self._in_document(Document(excerpts(page.source, hits.clues)), admitted, names, 0)
-        ids = {each.id for each in found}
-        return found if ids >= spelt and not any(map(kind.has_name, ids - spelt)) else []
+        return _whole_only(self._in_document(page.document, admitted, names, 0))
 
     def _in_document(
         self, document: Document, kinds: Collection[IdType], attribute_names: set[str] | None, depth: int

@@ -119,28 +119,17 @@ def _is_confirmed(kind: IdType, source: bytes, hits: Hits, has_text: bool) -> bo
     if has_text and any(_ENDS_AS_TEXT.match(source, end - 1) for end in hits.labels):
         return True
     ends = hits.clues + hits.labels
-    return len(ends) > _MOST_CHECKS or any(_ids_near(kind, source, end) for end in ends)
+    return len(ends) > _MOST_CHECKS or any(_is_near(kind, source, end) for end in ends)
 
 
-def nameless_only(kind: IdType, source: bytes, hits: Hits | None) -> set[str]:
-    """What the hits spell, if none of it can have a name, as with info@. Otherwise nothing."""
-    if hits is None or hits.labels or len(hits.clues) > _MOST_CHECKS or not kind.may_lack_name:
-        return set()
-    spelt: set[str] = set()
-    for end in hits.clues:
-        if any(map(kind.has_name, more := _ids_near(kind, source, end) - spelt)):
-            return set()
-        spelt |= more
-    return spelt
-
-
-def _ids_near(kind: IdType, source: bytes, end: int) -> set[str]:
+def _is_near(kind: IdType, source: bytes, end: int) -> bool:
     text = source[max(0, end - _REACH) : end + _REACH].decode(errors="ignore")
-    found = kind.find(with_plain_digits(text))
-    if not found and _SPLIT_WORD.search(text):
-        text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
-        found = kind.find(with_plain_digits(f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}"))
-    return {canonical for canonical, _ in found}
+    if kind.find(with_plain_digits(text)):
+        return True
+    if not _SPLIT_WORD.search(text):
+        return False
+    text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
+    return bool(kind.find(with_plain_digits(f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}")))
 
 
 def _character(escape: re.Match[str]) -> str:

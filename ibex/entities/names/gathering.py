@@ -35,7 +35,7 @@ from ibex.web.model import Document, Item
 _MOST_SPOTS = 2  # Of one identifier, whose surroundings are read.
 _SAME_PLACE = 4  # Lines.
 _MOST_HOLDERS = 8  # Links, items and attributes.
-_IDS_A_BATCH = 250  # Bounds the memory of the arrays.
+_IDS_A_BATCH, _CHARACTERS_A_BATCH = 250, 120_000  # They bound the memory of the arrays.
 _FEW_IDS, _MANY_IDS = 6, 20
 _WHOLE_CITATION = 100  # Characters.
 _FIRM = Clue.item_name | Clue.typed_item  # In a long list, the text around such an identifier is not read.
@@ -56,7 +56,7 @@ def gather(page: Page, sightings: list[Sighting]) -> list[Batch]:
     for kind, seen in by_kind.items():
         own = None
         for order, (identifier, places) in enumerate(seen.items()):
-            if len(batches[-1].subjects) == _IDS_A_BATCH:
+            if len(batches[-1].subjects) == _IDS_A_BATCH or batches[-1].characters > _CHARACTERS_A_BATCH:
                 batches.append(Batch())
             batch = batches[-1]
             if not kind.has_name(identifier):

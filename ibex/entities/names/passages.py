@@ -116,11 +116,13 @@ class Batch:
     subjects: list[Subject] = field(default_factory=list)
     passages: list[Passage] = field(default_factory=list)
     sizes: list[int] = field(default_factory=list)  # How many passages each subject has.
+    characters: int = 0  # Of the passages. The memory of the arrays grows with them.
 
     def add(self, subject: Subject, passages: list[Passage]) -> None:
         self.subjects.append(subject)
         self.passages += passages
         self.sizes.append(len(passages))
+        self.characters += sum([len(each[0]) for each in passages])
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"]) -> "Batch":

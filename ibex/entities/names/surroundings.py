@@ -261,7 +261,13 @@ class Surroundings(Lines):
         place = self.place(spot, block, part, line.traits)
         offered.add(line.text[: 2 * _REACH], clues, cut, place, line.slot)
         box = self.blocks.box(block) if line.traits.heading_rank else None
-        if box and box.start == part and box.end > self.blocks.ends[block] + 2:  # A heading of several lines.
+        if (
+            box
+            and box.start == part
+            and box.end > self.blocks.ends[block] + 2
+            and self.length(part, box.end) < _REACH
+        ):
+            # A heading of several lines.
             offered.add(self.blocks.text_of(box, 8), clues, WHOLE, place, line.slot)
 
 

@@ -44,11 +44,12 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     if best == len(FITS):
         return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
     parts = _WORDS.findall(spellings[-1]) or [name]
+    is_in_parts = not best and not mailbox.isalnum()
     holds = {
-        "mailbox_in_parts": not best and not mailbox.isalnum(),
+        "mailbox_in_parts": is_in_parts,
         # As in "Acme Tools" for acme@acme.example.
-        "mailbox_is_host": (best or mailbox.isalnum()) and len(box) > 2 and box in host.replace("-", ""),
-        # A word that merely stands beside a name does not.
+        "mailbox_is_host": not is_in_parts and len(box) > 2 and box in host.replace("-", ""),
+        # In "Berlin Anna Berg" for anna.berg@, the first word is no part of the name.
         "both_ends_fit": all(part[:3] in box or box.startswith(part[0]) for part in (parts[0], parts[-1])),
         "host_has_name": len(parts[-1]) > 3 and parts[-1] in host.replace(".", ""),
     }

@@ -37,7 +37,7 @@ _STYLE_OF_TAG |= dict.fromkeys(("i", "em", "cite"), ITALIC) | dict.fromkeys(("b"
 _PREFORMATTED_BREAK = re.compile(r"\s*(?:\n|\t| {3})\s*")
 _SEAM_IN_WORDS = re.compile(f"{SEAM}(?:(?<=[^\\W\u2e80-\uffff].)(?=[^\\W\u2e80-\uffff])|(?<=[,.;:].)(?=\\w))")
 _LONGEST_VALUE = 100_000  # Characters. Splitting a text of many megabytes into words takes gigabytes.
-_LONG_NUMBER = 13  # Characters.
+_LONG_NUMBER = re.compile(r"(?<![^\s:])[0-9-]{13,17}$")  # A footnote's mark or a price may touch one.
 _MOST_EMPTY_SIBLINGS = 100
 _MENU_TAGS = frozenset({"nav", "footer", "aside", "select", "button"})
 _MENU_CLASS = re.compile(r"(?:nav(?:bar|igation)?|menu|footer|breadcrumbs?)(?![a-z_])")
@@ -160,7 +160,7 @@ class Blocks:
                 elif (
                     kind == _LINK
                     or (after_span and kind == _SPAN)
-                    or (last.isdigit() and _is_long_number(parts[-1]))
+                    or (last.isdigit() and _LONG_NUMBER.search(parts[-1][-20:]))
                 ):
                     parts.append(SEAM)
                     owners.append(element)
@@ -281,11 +281,6 @@ class Blocks:
     @cached_property
     def _by_node(self) -> dict[int, Element]:
         return {element.node.mem_id: element for element in self.elements}
-
-
-def _is_long_number(text: str) -> bool:
-    """Of its end. A footnote's mark or a price that touches one is no part of it."""
-    return len(text) >= _LONG_NUMBER and text[-_LONG_NUMBER:].replace("-", "").isdigit()
 
 
 def plain_text(text: str) -> str:

@@ -18,6 +18,7 @@ from ibex.web.model.tables import Tables
 from ibex.web.text import squeeze
 
 _SCOPES = (b"itemscope", b"itemScope", b"ITEMSCOPE", b"typeof=")
+_SCRIPT = re.compile(r"<script[^>]*+>(.*?)</script>", re.DOTALL)  # As lexbor writes one.
 _SELECTORS_AT_ONCE = 50
 
 
@@ -77,16 +78,15 @@ class Document:
         return items if self._data is None else items + items_in(self._data, "script")
 
     def scripts(self) -> Iterator[str]:
-        """The code of the other scripts. Some hold HTML instead, as do <noframes> and <template>.
+        """The code of the other scripts. Some hold HTML instead, as does <noframes>.
 
         They are large, so a caller chooses which to read.
         """
         for node in self._nodes("script") + self._nodes("noframes"):
             if (code := node.first_child) is not None and not _is_json_ld(node):
                 yield code.text_content or ""
-        for node in self._nodes("template"):
-            if "<script" in (content := (node.html or "").partition(">")[2]):
-                yield content
+        for node in self._nodes("template"):  # Its content is no part of the tree.
+            yield from _SCRIPT.findall(node.html or "")
 
     def with_attributes(self, names: Collection[str] | None) -> list[LexborNode]:
         """The elements, seen or not, that have any of some attributes. None stands for all elements."""
