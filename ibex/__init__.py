@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ibex.entities import harvest as harvest
     from ibex.entities import harvest_page as harvest_page
     from ibex.entities import merge as merge
+    from ibex.entities import page_offers as page_offers
     from ibex.forgetting import forget as forget
     from ibex.stats import export as export
     from ibex.stats import lookup as lookup
@@ -32,6 +33,7 @@ _HOMES = {
     "harvest": ".entities",
     "harvest_page": ".entities",
     "merge": ".entities",
+    "page_offers": ".entities",
     "forget": ".forgetting",
     "export": ".stats",
     "lookup": ".stats",

@@ -69,3 +69,9 @@ def read_record(file: Store) -> Record | None:
 
 def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def tables_of(record: Record) -> list[str]:
+    """By its files, which the record of an unfinished run lists too."""
+    folders = {path.partition("/")[0] for path in record.get("files", ()) if path.endswith(".parquet")}
+    return sorted(name for name in folders if name.isidentifier())

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import chain
 
 from ibex.archive import OPEN_SUFFIX, REVISITS_SUFFIX, Selection
-from ibex.engine.folder import JobFolder, Record
+from ibex.engine.folder import JobFolder, Record, tables_of
+from ibex.engine.job import Job
 from ibex.engine.journal import SHARES, Done, is_intact
 from ibex.engine.masking import MASK, masked_text
 from ibex.engine.progress import counted
@@ -34,15 +35,15 @@ class LossGuard:
         self._batches = {entry.uri for entry in self._saved}
         self._pages = {page for entry in self._saved for page in entry.saved_pages}
 
-    def check_inputs(self, inputs: Inputs, covers: Collection[str], selection: Selection) -> None:
-        losses = []
+    def check_inputs(self, inputs: Inputs, job: Job, selection: Selection) -> None:
+        losses = [f"the table {name}" for name in tables_of(self._record) if name not in job.table_names]
         absent = self._finished.difference(self._batches, inputs)
         if shards := {uri for uri in absent if inputs.keys().isdisjoint(_files_of(uri))}:
             losses.append(f"{self._share(shards)} (first: {min(shards)})")
         if pages := self._pages.difference(inputs, chain.from_iterable(inputs.values())):
             losses.append(f"{self._share_of_pages(pages)} (first: {min(pages)})")
         if self._finished and (
-            types := [name for name in self._record.get("covers", ()) if name not in covers]
+            types := [name for name in self._record.get("covers", ()) if name not in job.covers]
         ):
             losses.append(f"{counted(len(types), 'type')} ({', '.join(types)})")
         if self._finished and not selection.covers(self._record.get("selection", {})):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 
 import orjson
 
-from ibex.engine.folder import JobFolder, Record
+from ibex.engine.folder import JobFolder, Record, tables_of
 from ibex.engine.journal import PROBLEMS, Done, files_of
 from ibex.engine.masking import masked_fields
 from ibex.engine.signals import uninterrupted
@@ -65,7 +65,9 @@ def stage_problems(
 
 def publish(folder: JobFolder, staging: Store, earlier: Record | None, record: Record) -> Record:
     """Swap the staged files in. Until that is done the record says so, and owns old and new files alike."""
-    tables = list(record["rows"])
+    tables = list(
+        dict.fromkeys([*record["rows"], *tables_of(earlier or {})])
+    )  # One that is dropped goes too.
     refuse_foreign_files(folder, tables, earlier)
     staged, standing = staging.files(), standing_files(folder, tables)
     old = {path: size for path, size in standing.items() if not is_hidden(path)}

@@ -71,7 +71,7 @@ class Run:
     def guard(self, inputs: Inputs) -> None:
         publishing.refuse_foreign_files(self.folder, self.job.table_names, self._record)
         if not self.options.replace:
-            self._losses.check_inputs(inputs, self.job.covers, self.options.selection)
+            self._losses.check_inputs(inputs, self.job, self.options.selection)
 
     def usable_work(self) -> list[Done]:
         if self.eraser and any(entry.erased != self.eraser.digest for entry in self._earlier):

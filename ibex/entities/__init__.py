@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ibex.entities.harvesting import harvest as harvest
     from ibex.entities.harvesting import merge as merge
     from ibex.entities.one_page import harvest_page as harvest_page
+    from ibex.entities.one_page import page_offers as page_offers
 
 _HOMES = {
     "correct": ".corrections.correcting",
@@ -20,6 +21,7 @@ _HOMES = {
     "harvest": ".harvesting",
     "harvest_page": ".one_page",
     "merge": ".harvesting",
+    "page_offers": ".one_page",
     "sample": ".gold",
 }
 __all__ = list(_HOMES)

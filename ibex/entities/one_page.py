@@ -15,6 +15,7 @@ from ibex.engine.parquet import arrow_rows
 from ibex.entities.elect.in_memory import ranked_names
 from ibex.entities.extraction import Extraction, named_rows
 from ibex.entities.names.model import crawl_weights
+from ibex.entities.offers.offer import Offer
 from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
 from ibex.ids import load_types
 from ibex.userfiles import FilePath
@@ -47,6 +48,33 @@ def things_in_file(path: FilePath, types: Types = None, *, pdf: bool = True) -> 
         return things_on(page, types)
 
 
+def page_offers(html: str | bytes, url: str | None = None, *, types: Types = None) -> list[Offer]:
+    """The things for sale on one page, as `harvest` with `offers` gives them. The main one comes first."""
+    return _offers_on(
+        Page.from_text(html, url or "") if isinstance(html, str) else Page(url or "", html), types
+    )
+
+
+def offers_in_file(path: FilePath, types: Types = None) -> list[Offer]:
+    with only_page(path, ["html"]) as page:
+        return _offers_on(page, types)
+
+
+def _offers_on(page: Page, types: Types) -> list[Offer]:
+    from ibex.entities.offers.extraction import offers_on
+
+    return offers_on(page, _extraction(_hashable(types))(page, Counter()))
+
+
+def offers_table(offers: Sequence[Offer]) -> str:
+    columns = ["id", "name", "sku", "brand", "price", "list_price", "currency", "availability", "confidence"]
+    return text_table(columns, ([getattr(offer, column) for column in columns] for offer in offers))
+
+
+def _hashable(types: Types) -> str | tuple[str, ...] | None:
+    return types if types is None or isinstance(types, str) else tuple(map(str, types))
+
+
 def things_table(things: Sequence[Thing]) -> str:
     return text_table([field.name for field in fields(Thing)], map(astuple, things))
 
@@ -57,7 +85,7 @@ def _extraction(types: str | tuple[str, ...] | None) -> Extraction:
 
 
 def things_on(page: Page, types: Types) -> list[Thing]:
-    extraction = _extraction(types if types is None or isinstance(types, str) else tuple(map(str, types)))
+    extraction = _extraction(_hashable(types))
     rows = [row for part in extraction(page, Counter()) for row in named_rows([part])]
     chosen: dict[int, tuple[str, float]] = {}
     if candidates := [row for part, row in rows if part == "candidates"]:

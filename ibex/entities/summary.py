@@ -15,13 +15,16 @@ _LONGEST_NAME = 48
 @dataclass(frozen=True)
 class HarvestSummary(RunSummary):
     conflicts: Sequence[str] = ()  # Between the corrections of merged folders.
+    unmerged: Sequence[str] = ()  # What else those folders hold.
 
     @classmethod
-    def of_run(cls, run: RunSummary, conflicts: Sequence[str] = ()) -> "HarvestSummary":
-        return cls(**vars(run), conflicts=conflicts)
+    def of_run(
+        cls, run: RunSummary, conflicts: Sequence[str] = (), unmerged: Sequence[str] = ()
+    ) -> "HarvestSummary":
+        return cls(**vars(run), conflicts=conflicts, unmerged=unmerged)
 
     def warnings(self) -> list[str]:
-        return [*super().warnings(), *self.conflicts]
+        return [*super().warnings(), *self.conflicts, *self.unmerged]
 
     @property
     def entities(self) -> dict[str, int]:

@@ -10,8 +10,12 @@ from ibex_cli.run_options import out_option, page_job_options
 
 
 def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
-    from ibex.entities.one_page import things_in_file, things_table
+    from ibex.entities.one_page import offers_in_file, offers_table, things_in_file, things_table
 
+    if given["offers"]:
+        offers = offers_in_file(path, given["types"])
+        show(offers if format == "json" else offers_table(offers), format)
+        return
     things = things_in_file(path, given["types"], pdf=given["pdf"] is not False)
     show(things if format == "json" else things_table(things), format)
 
@@ -25,13 +29,16 @@ def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     shell_complete=complete_types,
     help="Some of isbn, gtin, cas, doi and email, or .py files that define types.  [default: all]",
 )
-@or_one_page(_print_things, "types", "pdf")
+@click.option("--offers", is_flag=True, help="Also list the things for sale, with their prices.")
+@or_one_page(_print_things, "types", "offers", "pdf")
 @page_job_options
-def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[str, Any]) -> None:
+def harvest(
+    inputs: tuple[str, ...], out: str, types: str | None, offers: bool, options: dict[str, Any]
+) -> None:
     """Find identifiers and their names in web archives.
 
     INPUT is a file, a folder, a glob, an http(s):// or s3:// URL, or a listing of them.
-    Without --out, prints the things of one saved page or PDF.
+    Without --out, prints the things of one saved page or PDF, or with --offers its offers.
 
     \b
     Examples:
@@ -40,4 +47,4 @@ def harvest(inputs: tuple[str, ...], out: str, types: str | None, options: dict[
     """
     import ibex
 
-    finish(ibex.harvest(inputs, out=out, types=types, **options))
+    finish(ibex.harvest(inputs, out=out, types=types, offers=offers, **options))

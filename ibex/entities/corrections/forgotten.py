@@ -16,6 +16,7 @@ from ibex.engine.masking import is_local_archive
 from ibex.entities.corrections.digests import Digests
 from ibex.entities.corrections.phrases import Phrases, clue_to
 from ibex.entities.corrections.traces import Traces
+from ibex.entities.offers import erasing as offers
 
 _MASKED = ("url", "shard", "uri", "cause")
 _AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
@@ -24,7 +25,9 @@ _AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
 class Forgotten:
     """The engine's `Eraser` for a harvest."""
 
-    columns = frozenset({"id", "name", "place", "entity", "family", "key", "score", *_MASKED})
+    columns = frozenset(
+        {"id", "name", "place", "entity", "family", "key", "score", *_MASKED, *offers.COLUMNS}
+    )
 
     def __init__(self, stored: Sequence[Mapping[str, Any]] = ()) -> None:
         def union(field: str) -> list[Any]:
@@ -70,6 +73,8 @@ class Forgotten:
         return self.phrases.masked(text)
 
     def erased_part(self, part: str, rows: pa.Table) -> pa.Table:
+        if part == "offers":
+            rows = _with_nulls(rows, self._are_its_offers(rows), rows.column_names)
         if "entity" in rows.column_names:
             is_own = self._are_forgotten(_numbers(rows["entity"]))
             is_erased = is_own | self._has_its_name(rows, is_own) if part == "candidates" else is_own
@@ -80,6 +85,9 @@ class Forgotten:
         return self._masked(rows)
 
     def erased_table(self, table: str, partition: str, rows: pa.Table) -> pa.Table:
+        if table == "offers":
+            is_its = self._are_its_offers(rows)
+            return self._masked(rows.filter(~is_its) if is_its.any() else rows)
         ids = rows["id"].combine_chunks().dictionary_encode()
         is_erased = self.are_forgotten(partition, ids.dictionary.to_pylist())[ids.indices.to_numpy()]
         if table == "entities":
@@ -90,6 +98,11 @@ class Forgotten:
             is_erased |= self._holds(rows["name"], self.phrases)
             is_erased |= self._holds(rows["name"], self.shared_names, whole=True) & is_loser
         return self._masked(rows.filter(~is_erased) if is_erased.any() else rows)
+
+    def _are_its_offers(self, rows: pa.Table) -> np.ndarray:
+        return offers.forgotten_offers(
+            rows, self.are_forgotten, lambda texts: self._holds(texts, self.phrases)
+        )
 
     def _are_forgotten(self, entities: np.ndarray) -> np.ndarray:
         result = np.zeros(len(entities), bool)

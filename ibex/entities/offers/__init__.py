@@ -1,0 +1,1 @@
+"""Things for sale and their prices, from markup and from what a page prints."""

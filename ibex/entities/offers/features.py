@@ -1,0 +1,169 @@
+"""What the models see of each printed price, and of the page. Neither sees the markup's prices."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+
+from ibex.entities.offers import words
+from ibex.entities.offers.printed import Printed
+from ibex.entities.offers.view import View
+from ibex.forest import Floats
+from ibex.web.model import BREAK, Element
+from ibex.web.model.blocks import BOLD, LINK
+
+MOST_CANDIDATES = 40
+_LEVELS = 9
+_FAR = 999
+_PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]to?|produit|p|dp|item|itm|shop)/.|\d{5}")
+_LIST_PATH = re.compile(r"categor|collections?/[^/]*/?$|search|/c/|/blog|/news|/20\d\d/|forum|/tag/")
+_SOURCE_CLUES = tuple(
+    re.compile(clue)
+    for clue in (
+        rb"dd[-_]?[tT]o[-_]?(?:[cC]art|[bB]a)",
+        rb'name="(?:qty|[qQ]uantity)',
+        rb"sku|SKU",
+        rb"ishlist",
+    )
+)
+
+
+def candidates(view: View) -> list[Printed]:
+    """The prices nearest to the headline, in the page's order. Few shops put theirs above it."""
+    top = view.top
+    nearest = sorted(view.prices, key=lambda each: max(each.block - top, 3 * (top - each.block)))
+    return sorted(nearest[:MOST_CANDIDATES], key=lambda each: each.start)
+
+
+@lru_cache(maxsize=4096)
+def _groups(names: str) -> tuple[int, ...]:
+    return tuple(number for number, group in enumerate(words.AROUND) if group.search(names))
+
+
+def slot_of(view: View, element: Element) -> tuple[str, ...]:
+    """Equal for the prices that one template prints."""
+    near = islice(element.lineage(), 3)
+    return tuple(f"{each.tag} {''.join(each.get('class').split()[:1])}" for each in near)
+
+
+def price_features(view: View, prices: list[Printed]) -> Floats:
+    """[feature, price]"""
+    blocks, top = view.blocks, view.top
+    values = Counter(each.value for each in view.prices)
+    slots = [slot_of(view, each.element) for each in prices]
+    in_slot: dict[tuple[str, ...], set[float]] = {}
+    for slot, each in zip(slots, prices, strict=True):
+        in_slot.setdefault(slot, set()).add(each.value)
+    places = [each.block for each in prices]
+    struck = [view.names.is_struck(each.element) for each in prices]
+    struck_values = {each.value for each, is_struck in zip(prices, struck, strict=True) if is_struck}
+    starts = [each.start for each in view.prices]
+    first_after, top_part = bisect_left(places, top), blocks.first_part(top)
+    distinct = list(dict.fromkeys(each.value for each in prices[first_after:] if each.value))
+    head = f"{view.document.title} {view.document.first_meta.get('description', '')}"
+    rows = []
+    for number, price in enumerate(prices):
+        element, block = price.element, price.block
+        lineage = list(islice(element.lineage(), 60))
+        shared = next(
+            (n for n, each in enumerate(lineage) if each.start <= top_part < each.end), len(lineage) - 1
+        )
+        box = lineage[shared]
+        near = [each.value for each in prices if abs(each.block - block) <= 3 and each.value]
+        button = bisect_left(view.buttons, block)
+        before = blocks.text[max(0, price.start - 200) : price.start].rpartition(BREAK)[2]
+        after = blocks.text[price.end : price.end + 200].partition(BREAK)[0]
+        before, after = " ".join(before.lower().split()), " ".join(after.lower().split())
+        label = before[-30:] or (view.labels[block - 1][-30:] if block else "")
+        sequel = after[:25] or "".join(view.labels[block + 1 : block + 2])[:25]
+        levels = [_LEVELS] * len(words.AROUND)
+        for level, outer in reversed(list(enumerate(lineage[: min(_LEVELS, shared + 2)]))):
+            for group in _groups(view.names(outer)):
+                levels[group] = level
+        tags = {each.tag for each in lineage[:shared]}
+        rows.append([
+            price.value == 0,
+            price.value % 1 > 0,
+            price.currency is None,
+            price.value / (max(near, default=0) or 1),
+            price.value / (min(near, default=0) or 1),
+            price.value / (max(values) or 1) if len(values) < _FAR else 0,
+            len(set(near)),
+            values[price.value],
+            values[price.value] / len(view.prices),
+            len(values),
+            len(in_slot[slots[number]]),
+            slots.count(slots[number]),
+            slots.index(slots[number]) == number,
+            block - top,
+            abs(block - top),
+            number - first_after,
+            distinct.index(price.value) if price.value in distinct else _FAR,
+            block / len(blocks),
+            shared,
+            (box.end - box.start) / len(blocks.parts),
+            box.end - box.start,
+            bisect_left(starts, blocks.offsets[box.end]) - bisect_left(starts, blocks.offsets[box.start]),
+            view.buttons[button] - block if button < len(view.buttons) else _FAR,
+            block - view.buttons[button - 1] if button else _FAR,
+            len(view.buttons),
+            struck[number],
+            price.value in struck_values,
+            any(is_struck and abs(at - block) <= 2 for at, is_struck in zip(places, struck, strict=True)),
+            len(before),
+            len(after),
+            before.endswith(("-", "–", "+", "(")),
+            after.startswith(("-", "–")),
+            element.style & LINK,
+            element.style & BOLD,
+            any(each.is_heading for each in lineage[:3]),
+            *(tag in tags for tag in ("li", "td", "form", "option", "button", "p")),
+            blocks.is_menu(element),
+            view.is_hidden(element),
+            bool(price.value) and f"{price.value:.2f}" in head.replace(",", "."),
+            view.headline is not None,
+            *levels,
+            *_said(label),
+            *_said(sequel),
+        ])  # fmt: skip
+    return np.array(rows, np.float32).T
+
+
+@lru_cache(maxsize=4096)
+def _said(text: str) -> tuple[bool, ...]:
+    return tuple(bool(group.search(text)) for group in words.BESIDE)
+
+
+def page_features(view: View) -> list[float]:
+    """Whether the page is about one thing for sale."""
+    blocks, top, meta = view.blocks, view.top, view.document.first_meta
+    kinds = f"{meta.get('og:type', '')} {' '.join(item.type for item in view.document.items[:40])}".lower()
+    button = bisect_left(view.buttons, top)
+    below = blocks.texts[top : top + 40]
+    path = (view.page.url or view.document.own_address).partition("//")[2].partition("/")[2].lower()
+    around = " ".join(map(view.names, islice(view.headline.lineage(), 5))) if view.headline else ""
+    labels = view.labels[top : top + 300]
+    return [
+        len(view.prices),
+        len(view.buttons),
+        view.buttons[button] - top if button < len(view.buttons) else _FAR,
+        sum(map(len, below)) / (len(below) or 1),
+        view.prose / (len(blocks.text) or 1),
+        view.likeness(view.name) if view.headline else -1,
+        len(path),
+        bool(_PRODUCT_PATH.search(f"/{path}")),
+        bool(_LIST_PATH.search(f"/{path}")),
+        "article" in kinds or "posting" in kinds,
+        "collection" in kinds or "itemlist" in kinds,
+        "article:published_time" in meta or "citation_title" in meta,
+        "product" in around,
+        bool(re.search("post|entry|article|blog|categor|collection", around)),
+        sum(bool(words.SKU_LABEL.match(label)) for label in labels),
+        sum(bool(words.BRAND_LABEL.match(label)) for label in labels),
+        len(view.blocks_with(words.AVAILABLE, top, top + 100)),
+        len(view.blocks_with(words.SOLD_OUT, top, top + 100)),
+        *(bool(clue.search(view.page.source)) for clue in _SOURCE_CLUES),
+    ]

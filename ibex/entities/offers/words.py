@@ -1,0 +1,94 @@
+"""The words of shops, in the languages with most shops. Each pattern is for lower-case text."""
+
+import re
+
+PRICE_WORDS = (
+    "price|preis|prix|precio|preço|preco|prezzo|prijs|pris|cena|hinta|fiyat|harga|цена|ціна"
+    "|価格|价格|價格|가격"
+)
+BUY_WORDS = (
+    "add to (?:shopping |my )?(?:cart|bag|basket|trolley)|buy now|buy it now|order now|pre-?order"
+    "|in den warenkorb|in den einkaufswagen|au panier|al carrito|a la cesta|al carro|ao carrinho|comprar"
+    "|al carrello|winkelwagen|winkelmand|do koszyka|do košíku|i varukorg|i kurv|i handlekurv|ostoskoriin"
+    "|sepete ekle|kosárba|în coș|в корзину|купить|купити|カートに|加入购物车|加入購物車|장바구니"
+)
+PRICE = re.compile(PRICE_WORDS)
+BUY = re.compile(BUY_WORDS)
+SOLD_OUT = re.compile(
+    "out of stock|sold out|(?:currently|temporarily) (?:unavailable|not available)|no longer available"
+    "|not in stock|discontinued|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|épuisé"
+    "|rupture de stock|indisponible|agotado|sin stock|no disponible|esgotado|indisponível|non disponibile"
+    "|esaurito|uitverkocht|niet (?:meer )?(?:leverbaar|op voorraad)|niedostępny|vyprodáno|slutsåld|tükendi"
+    "|нет в наличии|在庫切れ|売り切れ|缺货|售完|품절"
+)
+AVAILABLE = re.compile(
+    "(?<!back )(?<!when )(?<!wieder )(?:in stock|auf lager|lieferbar|en stock|em estoque|op voorraad"
+    "|disponibilità immediata|skladem|в наличии|在庫あり)"
+)
+FORMER = re.compile(
+    r"\b(?:was|list|rrp|msrp|regular|retail|original|compare|uvp|statt|avant|antes|conseillé|consigliato|de:)|定価|原價|原价"
+)
+STRUCK = re.compile(
+    r"strike|line-through|crossed|(?:old|was|list|original|compare(?:.at)?)[-_]*price|price[-_]*(?:old|was|compare)"
+)
+HIDDEN = re.compile(r"(?<![\w:])(?:\w+-)?(?:hidden|hide|d-none)(?![\w-])(?<!overflow-hidden)|display: ?none")
+SKU_LABEL = re.compile(
+    r"(?:\w+ )?(?:sku|asin|(?:item|article|product|part|catalog(?:ue)?|cat\.?|stock|style|web|order) ?"
+    r"(?:#|no\b|number|code|id\b)|art(?:ikel|\.)?[- ]?(?:nr|nummer)|bestell-?(?:nr|nummer)"
+    r"|r[ée]f(?:[ée]rence|erencia|erência)?\b|c[óo]d(?:igo|ice|e)?\b\.?"
+    r"|(?:id|num[ée]ro|kod|код) (?:d[euo]l? |de l'|dell')?(?:produ|prodotto|artic|objet|oggetto|товара)\w*"
+    r"|артикул|商品番号|商品编号)(?:(?: d[eo]l?)? [^\W\d]+(?= ?:))?[\s.:#\u200e\u200f]*"
+)
+BRAND_LABEL = re.compile(
+    r"(?:brand(?: name)?|make|marke|marque|marca|merk|marka|značka|бренд|ブランド|品牌"
+    r"|(?P<maker>manufacturer|hersteller|fabricant|fabricante|produttore|producent|производитель))"
+    r"[\s\u200e\u200f]*(?::[\s\u200e\u200f]*|$)"
+)
+
+# What the words beside a price say of it.
+BESIDE = tuple(
+    map(
+        re.compile,
+        (
+            PRICE_WORDS,
+            FORMER.pattern,
+            r"\b(?:now|sale|our|your|special|only|jetzt|nur|por|ahora|oferta|offre|vista)\b",
+            r"sav(?:e|ing)|\boff\b|spar|économ|econom|ahorr|risparm|discount|descont|rabatt|coupon|%",
+            r"ship|deliver|postage|versand|liefer|livraison|env[ií]o|frete|spedizion|consegna|verzend|достав",
+            r"month|/mo|\dx|\d x|payments|install?ment|monat|mois|cuota|parcel|juros|rate|financ",
+            r"\b(?:over|above|orders?|ab|from|dès|partir|desde|acima|under|up to|spend)\b",
+            r"/|\bper\b|\bpro\b|\beach\b",
+            r"^(?:/|per|pro|par) ?\d* ?(?:k?g|m?l|m\b|oz|fl|lb|count|unit|st|meal|serving)",
+            r"total|cart|basket|warenkorb|panier|carrinho",
+            r"\b(?:vat|tax|mwst|tva|ttc|iva|btw|gst|dph|incl|inkl)\b|税込",
+            r"\b(?:excl?|ex|ht|netto|bez|without|zzgl|approx\w*|used|gebraucht|million|billion)\b",
+            BUY_WORDS,
+        ),
+    )
+)
+# And the names of the elements around it. Style sheets are in English everywhere.
+AROUND = tuple(
+    map(
+        re.compile,
+        (
+            PRICE_WORDS,
+            r"old|was|strike|through|compare|original|list-?_?price|rrp|msrp|before|previous|crossed|retail",
+            r"regular|normal|standard|base",
+            r"sale|special|current|final|now|new|actual|our|best|offer|deal",
+            r"main|primary|detail|pdp|single|summary|info|hero",
+            r"product|prod|artic|item",
+            r"related|recomm|similar|upsell|cross|also|carousel|slid|swiper|recent|sponsor|accessor|bundle|widget",
+            r"card|tile|grid|thumb|listing|teaser|loop",
+            r"buy|purchase|add-?_?to|atc|action|form",
+            r"cart|basket|total|header|drawer|modal|popup",
+            r"ship|deliver|install?ment|parcel|month|financ|unit|sav(?:e|ing)|discount|warrant",
+            r"hidden|hide|offscreen|sr-only|display: ?none",
+            r"large|big|xl|bold|h[123]\b|title|head",
+            r"small|mini|-xs|-sm\b|muted|secondary|note",
+            r"variant|option|swatch|select",
+            r"post|entry|comment|review|descri|story|message",
+        ),
+    )
+)
+# A column of such prices reports on a market, and sells nothing.
+MARKET = re.compile(r"average|avg|median|share|stock|target|clos|open|last|change|launch|estimat|index")

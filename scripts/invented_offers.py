@@ -1,0 +1,75 @@
+"""Plain pages of small shops, and short pages that name a price and sell nothing."""
+
+from collections.abc import Iterator
+from random import Random
+
+from babel.numbers import format_currency
+
+from ibex.web import Page
+
+_THINGS = ("Oak Stool", "Copper Pan 24 cm", "The Long Ferry", "Acetone, 1 l", "Wool Scarf", "Brass Hinge Set")
+_MARKETS = (
+    ("en_US", "USD", "Price", "Was", "Add to cart", "Shipping"),
+    ("en_GB", "GBP", "Our price", "RRP", "Add to basket", "Delivery"),
+    ("de_DE", "EUR", "Preis", "UVP", "In den Warenkorb", "Versand"),
+    ("fr_FR", "EUR", "Prix", "Avant", "Ajouter au panier", "Livraison"),
+    ("pt_BR", "BRL", "Preço", "De", "Comprar", "Frete"),
+)
+_SENTENCE = "People in the valley have long had their own way of doing this, and few would change it now. "
+_DESIGNS = 12  # Each counts as one site.
+
+
+def invented_pages(count: int) -> Iterator[tuple[Page, float | None]]:
+    """Each with its price, or None if it sells nothing."""
+    random = Random(0)
+    for number in range(count):
+        name = random.choice(_THINGS)
+        price = random.randint(2, 400) + random.choice((0, 0.5, 0.99)) if number % 3 else None
+        body = _product(random, price) if price else _story(random)
+        menu = "<nav>" + '<a href="/">Home</a> ' * random.randint(0, 6) + "</nav>"
+        heading = random.choice(("h1", "h1", "h2"))
+        html = f"<title>{name} | Corner</title>{menu}<div><{heading}>{name}</{heading}>{body}</div>"
+        path = random.choice(("", "p/", "products/", "stock/") if price else ("", "news/", "blog/", "about/"))
+        yield Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{number}"), price
+
+
+def _product(random: Random, price: float) -> str:
+    locale, currency, label, former, button, shipping = random.choice(_MARKETS)
+
+    def money(value: float) -> str:
+        return format_currency(value, currency, locale=locale)
+
+    def perhaps(chance: float, html: str) -> str:
+        return html if random.random() < chance else ""
+
+    old = random.choice(("<del>{}</del> ", "<s>{}</s> ", f"<span>{former}: {{}}</span><br>"))
+    old, asked = perhaps(0.35, old.format(money(price * 1.25))), money(price)
+    line = random.choice(
+        (
+            f'<p class="price">{old}<span>{asked}</span></p>',
+            f'<div class="price"><b>{asked}</b> {old}</div>',
+            f"<p>{old}{label}: {asked}</p>",
+            f"<table><tr><td>Weight<td>2 kg<tr><td>{label}<td>{asked}</table>",
+            f"<dl><dt>{label}<dd>{asked}</dl>",
+            f"<div>{old}<strong>{asked}</strong></div><button>{button}</button>",
+        )
+    )
+    pieces = [
+        line + perhaps(0.5, f"<button>{button}</button>"),
+        perhaps(0.7, f"<p>{_SENTENCE * random.randint(1, 4)}</p>"),
+        perhaps(0.4, f"<p>SKU: {random.randint(1000, 99999)}</p>"),
+        perhaps(0.4, f"<p>{random.choice(('In stock', 'In stock', 'Sold out'))}</p>"),
+        perhaps(0.3, f"<p>{shipping}: {money(random.randint(3, 9) + 0.95)}</p>"),
+        perhaps(0.2, f"<p>Free shipping over {money(random.randint(3, 9) * 10)}</p>"),
+    ]
+    random.shuffle(pieces)
+    related = (
+        f'<li><a href="/x">{each}</a> <span class="price">{money(len(each) + 0.9)}</span>' for each in _THINGS
+    )
+    return "".join(pieces) + perhaps(0.3, f"<h3>See also</h3><ul>{''.join(related)}</ul>")
+
+
+def _story(random: Random) -> str:
+    sums = (f"The price rose to ${random.randint(2, 900)} last year. " for _ in range(random.randint(0, 3)))
+    paragraphs = "".join(f"<p>{_SENTENCE * random.randint(0, 3)}{each}{_SENTENCE}</p>" for each in sums)
+    return f'{paragraphs}<p>{_SENTENCE}</p><footer><a href="/prices">Prices</a></footer>'
