@@ -18,6 +18,7 @@ from ibex.web import Page
 from ibex_cli.main import main
 from tests.warcs import write_warc
 
+pytestmark = pytest.mark.filterwarnings("ignore::pandas.errors.Pandas4Warning")  # About fastparquet.
 SMALL, LARGE = "04006381333931", "05012345678900"
 URL = "https://shop.example/products/kettle"
 LOCALES = ["en_US", "de_DE", "fr_FR", "de_CH", "en_IN", "pl_PL", "pt_BR", "nl_NL", "sv_SE"]

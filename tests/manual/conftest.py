@@ -37,6 +37,7 @@ def belongings(tmp_path_factory):
     (folder / "hi-en.tsv").write_text("नमक\tsalt\n", encoding="utf-8")
     (folder / "warc.paths.gz").write_bytes(gzip.compress(f"{COMMON_CRAWL[1:]}/0.warc.gz\n".encode()))
     _write_indexes(folder)
+    _write_shops(folder)
     for month, share in ("january", pages[::2]), ("february", pages[1::2]):
         ibex.harvest(write_warc(folder / f"{month}.warc.gz", share), out=folder / month)
     ibex.harvest(folder / "crawl", out=folder / "ids")
@@ -45,6 +46,16 @@ def belongings(tmp_path_factory):
     ibex.search.build_index(folder / "crawl", out=folder / "index")
     _write_search_files(folder, ibex.search.open_index(folder / "index"), pages)
     return folder
+
+
+def _write_shops(folder):
+    """One book in two shops, of which the first lowers its price."""
+    url = "https://www.heronbooks.example/book/4410.html"
+    html = (EXAMPLE / "sites" / url.removeprefix("https://")).read_text(encoding="utf-8")
+    rival = "https://www.rookbooks.example/salt", html.replace("12.99", "11.50")
+    for month, price in ("2026-01", "12.99"), ("2026-02", "10.99"):
+        captures = [(url, html.replace("12.99", price)), rival]
+        write_warc(folder / f"shops/{month}.warc.gz", captures, date=f"{month}-05T12:00:00Z")
 
 
 def _write_indexes(folder):

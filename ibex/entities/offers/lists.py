@@ -1,5 +1,6 @@
 """The rows of a price list, and the cards of a shop's shelf."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
@@ -17,6 +18,7 @@ CONFIDENCE = 0.7
 _FEWEST_ROWS, _FEWEST_CARDS = 2, 4
 _LARGEST_CARD = 150  # Parts.
 _LONGEST_CELL = 40
+_WITH_CENTS = re.compile(r"[.,]\d\d$")
 
 
 def table_rows(view: View) -> list[Variant]:
@@ -48,7 +50,7 @@ def table_rows(view: View) -> list[Variant]:
                 filter(None, signs), None
             )
             price = printed[block].value if block in printed else amount(label, currency)
-            if not (price and currency):
+            if not price or not (currency or _WITH_CENTS.search(label)):
                 continue
             offer = (rows.get(cell.row) or rows.setdefault(cell.row, _row(view, cell.row))).offer
             if offer.price is None or (offer.list_price == offer.price and price < offer.price):

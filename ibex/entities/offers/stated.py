@@ -12,17 +12,33 @@ from ibex.web.model.items import listed, local_name
 
 CONFIDENCE = 0.9
 _CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc", "sku", "productid", "mpn")
-_PRODUCTS = ("Product", "Book", "Vehicle", "Car")
 # What a page says of these is about another page's offer.
 _ASIDES = frozenset(
-    ["itemReviewed", "isRelatedTo", "isSimilarTo", "isAccessoryOrSparePartFor", "isConsumableFor", "mentions", "about"]
+    (
+        "itemReviewed",
+        "isRelatedTo",
+        "isSimilarTo",
+        "isAccessoryOrSparePartFor",
+        "isConsumableFor",
+        "mentions",
+        "about",
+    )
 )
 _NOT_GOODS = ("Application", "Article", "Posting", "WebSite", "Organization", "Business", "Recipe")
 _FORMER_PRICES = ("list", "strikethrough", "msrp", "srp", "regular")
 _OTHER_PRICES = ("referencequantity", "validformembertier", "billingduration", "pricecomponenttype")
 _AVAILABILITY = dict.fromkeys(("outofstock", "soldout", "discontinued", "oos", "unavailable"), OUT_OF_STOCK)
 _AVAILABILITY |= dict.fromkeys(
-    ["instock", "limitedavailability", "onlineonly", "instoreonly", "preorder", "presale", "backorder", "madetoorder"],
+    (
+        "instock",
+        "limitedavailability",
+        "onlineonly",
+        "instoreonly",
+        "preorder",
+        "presale",
+        "backorder",
+        "madetoorder",
+    ),
     IN_STOCK,
 )
 
