@@ -41,10 +41,11 @@ COUNT_OR_ZERO = Count(0)
 
 
 def complete_types(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
-    from ibex.ids import BUILT_IN
+    from ibex.ids import BUILT_IN, OPTIONAL
 
     *given, begun = incomplete.split(",")
-    return [",".join([*given, name]) for name in BUILT_IN if name.startswith(begun) and name not in given]
+    names = (*BUILT_IN, *OPTIONAL)
+    return [",".join([*given, name]) for name in names if name.startswith(begun) and name not in given]
 
 
 def format_option(*formats: str) -> Decorator:

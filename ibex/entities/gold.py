@@ -9,7 +9,7 @@ from pathlib import Path
 from ibex.display import csv_cell
 from ibex.entities.stored import Key, StoredHarvest
 from ibex.errors import UsageError
-from ibex.ids import BUILT_IN
+from ibex.ids import BUILT_IN, OPTIONAL
 from ibex.userfiles import FilePath, output_file, read_table, refuse_rounded
 
 _COLUMNS = {
@@ -101,7 +101,8 @@ def _readings(text: str, stated: str, harvest: StoredHarvest) -> list[Key]:
         digits = re.sub(r"\D", "", number[1])
         keys = [key for width in (10, 12) for key in harvest.readings(digits.zfill(width))]
     # A mistyped ID of one type may pass for one of another. Books have barcodes, though.
-    kinds = {"gtin": ("gtin", "isbn")}.get(stated, (stated,)) if stated in BUILT_IN else harvest.installed
+    is_known = stated in (*BUILT_IN, *OPTIONAL)
+    kinds = {"gtin": ("gtin", "isbn")}.get(stated, (stated,)) if is_known else harvest.installed
     return [key for key in keys if key[0] in kinds]
 
 

@@ -16,7 +16,7 @@ from ibex.engine import open_result
 from ibex.engine.folder import JobFolder
 from ibex.entities.corrections.ledger import Correction, Ledger
 from ibex.errors import IbexError
-from ibex.ids import load_types, readings
+from ibex.ids import ALL, load_types, readings
 from ibex.userfiles import FilePath
 
 Key = tuple[str, str]  # A type and a canonical ID.
@@ -29,7 +29,7 @@ class StoredHarvest:
         self.place = str(self._result.store)
         self.types: list[str] = self._result.settings["types"]
         # Only what is installed here. A harvest may be a stranger's, so no file that it names is ever run.
-        self.installed = load_types()
+        self.installed = load_types(ALL)
 
     @cached_property
     def corrections(self) -> Mapping[Key, Correction]:
@@ -37,7 +37,7 @@ class StoredHarvest:
 
     def readings(self, text: str) -> list[Key]:
         """What a text can be read as, the longest first: a DOI may hold an ISBN."""
-        return sorted(readings(text, self.installed), key=lambda key: -len(key[1]))
+        return sorted(readings(text, self.installed, self.types), key=lambda key: -len(key[1]))
 
     def rows(self, table: str, keys: Iterable[Key]) -> dict[Key, list[Row]]:
         """The rows of each of the identifiers that has any."""

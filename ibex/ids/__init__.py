@@ -1,6 +1,6 @@
 """Types of identifier: one small file each, and users' own."""
 
 from ibex.ids.protocol import IdType
-from ibex.ids.registry import BUILT_IN, installed_types, load_types, readings
+from ibex.ids.registry import ALL, BUILT_IN, OPTIONAL, installed_types, load_types, readings
 
-__all__ = ["BUILT_IN", "IdType", "installed_types", "load_types", "readings"]
+__all__ = ["ALL", "BUILT_IN", "OPTIONAL", "IdType", "installed_types", "load_types", "readings"]

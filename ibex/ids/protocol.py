@@ -25,6 +25,7 @@ class IdType:
     normalize: Callable[[str], str | None]
     spec: str  # Loads this type again, on any worker.
     thing: str = "thing"  # What it identifies, which decides what a good name looks like.
+    is_checked: bool = True  # Whether a match is more than any number of the right length.
     label: re.Pattern[str] | None = None  # What pages call it.
     implied: re.Pattern[str] | None = None  # Text that ends with a match, and does as well as its label.
     stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
@@ -54,6 +55,7 @@ class IdType:
             normalize=lru_cache(_REPEATS)(module.normalize),
             spec=spec,
             thing=thing,
+            is_checked=getattr(module, "CHECKED", True),
             label=None if label is None else re.compile(label),
             implied=re.compile(module.IMPLIED) if hasattr(module, "IMPLIED") else None,
             stands_alone=getattr(module, "stands_alone", _always),

@@ -1,22 +1,25 @@
-"""Stream a table as CSV or JSON Lines."""
+"""Stream a table as CSV or JSON Lines, or the entities as a bibliography."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import PurePath
-from typing import Literal, TextIO
+from typing import Literal, TextIO, get_args
 
 from ibex.display import json_text
 from ibex.errors import UsageError
+from ibex.stats import bibtex, csl
 from ibex.stats.entity import COLUMNS, Entity, entities
 from ibex.stats.filters import Filters, all_of
 from ibex.stats.harvest import Database, Harvest, open_database, open_harvest, quoted
 from ibex.stats.lines import columns_of, write_lines
 from ibex.stats.votes import own_values
+from ibex.stats.works import citable_types, works
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
 from ibex.userfiles import FilePath, output_file
 
+Format = Literal["csv", "jsonl", "bibtex", "csl"]
 TABLES = ("entities", "mentions", "articles", "attributes")
 # The whole header, so that an export to which a user has added a column is theirs.
 _CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
@@ -24,17 +27,19 @@ _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":
 _ENTITIES_START = f"{_CSV_START}|{_JSON_START}"
 _JSON_TEXT = r'"(?:[^"\\]|\\.?)*+(?:"|\Z)'
 _JSON_VALUE = rf"{_JSON_TEXT}|\[(?:{_JSON_TEXT},?)*+\]|[\w.+-]++"
-_FORMATS: dict[str, Literal["csv", "jsonl"]] = {
+_FORMATS: dict[str, Format] = {
     **dict.fromkeys(("", ".csv", ".txt"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+    ".bib": "bibtex",
 }
+_BIBLIOGRAPHIES = {"bibtex": (bibtex.write_bibtex, bibtex.OUR_START), "csl": (csl.write_csl, csl.OUR_START)}
 
 
 def export(
     folder: FilePath,
     out: FilePath | TextIO | None = None,
     *,
-    format: Literal["csv", "jsonl"] | None = None,
+    format: Format | None = None,
     table: str = "entities",
     type: str | None = None,
     domain: str | Iterable[str] | None = None,
@@ -51,10 +56,12 @@ def export(
     `company` each name one row of a report. Without a `format`, the ending of the path decides.
     """
     format = format or _format_of(out)
-    if format not in ("csv", "jsonl"):
-        raise UsageError(f"format must be 'csv' or 'jsonl', not {format!r}")
+    if format not in get_args(Format):
+        raise UsageError(f"format must be 'csv', 'jsonl', 'bibtex' or 'csl', not {format!r}")
     if table not in TABLES:
         raise UsageError(f"ibex exports no table called {table!r}; choose from {', '.join(TABLES)}")
+    if format in _BIBLIOGRAPHIES and table != "entities":
+        raise UsageError(f"a bibliography is made of entities, so export {table} as csv or jsonl")
     groups = {"site": site, "host": host, "country": country, "company": company}
     filters = Filters.of(min_confidence, domain, groups)
     if table in ("articles", "attributes"):
@@ -64,18 +71,23 @@ def export(
             return _write_queries(database, [query], format, out)
     with open_harvest(folder, type) as harvest:
         filters.check_country(harvest)
+        if format in _BIBLIOGRAPHIES:
+            write, our_start = _BIBLIOGRAPHIES[format]
+            types = citable_types(harvest, were_chosen=type is not None)
+            with output_file(out, our_start) as file:
+                return write((work for each in types for work in works(harvest, each, filters)), file)
         if table == "entities" and harvest.attributes:
             return _write_with_attributes(harvest, filters, format, out)
         queries = [_query(harvest, table, id_type, filters) for id_type in harvest.types]
         return _write_queries(harvest, queries, format, out, _ENTITIES_START if table == "entities" else None)
 
 
-def _format_of(out: FilePath | TextIO | None) -> Literal["csv", "jsonl"]:
+def _format_of(out: FilePath | TextIO | None) -> Format:
     ending = PurePath(out).suffix.lower() if isinstance(out, str | os.PathLike) else ""
     if ending not in _FORMATS:
         raise UsageError(
-            f"{out}: ibex exports CSV or JSON Lines, and no {ending} files, "
-            "so end the name in .csv or .jsonl, or give --format"
+            f"{out}: ibex cannot tell what to write in {ending} files, "
+            "so end the name in .csv, .jsonl or .bib, or give --format"
         )
     return _FORMATS[ending]
 

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Iterator
 
-from ibex.ids import IdType, load_types, readings
+from ibex.ids import ALL, IdType, load_types, readings
 from ibex.userfiles import ListKind, parse_rows, refuse_rounded
 
 # What people, spreadsheets and scripts write where there is no ID.
 _PLACEHOLDER = re.compile(r"[\W_0]*|#?n[/.]?a\.?|\\N|nan|nil|none|null|tb[acd]|unknown|x+", re.IGNORECASE)
+_HEADER_BYTES = 4096
 
 
 def parse_queries(data: bytes, source: str) -> list[str]:
     """The entries of a list, or a table's columns of identifiers. `source` names it in messages."""
-    id_types = load_types()
+    id_types = load_types(ALL)
+    # A column of bare numbers holds PMIDs only if the file says so. UTF-16 pads each letter with a zero.
+    start = data[:_HEADER_BYTES].replace(b"\0", b"").lower()
+    named = [name for name in id_types if name.encode() in start]
 
     def keys(text: str) -> list[tuple[str, str]]:
-        return readings(text, id_types) or number_readings(text, id_types)
+        return readings(text, id_types, named) or number_readings(text, id_types)
 
     def in_row(cells: list[str]) -> Iterator[str]:
         """An ID that the row has in two spellings is asked for once."""

@@ -226,7 +226,7 @@ def test_documents_other_than_html(harvested, content_type, body):
     [
         (["harvest", "missing.warc"], "missing.warc"),
         (["harvest", "empty"], "empty"),
-        (["harvest", EXAMPLE / "sites", "--types", "issn"], "unknown identifier type 'issn'"),
+        (["harvest", EXAMPLE / "sites", "--types", "isin"], "unknown identifier type 'isin'"),
         (["harvest", EXAMPLE / "sites", "--types", "missing.py"], "missing.py"),
         (["merge", "empty"], "holds no result"),
     ],

@@ -88,5 +88,5 @@ def test_any_spelling_can_be_looked_up():
 
 
 def test_an_unknown_type_is_named_with_the_choices():
-    with pytest.raises(UsageError, match=r"'issn'.*isbn, gtin"):
-        load_types("isbn,issn")
+    with pytest.raises(UsageError, match=r"'isin'.*isbn, gtin"):
+        load_types("isbn,isin")

@@ -190,9 +190,9 @@ def test_a_closed_pipe_is_no_error(tmp_path):
         assert (export.stderr.read(), export.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize("name", ["books.json", "books.XLSX", "books.csv.gz", "b.bib", "b.ris", "b.xml"])
+@pytest.mark.parametrize("name", ["books.json", "books.XLSX", "books.csv.gz", "b.ris", "b.xml"])
 def test_an_export_is_not_written_under_the_name_of_another_format(harvest, tmp_path, name):
-    with pytest.raises(ibex.UsageError, match=r"end the name in \.csv or \.jsonl"):
+    with pytest.raises(ibex.UsageError, match=r"end the name in \.csv, \.jsonl or \.bib"):
         ibex.export(harvest, tmp_path / name)
     assert not (tmp_path / name).exists()
 

@@ -30,17 +30,18 @@ from ibex_cli.parameters import FILE, folder_argument, type_option
 @click.option("--company", metavar="PREFIX", help="Only this row of `stats companies`.")
 @click.option(
     "--format",
-    type=click.Choice(["csv", "jsonl"], case_sensitive=False),
-    help="How to write.  [default: csv, or jsonl for FILE.jsonl]",
+    type=click.Choice(["csv", "jsonl", "bibtex", "csl"], case_sensitive=False),
+    help="How to write.  [default: csv, or by the ending .jsonl or .bib]",
 )
 @click.option("--out", type=FILE, help="Write here instead of standard output.")
 def export(folder: str, table: str, id_type: str | None, out: str | None, **options: Any) -> None:
-    """Stream a table as CSV or JSON Lines.
+    """Stream a table as CSV or JSON Lines, or a bibliography.
 
     \b
     Examples:
       ibex export ids/ --type isbn --min-confidence 0.9 --out books.csv
       ibex export ids/ --table mentions --domain heronbooks.example
+      ibex export ids/ --format bibtex --out works.bib
     """
     from ibex.stats import export
 

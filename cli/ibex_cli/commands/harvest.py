@@ -27,7 +27,8 @@ def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     "--types",
     metavar="T,T",
     shell_complete=complete_types,
-    help="Some of isbn, gtin, cas, doi and email, or .py files that define types.  [default: all]",
+    help="Names of types, or .py files that define some. `all` adds orcid, pmid and arxiv."
+    "  [default: isbn,gtin,cas,doi,email and any installed]",
 )
 @click.option("--offers", is_flag=True, help="Also list the things for sale, with their prices.")
 @or_one_page(_print_things, "types", "offers", "pdf")

@@ -32,8 +32,10 @@ class LedgerLoader:
         from ibex.entities.corrections.ledger import Ledger, merged
 
         ledger, self.conflicts = merged(Ledger.of(folder), map(Ledger.of, sources))
-        # A harvest without the type promises to hold no address.
-        return ledger if "email" in self.types else ledger.without_type("email")
+        # A harvest without such a type promises to hold no address, or no ORCID.
+        for personal in {"email", "orcid"}.difference(self.types):
+            ledger = ledger.without_type(personal)
+        return ledger
 
 
 def has_corrections(folder: JobFolder, record: Record | None) -> bool:

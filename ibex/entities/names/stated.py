@@ -11,6 +11,7 @@ from ibex.entities.names.clues import Clue
 from ibex.entities.names.lines import host_clue
 from ibex.entities.names.passages import BLANK, CUT, HERE, STYLES, WHOLE, Offered
 from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings
+from ibex.entities.words import NAME_LABELS
 from ibex.ids import IdType
 from ibex.web import letters
 from ibex.web.model import BREAK, SEAM, Document, Item
@@ -142,7 +143,19 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
                 offered.add(value[:_LONGEST], source, CUT, slot=name)
         if sighting.value.count(" ", 0, _LONGEST) > 3:
             offered.add(with_mark(sighting), Clue.field_text, CUT, slot=sighting.key)
+    if not sighting.kind.is_checked:
+        _offer_definition(sighting, around, offered)
     offered.add(title_in_query(sighting.value, sighting.kind.thing), Clue.link_query, slot="query")
+
+
+def _offer_definition(sighting: Sighting, around: Surroundings, offered: Offered) -> None:
+    """In a definition list whose terms are identifiers, a definition that starts with "Title:" gives one."""
+    assert sighting.element is not None
+    term = next((each for each in islice(sighting.element.lineage(), 3) if each.tag == "dt"), None)
+    if term and (block := around.blocks.block_of(term.end - 1) + 1) < len(around.blocks):
+        label, _, name = around.blocks.line(block, 2 * _LONGEST).partition(":")
+        if letters(label) in NAME_LABELS:
+            offered.add(name.strip(), Clue.item_name | Clue.typed_item | Clue.name_label, slot="dd")
 
 
 def title_in_query(address: str, thing: str) -> str:

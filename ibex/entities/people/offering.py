@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import BITS, Clue
 from ibex.entities.names.passages import NOWHERE, WHOLE, Offered
-from ibex.entities.names.stated import names_of
 from ibex.entities.names.surroundings import Spot, Surroundings
 from ibex.entities.people.fit import TELLING_FITS, fit
+from ibex.entities.people.owners import STATED_OWNER, author_before, full_names, tied_texts
 from ibex.entities.people.spotting import ANNOUNCED, as_person, people_in
 from ibex.entities.words import FAMILY_NAMES, GIVEN_NAMES
 from ibex.web import letters
@@ -23,10 +23,8 @@ _MOST_PLACES = 6  # Of one word, elsewhere on the page.
 # A digit, a sign, or a word in lower case that is too long for a particle such as "van".
 _NO_NAME_LINE = re.compile(r"[0-9@|/&!?©]| [a-z]{5}|^[a-z]{5}|^[A-Za-z:.]+$")
 _LETTERS = re.compile(r"[a-z]{3,}")
-_GIVEN_KEY, _FAMILY_KEY = (
-    re.compile(r"(?i)(?:first|given)[_-]?name"),
-    re.compile(r"(?i)(?:last|family|sur)[_-]?name"),
-)
+# A name that the page ties to an ORCID fits it as well as one that an address spells out.
+_TIED = Clue.whole_line | Clue.fits_in_full | Clue.both_ends_fit
 _AUTHOR_TAGS = (
     "author",
     "citation_author",
@@ -45,6 +43,9 @@ def offer_people(
     offered: Offered,
 ) -> None:
     people = _People(places[0].id, offered)
+    # An ORCID spells no name by which to choose among co-authors, so only its owner's is offered, if known.
+    if "@" not in places[0].id and people.owner(places, spots, document):
+        return
     for each in places[:8]:
         if each.item is not None:
             people.of_item(each.item)
@@ -54,9 +55,7 @@ def offer_people(
         elif each.where != "text" and " " in each.value:
             people.of_text(each.value[:_REACH], Clue.field_text)
         if each.key == "citation_author_email":
-            before = document.meta[: document.meta.index((each.key, each.value))]
-            author = next((value for name, value in reversed(before) if name == "citation_author"), "")
-            people.of_text(author, Clue.item_name | Clue.person_item)
+            people.of_text(author_before(each, document), Clue.item_name | Clue.person_item)
     for each, around, spot in spots:
         people.near(each, around, spot)
     at = max(0, places[0].start)
@@ -74,7 +73,7 @@ class StatedPeople:
             (name, Clue.person_item)
             for item in document.items
             if "Person" in item.type
-            for name in _full_names(item)
+            for name in full_names(item)
         ]
         names += [(document.title, Clue.title), (document.first_meta.get("og:site_name", ""), Clue.og_title)]
         h1 = next((each for each in document.blocks.headings if each.tag == "h1"), None)
@@ -118,12 +117,26 @@ class _People:
             if not must_fit or traits & TELLING_FITS:
                 self._offered.add(name, clues | traits, WHOLE, place, slot)
 
+    def owner(
+        self, places: list[Sighting], spots: list[tuple[Sighting, Surroundings, Spot]], document: Document
+    ) -> bool:
+        """Offer the name that data or the line ties to the identifier, and tell whether there is one."""
+        is_stated = False
+        for text, clue in tied_texts(places, spots, document):
+            is_stated |= bool(text) and clue == STATED_OWNER
+            # Data may give a family name that is also a common word, as a mailbox may.
+            if person := as_person(text, letters(text) if clue == STATED_OWNER else ""):
+                traits = sum({BITS[trait] for trait in person[1]})
+                self._offered.add(person[0], clue | traits | _TIED, slot="owner")
+                return True
+        return is_stated
+
     def of_item(self, holder: Item) -> None:
         for item in holder.lineage(2):
             clues = Clue.item_name if item is holder else Clue.outer_item_name
             kind = item.type
             clues |= Clue.person_item if "Person" in kind else Clue.other_kind_of_item if kind else 0
-            for name in _full_names(item):
+            for name in full_names(item):
                 self.of_text(name, clues, slot=item.key)
         siblings = holder.parent.fields.get(holder.key) if holder.parent else None
         if isinstance(siblings, list) and len(siblings) < 12:
@@ -183,16 +196,6 @@ class _People:
                     nearby[plain_text(before + after.partition(BREAK)[0])] = None
         for each in nearby:
             self.of_text(each, Clue.elsewhere, must_fit=True)
-
-
-def _full_names(item: Item) -> Iterator[str]:
-    yield from names_of(item)
-    given, family = (
-        next((item.text(key) for key in item.fields if pattern.fullmatch(key)), "")
-        for pattern in (_GIVEN_KEY, _FAMILY_KEY)
-    )
-    if given and family:
-        yield f"{given} {family}"
 
 
 def _starts_of_names(address: str) -> list[str]:

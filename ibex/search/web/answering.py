@@ -16,6 +16,7 @@ import orjson
 from babel import Locale
 
 from ibex.errors import IbexError, UsageError
+from ibex.ids import orcid
 from ibex.search.crosslang.translation import translator
 from ibex.search.entities import MOST_NAMESAKES
 from ibex.search.index import SearchIndex, open_index
@@ -187,4 +188,8 @@ def _sources(card: Mapping[str, Any]) -> list[tuple[str, str, str]]:
 
 
 def _is_link(url: str | None) -> bool:
-    return url is not None and url.lower().startswith(("http://", "https://")) and MASK not in url
+    return (
+        url is not None
+        and url.lower().startswith(("http://", "https://"))
+        and not any(mask in url for mask in (MASK, orcid.MASK))
+    )

@@ -1,9 +1,10 @@
-"""Email addresses, hidden. A report can drop any word with an at sign; a search page must keep
+"""Email addresses and ORCIDs, hidden. A report can drop any word with an at sign; a search page must keep
 handles, decorators and links such as `example.org/@author`."""
 
 import re
 from typing import Any
 
+from ibex.ids.orcid import without_orcids
 from ibex.stats import AT_SIGN
 
 MASK = "[address]"
@@ -20,7 +21,7 @@ def masked_text(text: str) -> str:
         if mailbox or (pieces and end == domain.start()):
             pieces += [text[end : (mailbox or domain).start()], MASK]
             end = domain.start() + len(domain[0].rstrip("."))
-    return "".join([*pieces, text[end:]])
+    return without_orcids("".join([*pieces, text[end:]]))
 
 
 def masked(value: Any) -> Any:

@@ -3,13 +3,12 @@
 import re
 
 from ibex.display import printable
+from ibex.ids.orcid import without_orcids
 from ibex.stats.table import without_addresses
-
-_ORCID = re.compile(r"000[09](?:(?:-|%2D)[0-9]{4}){2}(?:-|%2D)[0-9]{3}[0-9X]|(?<=orcid.org/)[0-9X]{16}", re.I)
 
 
 def masked(text: str) -> str:
-    return _ORCID.sub("[ORCID]", without_addresses(text))
+    return without_orcids(without_addresses(text))
 
 
 def is_showable(text: str) -> bool:

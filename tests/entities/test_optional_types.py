@@ -1,0 +1,183 @@
+"""The types that are harvested on request."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import ibex
+from ibex.search.web.masking import masked_text
+from ibex.stats.id_lists import parse_queries
+from tests.entities.example import cli, example_pages, names
+from tests.warcs import write_warc
+
+ANN, BO = "0000-0002-1825-0097", "0000-0001-5109-3700"
+TITLE = "Tidal marshes store more carbon than was thought"
+CITED = "Salt tolerance of seedlings in a restored estuary"
+PAPER = f'<title>{TITLE}</title><meta name="citation_title" content="{TITLE}"><h1>{TITLE}</h1>'
+
+
+def tags(**contents):
+    return "".join(f'<meta name="citation_{name}" content="{value}">' for name, value in contents.items())
+
+
+def data(value):
+    return f'<script type="application/ld+json">{json.dumps(value)}</script>'
+
+
+def icon(orcid):
+    return f'<a href="https://orcid.org/{orcid}"><img src="id.png" alt="ORCID"></a>'
+
+
+def reference(tail):
+    return f"<h1>Reading</h1><p>Lind A (2019). {CITED}. <i>Estuary Notes</i> 12(3): 4-9. {tail}</p>"
+
+
+LISTED = {f"2101.0000{n}": f"{CITED} of the {sea} Sea" for n, sea in enumerate(("Red", "North", "Black"), 1)}
+OWNERS = {ANN: "Ann Lindqvist", BO: "Robert Okafor"}
+CASES = {
+    "orcid-tags": (
+        PAPER
+        + tags(author="Lindqvist, Ann", author_orcid=ANN)
+        + tags(author="Maria Novak")
+        + tags(author="Robert Okafor", author_orcid=f"https://orcid.org/{BO}"),
+        OWNERS,
+    ),
+    "orcid-icons": (
+        f"{PAPER}<p>Maria Novak<sup>a</sup>, Ann Lindqvist<sup>b,c</sup>{icon(ANN)}"
+        f" and Robert Okafor {icon(BO)}",
+        OWNERS,
+    ),
+    "orcid-data": (
+        PAPER
+        + data(
+            {
+                "author": [
+                    {"@type": "Person", "name": name, "sameAs": f"https://orcid.org/{key}"}
+                    for key, name in OWNERS.items()
+                ]
+            }
+        ),
+        OWNERS,
+    ),
+    "orcid-cards": (
+        "<h1>Staff</h1>"
+        + "".join(
+            f"<div><h3>{name}</h3><p>Lecturer</p><p>ORCID: {key}</p></div>" for key, name in OWNERS.items()
+        ),
+        OWNERS,
+    ),
+    "orcid-profile": (
+        f"<title>Ann Lindqvist</title><h1>Ann Lindqvist</h1><p>Lecturer in geography<p>Room 12<p>{icon(ANN)}",
+        {ANN: "Ann Lindqvist"},
+    ),
+    "orcid-after-an-address": (
+        f"<p>Ann Lindqvist [a@example.org; ORCID: https://orcid.org/{ANN}], Bath, UK."
+        f" Robert Okafor [b@example.org; ORCID: {BO}]",
+        OWNERS,
+    ),
+    "orcid-of-a-common-word": (
+        tags(author="Stephen Floor", author_orcid=ANN) + f"{PAPER}<p>Maria Novak, {icon(ANN)}Stephen Floor",
+        {ANN: "Stephen Floor"},
+    ),
+    "orcid-look-alikes": ("<p>ISNI 0000 0001 2146 438X, card 0000-0002-1825-0098", {}),
+    "pmid-own": (PAPER + tags(pmid="31452104"), {"31452104": TITLE}),
+    "pmid-label": (reference("PMID: 31452104. Epub 2019"), {"31452104": CITED}),
+    "pmid-short": (reference("PMID 4217"), {"4217": CITED}),
+    "pmid-link": (
+        reference('<a href="https://pubmed.ncbi.nlm.nih.gov/31452104/">PubMed</a>'),
+        {"31452104": CITED},
+    ),
+    "pmid-old-link": (
+        reference(
+            '<a href="/entrez/query.fcgi?db=PubMed&amp;dopt=Abstract&amp;list_uids=9071687">PubMed</a>'
+        ),
+        {"9071687": CITED},
+    ),
+    "pmid-look-alikes": (
+        '<p>PubMed lists 31452104 papers. PMCID: PMC6712345 <a href="/ad?rpmid=12345">Buy</a>',
+        {},
+    ),
+    "arxiv-own": (PAPER + tags(arxiv_id="2101.00001"), {"2101.00001": TITLE}),
+    "arxiv-label": (reference("arXiv:2101.00001v3 [cs.CL]"), {"2101.00001": CITED}),
+    "arxiv-old": (
+        reference('<a href="https://arxiv.org/pdf/math.GT/0309136v2.pdf">PDF</a>'),
+        {"math/0309136": CITED},
+    ),
+    "arxiv-list": (
+        "<dl>"
+        + "".join(
+            f'<dt><a href="/abs/{key}">arXiv:{key}</a> <a href="https://arxiv.org/pdf/{key}">pdf</a></dt>'
+            f"<dd><div>Title: {title}</div><div>Ann Lindqvist</div></dd>"
+            for key, title in LISTED.items()
+        ),
+        LISTED,
+    ),
+    "arxiv-look-alikes": ("<p>It costs 2101.00001. arXiv:2113.00001 and arXiv:1201.00001", {}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_page_gives_its_identifiers_and_names(case):
+    html, expected = CASES[case]
+    assert {thing.id: thing.name for thing in ibex.harvest_page(html, types="all")} == expected
+    assert not ibex.harvest_page(html)
+
+
+def test_the_default_types_keep_their_names():
+    for url, html in example_pages():
+        found = [
+            thing for thing in ibex.harvest_page(html, url, types="all") if thing.type in ibex.ids.BUILT_IN
+        ]
+        assert found == ibex.harvest_page(html, url)
+
+
+@pytest.fixture
+def harvest(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chosen = ("orcid-tags", "pmid-label", "arxiv-own")
+    write_warc("crawl/a.warc.gz", [(f"https://{case}.example/", CASES[case][0]) for case in chosen])
+    assert cli("harvest", "crawl", "--out", "ids", "--types", "all").exit_code == 0
+
+
+def test_commands_know_every_spelling(harvest):
+    spellings = {
+        f"https://orcid.org/{ANN}": ANN,
+        "PMID: 31452104": "31452104",
+        "31452104": "31452104",
+        "https://arxiv.org/abs/2101.00001v2": "2101.00001",
+    }
+    for spelling, canonical in spellings.items():
+        assert [match.id for match in ibex.lookup("ids", spelling)] == [canonical]
+        assert ibex.explain("ids", spelling).id == canonical
+    assert not ibex.lookup("ids", "order 31452104")
+
+    Path("names.tsv").write_text("type\tid\tname\npmid\t31452104\tSalt\narxiv\tarXiv:2101.00001v1\tMarsh\n")
+    ibex.correct("ids", "names.tsv")
+    ibex.forget("ids", [f"orcid.org/{ANN}"])
+    ibex.harvest("crawl", out="ids", types="all")
+    found = names("ids")
+    assert (found["31452104"], found["2101.00001"], found[BO]) == ("Salt", "Marsh", "Robert Okafor")
+    assert ANN not in found
+
+
+def test_a_harvest_without_orcids_keeps_no_corrected_one(harvest):
+    Path("names.tsv").write_text(f"id\tname\n{BO}\tBob Okafor\n")
+    ibex.correct("ids", "names.tsv")
+    ibex.harvest("crawl", out="ids", types="pmid", replace=True)
+    assert not [path for path in Path("ids").rglob("*.json") if "Okafor" in path.read_text()]
+    with pytest.raises(ibex.IbexError, match="no identifier"):
+        ibex.forget("ids", ["2101.00001"])
+
+
+def test_a_list_has_pmids_only_under_their_header():
+    assert parse_queries(b"title,pmid\nSalt,31452104\n", "list") == ["31452104"]
+    assert parse_queries(b"order,isbn\n31452105,9780306406157\n", "list") == ["9780306406157"]
+
+
+def test_search_finds_them_and_its_page_hides_orcids(harvest):
+    ibex.search.build_index("crawl", out="index", harvest="ids")
+    index = ibex.search.open_index("index")
+    for query, name in {f"https://orcid.org/{ANN}": "Ann Lindqvist", "PMID 31452104": CITED}.items():
+        assert [card["name"] for card in index.search(query).entities] == [name]
+    assert masked_text(f"See orcid.org/{ANN}.") == "See orcid.org/[ORCID]."
