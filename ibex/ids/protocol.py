@@ -77,6 +77,11 @@ class IdType:
             or (self.implied and self.implied.search(before + spelling))
         )
 
+    def is_telling(self, match: re.Match[str]) -> bool:
+        """Whether a check, a label or a link sets a match apart from any other number."""
+        before = match.string[: match.start()]
+        return self.is_checked or self.stands_alone(match[0]) or self.follows_label(before, match[0])
+
     def find(self, text: str) -> list[tuple[str, re.Match[str]]]:
         """Each valid identifier in a text, in canonical form, with its match."""
         search = self.pattern.search if self.mark is None else self._search_at_marks

@@ -61,9 +61,7 @@ def readings(
         ids = [
             canonical
             for canonical, match in kind.find(text) or kind.find(unquote(text))
-            if kind.is_checked
-            or kind.stands_alone(match[0])
-            or kind.follows_label(match.string[: match.start()], match[0])
+            if kind.is_telling(match)
             or (match[0] == text.strip() and (expected is None or kind.name in expected))
         ]
         found += [(kind.name, canonical) for canonical in ids[:1]]

@@ -20,7 +20,7 @@ from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
 from ibex.userfiles import FilePath, output_file
 
 Format = Literal["csv", "jsonl", "bibtex", "csl"]
-TABLES = ("entities", "mentions", "articles", "attributes")
+TABLES = ("entities", "mentions", "offers", "articles", "attributes")
 # The whole header, so that an export to which a user has added a column is theirs.
 _CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
 _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
@@ -64,10 +64,13 @@ def export(
         raise UsageError(f"a bibliography is made of entities, so export {table} as csv or jsonl")
     groups = {"site": site, "host": host, "country": country, "company": company}
     filters = Filters.of(min_confidence, domain, groups)
-    if table in ("articles", "attributes"):
+    if table in ("offers", "articles", "attributes"):
         _refuse_unusable(table, type, filters)
-        with open_database(folder, table) as database:
-            query = f"FROM {database.table(table)} WHERE {all_of(filters.confident() + filters.in_domain())}"
+        with open_database(folder, "harvest" if table == "offers" else table) as database:
+            conditions = filters.confident() + filters.in_domain()
+            if table == "offers":
+                conditions += _offer_conditions(database, type)
+            query = f"FROM {database.table(table)} WHERE {all_of(conditions)}"
             return _write_queries(database, [query], format, out)
     with open_harvest(folder, type) as harvest:
         filters.check_country(harvest)
@@ -93,10 +96,24 @@ def _format_of(out: FilePath | TextIO | None) -> Format:
 
 
 def _refuse_unusable(table: str, id_type: str | None, filters: Filters) -> None:
-    if options := ["type"] * (id_type is not None) + list(filters.groups):
+    if options := ["type"] * (id_type is not None and table != "offers") + list(filters.groups):
         raise UsageError(f"--{options[0]} chooses among entities or mentions, and not among {table}")
     if table == "articles" and filters.min_confidence:
         raise UsageError("articles have no confidence, so leave out --min-confidence")
+
+
+def _offer_conditions(database: Database, id_type: str | None) -> list[str]:
+    result = database.result
+    if not result.settings.get("offers"):
+        raise UsageError(f"{result.store} has no offers: harvest it again with --offers")
+    if id_type is None:
+        return []
+    types, chosen = result.settings["types"], [name.strip().lower() for name in id_type.split(",")]
+    if unknown := [name for name in chosen if name not in types]:
+        raise UsageError(
+            f"{result.store} has no type {unknown[0]!r}; it was harvested for {', '.join(types)}"
+        )
+    return [f"type IN {database.among(chosen)}"]
 
 
 def _query(harvest: Harvest, table: str, id_type: str, filters: Filters) -> str:

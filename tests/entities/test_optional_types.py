@@ -124,6 +124,12 @@ def test_a_page_gives_its_identifiers_and_names(case):
     assert not ibex.harvest_page(html)
 
 
+def test_a_number_in_a_title_is_no_pmid():
+    html = "<title>Brick Crane 42146</title><h1>Brick Crane 42146</h1><p>EAN 4006381333931<p>PMID: 31452104"
+    found = {thing.type: thing.name for thing in ibex.harvest_page(html, types="all")}
+    assert found["gtin"] == "Brick Crane 42146"
+
+
 def test_the_default_types_keep_their_names():
     for url, html in example_pages():
         found = [

@@ -10,7 +10,7 @@ from ibex_cli.parameters import FILE, folder_argument, type_option
 @folder_argument
 @click.option(
     "--table",
-    type=click.Choice(["entities", "mentions", "articles", "attributes"], case_sensitive=False),
+    type=click.Choice(["entities", "mentions", "offers", "articles", "attributes"], case_sensitive=False),
     default="entities",
     show_default=True,
     help="What to write.",
@@ -22,7 +22,7 @@ from ibex_cli.parameters import FILE, folder_argument, type_option
     type=click.FloatRange(0, 1),
     default=0,
     metavar="P",
-    help="Only names or attribute values at least this likely to be right.",
+    help="Only names, prices or attribute values at least this likely to be right.",
 )
 @click.option("--site", metavar="NAME", help="Only this row of `stats domains`.")
 @click.option("--host", metavar="NAME", help="Only this row of `stats domains --by host`.")

@@ -86,6 +86,7 @@ def _core(title: str, url: str, meta: dict[str, str]) -> str:
 
 def _without_ids(text: str, kinds: Collection[IdType]) -> str:
     for kind in kinds:
-        for _, match in reversed(kind.find(text)):
+        # Any number in a title, such as a model's, would pass for a PMID.
+        for match in [match for _, match in kind.find(text) if kind.is_telling(match)][::-1]:
             text = f"{without_label(kind, text[: match.start()])} {BLANK} {text[match.end() :]}"
     return text
