@@ -9,6 +9,7 @@ from typing import Any
 from ibex.errors import UsageError
 
 THINGS = ("thing", "book", "paper", "product", "chemical", "person")
+JOURNAL = "journal"  # The name model takes it for a thing, and is offered only texts that may name a journal.
 _REPEATS = 512  # A page repeats an identifier in its text, links and data.
 _BEFORE_MARK = 64  # How far a match may reach.
 _REST_OF_WORD = re.compile(r'[^\s"]{0,420}')
@@ -25,6 +26,7 @@ class IdType:
     normalize: Callable[[str], str | None]
     spec: str  # Loads this type again, on any worker.
     thing: str = "thing"  # What it identifies, which decides what a good name looks like.
+    is_journal: bool = False
     is_checked: bool = True  # Whether a match is more than any number of the right length.
     label: re.Pattern[str] | None = None  # What pages call it.
     implied: re.Pattern[str] | None = None  # Text that ends with a match, and does as well as its label.
@@ -46,15 +48,16 @@ class IdType:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", str(module.NAME)):
             raise UsageError(f"{spec}: NAME must be lower-case letters, digits and _, not {module.NAME!r}")
         thing, label = getattr(module, "THING", "thing"), getattr(module, "LABEL", None)
-        if thing not in THINGS:
-            raise UsageError(f"{spec}: THING must be one of {', '.join(THINGS)}, not {thing!r}")
+        if thing not in (known := (*THINGS, JOURNAL)):
+            raise UsageError(f"{spec}: THING must be one of {', '.join(known)}, not {thing!r}")
         clues = getattr(module, "CLUES", None)
         return cls(
             name=module.NAME,
             pattern=re.compile(module.PATTERN),
             normalize=lru_cache(_REPEATS)(module.normalize),
             spec=spec,
-            thing=thing,
+            thing="thing" if thing == JOURNAL else thing,
+            is_journal=thing == JOURNAL,
             is_checked=getattr(module, "CHECKED", True),
             label=None if label is None else re.compile(label),
             implied=re.compile(module.IMPLIED) if hasattr(module, "IMPLIED") else None,

@@ -14,7 +14,7 @@ from ibex.ids.protocol import IdType
 
 BUILT_IN = ("isbn", "gtin", "cas", "doi", "email")
 # Built in too, but harvested only on request. A user's type of the same name outranks one.
-OPTIONAL = ("orcid", "pmid", "arxiv")
+OPTIONAL = ("issn", "orcid", "pmid", "arxiv")
 ALL = "all"
 ENTRY_POINTS = "ibex.ids"
 

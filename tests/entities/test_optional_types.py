@@ -15,6 +15,7 @@ ANN, BO = "0000-0002-1825-0097", "0000-0001-5109-3700"
 TITLE = "Tidal marshes store more carbon than was thought"
 CITED = "Salt tolerance of seedlings in a restored estuary"
 PAPER = f'<title>{TITLE}</title><meta name="citation_title" content="{TITLE}"><h1>{TITLE}</h1>'
+TEXT = "".join(f"<p>Core number {number} was cut into slices and dried.</p>" for number in range(70))
 
 
 def tags(**contents):
@@ -114,6 +115,49 @@ CASES = {
         LISTED,
     ),
     "arxiv-look-alikes": ("<p>It costs 2101.00001. arXiv:2113.00001 and arXiv:1201.00001", {}),
+    "arxiv-cited-by-a-paper": (
+        f'{PAPER}{TEXT}<p>Lind A (2021). <a href="https://arxiv.org/abs/2101.00001">Preprint</a>',
+        {"2101.00001": None},
+    ),
+    "issn-tags": (PAPER + tags(journal_title="Nature", issn="0028-0836"), {"0028-0836": "Nature"}),
+    "issn-footer": (
+        f"{PAPER}{tags(journal_title='Nature')}<footer>ISSN 0028-0836</footer>",
+        {"0028-0836": "Nature"},
+    ),
+    "issn-without-journal": (f"{PAPER}<p>ISSN 0028-0836", {"0028-0836": None}),
+    "issn-data": (
+        data(
+            {
+                "@type": "ScholarlyArticle",
+                "name": TITLE,
+                "isPartOf": {"@type": "Periodical", "name": "Nature", "issn": "00280836"},
+            }
+        ),
+        {"0028-0836": "Nature"},
+    ),
+    "issn-of-an-article": (
+        data({"@type": "ScholarlyArticle", "name": TITLE, "issn": "0028-0836"}),
+        {"0028-0836": None},
+    ),
+    "issn-cited": (
+        tags(journal_title="Nature") + reference("ISSN 2434-561x"),
+        {"2434-561X": "Estuary Notes"},
+    ),
+    "issn-cited-plainly": (reference("ISSN 2434-561X").replace("i>", "span>"), {"2434-561X": None}),
+    "issn-named-in-an-article": (
+        f"{PAPER}{tags(journal_title='Nature')}<p>Estuary Notes (ISSN 2434-561X) is new.</p>{TEXT}",
+        {"2434-561X": "Estuary Notes"},
+    ),
+    "issn-home-page": (
+        "<title>Tidal Marsh Letters</title><h1>Tidal Marsh Letters</h1><p>eISSN 2434-561X",
+        {"2434-561X": "Tidal Marsh Letters"},
+    ),
+    "issn-table": (
+        "<table><tr><th>Title<th>ISSN<tr><td>Urban Trees Quarterly<td>0317-8471"
+        "<tr><td>Canal History Review<td>1050-124X<tr><td>A Misprint<td>0317-8472</table>",
+        {"0317-8471": "Urban Trees Quarterly", "1050-124X": "Canal History Review"},
+    ),
+    "issn-look-alikes": ("<p>The works of Meissner 1990-1992. ISSN 0000-0000", {}),
 }
 
 
@@ -141,7 +185,7 @@ def test_the_default_types_keep_their_names():
 @pytest.fixture
 def harvest(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    chosen = ("orcid-tags", "pmid-label", "arxiv-own")
+    chosen = ("orcid-tags", "pmid-label", "arxiv-own", "issn-tags")
     write_warc("crawl/a.warc.gz", [(f"https://{case}.example/", CASES[case][0]) for case in chosen])
     assert cli("harvest", "crawl", "--out", "ids", "--types", "all").exit_code == 0
 
@@ -152,6 +196,7 @@ def test_commands_know_every_spelling(harvest):
         "PMID: 31452104": "31452104",
         "31452104": "31452104",
         "https://arxiv.org/abs/2101.00001v2": "2101.00001",
+        "ISSN 00280836": "0028-0836",
     }
     for spelling, canonical in spellings.items():
         assert [match.id for match in ibex.lookup("ids", spelling)] == [canonical]

@@ -27,7 +27,7 @@ def _print_things(path: str, format: str, given: dict[str, Any]) -> None:
     "--types",
     metavar="T,T",
     shell_complete=complete_types,
-    help="Names of types, or .py files that define some. `all` adds orcid, pmid and arxiv."
+    help="Names of types, or .py files that define some. `all` adds issn, orcid, pmid and arxiv."
     "  [default: isbn,gtin,cas,doi,email and any installed]",
 )
 @click.option("--offers", is_flag=True, help="Also list the things for sale, with their prices.")

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import STATED, Clue
 from ibex.entities.names.headline import Headline
+from ibex.entities.names.journals import offer_journals
 from ibex.entities.names.passages import (
     CUT,
     FAR,
@@ -116,6 +117,8 @@ class _Gatherer:
         path = ""
         if thing == "person":
             offer_people(places, spots, self._page.document, self._people, offered)
+        elif first.kind.is_journal:
+            offer_journals(places, spots, self._page.document, headline, count, offered)
         else:
             path = self._offer_things(by_where, spots, offered, count > _MANY_IDS and identifier not in own)
         is_stated = any(passage[1] & STATED for passage in offered.values())
@@ -130,7 +133,8 @@ class _Gatherer:
         is_version = abs(shared) > _SAME_SERIES and not any(a.length(*s.record) > 250 for _, a, s in spots)
         is_listed = count > _FEW_IDS and (is_stated or (thing == "paper" and (is_cited or bool(own))))
         is_listed = is_listed and (is_stated or not is_version)
-        if thing != "person" and (identifier in own or order < 2 or not is_listed):
+        takes_headline = headline.may_name(first.kind, identifier in own, self._lines_below_h1(spots))
+        if takes_headline and (identifier in own or order < 2 or not is_listed):
             for text, clues, cut, place, slot in headline.offered.values():
                 offered.add(text, clues, cut, place, slot)
             for text in headline.volume_titles if thing == "book" else ():
@@ -235,6 +239,10 @@ class _Gatherer:
                 place = around.place(spot, block, around.blocks.first_part(block), line.traits)
                 offered.add(line.text[:1200], line.clues | Clue.elsewhere, MARKED, place, line.slot)
         return path
+
+    def _lines_below_h1(self, spots: list[tuple[Sighting, Surroundings, Spot]]) -> int:
+        h1s, blocks = self.headline.h1s, self._page.document.blocks
+        return spots[0][2].block - (blocks.block_of(h1s[0].start) if h1s else 0) if spots else 0
 
     def _link_length(self, link: Sighting) -> int:
         assert link.element is not None

@@ -29,6 +29,7 @@ _VOLUME_TITLES = tuple(
 )
 _THINGS = ("Product", "Book", "Chemical", "Dataset", "ScholarlyArticle", "SoftwareSourceCode")
 _LONGEST = 400
+_FRONT_MATTER = 60  # Lines.
 
 
 class Headline:
@@ -73,6 +74,13 @@ class Headline:
             SITE: f"{meta.get('og:site_name', '')[:_LONGEST]} {host}",
         }
         self.references: list[Passage] = [[text, 0, kind, NOWHERE, ""] for kind, text in compared.items()]
+
+    def may_name(self, kind: IdType, is_own: bool, lines_below: float) -> bool:
+        """Whether an identifier may take its name from the headline. `lines_below` counts from the h1."""
+        if kind.thing == "person" or kind.is_journal:
+            return False
+        # A paper's only PMID or arXiv link is often a cited paper's, where its only DOI would be its own.
+        return kind.is_checked or is_own or not self.is_paper or lines_below < _FRONT_MATTER
 
 
 def _core(title: str, url: str, meta: dict[str, str]) -> str:
