@@ -1,4 +1,4 @@
-"""Plain pages of small shops, and short pages that name a price and sell nothing."""
+"""Plain pages of small shops, and short pages with prices that are about no one product."""
 
 from collections.abc import Iterator
 from random import Random
@@ -20,16 +20,18 @@ _DESIGNS = 12  # Each counts as one site.
 
 
 def invented_pages(count: int) -> Iterator[tuple[Page, float | None]]:
-    """Each with its price, or None if it sells nothing."""
+    """Each with its price, or None if it has no main offer."""
     random = Random(0)
     for number in range(count):
         name = random.choice(_THINGS)
         price = random.randint(2, 400) + random.choice((0, 0.5, 0.99)) if number % 3 else None
-        body = _product(random, price) if price else _story(random)
+        body = _product(random, price) if price else random.choice((_story, _shelf))(random)
         menu = "<nav>" + '<a href="/">Home</a> ' * random.randint(0, 6) + "</nav>"
         heading = random.choice(("h1", "h1", "h2"))
         html = f"<title>{name} | Corner</title>{menu}<div><{heading}>{name}</{heading}>{body}</div>"
-        path = random.choice(("", "p/", "products/", "stock/") if price else ("", "news/", "blog/", "about/"))
+        path = random.choice(
+            ("", "p/", "products/", "stock/") if price else ("", "news/", "products/", "about/")
+        )
         yield Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{number}"), price
 
 
@@ -44,12 +46,17 @@ def _product(random: Random, price: float) -> str:
 
     old = random.choice(("<del>{}</del> ", "<s>{}</s> ", f"<span>{former}: {{}}</span><br>"))
     old, asked = perhaps(0.35, old.format(money(price * 1.25))), money(price)
+    unit = (
+        f" <span>({money(price * random.choice((0.2, 4)))} / {random.choice(('kg', 'l', '100 ml'))})</span>"
+    )
+    asked += perhaps(0.25, unit.replace("<span>", random.choice(("<span>", '<span class="price">'))))
     line = random.choice(
         (
             f'<p class="price">{old}<span>{asked}</span></p>',
             f'<div class="price"><b>{asked}</b> {old}</div>',
             f"<p>{old}{label}: {asked}</p>",
             f"<table><tr><td>Weight<td>2 kg<tr><td>{label}<td>{asked}</table>",
+            f"<p>{old}</p><p>{random.choice(('Now', 'Only', ''))} {asked}</p>",
             f"<dl><dt>{label}<dd>{asked}</dl>",
             f"<div>{old}<strong>{asked}</strong></div><button>{button}</button>",
         )
@@ -67,6 +74,19 @@ def _product(random: Random, price: float) -> str:
         f'<li><a href="/x">{each}</a> <span class="price">{money(len(each) + 0.9)}</span>' for each in _THINGS
     )
     return "".join(pieces) + perhaps(0.3, f"<h3>See also</h3><ul>{''.join(related)}</ul>")
+
+
+def _shelf(random: Random) -> str:
+    line = random.choice(
+        (
+            '<div><img src="a"><h3><a href="/x">{}</a></h3><p class="price">${}.00</p></div>',
+            '<div><a href="/x">{}</a><p class="price">€{}</p><button>Add to cart</button></div>',
+            "<li>{} - £{}.50</li>",
+        )
+    )
+    return "".join(
+        line.format(random.choice(_THINGS), random.randint(2, 90)) for _ in range(random.randint(4, 30))
+    )
 
 
 def _story(random: Random) -> str:

@@ -15,8 +15,8 @@ import numpy as np
 
 from ibex.entities.offers.features import candidates, page_features, price_features
 from ibex.entities.offers.gate import may_sell
+from ibex.entities.offers.main_product import own_product
 from ibex.entities.offers.model import SHIPPED, Model, page_column
-from ibex.entities.offers.reading import own_product
 from ibex.entities.offers.stated import in_meta_tags, stated_products
 from ibex.entities.offers.view import View
 from ibex.forest import LEAVES, Floats, Forest

@@ -17,7 +17,8 @@ from ibex.entities.offers.reading import read_offers
 from scripts.names.corpus import FOLDS, fold_of, site_of, unparsed
 from scripts.train_offers import all_pages, examples_of, fit, labels_in, page_kinds
 
-FLOORS: dict[str, float] = {}
+# A little under the figures, since training differs slightly from processor to processor.
+FLOORS = {"price": 0.925, "currency": 0.97, "availability": 0.945, "sku": 0.85, "brand": 0.88}
 SELLING_NOTHING = ("article", "forum", "documentation")
 
 

@@ -148,6 +148,55 @@ def test_each_row_of_a_price_list():
     ]
 
 
+def test_each_choice_of_a_drop_down_list():
+    body = "<p class=price>€20.00</p><select><option>Small - €20.00<option>Large - €30.00</select>" + BUTTON
+    assert read(page(body), "main", "name", "price") == [
+        (True, "Otter Kettle", 20),
+        (False, "Otter Kettle, Large", 30),
+    ]
+
+
+def test_a_product_that_is_stated_twice_has_one_row():
+    assert read(page("<p>SKU: K-9</p>", [product(offer(20))] * 2), "price", "sku") == [(20, "K-9")]
+
+
+def test_a_product_for_each_variant():
+    data = [product(offer(20), sku="K-S"), product(offer(30), sku="K-L")]
+    assert read(page(data=data), "main", "sku", "price") == [(True, "K-S", 20), (False, "K-L", 30)]
+
+
+def test_a_page_of_two_products_has_no_main_one():
+    data = [product(offer(20), name="Cup"), product(offer(30), name="Jug")]
+    assert read(page(data=data, title="Our range"), "main", "name") == [(False, "Cup"), (False, "Jug")]
+
+
+def test_a_point_of_thousands_in_markup():
+    assert read(page("<p>1.299 €</p>", product(offer("1.299"))), "price") == [(1299,)]
+
+
+def test_open_graph_tags_on_a_page_without_text():
+    tags = (
+        '<meta property="product:price:amount" content="5"><meta property="og:price:currency" content="SEK">'
+    )
+    assert read(tags, "main", "price", "currency") == [(True, 5, "SEK")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["<ul><li>Cup ..... $4<li>Jug: $5</ul>", "<table><tr><td>Cup<td>$4<tr><td>Jug<td>$5</table>"],
+)
+def test_a_price_list_without_a_header(body):
+    assert read(page(body, title="Price list"), "main", "name", "price") == [
+        (False, "Cup", 4),
+        (False, "Jug", 5),
+    ]
+
+
+def test_a_sold_out_product_keeps_its_price():
+    body = "<p>Was $29.99</p><p>Now $19.99</p><p>Out of stock</p>"
+    assert read(page(body), "price", "list_price", "availability") == [(19.99, 29.99, "out_of_stock")]
+
+
 def test_each_card_of_a_shelf():
     card = '<li><img src="/{0}.jpg"><h3><a href="/{0}">Mug {0}</a></h3><p class="price">£{0}.50</p></li>'
     html = page(f"<ul>{''.join(map(card.format, range(1, 7)))}</ul>", title="Mugs")

@@ -36,16 +36,18 @@ def _labelled(view: View, label: re.Pattern[str]) -> Iterator[tuple[re.Match[str
             yield match, value.strip(" :\u200e\u200f")
 
 
-def printed_sku(view: View) -> str | None:
-    """A labelled code, best one that the address has too. Else the one that forms and scripts send."""
+def best_sku(view: View, stated: str | None) -> str | None:
+    """The code that a buyer sees under a label, since markup often states the key of a database instead."""
     address = unquote(f"{view.page.url} {view.document.own_address}")
     codes = [code[0] for _, value in _labelled(view, words.SKU_LABEL) if (code := _CODE.match(value))]
     in_address = _CODE_IN_URL.findall(address)
+    if stated and (len(set(codes)) != 1 or stated in view.blocks.text):
+        return stated
     if codes:
         return max(codes, key=lambda code: letters(code) in map(letters, in_address))
     in_data = Counter(each.decode() for each in _SKU_IN_DATA.findall(view.page.source))
     sent = {node.attributes.get("value") for node in view.document.with_attributes(["value"])}
-    confirmed = [code for code in in_address if code in sent or code in in_data]
+    confirmed = [code for code in in_address if code in sent or code in in_data or code in view.blocks.text]
     return next(iter(confirmed + _prevailing(in_data) + _CODE_IN_QUERY.findall(address)), None)
 
 

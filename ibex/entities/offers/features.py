@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 import numpy as np
+from stringzilla import contains
 
 from ibex.entities.offers import words
 from ibex.entities.offers.printed import Printed
@@ -20,14 +21,11 @@ _LEVELS = 9
 _FAR = 999
 _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]to?|produit|p|dp|item|itm|shop)/.|\d{5}")
 _LIST_PATH = re.compile(r"categor|collections?/[^/]*/?$|search|/c/|/blog|/news|/20\d\d/|forum|/tag/")
-_SOURCE_CLUES = tuple(
-    re.compile(clue)
-    for clue in (
-        rb"dd[-_]?[tT]o[-_]?(?:[cC]art|[bB]a)",
-        rb'name="(?:qty|[qQ]uantity)',
-        rb"sku|SKU",
-        rb"ishlist",
-    )
+_SOURCE_CLUES = (
+    (b"dd-to-cart", b"ddToCart", b"dd_to_cart", b"ddtocart", b"ddToBa", b"dd-to-ba"),
+    (b'name="qty', b'name="quantity', b'name="Quantity'),
+    (b"sku", b"SKU"),
+    (b"ishlist",),
 )
 
 
@@ -165,5 +163,5 @@ def page_features(view: View) -> list[float]:
         sum(bool(words.BRAND_LABEL.match(label)) for label in labels),
         len(view.blocks_with(words.AVAILABLE, top, top + 100)),
         len(view.blocks_with(words.SOLD_OUT, top, top + 100)),
-        *(bool(clue.search(view.page.source)) for clue in _SOURCE_CLUES),
+        *(any(contains(view.page.source, each) for each in clues) for clues in _SOURCE_CLUES),
     ]

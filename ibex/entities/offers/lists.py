@@ -1,8 +1,9 @@
-"""The rows of a price list, and the cards of a shop's shelf."""
+"""The choices of a drop-down list, the rows of a price list, and the cards of a shop's shelf."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from ibex.entities.offers import words
@@ -12,13 +13,34 @@ from ibex.entities.offers.offer import OUT_OF_STOCK, Offer
 from ibex.entities.offers.printed import Printed
 from ibex.entities.offers.stated import Variant
 from ibex.entities.offers.view import View
-from ibex.web.model import Element
+from ibex.web.model import BREAK, Element
+from ibex.web.model.blocks import plain_text
 
 CONFIDENCE = 0.7
 _FEWEST_ROWS, _FEWEST_CARDS = 2, 4
 _LARGEST_CARD = 150  # Parts.
-_LONGEST_CELL = 40
+_LONGEST_CELL, _LONGEST_LINE = 40, 300
+_LEADERS = " -–—:(/|,.…"  # Between a name and its price.
 _WITH_CENTS = re.compile(r"[.,]\d\d$")
+
+
+def options(view: View, main: Offer) -> list[Variant]:
+    """The other choices of a drop-down list in which one has the main offer's price."""
+    lists: dict[Element | None, list[tuple[str, Printed]]] = {}
+    for price in view.prices:
+        if price.element.tag == "option" and price.currency and price.value:
+            before = view.blocks.text[view.blocks.offsets[price.element.start] : price.start]
+            if "+" not in before and (choice := plain_text(before).strip(_LEADERS)):
+                lists.setdefault(price.element.parent, []).append((choice, price))
+    for choices in lists.values():
+        if own := next((price for _, price in choices if price.value == main.price), None):
+            shared = Offer(brand=main.brand, currency=main.currency, image=main.image, confidence=CONFIDENCE)
+            return [
+                Variant(replace(shared, name=f"{main.name}, {choice}", price=price.value), choice.split())
+                for choice, price in choices
+                if price is not own
+            ]
+    return []
 
 
 def table_rows(view: View) -> list[Variant]:
@@ -61,6 +83,33 @@ def table_rows(view: View) -> list[Variant]:
     return named if len(named) >= _FEWEST_ROWS else []
 
 
+def is_price_list(view: View) -> bool:
+    return bool(words.LIST.search(f"{view.document.title} {view.name}".lower()))
+
+
+def lines(view: View) -> list[Variant]:
+    """On a page that calls itself a price list: each line or row with a name and then a price."""
+    if not is_price_list(view):
+        return []
+    blocks, rows = view.blocks, dict[int, Variant]()
+    for price in view.prices:
+        row = next((each for each in islice(price.element.lineage(), 4) if each.tag in ("tr", "li")), None)
+        first = blocks.offsets[row.start if row else blocks.first_part(price.block)]
+        if first in rows or price.start - first > _LONGEST_LINE or not price.currency:
+            continue
+        cells = [plain_text(each).strip(_LEADERS) for each in blocks.text[first : price.start].split(BREAK)]
+        if (name := _name_among(cells)) and not (
+            view.names.is_struck(price.element) or blocks.is_menu(price.element)
+        ):
+            offer = Offer(name=name, price=price.value, currency=price.currency, confidence=CONFIDENCE)
+            rows[first] = Variant(offer, " ".join(cells).split())
+    return list(rows.values()) if len(rows) >= _FEWEST_ROWS else []
+
+
+def _name_among(cells: list[str]) -> str | None:
+    return next((text for text in cells if sum(map(str.isalpha, text)) > len(text) / 2), None)
+
+
 def _row(view: View, row: Element) -> Variant:
     blocks, offer, codes, texts = view.blocks, Offer(confidence=CONFIDENCE), [], []
     for block in _blocks_of(view, row):
@@ -75,12 +124,12 @@ def _row(view: View, row: Element) -> Variant:
             offer.availability = OUT_OF_STOCK
         elif not (words.PRICE.search(header) or words.BUY.search(view.labels[block])):
             texts.append(text)
-    offer.name = next((text for text in texts if sum(map(str.isalpha, text)) > len(text) / 2), None)
+    offer.name = _name_among(texts)
     return Variant(offer, codes)
 
 
 def _blocks_of(view: View, element: Element) -> range:
-    first = view.blocks.block_of(element.start + (view.blocks.parts[element.start] == "\x1e"))
+    first = view.blocks.block_of(element.start + (view.blocks.parts[element.start] == BREAK))
     return range(first, min(view.blocks.block_of(element.end - 1) + 1, first + _LARGEST_CARD))
 
 
@@ -131,5 +180,9 @@ def _names(view: View, box: Element, prices: list[Printed]) -> Iterator[str]:
         )
         return is_title, any(each.tag == "a" for each in near), len(view.labels[block])
 
-    others = [block for block in _blocks_of(view, box) if block not in priced and block not in view.buttons]
+    others = [
+        block
+        for block in _blocks_of(view, box)
+        if block not in priced and not words.BUY.search(view.labels[block])
+    ]
     return (blocks.line(block) for block in sorted(others, key=fit, reverse=True) if any(fit(block)[:2]))

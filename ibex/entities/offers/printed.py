@@ -6,9 +6,10 @@ from itertools import islice
 
 from ibex.entities.offers import words
 from ibex.entities.offers.money import NUMBER, amount, currency_of
+from ibex.errors import PageRefused
 from ibex.web.model import BREAK, Blocks, Element
 
-MOST_PRICES = 20_000
+MOST_PRICES = 200_000
 _GAP = r"[\s\x1f]{0,80}+"  # A BREAK is white space too.
 _SIGN = r"[A-Za-z]{0,3} ?\$|[^\W\d_]{1,5}+|[£¥￥€৳฿₠-₿]"
 # The text before a number is matched backwards.
@@ -77,8 +78,8 @@ def printed_prices(blocks: Blocks, names: Names, local: str | None) -> list[Prin
         if (value := amount(spelt, currency or local)) is not None:
             found.append(Printed(value, currency, start, end, blocks.block_of(part), element))
             done = end
-            if len(found) == MOST_PRICES:
-                break
+            if len(found) > MOST_PRICES:
+                raise PageRefused(f"it prints more than {MOST_PRICES:,} prices")
     return found
 
 

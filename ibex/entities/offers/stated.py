@@ -49,9 +49,10 @@ class Variant(NamedTuple):
     url: str = ""
 
 
-@dataclass
+@dataclass(eq=False)
 class Product:
     name: str | None
+    syntax: str
     is_listed: bool = False
     variants: list[Variant] = field(default_factory=list)
 
@@ -77,12 +78,16 @@ def stated_products(document: Document, local: str | None) -> list[Product]:
             )
         ):
             is_listed = any(each.key == "itemListElement" for each in around)
-            products.append(Product(item.text("name") or None, is_listed, list(_variants(item, local))))
+            products.append(
+                Product(item.text("name") or None, item.syntax, is_listed, list(_variants(item, local)))
+            )
     for item in loose:
         thing = next(_children(_lowered(item), "itemoffered"), Item({}, item.syntax))
         variants = list(_variants(Item(thing.fields | {"offers": item.fields}, item.syntax), local))
         products.append(
-            Product(variants[0].offer.name, item.parent is not None and bool(thing.fields), variants)
+            Product(
+                variants[0].offer.name, item.syntax, item.parent is not None and bool(thing.fields), variants
+            )
         )
     return products
 
@@ -137,12 +142,17 @@ def _text(item: Item, key: str, inner: str = "name") -> str:
     return str(value) if type(value) in (int, float) else item.text(key)
 
 
+def _unlabelled(text: str) -> str | None:
+    """Microdata often wraps the label too."""
+    return text.removeprefix("sku:").rpartition(": ")[2] or None
+
+
 def _described(item: Item, outer: Offer) -> Variant:
     """A variant shares its product's name, brand and image, but none of its codes."""
     offer = Offer(
         name=_text(item, "name") or outer.name,
-        sku=_text(item, "sku") or _text(item, "productid").removeprefix("sku:") or None,
-        brand=_text(item, "brand") or outer.brand or _text(item, "manufacturer") or None,
+        sku=_unlabelled(_text(item, "sku") or _text(item, "productid")),
+        brand=_unlabelled(_text(item, "brand") or outer.brand or _text(item, "manufacturer")),
         image=_text(item, "image", "url") or outer.image,
     )
     codes = [code for key in _CODES if (code := _text(item, key))]
@@ -168,7 +178,11 @@ def _variants(product: Item, local: str | None) -> Iterator[Variant]:
         # Offers without codes of their own are several sellers' offers of one thing.
         is_one_thing = len({(*own.codes, own.offer.name) for own in owns}) <= 1
         for item, own in zip(offers or [member], owns or [thing], strict=True):
-            sku = own.offer.sku or _text(item, "sku") or (thing.offer.sku if is_one_thing else None)
+            sku = (
+                own.offer.sku
+                or _unlabelled(_text(item, "sku"))
+                or (thing.offer.sku if is_one_thing else None)
+            )
             codes = own.codes
             if is_one_thing:
                 sku, codes = thing.offer.sku or sku, codes + thing.codes

@@ -1,14 +1,13 @@
 """What every step needs of a page that may sell something."""
 
 import re
-from bisect import bisect_right
 from functools import cached_property
 
 from ibex.entities.offers import words
 from ibex.entities.offers.money import local_currency
 from ibex.entities.offers.printed import Names, Printed, printed_prices
 from ibex.web import Page, host_of, squeeze
-from ibex.web.model import BREAK, Element
+from ibex.web.model import Element
 from ibex.web.model.blocks import plain_text
 
 _WORD = re.compile(r"\w+")
@@ -25,6 +24,11 @@ class View:
     @cached_property
     def prices(self) -> list[Printed]:
         return printed_prices(self.blocks, self.names, self.local)
+
+    @cached_property
+    def currency(self) -> str | None:
+        """For a price without a sign."""
+        return next((each.currency for each in self.prices if each.currency), self.local)
 
     @cached_property
     def title_words(self) -> set[str]:
@@ -67,9 +71,9 @@ class View:
         return [text.lower() if len(text) < _LONGEST_LABEL else "" for text in map(plain_text, short)]
 
     def blocks_with(self, pattern: re.Pattern[str], first: int = 0, end: int | None = None) -> list[int]:
-        text = BREAK.join(self.labels[first:end])
-        ends = [match.start() for match in re.finditer(BREAK, text)]
-        return sorted({first + bisect_right(ends, match.start()) for match in pattern.finditer(text)})
+        labels = self.labels[first:end]
+        found = {label for label in set(labels) if pattern.search(label)}
+        return [block for block, label in enumerate(labels, first) if label in found]
 
     @cached_property
     def buttons(self) -> list[int]:

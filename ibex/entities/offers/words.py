@@ -3,7 +3,7 @@
 import re
 
 PRICE_WORDS = (
-    "price|preis|prix|precio|preço|preco|prezzo|prijs|pris|cena|hinta|fiyat|harga|цена|ціна"
+    r"price|preis|prix|precio|preço|\bpreco|prezzo|prijs|\bpris|\bcena|hinta|fiyat|harga|цена|ціна"
     "|価格|价格|價格|가격"
 )
 BUY_WORDS = (
@@ -12,6 +12,11 @@ BUY_WORDS = (
     "|al carrello|winkelwagen|winkelmand|do koszyka|do košíku|i varukorg|i kurv|i handlekurv|ostoskoriin"
     "|sepete ekle|kosárba|în coș|в корзину|купить|купити|カートに|加入购物车|加入購物車|장바구니"
 )
+LIST_WORDS = (
+    "price ?list|preisliste|liste des? prix|tarifs|lista de pre[cç]"
+    "|listino|prijslijst|prislist|cennik|ceník|прайс"
+)
+LIST = re.compile(LIST_WORDS)
 PRICE = re.compile(PRICE_WORDS)
 BUY = re.compile(BUY_WORDS)
 SOLD_OUT = re.compile(
