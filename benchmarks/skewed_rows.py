@@ -96,6 +96,7 @@ def _rows(page: np.ndarray, pages: int) -> dict[str, pa.Table]:
         "name": pa.concat_arrays(names).take(place * len(page) + of_page),
         "url": url.take(of_page),
         "evidence": _EVIDENCE.take(place),
+        "facts": pa.array(['{"authors":["Ann Lee"],"year":2020}', None, None, None]).take(place),
     }
     return {"mentions": pa.table(mentions, MENTION_ROWS), "candidates": pa.table(candidates, CANDIDATE_ROWS)}
 

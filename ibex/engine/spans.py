@@ -38,12 +38,23 @@ def read_spans(folder: Store, spans: Sequence[Span], schema: pa.Schema) -> pa.Ta
     tables, places, rows = [], {}, 0
     for group, first, inside in _row_groups(folder, spans, schema.names):
         wanted = _row_numbers([span.start - first for span in inside], inside)
-        tables.append(group if len(wanted) == len(group) else group.take(wanted))
+        tables.append(_with_columns(group if len(wanted) == len(group) else group.take(wanted), schema))
         for span in inside:
             places[span] = rows
             rows += span.stop - span.start
     table, order = pa.concat_tables(tables), _row_numbers([places[span] for span in spans], spans)
     return table.combine_chunks() if (np.diff(order) == 1).all() else table.take(order)
+
+
+def _with_columns(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A column that is newer than the rows is null."""
+    if rows.num_columns == len(schema):
+        return rows
+    stored = rows.column_names
+    columns = [
+        rows[field.name] if field.name in stored else pa.nulls(len(rows), field.type) for field in schema
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
 
 
 def _row_groups(

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest as hash64
 
+from ibex.entities.facts.reading import FactReader
+from ibex.entities.facts.record import encoded
+from ibex.entities.facts.sources import Sources
 from ibex.entities.find.finder import Finder
 from ibex.entities.names.clues import HEADLINE, STATED
 from ibex.entities.names.gathering import gather
@@ -20,6 +23,7 @@ from ibex.ids.registry import load_source
 from ibex.web import Page
 
 _USUAL_PASSAGE = 70  # Characters.
+_LINES_A_PASSAGE = 16  # That take as much memory as it does with its features.
 
 Rows = list[tuple[str, tuple]]
 TypeSources = tuple[tuple[str, str | None], ...]  # Each one's spec, and the source of a user's file.
@@ -34,10 +38,12 @@ class Gathered(NamedTuple):
     shard: str
     offset: int
     batch: Batch
+    sources: Sources | None = None  # Of facts.
 
     @property
     def size(self) -> int:
-        return self.batch.characters // _USUAL_PASSAGE + len(self.batch.subjects)
+        lines = len(self.sources.lines) if self.sources else 0
+        return self.batch.characters // _USUAL_PASSAGE + len(self.batch.subjects) + lines // _LINES_A_PASSAGE
 
 
 @dataclass(frozen=True)
@@ -53,8 +59,11 @@ class Extraction:
     def __call__(self, page: Page, counters: Counter[str]) -> list[Gathered]:
         sightings = _finder(self.types).find(page)
         counters["pages_with_ids"] += bool(sightings)
-        batches = gather(page, sightings) if sightings else []
-        return [Gathered(page.url, page.domain, page.date, page.shard, page.offset, each) for each in batches]
+        if not sightings:
+            return []
+        batches, sources = gather(page, sightings), Sources.of(page, sightings)
+        capture = page.url, page.domain, page.date, page.shard, page.offset
+        return [Gathered(*capture, each, sources) for each in batches]
 
 
 @lru_cache(maxsize=4)
@@ -76,14 +85,26 @@ def _hashed(text: str, seed: int = 0) -> int:
     return hash64(text.encode("utf-8", "replace"), seed)
 
 
+def _facts(sources: Sources | None, named: list[tuple[Subject, list[Name]]]) -> list[str | None]:
+    """To go with each one's best name. Without them, as for a person, that name is no alias either."""
+    reader = sources and FactReader(sources, [(each, names[0]) for each, names in named if names])
+    return [
+        encoded(reader.read(each, names[0]) if reader else {})
+        if names and each.kind.thing != "person"
+        else None
+        for each, names in named
+    ]
+
+
 def _rows(page: Gathered, named: list[tuple[Subject, list[Name]]]) -> Rows:
-    url, domain, date, shard, offset, _ = page
+    url, domain, date, shard, offset, *_ = page
     url_bytes, domain_bytes = url.encode(errors="replace"), domain.encode(errors="replace")
     of_page, of_kind = hash64(url_bytes), {subject.kind: _hashed(subject.kind.name) for subject, _ in named}
     families: dict[int, int] = {}
     rows: Rows = []
     entities = [_hashed(subject.id, of_kind[subject.kind]) for subject, _ in named]
-    for entity, (subject, names) in sorted(zip(entities, named, strict=True), key=lambda each: each[0]):
+    with_facts = zip(entities, named, _facts(page.sources, named), strict=True)
+    for entity, (subject, names), facts in sorted(with_facts, key=lambda each: each[0]):
         seed = of_kind[subject.kind]
         is_own = subject.may_be_own and bool(names) and names[0].score > 0 and bool(names[0].clues & HEADLINE)
         on_site, on_page = hash64(domain_bytes, entity), hash64(url_bytes, entity)
@@ -115,6 +136,7 @@ def _rows(page: Gathered, named: list[tuple[Subject, list[Name]]]) -> Rows:
                 name.text,
                 url,
                 OWN_PAGE + name.evidence if is_own and name is names[0] else name.evidence,
+                facts if name is names[0] else None,
             )
             rows.append(("candidates", row))
     return rows

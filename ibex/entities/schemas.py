@@ -48,5 +48,6 @@ CANDIDATE_ROWS = pa.schema(
         "name": _TEXT,
         "url": _TEXT,
         "evidence": _TEXT,
+        "facts": _TEXT,  # As JSON, beside a page's best name. The first release stored none.
     }
 )

@@ -6,6 +6,9 @@ from typing import Any
 from ibex.display import printable
 from ibex.engine.progress import counted
 
+_FACTS = ("aliases", "authors", "year", "journal", "publisher", "brand")
+_MOST_LISTED = 8
+
 
 def card_text(entity: Mapping[str, Any]) -> str:
     """Takes the fields of a `Match`."""
@@ -13,6 +16,8 @@ def card_text(entity: Mapping[str, Any]) -> str:
     fields = [("name", entity["name"] or "(none found)")]
     if entity["confidence"] is not None:
         fields.append(("confidence", f"{entity['confidence']:.2f}"))
+    # A card of an older index has no facts.
+    fields += [(column, _shown(entity[column])) for column in _FACTS if entity.get(column)]
     fields += [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
     fields.append(("seen on", f"{counted(pages, 'page')} of {counted(entity['domains'], 'site')}"))
     fields += [("", url) for url in sources]
@@ -21,3 +26,10 @@ def card_text(entity: Mapping[str, Any]) -> str:
     width = max(len(label) for label, _ in fields)
     lines = [f"{entity['type']} {entity['id']}", *(f"  {label:{width}}  {value}" for label, value in fields)]
     return "\n".join(map(printable, lines))
+
+
+def _shown(fact: list[str] | str | int) -> str:
+    if not isinstance(fact, list):
+        return str(fact)
+    more = [f"and {len(fact) - _MOST_LISTED} more"] if len(fact) > _MOST_LISTED else []
+    return " | ".join(fact[:_MOST_LISTED] + more)

@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from ibex.stats.harvest import Harvest
+from ibex.display import csv_cell
+from ibex.stats.harvest import FACT_TYPES, Harvest
 from ibex.stats.votes import Attributes, voted_attributes
 
-COLUMNS = ("type", "id", "name", "confidence", "pages", "domains", "url")
+COLUMNS = ("type", "id", "name", "confidence", "pages", "domains", "url", *FACT_TYPES)
+
+
+class Names(list[str]):
+    """A list that makes one harmless cell of CSV."""
+
+    def __str__(self) -> str:
+        return csv_cell(" | ".join(self))
 
 
 @dataclass
@@ -18,6 +27,12 @@ class Entity:
     pages: int
     domains: int
     url: str | None
+    aliases: list[str] | None
+    authors: list[str] | None
+    year: int | None
+    journal: str | None
+    publisher: str | None
+    brand: str | None
     attributes: Attributes
 
 
@@ -33,4 +48,5 @@ def entities(
         while upcoming and upcoming[0] < row[0]:
             upcoming = next(voted, None)
         attributes = upcoming[1] if upcoming and upcoming[0] == row[0] else {}
-        yield Entity(id_type, row[0], row[1], row[2], row[3], row[4], row[5], attributes)
+        cells: list[Any] = [id_type, *(Names(cell) if type(cell) is list else cell for cell in row)]
+        yield Entity(**dict(zip(COLUMNS, cells, strict=True)), attributes=attributes)

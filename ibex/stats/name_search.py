@@ -1,4 +1,4 @@
-"""Find entities by part of a name, for any number of queries at once."""
+"""Find entities by part of a name or an alias, for any number of queries at once."""
 
 import json
 
@@ -28,8 +28,9 @@ def search_names(harvest: Harvest, queries: list[str], limit: int) -> dict[str, 
 
 def _matches(harvest: Harvest, asked: list[dict], limit: int) -> str:
     named = " UNION ALL ".join(
-        f"SELECT {quoted(id_type)} AS type, id, name, domains FROM {harvest.entities(id_type)}"
+        f"SELECT {quoted(id_type)} AS type, id, {name} AS name, domains FROM {harvest.entities(id_type)}"
         for id_type in harvest.types
+        for name in ("name", "unnest(aliases)")
     )
     order = "folded <> array_to_string(words, ' '), domains DESC, length(name), type, id"
     return f"""
@@ -38,8 +39,9 @@ def _matches(harvest: Harvest, asked: list[dict], limit: int) -> str:
                 SELECT number, [{_folded("word")} FOR word IN words] AS words,
                        left({_folded("clue")}, {_CLUE_LENGTH}) AS clue
                 FROM (SELECT unnest(from_json({quoted(json.dumps(asked))}, '{_SHAPE}'), max_depth := 2)))
-        SELECT number, type, id FROM {_with_clues(len(asked))}
-        WHERE list_bool_and([contains(folded, word) FOR word IN words])
+        SELECT number, type, id FROM (
+            FROM {_with_clues(len(asked))} WHERE list_bool_and([contains(folded, word) FOR word IN words])
+            QUALIFY row_number() OVER (PARTITION BY number, type, id ORDER BY {order}) = 1)
         QUALIFY row_number() OVER (PARTITION BY number ORDER BY {order}) <= {limit}
         ORDER BY {order}"""
 

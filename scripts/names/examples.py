@@ -39,7 +39,8 @@ class Reader:
         self._with_stand_in = Extraction.of(list(load_types([*BUILT_IN, STAND_IN]).values()))
 
     def read(self, page: Page, with_stand_in: bool = False) -> list[Gathered]:
-        return (self._with_stand_in if with_stand_in else self._built_in)(page, Counter())
+        parts = (self._with_stand_in if with_stand_in else self._built_in)(page, Counter())
+        return [part._replace(sources=None) for part in parts]  # Names need no facts, which take memory.
 
     def example(
         self, page: Page, labels: dict[str, Label], origin: str, site: str, fold: int

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-import pandas as pd
+import pyarrow.parquet as pq
 from click.testing import CliRunner
 
 from ibex_cli.main import main
@@ -25,8 +25,7 @@ def expected_names():
 
 
 def table(out, name="entities"):
-    rows = pd.read_parquet(Path(out) / name).astype(object)
-    return rows.where(rows.notna(), None).to_dict("records")
+    return pq.read_table(Path(out) / name).to_pylist()
 
 
 def names(out):

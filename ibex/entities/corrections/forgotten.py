@@ -16,9 +16,12 @@ from ibex.engine.masking import is_local_archive
 from ibex.entities.corrections.digests import Digests
 from ibex.entities.corrections.phrases import Phrases, clue_to
 from ibex.entities.corrections.traces import Traces
+from ibex.entities.facts.record import decoded, encoded
 from ibex.entities.offers import erasing as offers
+from ibex.entities.schemas import FACTS
 
 _MASKED = ("url", "shard", "uri", "cause")
+_FACT_TEXTS = [name for name in FACTS.names if name != "year"]
 _AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
 
 
@@ -27,6 +30,7 @@ class Forgotten:
 
     columns = frozenset(
         {"id", "name", "place", "entity", "family", "key", "score", *_MASKED, *offers.COLUMNS}
+        | {"facts", *_FACT_TEXTS}
     )
 
     def __init__(self, stored: Sequence[Mapping[str, Any]] = ()) -> None:
@@ -82,6 +86,13 @@ class Forgotten:
         # This column holds the bare hash of an identifier with the same candidate.
         if "family" in rows.column_names and (is_its := self._are_forgotten(_numbers(rows["family"]))).any():
             rows = _with(rows, "family", pc.if_else(is_its, rows["entity"], rows["family"]))
+        if "facts" in rows.column_names:
+            suspects = {
+                *self._matching(rows["facts"], self.phrases),
+                *self._matching(rows["facts"], self.shared_names),
+            }
+            cleared = {text: encoded(self._cleared(decoded(text))) for text in suspects}
+            rows = _replaced(rows, "facts", {old: new for old, new in cleared.items() if old != new})
         return self._masked(rows)
 
     def erased_table(self, table: str, partition: str, rows: pa.Table) -> pa.Table:
@@ -93,6 +104,8 @@ class Forgotten:
         if table == "entities":
             columns = [column for column in ("name", "confidence") if column in rows.column_names]
             rows = _with_nulls(rows, self._holds(rows["name"], self.phrases), columns)
+            for column in set(_FACT_TEXTS).intersection(rows.column_names):
+                rows = self._without_in_facts(rows, column)
         elif table == "candidates":
             is_loser = rows["place"].to_numpy() > 1
             is_erased |= self._holds(rows["name"], self.phrases)
@@ -103,6 +116,34 @@ class Forgotten:
         return offers.forgotten_offers(
             rows, self.are_forgotten, lambda texts: self._holds(texts, self.phrases)
         )
+
+    def _cleared(self, facts: Mapping[str, Any]) -> dict[str, Any]:
+        """An author goes, and the other authors stay."""
+        kept = dict(facts)
+        for field in (field for field in _FACT_TEXTS if facts.get(field)):
+            values = facts[field] if isinstance(facts[field], list) else [facts[field]]
+            erased = set(self.phrases.found_in(values))
+            erased.update(self.shared_names.found_in(values, whole=True) if field == "aliases" else ())
+            if len(erased) == len(values):
+                del kept[field]
+            elif erased:
+                kept[field] = [value for position, value in enumerate(values) if position not in erased]
+        return kept
+
+    def _without_in_facts(self, rows: pa.Table, column: str) -> pa.Table:
+        values = rows[column]
+        if not pa.types.is_list(values.type):
+            return _with_nulls(rows, self._holds(values, self.phrases), [column])
+        members = pc.list_flatten(values)
+        is_erased = self._holds(members, self.phrases)
+        if column == "aliases":
+            is_erased |= self._holds(members, self.shared_names, whole=True)
+        if not is_erased.any():
+            return rows
+        lists = values.to_pylist()
+        for position in np.unique(pc.list_parent_indices(values.combine_chunks()).to_numpy()[is_erased]):
+            lists[position] = self._cleared({column: lists[position]}).get(column)
+        return _with(rows, column, pa.array(lists, values.type))
 
     def _are_forgotten(self, entities: np.ndarray) -> np.ndarray:
         result = np.zeros(len(entities), bool)
@@ -131,10 +172,7 @@ class Forgotten:
                 if not (column in ("shard", "uri") and is_local_archive(text))
                 if (masked := self.erased_text(text)) != text
             }
-            if masks:
-                old, new = (pa.array(texts, rows[column].type) for texts in (masks, masks.values()))
-                replaced = new.take(pc.index_in(rows[column], old))
-                rows = _with(rows, column, pc.coalesce(replaced, rows[column]))
+            rows = _replaced(rows, column, masks)
         return rows
 
     def _holds(self, column: pa.ChunkedArray, phrases: Phrases, whole: bool = False) -> np.ndarray:
@@ -165,6 +203,13 @@ def _numbers(column: pa.ChunkedArray) -> np.ndarray:
 
 def _with(rows: pa.Table, column: str, values: pa.ChunkedArray) -> pa.Table:
     return rows.set_column(rows.schema.get_field_index(column), rows.schema.field(column), values)
+
+
+def _replaced(rows: pa.Table, column: str, texts: Mapping[str, str]) -> pa.Table:
+    if not texts:
+        return rows
+    old, new = (pa.array(each, rows[column].type) for each in (texts, texts.values()))
+    return _with(rows, column, pc.coalesce(new.take(pc.index_in(rows[column], old)), rows[column]))
 
 
 def _with_nulls(rows: pa.Table, where: np.ndarray, columns: Iterable[str]) -> pa.Table:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ibex.entities.elect.arrays import best_first, chances, firsts, leaders, mixed, places, totals, weighed
-from ibex.entities.schemas import CANDIDATES, ENTITIES, FACTS, OWN_PAGE
+from ibex.entities.schemas import CANDIDATES, OWN_PAGE
 from ibex.web import letters
 
 LEAST_CONFIDENCE = 0.5
@@ -26,9 +26,9 @@ def cut_by_id(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
 def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame:
     """One row for each identifier and name, with its place, confidence and verdict."""
     # Text is slow to move, so it waits until the order is settled.
-    texts = rows.select_dtypes("str")
+    texts = rows.drop(columns="facts").select_dtypes("str")
     is_own = texts["evidence"].str.startswith(OWN_PAGE).to_numpy(bool)
-    rows = rows.drop(columns=texts.columns).assign(
+    rows = rows.drop(columns=[*texts.columns, "facts"]).assign(
         position=np.arange(len(rows)), secondhand=_secondhand(rows, is_own)
     )
     rows = cut_by_id(rows, weights)
@@ -88,7 +88,7 @@ def entity_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:
     chosen = ranked.loc[ranked["verdict"] == "chosen", ["entity", "name", "confidence", "url"]]
     rows = ids.merge(chosen, on="entity", how="left", suffixes=("_of_mention", ""))
     rows = rows.assign(url=rows["url"].fillna(rows["url_of_mention"]))
-    return rows[[column for column in ENTITIES.names if column not in FACTS.names]]
+    return rows.drop(columns=["entity", "url_of_mention"])
 
 
 def candidate_rows(ranked: pd.DataFrame, ids: pd.DataFrame) -> pd.DataFrame:

@@ -17,8 +17,9 @@ from ibex.entities.elect import by_id, counts
 from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
+from ibex.entities.elect.facts import chosen_facts, with_fact_columns
 from ibex.entities.elect.shuffling import each, joined, regrouped
-from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, FACTS, MENTIONS
+from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
 GROUP_ROWS = 100_000
@@ -40,14 +41,10 @@ def reduce_harvest(parts: Parts, types: Sequence[str], weights: Mapping[str, flo
         partial(_elected, weights), frames, "entity", width, partial(_computed, parts)
     )
     return {
-        "entities": Table(each(_with_facts, entities), ENTITIES, ["id"], "type", types),
+        "entities": Table(each(with_fact_columns, entities), ENTITIES, ["id"], "type", types),
         "candidates": Table(candidates, CANDIDATES, ["id", "place"], "type", types),
         "mentions": Table(mentions, MENTIONS, ["id"], "type", types),
     }
-
-
-def _with_facts(entities: pd.DataFrame) -> pd.DataFrame:
-    return entities.assign(**dict.fromkeys(FACTS.names))
 
 
 def _judged(parts: Parts, weights: Mapping[str, float]) -> dd.DataFrame:
@@ -73,7 +70,11 @@ def _elected(
     weights: Mapping[str, float], rows: pd.DataFrame, mentions: pd.DataFrame, totals: pd.DataFrame
 ) -> list[pd.DataFrame]:
     ranked, ids = by_id.rank_names(rows, weights), counts.counted_ids(mentions, totals)
-    return [by_id.entity_rows(ranked, ids), by_id.candidate_rows(ranked, ids)]
+    facts = chosen_facts(by_id.cut_by_id(rows, weights), ranked, weights)
+    return [
+        by_id.entity_rows(ranked, ids.merge(facts, on="entity", how="left")),
+        by_id.candidate_rows(ranked, ids),
+    ]
 
 
 def _computed(parts: Parts, frame: dd.DataFrame) -> dd.DataFrame:

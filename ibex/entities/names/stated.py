@@ -23,7 +23,7 @@ _NAME_KEY = re.compile(
 _VOLUME_KEY = re.compile(r"(?i)(?:journal|source|series|container|inbook|publication)[_-]?title")
 _VARIANT_KEYS = ("color", "colour", "size")
 _VARIANTS = re.compile(r"(?i)varia|offer|sku|size|option|attribute|combination|^\d+$")
-_CITED = re.compile(r"(?i)reference|citation|related|similar|recommend|accessor|sell|isBasedOn|isPartOf")
+CITED_KEY = re.compile(r"(?i)reference|citation|related|similar|recommend|accessor|sell|isBasedOn|isPartOf")
 _OTHER_KIND = re.compile(
     r"(?i)organi[sz]ation|brand|website|webpage|business|store|periodical|publication(?:issue|volume)"
     r"|propertyvalue|breadcrumb|person"
@@ -48,7 +48,7 @@ def offer_item(sighting: Sighting, offered: Offered, names: dict[Item, list[str]
     if sighting.where == "item" and sighting.value.count(" ", 0, _LONGEST) > 3:
         offered.add(with_mark(sighting), Clue.field_text, CUT, slot=sighting.key)
     inner: list[str] = []
-    above = Clue.above_cited_item if _CITED.search(sighting.key) else 0
+    above = Clue.above_cited_item if CITED_KEY.search(sighting.key) else 0
     for item in sighting.item.lineage(4):
         if item not in names:
             names[item] = names_of(item)
@@ -86,7 +86,7 @@ def offer_item(sighting: Sighting, offered: Offered, names: dict[Item, list[str]
         if own and inner:
             return
         inner = inner or own
-        above |= Clue.above_cited_item if _CITED.search(item.key) else 0
+        above |= Clue.above_cited_item if CITED_KEY.search(item.key) else 0
 
 
 def _offer_variant(variant: Item, name: str, inner: list[str], clues: int, offered: Offered) -> None:

@@ -1,0 +1,119 @@
+"""The facts on each side of a title in a citation or a byline."""
+
+import re
+
+from ibex.entities.facts.record import Facts
+from ibex.entities.facts.values import YEAR, is_known_name, people_in, proper_name
+from ibex.entities.words import names_a_format
+
+_NUMBERING = re.compile(r"[\W\d]*+(?:[a-z] )*+")
+_ANY_YEAR = re.compile(YEAR)
+_BEFORE_TITLE = " ,:;“”\"'‘„«–—-"
+# What follows is the identifier, an address, or the day on which someone read it.
+_END = re.compile(
+    r"[Dd][Oo][Ii]\b|https?:|10\.\d{4}|ISBN|ISSN|PMID|arXiv|Retrieved|[Aa]ccessed|[Aa]bgerufen|Archived"
+)
+_TITLE_END = re.compile(r"(?::[^.]*)?[ ]?[.,?!”\"’“»]++[ ]*+|(?<=[?!]) |^ (?=[A-Z])")
+_YEAR_IN_BRACKETS = re.compile(rf"\((?:[^()\d]{{3,12}}(?:\d\d?, )?)?({YEAR})\)")
+_LONE_YEAR = re.compile(rf"(?<![\w:–/-])({YEAR})(?![\w–/-])")
+_JOURNAL = re.compile(
+    r"(?:In:? )?([^\W\d_a-z][^\d()\[\];\"“”]{2,120}?)[ ,.;:]*+(?:\(?\be?\d|\b(?:[Vv]ol|Band|Bd|no|pp)\b)"
+)
+_HOLDS_AUTHORS = re.compile(r"(?:,|\band) [A-Z]\. |\(?\b[Ee]ds?\b\.?[),]|et al")
+_SMALL_WORD = re.compile(r" [a-z]{5,}")
+_MONTH = re.compile(
+    r"[ ,.]*\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|[ey]|ust|t|t?ember|ober)?$"
+)
+_NO_JOURNAL = re.compile(
+    r"(?:Received|Accepted|Issue|Page|Copyright|Available|"
+    r"Published|Preprint|Online|Version|Part|Chapter|Vol|Proceedings of the$|In$)"
+)
+_PLACE_AND_PUBLISHER = re.compile(r"(?:^|[.(] ?)[A-Z][\w ,]{2,30}: ([A-Z][\w &'’-]{2,60}?)(?:[.,;)]| \d|$)")
+_PUBLISHER = re.compile(
+    r"(?:^|[.,(] ?)((?:[A-Z][\w&'’-]* (?:of |& )?){0,4}[\w-]*"
+    r"(?:Press|[Vv]erlag|Books|Publish\w+|Publications|[EÉ]ditions|Editora)(?: [A-Z]\w+){0,3})"
+    r"(?:[.,;)]| \d|$)"
+)
+_BY = re.compile(r"[ ,(/–—-]*(?:[Ww]ritten )?(?:[Bb]y|[Vv]on|par|door|por|av|af):? ")
+_AFTER_BYLINE = re.compile(r" ?\((?![Aa]ut).*| [|–—-] .*")
+_NEXT_SENTENCE = re.compile(r"(?<=\w{3})\. .*")
+_IMPRINT = re.compile(rf"(?:[\w .]{{2,30}}: )?([^\W\d_a-z][^\d,:()]{{2,50}}), ({YEAR})\.?")
+_VOLUME = re.compile(r"\d[ ,]*[:(,]\s?\d|\bVol")
+_LONGEST, _LONGEST_SOURCE = 300, 120
+
+
+def around_title(before: str, after: str, thing: str) -> Facts:
+    """Prose may stand around a title too, so without authors or a journal's volume nothing is given."""
+    facts = _authors_and_year(before) if len(before) > 3 else {}
+    if not facts and (authors := byline(after, needs_by=True)):
+        return {"authors": authors}
+    if end := _END.search(after):
+        after = after[: end.start()]
+    after = after[:_LONGEST]
+    source = after[mark.end() :] if (mark := _TITLE_END.match(after)) else ""
+    if thing == "paper":
+        if journal := _journal(source):
+            facts["journal"] = journal
+    elif facts and (found := _PLACE_AND_PUBLISHER.search(source) or _PUBLISHER.search(source)):
+        facts["publisher"] = proper_name(found[1])
+    if (
+        facts
+        and "year" not in facts
+        and (found := _YEAR_IN_BRACKETS.search(after) or _LONE_YEAR.search(after))
+    ):
+        facts["year"] = int(found[1])
+    return facts
+
+
+def _authors_and_year(text: str) -> Facts:
+    numbering = _NUMBERING.match(text)
+    text, facts = text[numbering.end() if numbering else 0 :], Facts()
+    if year := _ANY_YEAR.search(text):
+        opening = text.rfind("(", 0, year.start())
+        if len(text) - year.end() > 16:
+            return {}
+        facts["year"] = int(year[0])
+        text = text[: opening if opening >= 0 else year.start()]
+    authors = people_in(text.rstrip(_BEFORE_TITLE))
+    if authors and (facts or "," in text or is_known_name(authors[0])):
+        return facts | {"authors": authors}
+    return facts if year and opening >= 0 else {}
+
+
+def _journal(source: str) -> str | None:
+    if not (found := _JOURNAL.match(source)) or _NO_JOURNAL.match(name := _MONTH.sub("", found[1])):
+        return None
+    if _HOLDS_AUTHORS.search(name):
+        return None
+    # A title's second sentence has more plain words than a journal's name.
+    return (
+        name
+        if len(name) > 2 and "@" not in name and len(_SMALL_WORD.findall(name)) < 2 - ("." in name)
+        else None
+    )
+
+
+def in_source_line(line: str, thing: str) -> Facts:
+    """A line that only says where it appeared, as "Harbour Press, 2006" or "Tides 13: 181 (2013)" do."""
+    if len(line) > _LONGEST_SOURCE or not _ANY_YEAR.search(line):
+        return {}
+    if thing == "book":
+        if not (found := _IMPRINT.fullmatch(line)) or _MONTH.search(found[1]) or names_a_format(found[1]):
+            return {}
+        return {
+            "publisher": None if found[1].endswith(("..", "…")) else proper_name(found[1]),
+            "year": int(found[2]),
+        }
+    if not _VOLUME.search(line) or not (year := _YEAR_IN_BRACKETS.search(line) or _LONE_YEAR.search(line)):
+        return {}
+    return {} if _END.match(line) else {"journal": _journal(line), "year": int(year[1])}
+
+
+def byline(text: str, needs_by: bool = False) -> list[str]:
+    """The authors in a text that follows a title."""
+    by = _BY.match(text)
+    if not by and needs_by:
+        return []
+    text = _NEXT_SENTENCE.sub("", text[by.end() : _LONGEST]) if by else text
+    authors = people_in(_AFTER_BYLINE.sub("", text))
+    return authors if by or any(map(is_known_name, authors[:3])) else []

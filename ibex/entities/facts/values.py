@@ -1,0 +1,143 @@
+"""From a text to a year, a list of people, or the name of a journal or company."""
+
+import html
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from ibex.web import letters, squeeze
+from ibex.web.lexicon import plain, word_list
+from ibex.web.people import clean_person
+
+MOST_AUTHORS, MOST_ALIASES = 100, 20
+_LONGEST_NAME, _LONGEST_LIST = 200, 3000
+YEAR = r"(?:1[5-9]\d\d|20[0-3]\d)"
+_YEAR = re.compile(rf"(?<!\d)({YEAR})(?:[01]\d[0-3]\d)?(?!\d)")
+_NO_NAME = re.compile(r"://|www\.|\S@\S|[{}<>]|^/|^\W*$|^[\d\W]{5,}$|^\w*_\w*$|^[0-9a-f-]{20,}$")
+_PLACEHOLDERS = frozenset(
+    {"na", "none", "null", "undefined", "unknown", "default", "generic", "other", "others", "various"}
+    | {"unbranded", "nobrand", "noname", "admin", "administrator", "staff", "unbekannt", "sonstige", "etal"}
+)
+
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſΆ-ΫЀ-Я]"
+_PARTICLE = r"(?:(?:van|von|de[nrl]?|della|d[iaou]s?|l[ae]|ten|ter|[ae]l)[ -]|d['’])"
+_FAMILY_WORD = rf"{_CAPITAL}(?:['’]{_CAPITAL})?[^\W\d_A-Z][\w'’‐-]*+"
+_FAMILY = rf"{_PARTICLE}*+{_FAMILY_WORD}(?: {_PARTICLE}*+{_FAMILY_WORD}){{0,2}}"
+_INITIALS = rf"{_CAPITAL}(?:\.? ?[‐-]?{_CAPITAL}(?![^\W\d_A-Z])){{0,3}}(?!\w)\.?"
+_BETWEEN = r"(?:,? Jr\.?)?(?:[ ,;&·]|and |und )*+"
+_FAMILY_FIRST = re.compile(rf"({_FAMILY}) ?,? ({_INITIALS}){_BETWEEN}")
+_INITIALS_FIRST = re.compile(rf"({_INITIALS}) ?({_FAMILY}){_BETWEEN}")
+_INITIAL = re.compile(r"([^\W\d_])[. ]*+([‐-]?)")
+_AND_OTHERS = re.compile(r"[ ,]*(?:et\.? al\b|u\. ?a\.|and others|…|\.\.\.).*")
+_SEPARATOR = re.compile(r" ?[;&·|/、，] ?|,? (?:and|und|et|with) ")
+_ROLE = re.compile(
+    r" ?\((?:[Aa]ut\w+|\w+ Author)\)|(?<=[^\W\d]) ?[\d*†‡]+(?:, ?\d+)*|, \d{4}-\d*| [a-h](?= ?,|$)"
+)
+# After the authors come a translator, with the role in brackets, or where they work.
+_OTHER_ROLE = re.compile(r"\)$|Universi|Institut|College|Department")
+
+
+def year_in(text: str) -> int | None:
+    return int(found[1]) if (found := _YEAR.search(text, 0, _LONGEST_NAME)) else None
+
+
+def proper_name(text: str) -> str | None:
+    """None for a placeholder, a code, or an address of any kind."""
+    if len(text) > _LONGEST_NAME:
+        return None
+    name = squeeze(html.unescape(text) if "&" in text else text).strip(" ,;:|")
+    return None if _NO_NAME.search(name) or letters(name) in _PLACEHOLDERS else name
+
+
+def agrees_with(key: str, title: str) -> bool:
+    """Whether a name with the letters `key` is the title, give or take a subtitle or a variant."""
+    other = letters(title)
+    return bool(other) and (key in other or other in key)
+
+
+def people_in(text: str) -> list[str]:
+    """The names, given name first, if the text is a list of people and nothing else."""
+    if not 3 < len(text) < _LONGEST_LIST:
+        return []
+    text = _AND_OTHERS.sub("", text) if "al" in text or "…" in text or ". a" in text or ".." in text else text
+    text = text.strip(" ,;:")
+    return (_with_initials(text) or _in_full(text))[:MOST_AUTHORS]
+
+
+def _with_initials(text: str) -> list[str]:
+    for pattern, family, initials in (_FAMILY_FIRST, 1, 2), (_INITIALS_FIRST, 2, 1):
+        names, at = [], 0
+        while found := pattern.match(text, at):
+            names.append(f"{_dotted(found[initials])} {found[family]}")
+            at = found.end()
+        if names and at >= len(text.rstrip(".")):
+            return names
+    return []
+
+
+@lru_cache(maxsize=4096)
+def _dotted(initials: str) -> str:
+    return "".join(f"{letter}.{hyphen or ' '}" for letter, hyphen in _INITIAL.findall(initials)).strip()
+
+
+def _in_full(text: str) -> list[str]:
+    names = []
+    for piece in _SEPARATOR.split(_ROLE.sub("", text)):
+        parts = [part for part in map(str.strip, piece.split(",")) if len(part) > 1]
+        if len(parts) > 1 and (" " not in parts[0] or " " not in parts[1]):  # As in "Lee, Ann".
+            parts[:2] = [f"{parts[1]} {parts[0]}"]
+        for part in parts:
+            if part[-1].isupper() and (initialled := _with_initials(part)):
+                names += initialled
+            elif name := clean_person(part):
+                names.append(name)
+            elif not (names and _OTHER_ROLE.search(part)):
+                return []
+    return names
+
+
+def is_known_name(name: str) -> bool:
+    """Whether it reads as a person's with no label to say so. A subtitle has capitals too."""
+    first, *others = plain(name).split()
+    if first.endswith("."):
+        return True
+    is_word = bool(others) and others[-1] in word_list("common") and others[-1] not in word_list("family")
+    if first.partition("-")[0] in word_list("given"):
+        return not is_word
+    return (
+        bool(others)
+        and others[-1] in word_list("family")
+        and word_list("common").isdisjoint([first, *others])
+    )
+
+
+def stated_authors(texts: Iterable[str]) -> list[str]:
+    """Of texts that are said to be authors. Each may be a person, a list, or an organisation."""
+    names: list[str] = []
+    for text in texts:
+        if len(names) >= MOST_AUTHORS:
+            break
+        text = squeeze(text[:_LONGEST_LIST])
+        family, comma, given = text.partition(", ")
+        if comma and "," not in given and " " not in family and ";" not in given and not given.isupper():
+            text = f"{given} {family}" if given.replace(" ", "").isalpha() else text
+        is_one = text.replace(" ", "").isalpha() and " and " not in text and not text[-2:].isupper()
+        names += ([] if is_one else people_in(text)) or filter(None, [proper_name(text)])
+    return list(dict.fromkeys(names))[:MOST_AUTHORS]
+
+
+def synonyms_in(texts: Iterable[str]) -> list[str]:
+    """A chemical's name may hold a comma, so commas separate only where nothing else does."""
+    lists = (text[:_LONGEST_LIST].split(";" if ";" in text else ", ") for text in texts)
+    names = (proper_name(each.rstrip(". ")) for listed in lists for each in listed)
+    return [name for name in dict.fromkeys(names) if name and len(name) > 2][:MOST_ALIASES]
+
+
+def value_of(field: str, texts: list[str]) -> Any:
+    """A fact from the texts that a page gives for it."""
+    if field == "authors":
+        return stated_authors(texts)
+    if field == "aliases":
+        return synonyms_in(texts)
+    return next(filter(None, map(year_in if field == "year" else proper_name, texts)), None)

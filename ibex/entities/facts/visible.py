@@ -1,0 +1,153 @@
+"""Which of a page's lines speak of an identifier: those of its record, and those at the heading."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import chain
+
+from ibex.entities.facts.citations import around_title, byline, in_source_line
+from ibex.entities.facts.labels import labelled, under_label
+from ibex.entities.facts.record import FIELDS_OF_THING, Facts
+from ibex.entities.facts.sources import Places, Sources
+from ibex.entities.facts.values import agrees_with
+from ibex.entities.names.ranking import Name
+from ibex.ids import IdType
+from ibex.web.model import SEAM
+from ibex.web.model.blocks import plain_text
+
+# In lines.
+_ABOVE, _BELOW = 16, 6  # From an identifier to its title, and to the end of its record.
+_CITATION = 5
+_PAGE_REACH = 40  # Around the page's own identifier, and below its heading.
+_NEAR = 3
+_MOST_AUTHOR_LINES = 60
+# In characters.
+_LONGEST_LINE = 4000
+_MARK = 3  # A bullet, a comma or a footnote.
+_AFTER_A_TITLE = 40  # A format or a series. More is a citation or a sentence.
+
+
+class VisibleText:
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._lines = sources, sources.lines
+
+    def line(self, number: int) -> str:
+        return plain_text(self._lines[number][:_LONGEST_LINE])
+
+    def in_row(self, places: Places) -> Iterator[Facts]:
+        return (under_label(field, self.line(line)) for field, line in places.cells or ())
+
+    def beside_identifier(self, kind: IdType, places: Places, is_shown: bool) -> Iterator[Facts]:
+        """For a thing whose title is the page's, and so may be far away."""
+        for line in places.lines[: max(1, places.printed * is_shown)]:
+            yield from self._beside(kind, places, line, is_shown)
+
+    def _beside(self, kind: IdType, places: Places, line: int, is_shown: bool) -> Iterator[Facts]:
+        fields, reach = FIELDS_OF_THING[kind.thing], _PAGE_REACH if is_shown else _NEAR
+        previous, following = self._neighbours(kind, places, line)
+        above = range(line - 1, max(previous, line - reach - 1), -1)
+        below = range(line + 1, min(following, line + reach + 1))
+        has_previous = previous >= max(0, line - reach)
+        has_following = following < min(len(self._lines), line + reach)
+        # The lines between two editions may be of either, so the side without a neighbour comes first.
+        if has_previous != has_following:
+            numbers = [*below, *above] if has_previous else [*above, *below]
+        elif is_shown or not has_previous:
+            numbers = sorted([*above, *below], key=lambda number: abs(number - line))
+        else:
+            numbers = []
+        if places.printed or is_shown:
+            yield labelled(self._lines, [line, *numbers], fields)
+        if "year" in fields:
+            near = (
+                [each for each in numbers if abs(each - line) <= _NEAR] if places.printed and is_shown else []
+            )
+            yield from (in_source_line(self.line(each), kind.thing) for each in [line, *near])
+
+    def at_heading(self, thing: str, name: Name, fields: frozenset[str]) -> Iterator[Facts]:
+        titles = [line for line in self._sources.headings if agrees_with(name.key, self.line(line))]
+        if not titles:
+            start = name.text[:20].lower()
+            titles = [
+                number for number, line in enumerate(self._lines) if line[: len(start)].lower() == start
+            ]
+        taken = sorted(chain.from_iterable(self._sources.taken.values())) if titles else []
+        for title in titles[:_NEAR]:
+            # Other things are often advertised below, each with its identifier and fields.
+            end = min(
+                [
+                    *taken[bisect_right(taken, title) :][_NEAR : _NEAR + 1],
+                    title + _PAGE_REACH,
+                    len(self._lines),
+                ]
+            )
+            if "authors" in fields:
+                yield self._byline(title, name, _NEAR + (thing == "paper"), thing)
+            yield labelled(self._lines, range(title, end), fields)
+            for field, line in self._sources.classed:
+                if field in fields and abs(line - title) <= _BELOW:
+                    yield under_label(field, self.line(line))
+        for title in titles[:1] if thing == "paper" else ():
+            yield from (
+                in_source_line(self.line(each), thing) for each in range(max(0, title - _NEAR), title)
+            )
+
+    def in_record(self, kind: IdType, name: Name, places: Places) -> Iterator[Facts]:
+        """From its title down to the identifier. No record reaches past another identifier."""
+        fields = FIELDS_OF_THING[kind.thing]
+        for line in places.lines[:2]:
+            previous, following = self._neighbours(kind, places, line)
+            for title in range(line, max(previous, line - _ABOVE), -1):
+                before, found, after = self.line(title).partition(name.text)
+                if found:
+                    break
+            else:
+                continue
+            if "authors" in fields:
+                if title < line <= title + _CITATION:
+                    yield from self._over_lines(before, after, range(title, line + 1), previous, kind.thing)
+                else:
+                    yield around_title(before, after, kind.thing)
+                if len(before) > _MARK or len(after) > _AFTER_A_TITLE:
+                    return
+            # What stands below may be of the next record, unless each starts with its identifier.
+            is_last = following == len(self._lines)
+            end = min(line + _BELOW, following - 1) if is_last or title == line else line
+            yield labelled(self._lines, chain(range(line, title - 1, -1), range(line + 1, end + 1)), fields)
+            if "authors" in fields and title < end:
+                yield self._byline(title, name, 1, kind.thing)
+
+    def _neighbours(self, kind: IdType, places: Places, line: int) -> tuple[int, int]:
+        """The nearest lines of other identifiers of its type, or the page's ends."""
+        taken = self._sources.taken[kind.name]
+        left = right = bisect_left(taken, line)
+        while left >= 0 and taken[left] in places.lines:
+            left -= 1
+        while right < len(taken) and taken[right] in places.lines:
+            right += 1
+        return taken[left] if left >= 0 else -1, taken[right] if right < len(taken) else len(self._lines)
+
+    def _byline(self, title: int, name: Name, reach: int, thing: str) -> Facts:
+        if authors := byline(self.line(title).partition(name.text)[2], needs_by=True):
+            return {"authors": authors}
+        for line in range(title + 1, min(title + _MOST_AUTHOR_LINES, len(self._lines))):
+            if len(text := self._lines[line][:_LONGEST_LINE]) <= _MARK or text.startswith("<"):
+                continue
+            more = byline(plain_text(text.replace(SEAM, " ")))
+            authors += more
+            # A paper's authors may each have a line. Below a book's stands its translator or publisher.
+            if (authors and not (more and thing == "paper")) or (not authors and line >= title + reach):
+                break
+        return {"authors": list(dict.fromkeys(authors))}
+
+    def _over_lines(
+        self, before: str, after: str, lines: range, previous: int, thing: str
+    ) -> Iterator[Facts]:
+        """A citation whose authors, title and source each have a line."""
+        rest = [self.line(line) for line in lines[1:]]
+        if len(before) <= _MARK:
+            if len(after) <= _MARK and (authors := byline(rest[0])):
+                yield {"authors": authors}
+                before, rest = "", rest[1:]
+            elif lines[0] - 1 > previous:
+                before = self.line(lines[0] - 1)
+        yield around_title(before, " ".join([after if after.strip() else ".", *rest]), thing)
