@@ -150,9 +150,10 @@ def cards(view: View) -> list[Variant]:
                     found.setdefault(box, []).append(price)
                     break
     designs: dict[tuple[str, ...], list[Variant]] = {}
+    priced = {each.block for each in view.prices}
     for box, prices in found.items():
         inside = blocks.links[bisect_left(links, box.start) : bisect_left(links, box.end)]
-        names = _names(view, box, prices) if inside or box.tag == "a" or box.style else iter(())
+        names = _names(view, box, priced) if inside or box.tag == "a" or box.style else iter(())
         if (name := next(names, None)) and not view.is_hidden(box):
             asked = [each for each in prices if not view.names.is_struck(each.element)] or prices
             former = [each.value for each in prices if each not in asked]
@@ -169,9 +170,9 @@ def cards(view: View) -> list[Variant]:
     return shelf if len(shelf) >= _FEWEST_CARDS else []
 
 
-def _names(view: View, box: Element, prices: list[Printed]) -> Iterator[str]:
+def _names(view: View, box: Element, priced: set[int]) -> Iterator[str]:
     """The best first: a heading or a title, then a link, and the longer of equals."""
-    blocks, priced = view.blocks, {each.block for each in prices}
+    blocks = view.blocks
 
     def fit(block: int) -> tuple[bool, bool, int]:
         near = list(islice(blocks.owners[blocks.first_part(block)].lineage(), 3))

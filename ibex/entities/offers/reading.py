@@ -99,7 +99,7 @@ def _with_main(view: View, variants: list[Variant], tags: Variant, ranking: Rank
         offer.price = offer.confidence = None  # It is that of something offered in its place.
     rest = [each for each in variants if each is not main]
     for each in rest:
-        each.offer.brand = each.offer.brand or offer.brand
+        each.offer.name, each.offer.brand = each.offer.name or view.name, each.offer.brand or offer.brand
     return [main, *rest]
 
 
