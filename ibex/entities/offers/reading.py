@@ -87,7 +87,14 @@ def _with_main(view: View, variants: list[Variant], tags: Variant, ranking: Rank
         offer.price, offer.list_price = tags.offer.price, offer.price
     complete(main, tags if len(variants) == 1 else Variant(replace(tags.offer, sku=None), []))
     shown = settle_price(view, offer, ranking)
-    offer.main, offer.name = True, offer.name or view.name
+    # Markup may hold a placeholder for the name, or only the colour.
+    is_misnamed = (
+        len(variants) == 1 and not view.likeness(offer.name or "") and view.likeness(view.name) > ALIKE
+    )
+    offer.main, offer.name = (
+        True,
+        offer.name if offer.name and not (is_misnamed and view.headline) else view.name,
+    )
     offer.sku = details.best_sku(view, offer.sku) if len(variants) == 1 else offer.sku
     # Some themes state the shop's title as the brand.
     offer.brand = (offer.brand or details.printed_brand(view) or "").partition(" | ")[0] or None
