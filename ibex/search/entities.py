@@ -6,12 +6,15 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from ibex.search.text.words import words
 from ibex.userfiles import FilePath, utf8_path
+
+if TYPE_CHECKING:
+    from pyarrow.dataset import Dataset
 
 FILE = "entities.sqlite"
 MOST_NAMESAKES = 1000
@@ -27,6 +30,16 @@ _INDEXES = """
     CREATE INDEX by_name ON names (name, pages DESC);
     CREATE INDEX by_url ON mentions (url);
     CREATE INDEX by_key ON mentions (key, own DESC);"""
+_OF_AN_OFFER = ("price", "currency", "availability", "domain", "date", "url")
+_MOST_OFFERS = 5
+_NEWEST_OFFERS = f"""
+    WITH in_shops AS (
+        SELECT *, row_number() OVER (PARTITION BY key, domain ORDER BY date DESC, main DESC, offer) AS age
+        FROM offers),
+    newest AS (
+        SELECT *, row_number() OVER (PARTITION BY key ORDER BY date DESC, domain) AS place
+        FROM in_shops WHERE age = 1)
+    SELECT key, json_group_array(json(offer)) FROM newest WHERE place <= {_MOST_OFFERS} GROUP BY key"""
 
 
 def attach(harvest: FilePath, place: Path) -> list[str]:
@@ -53,8 +66,30 @@ def attach(harvest: FilePath, place: Path) -> list[str]:
         for batch in mentions.to_batches(columns=["url", "type", "id", "own"]):
             rows = zip(*batch.to_pydict().values(), strict=True)
             database.executemany("INSERT INTO mentions VALUES (?, ? || ' ' || ?, ?)", rows)
+        if result.has("offers"):
+            _add_offers(database, engine.open_result(folder, "harvest").dataset("offers"))
         database.executescript(_INDEXES)
     return list(result.settings["types"])
+
+
+def _add_offers(database: sqlite3.Connection, offers: "Dataset") -> None:
+    """Each card gets the newest offer of a few shops."""
+    database.execute("CREATE TEMP TABLE offers (key, domain, date, main, offer)")
+    for batch in offers.to_batches(columns=["type", "id", "main", *_OF_AN_OFFER]):
+        rows = (
+            (f"{row['type']} {row['id']}", row["domain"], row["date"], row["main"], _offer_json(row))
+            for row in batch.to_pylist()
+            if row["id"] and row["price"] is not None
+        )
+        database.executemany("INSERT INTO offers VALUES (?, ?, ?, ?, ?)", rows)
+    for key, shown in database.execute(_NEWEST_OFFERS):
+        database.execute(
+            "UPDATE cards SET card = json_set(card, '$.offers', json(?)) WHERE key = ?", (shown, key)
+        )
+
+
+def _offer_json(row: dict[str, Any]) -> str:
+    return orjson.dumps({column: row[column] for column in _OF_AN_OFFER}).decode()
 
 
 def _spellings(name: str) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ibex import stats
 from ibex.search.entities import Entities, name_key
 from ibex.search.query import MOST_KEYWORDS
 from ibex.search.text.words import words
@@ -60,5 +61,5 @@ def _showing_most(asked: set[str], keys: list[str], entities: Entities) -> tuple
 
 
 def _words_on(card: dict[str, Any]) -> set[str]:
-    values = [value for each in card["attributes"].values() for value in each]
+    values = [value for _, value in stats.card_details(card | {"offers": []})]
     return set(words(" ".join([card["type"], card["name"], *values])))

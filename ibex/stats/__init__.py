@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.stats.card import card_details as card_details
     from ibex.stats.card import card_text as card_text
     from ibex.stats.entity import Entity as Entity
     from ibex.stats.exporting import export as export
@@ -33,6 +34,7 @@ _HOMES = {
     "AT_SIGN": ".table",
     "Entity": ".entity",
     "Match": ".finding",
+    "card_details": ".card",
     "card_text": ".card",
     "export": ".exporting",
     "lookup": ".finding",

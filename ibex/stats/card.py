@@ -16,9 +16,7 @@ def card_text(entity: Mapping[str, Any]) -> str:
     fields = [("name", entity["name"] or "(none found)")]
     if entity["confidence"] is not None:
         fields.append(("confidence", f"{entity['confidence']:.2f}"))
-    # A card of an older index has no facts.
-    fields += [(column, _shown(entity[column])) for column in _FACTS if entity.get(column)]
-    fields += [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
+    fields += card_details(entity)
     fields.append(("seen on", f"{counted(pages, 'page')} of {counted(entity['domains'], 'site')}"))
     fields += [("", url) for url in sources]
     if pages > len(sources) > 0:
@@ -26,6 +24,21 @@ def card_text(entity: Mapping[str, Any]) -> str:
     width = max(len(label) for label, _ in fields)
     lines = [f"{entity['type']} {entity['id']}", *(f"  {label:{width}}  {value}" for label, value in fields)]
     return "\n".join(map(printable, lines))
+
+
+def card_details(entity: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Its facts, attributes and offers, each with a label. A card of an older index has only attributes."""
+    facts = [(column, _shown(entity[column])) for column in _FACTS if entity.get(column)]
+    attributes = [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
+    stated = {value for _, value in facts}
+    offers = [("offer", _offer_text(offer)) for offer in entity.get("offers", ())]
+    return [*facts, *(each for each in attributes if each[1] not in stated), *offers]
+
+
+def _offer_text(offer: Mapping[str, Any]) -> str:
+    price = " ".join(filter(None, [f"{offer['price']:,.2f}", offer["currency"]]))
+    notes = [(offer["availability"] or "").replace("_", " "), (offer["date"] or "")[:10]]
+    return ", ".join([f"{price} at {offer['domain']}" if offer["domain"] else price, *filter(None, notes)])
 
 
 def _shown(fact: list[str] | str | int) -> str:

@@ -7,9 +7,11 @@ from urllib.parse import urlencode
 
 import pytest
 
+import ibex
 from tests.search.making import LONG_NAME, gtin, index_of, serving, write_jsonl
 from tests.search.test_languages import ENGLISH, needs_models
 from tests.stats.browser import FLAGS
+from tests.warcs import write_warc
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 CLIPPED = """() => [...document.querySelectorAll("html, main *, label, select")]
@@ -108,6 +110,35 @@ def test_by_keyboard(page, url):
 def test_a_card_is_for_the_thing_that_is_named(page, url, query, cards):
     ask(page, url, query)
     assert texts(page, ".card h2") == cards
+
+
+def test_a_card_shows_its_facts_and_each_shops_newest_offer(page, tmp_path):
+    def shop(host, price):
+        offer = {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": "InStock"}
+        item = {
+            "@type": "Product",
+            "name": "Fjell Tent",
+            "gtin13": gtin(7),
+            "brand": "Fjell",
+            "offers": offer,
+        }
+        return (
+            f"https://{host}/tent",
+            f'<script type="application/ld+json">{json.dumps(item)}</script><h1>Fjell Tent</h1>',
+        )
+
+    write_warc(tmp_path / "crawl/old.warc", [shop("north.example", 250)], date="2025-01-05T00:00:00Z")
+    newer = [shop("north.example", 199.5), shop("south.example", 1210)]
+    write_warc(tmp_path / "crawl/new.warc", newer, date="2026-03-01T00:00:00Z")
+    ibex.harvest(tmp_path / "crawl", out=tmp_path / "ids", offers=True)
+    ibex.search.build_index(tmp_path / "crawl/new.warc", out=tmp_path / "index", harvest=tmp_path / "ids")
+    with serving(tmp_path / "index") as address:
+        ask(page, address, "Fjell Tent")
+    assert list(zip(texts(page, ".card dt"), texts(page, ".card dd"), strict=True))[:3] == [
+        ("Brand", "Fjell"),
+        ("Offer", "199.50 EUR at north.example, in stock, 2026-03-01"),
+        ("Offer", "1,210.00 EUR at south.example, in stock, 2026-03-01"),
+    ]
 
 
 def test_variants_share_a_card(page, url):

@@ -24,6 +24,7 @@ from ibex.search.query import parse
 from ibex.search.results import Results
 from ibex.search.store.folder import MANIFEST, RANKER, index_folder
 from ibex.search.web.masking import MASK, masked, masked_text
+from ibex.stats import card_details
 
 PAGE_SIZE = 10
 MOST_HITS = 100
@@ -167,7 +168,7 @@ def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader(__package__, "")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.tests["link"] = _is_link
-    environment.filters |= {"short": _short, "sources": _sources}
+    environment.filters |= {"short": _short, "sources": _sources, "details": card_details}
     return environment.get_template("page.html")
 
 
