@@ -215,6 +215,18 @@ def test_a_company_has_no_guessed_name(show, folder):
     assert f"Dark Pen {PREFIXES['Germany']}" in things.inner_text() and "all 556" in things.inner_text()
 
 
+def test_a_brand_joins_its_prefixes_before_the_top_is_cut(show, stated, cli):
+    page = show(stated, 360, top=2)
+    chart = card(page, "Companies")
+    assert labels(chart) == ["Stabilo", "5000159"] and "The top 2, of 3" in chart.inner_text()
+    things = open_row(chart, "Stabilo")
+    assert {name.split()[2] for name, _ in links(things)} == {"4006381", "704461"}
+    exports = [cli(*shlex.split(command)[1:]).stdout for command in things.locator("code").all_inner_texts()]
+    assert [text.count("\ngtin,") for text in exports] == [4, 2] and "all 6" in things.inner_text()
+    assert labels(card(page, "Papers by the publisher's prefix")) == ["Heron Press (10.1000)", "10.1001"]
+    assert page.evaluate(CLIPPED) == []
+
+
 def test_sorting_by_pages_finds_the_site_with_the_most_pages(show, folder):
     chart = card(show(folder), "Papers (DOI)")
     assert "The top 3 by each column, of 7" in chart.inner_text()

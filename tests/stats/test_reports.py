@@ -79,9 +79,23 @@ def test_countries(harvest):
 def test_companies(harvest):
     products = report(harvest, "companies", type="gtin")
     assert counts(products, "prefix", "entities") == Counter(p for p, _ in PRODUCTS.values() if p)
-    assert list(products) == ["type", "prefix", "entities", "share"]
+    assert list(products) == ["type", "prefix", "brand", "entities", "share"]
+    assert products.brand.isna().all()
     documents = report(harvest, "companies", type="doi")
     assert counts(documents, "prefix", "entities") == {"10.1000": 5, "10.1001": 3, "10.1002": 3}
+
+
+def test_a_prefix_is_named_by_what_most_of_its_pages_state(stated):
+    rows = report(stated, "companies").fillna("")
+    assert rows[["prefix", "brand", "entities"]].values.tolist() == [
+        ["5000159", "", 5],
+        ["4006381", "Stabilo", 4],
+        ["0036000", "", 2],
+        ["704461", "STABILO®", 2],
+        ["10.1000", "Heron Press", 4],
+        ["10.1001", "", 1],
+    ]
+    assert report(stated, "companies", type="gtin", top=1).attrs["notes"] == ["Top 1 of 4 company prefixes."]
 
 
 def test_trade(harvest):
@@ -110,7 +124,7 @@ def test_isbn_groups_agree_with_another_library():
 def test_every_format_holds_the_same_rows_and_no_address(cli, harvest, name):
     expected = report(harvest, name)
     text, as_csv, as_json = (cli("stats", harvest, name, "--format", f) for f in ("table", "csv", "json"))
-    assert pd.DataFrame(json.loads(as_json.stdout)).equals(expected)
+    assert pd.DataFrame(json.loads(as_json.stdout)).astype(expected.dtypes).equals(expected)
     from_csv = pd.read_csv(io.StringIO(as_csv.stdout), dtype=expected.dtypes.to_dict())
     pd.testing.assert_frame_equal(from_csv, expected)
     assert expected.iloc[0, 0] in text.stdout

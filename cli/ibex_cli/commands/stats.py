@@ -40,7 +40,7 @@ def stats(
       email-domains  addresses by mail domain
       names          the most common names of people
       countries      products by GS1 country, books by ISBN group
-      companies      products by company prefix, documents by DOI prefix
+      companies      company and DOI prefixes, with their brand or publisher
       trade          products by GS1 country and selling country
 
     \b

@@ -75,7 +75,7 @@ def _tables(harvest: Harvest, scope: Scope) -> list[Table]:
         domains(harvest, scope, by_pages_too=True),
         email_domains(harvest, scope),
         names(harvest, replace(scope, least=_ADDRESSES_FOR_A_NAME)),
-        companies(harvest, scope),
+        companies(harvest, scope, join_brands=True),
         # The map and the matrix need every row, and there are only so many countries.
         countries(harvest, Scope(0)),
         trade(harvest, Scope(0)),
@@ -94,6 +94,8 @@ def _render(rows: dict[str, list[dict[str, Any]]], **context: Any) -> str:
     environment.filters |= {"number": "{:,}".format, "percent": _percent, "short": _short, "masked": masked}
     for row in rows["overview"]:
         row["noun"] = _NOUNS.get(row["type"], row["type"])
+    for row in rows["companies"]:
+        row["label"] = _company_label(row)
     script, style = ((files(__name__) / name).read_text("utf-8") for name in ("report.js", "report.css"))
     return environment.get_template("report.html").render(
         rows=rows,
@@ -108,6 +110,12 @@ def _render(rows: dict[str, list[dict[str, Any]]], **context: Any) -> str:
         site_note=SITE_NOTE,
         **context,
     )
+
+
+def _company_label(row: dict[str, Any]) -> str:
+    if row["brand"] and row["type"] == "doi":
+        return f"{row['brand']} ({row['prefix']})"
+    return row["brand"] or row["prefix"]
 
 
 def _percent(share: float) -> str:

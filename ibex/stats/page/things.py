@@ -33,7 +33,7 @@ class Thing:
 @dataclass(frozen=True)
 class Opening:
     things: Sequence[Thing]
-    command: str | None
+    commands: Sequence[str]
     is_withheld: bool
 
 
@@ -50,12 +50,15 @@ class Opener:
         """Give each row of a report its `opening`. `column` names the row's type, site, country and so on."""
         for id_type in self._harvest.types:
             of_type = [row for row in rows if row["type"] == id_type and row["entities"]]
-            keys = [row[column] for row in of_type[:ROWS_WITH_THINGS]]
+            # A brand's row stands for all of its prefixes.
+            groups = [row[column].split() if grouping == "company" else [row[column]] for row in of_type]
+            keys = [key for group in groups[:ROWS_WITH_THINGS] for key in group]
             is_listed = id_type in self._listed
             things = self._things(id_type, grouping, keys) if keys and is_listed else {}
-            for row in of_type:
-                command = self._command(id_type, grouping, row[column])
-                row["opening"] = Opening(things.get(row[column], ()), command, not is_listed)
+            for row, group in zip(of_type, groups, strict=True):
+                shown = _varied(thing for key in group for thing in things.get(key, ()))
+                commands = [command for key in group if (command := self._command(id_type, grouping, key))]
+                row["opening"] = Opening(shown, commands, not is_listed)
 
     def _command(self, id_type: str, grouping: str, key: str) -> str | None:
         if ADDRESS_MASK in key or not is_showable(key):
