@@ -95,6 +95,16 @@ PAGES = [
         }
     )
     + titled("Low Tide", "<p>by Paul Critic"),
+    titled(
+        "Night heat in northern towns",
+        "<p>Urban Climate Letters<p>Urban Clim. Lett., 2012, 22, 71-79<p>DOI: 10.1234/heat",
+    ),
+    titled(
+        "The Long Thaw",
+        f"<p>A Novel<p>by Ida Holm<p>ISBN {isbn(10)}<p>Publisher Old House<p>Pub. date May 2024",
+    ),
+    tags(title="Why dunes move", author="Lee, Mia", inbook_title="The Coast Handbook", isbn=isbn(11))
+    + tags(publisher="Old House", date="2016"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}<p>Synonyms: Caustic soda; Lye"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}"),
     titled("Natriumhydroxid", f"<p>CAS-Nummer: {LYE}"),
@@ -126,6 +136,9 @@ CASES = {
     "a row": (isbn(7), {"authors": ["Eva Lind"], "year": 1999}),
     "a row with an empty cell": (isbn(8), {"year": 2008}),
     "a reviewer is no author": (isbn(9), {}),
+    "a masthead": ("10.1234/heat", {"year": 2012, "journal": "Urban Climate Letters"}),
+    "labels without colons": (isbn(10), {"authors": ["Ida Holm"], "year": 2024, "publisher": "Old House"}),
+    "the volume of a chapter": (isbn(11), {"year": 2016, "publisher": "Old House"}),
     "a person": (ANN, {}),
 }
 

@@ -4,7 +4,8 @@ import re
 
 from ibex.entities.facts.record import Facts
 from ibex.entities.facts.values import YEAR, is_known_name, people_in, proper_name
-from ibex.entities.words import names_a_format
+from ibex.entities.words import FILLER, names_a_format
+from ibex.web import letters
 
 _NUMBERING = re.compile(r"[\W\d]*+(?:[a-z] )*+")
 _ANY_YEAR = re.compile(YEAR)
@@ -21,9 +22,8 @@ _JOURNAL = re.compile(
 )
 _HOLDS_AUTHORS = re.compile(r"(?:,|\band) [A-Z]\. |\(?\b[Ee]ds?\b\.?[),]|et al")
 _SMALL_WORD = re.compile(r" [a-z]{5,}")
-_MONTH = re.compile(
-    r"[ ,.]*\b(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|[ey]|ust|t|t?ember|ober)?$"
-)
+_MONTH_NAME = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|[ey]|ust|t|t?ember|ober)?"
+_MONTH = re.compile(rf"[ ,.]*\b{_MONTH_NAME}$")
 _NO_JOURNAL = re.compile(
     r"(?:Received|Accepted|Issue|Page|Copyright|Available|"
     r"Published|Preprint|Online|Version|Part|Chapter|Vol|Proceedings of the$|In$)"
@@ -37,7 +37,17 @@ _PUBLISHER = re.compile(
 _BY = re.compile(r"[ ,(/–—-]*(?:[Ww]ritten )?(?:[Bb]y|[Vv]on|par|door|por|av|af):? ")
 _AFTER_BYLINE = re.compile(r" ?\((?![Aa]ut).*| [|–—-] .*")
 _NEXT_SENTENCE = re.compile(r"(?<=\w{3})\. .*")
-_IMPRINT = re.compile(rf"(?:[\w .]{{2,30}}: )?([^\W\d_a-z][^\d,:()]{{2,50}}), ({YEAR})\.?")
+_COMPANY = r"(?P<name>[^\W\d_a-z][^\d,:()/|·]{2,50})"
+_IMPRINT = re.compile(rf"(?:[\w .]{{2,30}}: )?{_COMPANY}[,/|·] (?P<year>{YEAR})(?:\.| ?[,/|·] .*)?")
+_YEAR_FIRST_IMPRINT = re.compile(rf"(?P<year>{YEAR}), {_COMPANY}")
+_PRESS = re.compile(r"(?:[A-Z][\w&.'’-]* (?:of |& )?){1,4}(?:Press|Verlag|Publishing|Publishers)")
+_LEADING_DOI = re.compile(r"^(?:DOI:? ?)?10\.\d+/\S+ (?:\([\w ]+\) )?")
+_DATE_LINE = re.compile(
+    rf"(?:(?:First published|Published(?: online)?|Available online):? )?(?:\d\d? )?{_MONTH_NAME}\.? "
+    rf"(?:\d\d?, )?({YEAR})"
+)
+_HISTORY = re.compile(r"Received|Accepted|Revised|\d:\d\d\b(?![–-])")  # Or a time of day.
+_PAGES, _DIGIT = re.compile(r"\d: ?\d+[–-]\d"), re.compile(r"\d")
 _VOLUME = re.compile(r"\d[ ,]*[:(,]\s?\d|\bVol")
 _LONGEST, _LONGEST_SOURCE = 300, 120
 
@@ -93,20 +103,34 @@ def _journal(source: str) -> str | None:
     )
 
 
-def in_source_line(line: str, thing: str) -> Facts:
+def in_source_line(line: str, thing: str, above: str = "") -> Facts:
     """A line that only says where it appeared, as "Harbour Press, 2006" or "Tides 13: 181 (2013)" do."""
-    if len(line) > _LONGEST_SOURCE or not _ANY_YEAR.search(line):
+    if len(line) > _LONGEST_SOURCE:
         return {}
     if thing == "book":
-        if not (found := _IMPRINT.fullmatch(line)) or _MONTH.search(found[1]) or names_a_format(found[1]):
-            return {}
-        return {
-            "publisher": None if found[1].endswith(("..", "…")) else proper_name(found[1]),
-            "year": int(found[2]),
-        }
-    if not _VOLUME.search(line) or not (year := _YEAR_IN_BRACKETS.search(line) or _LONE_YEAR.search(line)):
+        return _in_imprint(line)
+    line = _LEADING_DOI.sub("", line)
+    if found := _DATE_LINE.fullmatch(line):
+        return {"year": int(found[1])}
+    if not _VOLUME.search(line) or _END.match(line) or _HISTORY.search(line):
         return {}
-    return {} if _END.match(line) else {"journal": _journal(line), "year": int(year[1])}
+    year = _YEAR_IN_BRACKETS.search(line) or _LONE_YEAR.search(line)
+    # A masthead has the journal on one line, and the volume on the next.
+    is_masthead = line.startswith("Vol") and letters(above) not in FILLER and not _DIGIT.search(above)
+    journal = _journal(f"{above}, {line}" if is_masthead else line) if year or _PAGES.search(line) else None
+    return {"journal": journal, "year": year and int(year[1])}
+
+
+def _in_imprint(line: str) -> Facts:
+    if not (found := _IMPRINT.fullmatch(line) or _YEAR_FIRST_IMPRINT.fullmatch(line)):
+        return {"publisher": proper_name(line)} if _PRESS.fullmatch(line) else {}
+    name = found["name"].strip()
+    if _MONTH.search(name) or names_a_format(name) or letters(name) in FILLER:
+        return {}
+    return {
+        "publisher": None if name.endswith(("..", "…")) else proper_name(name),
+        "year": int(found["year"]),
+    }
 
 
 def byline(text: str, needs_by: bool = False) -> list[str]:

@@ -46,7 +46,11 @@ _AROUND_A_LABEL = f" \t\r\n\xa0\u200e\u200f,;•{SEAM}"
 _NEXT_FIELD = re.compile(rf"[{SEAM}|]|[,;] (?=[^,;:]{{2,20}}:)")
 _PUBLISHED = re.compile(rf"Published:? (?P<date>[\w ,.]{{0,24}}?{YEAR})?(?: ?by (?P<publisher>.+))?")
 # An edition or a date may follow the name, and a place may lead it.
-_AFTER_PUBLISHER = re.compile(rf" ?[;(].*|[,.]? {YEAR}\b.*")
+_AFTER_PUBLISHER = re.compile(rf" ?[;(].*|[,.]? {YEAR}\b.*|,? ?ISBN.*")
+_BEFORE_NAME = re.compile(r"^(?:[Bb]y|[Vv]on|Shop all|More from|Mehr von) ")
+_UNSPACED_NAME = re.compile(
+    r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af][\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af•·―]+"
+)
 _MOST_VALUE_LINES = 8
 _LONGEST_COMPANY = 8  # Words.
 
@@ -92,6 +96,16 @@ def labelled(lines: Sequence[str], numbers: Iterable[int], fields: Collection[st
     return facts
 
 
+def without_colon(line: str) -> Facts:
+    """As "Publisher Harbour Press", where only the style sets the label apart. Prose may start so too."""
+    words = line.split(" ")
+    for count in range(min(3, len(words) - 1), 0, -1) if len(words) <= _LONGEST_COMPANY else ():
+        field, value = _FIELD_OF_LABEL.get(" ".join(words[:count]).lower()), " ".join(words[count:])
+        if field in ("publisher", "year") and (field == "year" or value[0].isupper()):
+            return under_label(field, value)
+    return {}
+
+
 def _fields_on(line: str) -> list[str]:
     if line.count(":") == 1:
         return [line]
@@ -116,7 +130,10 @@ def _line_after(lines: Sequence[str], number: int) -> str:
 
 def under_label(field: str, value: str) -> Facts:
     if field == "authors":
-        return {field: people_in(value)}
+        is_unspaced = len(value) < _LONGEST_LABEL and _UNSPACED_NAME.fullmatch(
+            first := value.partition(" ")[0]
+        )
+        return {field: people_in(_BEFORE_NAME.sub("", value)) or ([first] if is_unspaced else [])}
     if field == "aliases":
         return {field: synonyms_in([value])}
     if field == "year":
@@ -124,6 +141,9 @@ def under_label(field: str, value: str) -> Facts:
     if field == "journal":
         return {field: proper_name(value)}
     name = _AFTER_PUBLISHER.sub("", value.rpartition(" : ")[2]) if field == "publisher" else value
+    name = _BEFORE_NAME.sub("", name)
+    if letters(name) in FILLER or field_of(name):
+        return {}
     if name.count(" ") >= _LONGEST_COMPANY or ":" in name or name.endswith(("...", "…", "?", "!")):
         return {}
     return {field: proper_name(name), "year": year_in(value.partition(name)[2]) if name else None}

@@ -40,6 +40,8 @@ _TAGS = {
     "brand": "product:brand og:brand og:product:brand brand",
 }
 _TAG_NAMES = {field: names.split() for field, names in _TAGS.items()}
+_CITATION_TAGS = ("citation_", "dc.", "dcterms.", "eprints.", "bepress_", "prism.")
+_TITLE_TAGS = ("citation_title", "dc.title", "dcterms.title", "eprints.title")
 _ALL_TAGS = frozenset(name for names in _TAG_NAMES.values() for name in names)
 _PART_OF_ITS_HOLDER = re.compile(
     r"(?i)offer|identif|propert|attribut|spec|barcode|gtin|isbn|^nodes?$|^edges$|ids?$|^\d*$"
@@ -92,10 +94,16 @@ class Markup:
                 is_taken = any(item in places.items for places in self._sources.places.values())
                 add_missing(facts, self.of_item(item, fields), fields & OF_THE_WORK if is_taken else fields)
         if thing == "book":
-            # A chapter's authors are not the book's, and a blog's Dublin Core tags are about its post.
-            titles = [letters(content) for tag, content in self._sources.meta if tag == "citation_title"]
-            add_missing(facts, self.in_tags(fields, "" if key in titles else ("book", "og:book")), fields)
+            add_missing(facts, self.in_tags(fields, ("book", "og:book")), fields)
         return facts
+
+    def in_tags_of_book(self, key: str, fields: frozenset[str]) -> Facts:
+        """On a page whose tags hold its ISBN. That may be a chapter's, whose authors are not the book's."""
+        tags = [(tag, content) for tag, content in self._sources.meta if tag.startswith(_CITATION_TAGS)]
+        if not any("isbn" in tag or "identifier" in tag for tag, _ in tags):
+            return {}
+        is_whole = any(tag in _TITLE_TAGS and is_same_name(key, letters(content)) for tag, content in tags)
+        return self.in_tags(fields if is_whole else fields - {"authors"}, _CITATION_TAGS)
 
     def writers(self) -> set[str]:
         """Of a page that is an article or a review."""

@@ -57,6 +57,8 @@ class FactReader:
         for item in places.items:
             if len(facts) < len(fields):
                 add_missing(facts, self._markup.of_identifier(item, thing, fields), fields)
+        if is_shown and thing == "book" and subject.traits and subject.traits.in_own_meta:
+            add_missing(facts, self._markup.in_tags_of_book(name.key, fields), fields)
         is_stated = bool(facts)
         if len(facts) < len(fields) and name.score >= _LEAST_SCORE:
             for more in self._by_its_name(subject, name, places, is_shown):
@@ -66,6 +68,8 @@ class FactReader:
         if is_stated:
             facts[STATED] = True
         if is_shown and facts:
+            if "." in facts.get("journal", ""):
+                facts["journal"] = self._text.spelt_out(facts["journal"])
             facts[OWN] = True
         return facts
 
@@ -80,6 +84,9 @@ class FactReader:
         else:
             yield from text.beside_identifier(kind, places, is_shown) if is_shown else ()
             yield from text.in_record(kind, name, places)
+            # A catalogue's record has the site's name for a heading, and no other thing to confuse with it.
+            if not is_shown and self._counts[kind.name] == 1 and places.printed:
+                yield text.in_fields_around(places.lines[0], fields)
         if is_shown:
             yield from self._at_heading(kind.thing, name, fields)
         elif (kind.name, subject.id) in self._own:

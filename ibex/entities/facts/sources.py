@@ -14,9 +14,13 @@ from ibex.web.model import Document, Item
 
 _MOST_PLACES = 3
 _MOST_CELLS = 16
-_ABOVE_HEADING, _BELOW_HEADING = 2, 5  # Lines.
+_ABOVE_HEADING, _BELOW_HEADING = 2, 8  # Lines.
 _FACT_CLASS = re.compile(
     r"(?P<brand>(?<!navbar-)brand(?!ing)|vendor|manufacturer)|(?P<authors>author)|(?P<publisher>publisher)"
+)
+_FACT_LINK = re.compile(
+    r"[/?&](?:(?P<brand>brand|mar[ck][ae]|vendor|hersteller|manufacturer)|(?P<authors>auth?or|auteur)"
+    r"|(?P<publisher>publisher|verlag|editora|editeur|wydawnictwo))(?:s|es|en|e)?[/=][\w%]"
 )
 _BRAND_KEY = re.compile(r"""(?:rand|endor)(?:_?[Nn]ame)?["']?\s?:""")
 _MOST_SCRIPTS, _LONGEST_SCRIPT = 6, 30_000
@@ -38,7 +42,7 @@ class Places:
 class Sources:
     lines: list[str]
     headings: list[int]  # The lines of the main ones.
-    classed: list[tuple[str, int]]  # Lines beside a heading whose class names a fact.
+    classed: list[tuple[str, int]]  # Lines beside a heading whose class or link names a fact.
     meta: list[tuple[str, str]]
     items: list[Item]  # Those that may be the page's subject.
     scripts: list[str]  # Those that may give a product's brand, if the items do not.
@@ -103,7 +107,9 @@ def _classed(document: Document, heading: int) -> Iterator[tuple[str, int]]:
         owner = blocks.owners[blocks.first_part(line)]
         holders = [each for each in islice(owner.lineage(), 3) if each.end >= blocks.ends[line] - 1]
         names = " ".join(each.get("class") for each in holders if each.end <= blocks.ends[line] + 1)
-        if line != heading and (found := _FACT_CLASS.search(names.lower())):
+        links = " ".join(each.get("href") for each in holders if each.tag == "a")
+        found = _FACT_CLASS.search(names.lower()) or _FACT_LINK.search(links.lower())
+        if found and line != heading:
             yield found.lastgroup or "", line
 
 

@@ -71,7 +71,8 @@ def _with_initials(text: str) -> list[str]:
         while found := pattern.match(text, at):
             names.append(f"{_dotted(found[initials])} {found[family]}")
             at = found.end()
-        if names and at >= len(text.rstrip(".")):
+        # "A Novel" is a subtitle.
+        if names and at >= len(text.rstrip(".")) and not (len(names) == 1 and text.startswith("A ")):
             return names
     return []
 
@@ -102,7 +103,13 @@ def is_known_name(name: str) -> bool:
     first, *others = plain(name).split()
     if first.endswith("."):
         return True
-    is_word = bool(others) and others[-1] in word_list("common") and others[-1] not in word_list("family")
+    if first == "a":
+        return False
+    is_word = any(
+        each in word_list("common") and each not in word_list("family") and each not in word_list("given")
+        for each in others
+        if len(each) > 3  # Not a particle or an initial.
+    )
     if first.partition("-")[0] in word_list("given"):
         return not is_word
     return (

@@ -1,11 +1,12 @@
 """Which of a page's lines speak of an identifier: those of its record, and those at the heading."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain
 
 from ibex.entities.facts.citations import around_title, byline, in_source_line
-from ibex.entities.facts.labels import labelled, under_label
+from ibex.entities.facts.labels import labelled, under_label, without_colon
 from ibex.entities.facts.record import FIELDS_OF_THING, Facts
 from ibex.entities.facts.sources import Places, Sources
 from ibex.entities.facts.values import agrees_with
@@ -20,10 +21,15 @@ _CITATION = 5
 _PAGE_REACH = 40  # Around the page's own identifier, and below its heading.
 _NEAR = 3
 _MOST_AUTHOR_LINES = 60
+_MASTHEAD = 200
 # In characters.
+_LONGEST_JOURNAL = 120
 _LONGEST_LINE = 4000
 _MARK = 3  # A bullet, a comma or a footnote.
 _AFTER_A_TITLE = 40  # A format or a series. More is a citation or a sentence.
+
+_WORD = re.compile(r"\w+")
+_LEFT_OUT = frozenset({"the", "of", "and", "in", "for", "on"})  # Of a journal's abbreviation.
 
 
 class VisibleText:
@@ -32,6 +38,16 @@ class VisibleText:
 
     def line(self, number: int) -> str:
         return plain_text(self._lines[number][:_LONGEST_LINE])
+
+    def spelt_out(self, journal: str) -> str:
+        """The page's masthead often has in full what its citation abbreviates."""
+        starts = _WORD.findall(journal.lower())
+        for line in self._lines[:_MASTHEAD]:
+            if len(journal) < len(line) < _LONGEST_JOURNAL and "." not in line:
+                words = [word for word in _WORD.findall(line.lower()) if word not in _LEFT_OUT]
+                if len(words) == len(starts) > 1 and all(map(str.startswith, words, starts)):
+                    return plain_text(line)
+        return journal
 
     def in_row(self, places: Places) -> Iterator[Facts]:
         return (under_label(field, self.line(line)) for field, line in places.cells or ())
@@ -58,10 +74,18 @@ class VisibleText:
         if places.printed or is_shown:
             yield labelled(self._lines, [line, *numbers], fields)
         if "year" in fields:
+            if places.printed:
+                yield from (without_colon(self.line(each)) for each in numbers if abs(each - line) <= _BELOW)
             near = (
                 [each for each in numbers if abs(each - line) <= _NEAR] if places.printed and is_shown else []
             )
             yield from (in_source_line(self.line(each), kind.thing) for each in [line, *near])
+
+    def in_fields_around(self, line: int, fields: frozenset[str]) -> Facts:
+        numbers = range(max(0, line - _PAGE_REACH), min(line + _ABOVE, len(self._lines)))
+        # In running text, the nearest label is that of the article around it.
+        is_field = len(self._lines[line]) < _AFTER_A_TITLE
+        return labelled(self._lines, sorted(numbers, key=lambda each: abs(each - line)) * is_field, fields)
 
     def at_heading(self, thing: str, name: Name, fields: frozenset[str]) -> Iterator[Facts]:
         titles = [line for line in self._sources.headings if agrees_with(name.key, self.line(line))]
@@ -84,12 +108,12 @@ class VisibleText:
                 yield self._byline(title, name, _NEAR + (thing == "paper"), thing)
             yield labelled(self._lines, range(title, end), fields)
             for field, line in self._sources.classed:
-                if field in fields and abs(line - title) <= _BELOW:
+                if field in fields and abs(line - title) <= _ABOVE:
                     yield under_label(field, self.line(line))
-        for title in titles[:1] if thing == "paper" else ():
-            yield from (
-                in_source_line(self.line(each), thing) for each in range(max(0, title - _NEAR), title)
-            )
+        for title in titles[:1] if "year" in fields else ():
+            above = range(max(1, title - _NEAR), title) if thing == "paper" else ()
+            for line in chain(above, range(title + 1, min(title + 1 + _NEAR, len(self._lines)))):
+                yield in_source_line(self.line(line), thing, self.line(line - 1) if line < title else "")
 
     def in_record(self, kind: IdType, name: Name, places: Places) -> Iterator[Facts]:
         """From its title down to the identifier. No record reaches past another identifier."""
@@ -133,6 +157,8 @@ class VisibleText:
             if len(text := self._lines[line][:_LONGEST_LINE]) <= _MARK or text.startswith("<"):
                 continue
             more = byline(plain_text(text.replace(SEAM, " ")))
+            if not (authors or more) and text.endswith(","):
+                break  # The list would lack its first author.
             authors += more
             # A paper's authors may each have a line. Below a book's stands its translator or publisher.
             if (authors and not (more and thing == "paper")) or (not authors and line >= title + reach):
