@@ -18,6 +18,7 @@ PAGES = {
         ("publisher", "Harper Collins", 0.6),
         ("author", "Ann", 0.9),
         ("author", "Bo", 0.8),
+        ("note", "=1+1", 0.5),
     ],
     "https://b.example/": [
         ("publisher", "HARPER  COLLINS.", 0.5),
@@ -30,13 +31,7 @@ PAGES = {
     "https://d.example/3": [("format", "Paperback", 0.5)],
     "https://review.example/": [("reviewer", "Cy", 1.0)],
 }
-VOTED = {
-    "author": ["Ann", "Bo"],
-    "format": ["Paperback"],
-    "note": ["=1+1"],
-    "price": ["9.99"],
-    "publisher": ["Harper Collins"],
-}
+VOTED = {"author": ["Ann", "Bo"], "note": ["=1+1"], "publisher": ["Harper Collins"]}
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +60,23 @@ def test_export_gives_attributes_to_the_right_entity(cli, joined):
 def test_csv_has_a_column_for_each_attribute(cli, joined, command):
     rows = csv.DictReader(io.StringIO(cli(command[0], joined, *command[1:], "--format", "csv").stdout))
     [row] = [row for row in rows if row["id"] == TOWERS]
-    assert [column for column in row if "." in column] == [f"attributes.{name}" for name in VOTED]
+    assert [column for column in row if "." in column and row[column]] == [
+        f"attributes.{name}" for name in VOTED
+    ]
     assert (row["attributes.author"], row["attributes.note"]) == ("Ann | Bo", "'=1+1")
+
+
+def test_of_several_editions_only_the_one_that_the_page_spells_gets_its_values(tmp_path):
+    other, url = (
+        next(each for each in ENTITIES.query("type == 'isbn'").id if each != TOWERS),
+        "https://a.example/",
+    )
+    mentions = [("isbn", each, url, "a.example", True) for each in (TOWERS, other)]
+    save(tmp_path, entities=ENTITIES, mentions=frame("mentions", mentions))
+    values = [(url, "isbn", "0-261-10236-2", 0.9), (url, "year", "1999", 0.9)]
+    save(tmp_path, "attributes", attributes=frame("attributes", values))
+    found = [match.attributes for match in ibex.lookup(tmp_path, [TOWERS, other])]
+    assert found == [{"isbn": ["0-261-10236-2"], "year": ["1999"]}, {}]
 
 
 def test_from_archives_to_a_voted_attribute(tmp_path):
