@@ -28,6 +28,8 @@ REPORTS = {
     "countries": ".geography",
     "companies": ".companies",
     "trade": ".geography",
+    "years": ".years",
+    "offers": ".shops",
 }
 
 _HOMES = {

@@ -20,6 +20,10 @@ PAPERS = {
 }
 
 
+def _script(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
 def pages():
     for prefix, brands in BRANDS.items():
         for serial, brand in enumerate(brands):
@@ -27,8 +31,13 @@ def pages():
             offer = {"@type": "Offer", "price": "2.50", "priceCurrency": "EUR"}
             data = {"@type": "Product", "name": name, "gtin13": gtin, "brand": brand, "offers": offer}
             host = "www.pens.example" if serial else "outlet.rival.example"
-            script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
-            yield f"https://{host}/{gtin}", f"<meta charset=utf-8>{script}<h1>{name}</h1><p>2.50 €"
+            yield f"https://{host}/{gtin}", f"<meta charset=utf-8>{_script(data)}<h1>{name}</h1><p>2.50 €"
+    # One page with the most offers, and none with an identifier.
+    sizes = [
+        {"@type": "Offer", "sku": f"S{n}", "price": f"{n}.00", "priceCurrency": "EUR"} for n in range(1, 13)
+    ]
+    data = {"@type": "Product", "name": "Wool Socks", "offers": sizes}
+    yield "https://socks.example/wool", f"{_script(data)}<h1>Wool Socks</h1>"
     for doi, (publisher, year) in PAPERS.items():
         title = f"Crabs of salt marsh {doi[-2:]}"
         tags = {"doi": doi, "title": title, "publisher": publisher, "publication_date": year}

@@ -227,6 +227,18 @@ def test_a_brand_joins_its_prefixes_before_the_top_is_cut(show, stated, cli):
     assert page.evaluate(CLIPPED) == []
 
 
+def test_years_and_shops_are_shown_or_said_to_be_missing(show, stated, folder):
+    page = show(stated, 360, top=1)
+    years, shops = card(page, "Papers (DOI) by year"), card(page, "Offers by shop")
+    assert labels(years) == ["2021", "2019", "1998"]
+    years.get_by_role("button", name="Year").click()
+    assert labels(years) == ["1998", "2019", "2021"]
+    assert shops.locator("td").all_inner_texts() == ["socks.example", "12", "1", "pens.example", "9", "9"]
+    assert page.evaluate(CLIPPED) == []
+    missing = show(folder).inner_text("#overview")
+    assert "No years of publication" in missing and "no offers" in missing
+
+
 def test_sorting_by_pages_finds_the_site_with_the_most_pages(show, folder):
     chart = card(show(folder), "Papers (DOI)")
     assert "The top 3 by each column, of 7" in chart.inner_text()

@@ -105,6 +105,35 @@ def test_trade(harvest):
     assert rows == Counter((PRODUCTS[gtin][1], market) for gtin, market in sold)
 
 
+def test_years(stated):
+    rows = [["doi", 2021, 1, 0.2], ["doi", 2019, 2, 0.4], ["doi", 1998, 1, 0.2]]
+    assert report(stated, "years").values.tolist() == rows
+    head = report(stated, "years", top=1)
+    assert (head.values.tolist(), head.attrs["notes"]) == ([rows[1]], ["Top 1 of 3 years for doi."])
+
+
+def test_a_year_is_printed_without_a_comma(cli, stated):
+    assert "2019" in cli("stats", stated, "years").stdout
+
+
+def test_offers(stated):
+    assert report(stated, "offers").values.tolist() == [
+        ["socks.example", 12, 1, 12, 0, 12 / 25],
+        ["pens.example", 9, 9, 9, 9, 9 / 25],
+        ["rival.example", 4, 4, 4, 4, 4 / 25],
+    ]
+    head = report(stated, "offers", type="gtin", by="host", top=1)
+    assert head.values.tolist() == [["www.pens.example", 9, 9, 9, 9, 9 / 13]]
+    assert head.attrs["notes"] == ["Top 1 of 2 shops."]
+    assert report(stated, "offers", type="doi").attrs["notes"] == ["No offers were found."]
+
+
+@pytest.mark.parametrize(("name", "note"), [("years", "No years"), ("offers", "again with --offers")])
+def test_what_a_harvest_lacks_is_a_note(cli, harvest, name, note):
+    result = cli("stats", harvest, name)
+    assert result.exit_code == 0 and note in result.stdout
+
+
 def test_every_gs1_member_has_a_country():
     homeless = {GS1Prefix.extract(d) for d in map("{:04}1".format, range(10_000)) if not gs1_place(d).code}
     members = {prefix.usage for prefix in homeless if prefix and prefix.usage.startswith("GS1")}
@@ -121,7 +150,8 @@ def test_isbn_groups_agree_with_another_library():
 
 
 @pytest.mark.parametrize("name", REPORTS)
-def test_every_format_holds_the_same_rows_and_no_address(cli, harvest, name):
+def test_every_format_holds_the_same_rows_and_no_address(cli, harvest, stated, name):
+    harvest = stated if name in ("years", "offers") else harvest
     expected = report(harvest, name)
     text, as_csv, as_json = (cli("stats", harvest, name, "--format", f) for f in ("table", "csv", "json"))
     assert pd.DataFrame(json.loads(as_json.stdout)).astype(expected.dtypes).equals(expected)

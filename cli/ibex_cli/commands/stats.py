@@ -42,6 +42,8 @@ def stats(
       countries      products by GS1 country, books by ISBN group
       companies      company and DOI prefixes, with their brand or publisher
       trade          products by GS1 country and selling country
+      years          books and papers by year of publication
+      offers         offers by shop, from `harvest --offers`
 
     \b
     Examples:

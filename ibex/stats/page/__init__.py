@@ -19,8 +19,10 @@ from ibex.stats.page.privacy import masked
 from ibex.stats.page.provenance import provenance
 from ibex.stats.page.things import Opener
 from ibex.stats.people import email_domains, names
+from ibex.stats.shops import offers
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS, domains, overview
 from ibex.stats.table import DEFAULT_TOP, Scope, Table
+from ibex.stats.years import years
 from ibex.userfiles import FilePath, output_file
 
 _OUR_START = "<!doctype html>\n<!-- ibex report -->"
@@ -58,6 +60,7 @@ def write_html(
         page = _render(
             rows,
             lengths={table.name: table.lengths for table in tables},
+            notes={table.name: table.notes for table in tables},
             name=masked(PurePath(harvest.result.path("entities")).parent.name),
             folder=opener.folder,
             sites=sites,
@@ -76,7 +79,9 @@ def _tables(harvest: Harvest, scope: Scope) -> list[Table]:
         email_domains(harvest, scope),
         names(harvest, replace(scope, least=_ADDRESSES_FOR_A_NAME)),
         companies(harvest, scope, join_brands=True),
-        # The map and the matrix need every row, and there are only so many countries.
+        offers(harvest, scope, by_pages_too=True),
+        # These need every row, and there are only so many years and countries.
+        years(harvest, Scope(0)),
         countries(harvest, Scope(0)),
         trade(harvest, Scope(0)),
     ]
