@@ -8,8 +8,7 @@ from ibex.stats.harvest import Harvest, quoted
 from ibex.stats.table import AT_SIGN, Scope, Table
 
 USUAL_PREFIX_LENGTH = 7
-# Type -> (the fact that names its prefixes, what they are called)
-_PREFIXES = {"gtin": ("brand", "company prefixes"), "doi": ("publisher", "DOI prefixes")}
+_PREFIXES = {"gtin": "company prefixes", "doi": "DOI prefixes"}
 # "NIKE" and "Nike®" are one brand.
 _BRAND_KEY = r"nullif(regexp_replace(lower(brand), '[^\pL\pM\pN]', '', 'g'), '')"
 
@@ -18,10 +17,10 @@ def companies(harvest: Harvest, scope: Scope, *, join_brands: bool = False) -> T
     """With `join_brands`, the company prefixes of one brand share a row, with spaces between them."""
     columns = {"type": str, "prefix": str, "brand": str, "entities": int, "share": float}
     table = Table("companies", "Products by company prefix, and documents by DOI prefix", columns)
-    for id_type, (fact, what) in _PREFIXES.items():
+    for id_type, what in _PREFIXES.items():
         if id_type not in harvest.types:
             continue
-        groups = _named_prefixes(harvest, id_type, fact)
+        groups = _named_prefixes(harvest, id_type)
         if join_brands and id_type == "gtin":
             groups = _joined_by_brand(groups)
         head = harvest.rows(
@@ -34,12 +33,16 @@ def companies(harvest: Harvest, scope: Scope, *, join_brands: bool = False) -> T
     return table
 
 
-def _named_prefixes(harvest: Harvest, id_type: str, fact: str) -> str:
-    """SQL for `prefix`, `entities` and `brand`: what over half of the entities that state the fact say."""
+def _named_prefixes(harvest: Harvest, id_type: str) -> str:
+    """SQL for `prefix`, `entities` and `brand`: what over half of the entities that state one say."""
+    stated = "brand"
+    if id_type == "doi":
+        # A page that only cites a paper often gives its own publisher, or none that can be trusted.
+        stated = f"CASE WHEN id IN (SELECT id FROM {harvest.mentions(id_type)} WHERE own) THEN publisher END"
     return f"""
         WITH spellings AS (
-            SELECT {company_key(harvest, id_type)} AS prefix, {fact} AS brand, count(*) AS n
-            FROM {harvest.entities(id_type)} GROUP BY ALL
+            SELECT {company_key(harvest, id_type)} AS prefix, {stated} AS brand, count(*) AS n
+            FROM {harvest.entities(id_type)} GROUP BY 1, 2
         ), brands AS (
             SELECT prefix,
                 CASE WHEN NOT regexp_matches(brand, {quoted(AT_SIGN)}) THEN {_BRAND_KEY} END AS key,

@@ -4,12 +4,15 @@ from collections import Counter
 from urllib.parse import urlsplit
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from biip.gs1_prefixes import GS1Prefix
 from stdnum import isbn
 
 import ibex
+from benchmarks.invented_harvest import SCHEMAS
 from ibex.stats import REPORTS, report
+from ibex.stats.harvest import FACT_TYPES
 from ibex.stats.places import gs1_place, isbn_group
 from tests.stats.known import ENTITIES, MENTIONS, PRODUCTS, SITES, TYPES, save
 
@@ -96,6 +99,18 @@ def test_a_prefix_is_named_by_what_most_of_its_pages_state(stated):
         ["10.1001", "", 1],
     ]
     assert report(stated, "companies", type="gtin", top=1).attrs["notes"] == ["Top 1 of 4 company prefixes."]
+
+
+def test_a_paper_that_is_only_cited_does_not_name_its_prefix(tmp_path, monkeypatch):
+    facts = dict.fromkeys(FACT_TYPES, pa.string())
+    monkeypatch.setitem(SCHEMAS, "entities", SCHEMAS["entities"] | facts)
+    entities, mentions = (rows[rows.type == "doi"] for rows in (ENTITIES, MENTIONS))
+    save(
+        tmp_path,
+        entities=entities.assign(**dict.fromkeys(facts, "Heron Press")),
+        mentions=mentions.assign(own=mentions.id == "10.1000/xyz"),
+    )
+    assert list(report(tmp_path, "companies").brand.fillna("")) == ["Heron Press", "", ""]
 
 
 def test_trade(harvest):
