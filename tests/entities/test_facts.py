@@ -13,7 +13,7 @@ import ibex
 from ibex.entities.facts.citations import around_title, byline, in_source_line
 from ibex.entities.facts.labels import labelled
 from ibex.entities.facts.record import FIELDS_OF_THING, decoded, encoded
-from ibex.entities.facts.values import people_in, stated_authors
+from ibex.entities.facts.values import people_in, stated_authors, synonyms_in
 from ibex.entities.schemas import FACTS
 from tests.engine.samples import BOOKS, SAMPLES, unpack
 from tests.entities.example import cli, isbn, table
@@ -219,6 +219,10 @@ def test_a_released_harvest_has_null_facts_beside_new_ones(out, tmp_path):
 )
 def test_lists_of_people(text, expected):
     assert people_in(text) == expected
+
+
+def test_synonyms_end_at_the_next_label_on_their_line():
+    assert synonyms_in(["Natronlauge, Ätznatron Gehalt: 50%, zur Analyse"]) == ["Natronlauge", "Ätznatron"]
 
 
 def test_an_author_is_never_an_address_or_a_placeholder():

@@ -30,6 +30,7 @@ _FAMILY_FIRST = re.compile(rf"({_FAMILY}) ?,? ({_INITIALS}){_BETWEEN}")
 _INITIALS_FIRST = re.compile(rf"({_INITIALS}) ?({_FAMILY}){_BETWEEN}")
 _INITIAL = re.compile(r"([^\W\d_])[. ]*+([‐-]?)")
 _AND_OTHERS = re.compile(r"[ ,]*(?:et\.? al\b|u\. ?a\.|and others|…|\.\.\.).*")
+_NEXT_LABEL = re.compile(r" [\w-]{3,30}: ")
 _SEPARATOR = re.compile(r" ?[;&·|/、，] ?|,? (?:and|und|et|with) ")
 _ROLE = re.compile(
     r" ?\((?:[Aa]ut\w+|\w+ Author)\)|(?<=[^\W\d]) ?[\d*†‡]+(?:, ?\d+)*|, \d{4}-\d*| [a-h](?= ?,|$)"
@@ -136,7 +137,8 @@ def stated_authors(texts: Iterable[str]) -> list[str]:
 
 def synonyms_in(texts: Iterable[str]) -> list[str]:
     """A chemical's name may hold a comma, so commas separate only where nothing else does."""
-    lists = (text[:_LONGEST_LIST].split(";" if ";" in text else ", ") for text in texts)
+    texts = (_NEXT_LABEL.split(text[:_LONGEST_LIST], maxsplit=1)[0] for text in texts)
+    lists = (text.split(";" if ";" in text else ", ") for text in texts)
     names = (proper_name(each.rstrip(". ")) for listed in lists for each in listed)
     return [name for name in dict.fromkeys(names) if name and len(name) > 2][:MOST_ALIASES]
 
