@@ -206,7 +206,7 @@ def _chosen_types(result: Result, id_type: str | None) -> list[str]:
     for name in chosen:
         if name not in types:
             raise UsageError(f"{result.store} has no type {name!r}; it was harvested for {', '.join(types)}")
-    if not any(result.record["rows"]["entities"].values()):
+    if not any(result.record["rows"]["entities"].values()) and not result.has("offers"):
         raise IbexError(
             f"the harvest in {result.store} is empty: no identifiers ({', '.join(types)}) were found "
             f"(pages read: {result.record['pages']:,})"

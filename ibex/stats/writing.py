@@ -64,7 +64,7 @@ def write_tables(tables: Sequence[Table], format: str, file: TextIO, notes: Text
 
 def _as_text(table: Table) -> str:
     if not table.rows:
-        return "Nothing to count: there are no entities of the types that this report needs."
+        return "Nothing to count: the harvest has none of what this report needs."
     shown = [[_Share(cell) if isinstance(cell, float) else cell for cell in row] for row in table.rows]
     if table.name != "overview":
         return text_table(list(table.columns), shown)
