@@ -22,7 +22,9 @@ from ibex.userfiles import FilePath, output_file
 Format = Literal["csv", "jsonl", "bibtex", "csl"]
 TABLES = ("entities", "mentions", "offers", "articles", "attributes")
 # The whole header, so that an export to which a user has added a column is theirs.
-_CSV_START = ",".join(COLUMNS) + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
+# That of an older harvest's export ends before the facts.
+_CSV_COLUMNS = ",".join(COLUMNS).replace(",aliases", "(?:,aliases") + ")?"
+_CSV_START = _CSV_COLUMNS + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
 _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
 _ENTITIES_START = f"{_CSV_START}|{_JSON_START}"
 _JSON_TEXT = r'"(?:[^"\\]|\\.?)*+(?:"|\Z)'

@@ -46,3 +46,15 @@ def test_filters_hold_and_an_earlier_export_is_replaced(folder, filters, prices)
 def test_what_the_harvest_lacks_is_named(folder, name, options, message):
     result = cli("export", folder / name, "--table", "offers", *options)
     assert (result.exit_code, message in result.stderr) == (2, True)
+
+
+def test_an_export_without_the_columns_of_facts_is_replaced(folder, tmp_path):
+    (tmp_path / "ids.csv").write_text("type,id,name,confidence,pages,domains,url\n")
+    assert ibex.stats.export(folder / "without", tmp_path / "ids.csv") == 1
+    assert SMALL in (tmp_path / "ids.csv").read_text()
+
+
+def test_offers_without_any_identifier_are_reported(tmp_path):
+    pages = [("https://b.example/kettle", page(data=product(offer("19.90"))))]
+    ibex.harvest(write_warc(tmp_path / "a.warc.gz", pages), out=tmp_path / "out", offers=True)
+    assert ibex.stats.report(tmp_path / "out", "offers")["domain"].tolist() == ["b.example"]
