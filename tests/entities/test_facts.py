@@ -277,3 +277,16 @@ def test_any_text_is_read_without_an_error():
             found = around_title(lines[0], lines[1], thing) | in_source_line(lines[2], thing)
             found |= labelled(lines, range(3), FIELDS_OF_THING[thing]) | {"authors": byline(lines[0])}
             assert decoded(encoded(found)).keys() <= FIELDS_OF_THING[thing]
+
+
+def test_a_cited_paper_takes_no_publisher_from_the_links_beside_it(tmp_path):
+    entry = (
+        "<li><b>Crab burrows change how salt marshes drain</b><br>Ann Roe, Bo Lind<br>"
+        "<i>Journal of Tidal Marshes</i>, 2019<br><a href=https://doi.org/10.4617/j.{}>Publisher</a>"
+        "<br>PDF Slides</li>"
+    )
+    page = titled("Publications", "<ul>" + entry.format(101) + entry.format(102).replace("Crab", "Worm"))
+    ibex.harvest(write_warc(tmp_path / "a.warc", [("https://lab.example/", page)]), tmp_path / "out")
+    rows = pd.read_parquet(tmp_path / "out/entities")
+    assert rows["name"].notna().tolist() == [True, True]
+    assert rows["publisher"].isna().all()

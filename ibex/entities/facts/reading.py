@@ -61,9 +61,12 @@ class FactReader:
             add_missing(facts, self._markup.in_tags_of_book(name.key, fields), fields)
         is_stated = bool(facts)
         if len(facts) < len(fields) and name.score >= _LEAST_SCORE:
+            if thing == "paper" and not is_shown:
+                # A paper's citation has no publisher. What reads like one is a link or the citing site.
+                fields -= {"publisher"}
             for more in self._by_its_name(subject, name, places, is_shown):
                 add_missing(facts, more, fields)
-                if len(facts) == len(fields):
+                if fields <= facts.keys():
                     break
         if is_stated:
             facts[STATED] = True
