@@ -44,18 +44,20 @@ def _json_lines(query: str, columns: Columns) -> str:
 
 def _csv_lines(query: str, columns: Columns) -> str:
     """As `_json_lines`."""
-    texts, cells, checks = [], [], []
+    texts, cells, checked = [], [], []
     for column, kind in columns.items():
         name = _name(column)
         text = f"array_to_string({name}, ' | ')" if kind.endswith("[]") else f"{name}::VARCHAR"
         texts.append(f"nullif({text}, '') AS {name}" if kind.endswith("[]") else f"{text} AS {name}")
         if kind.startswith("VARCHAR"):
-            checks.append(f"NOT regexp_full_match({name}, '{_PLAIN_CELL}')")
+            checked.append(f"replace({name}, chr(10), chr(1)) || chr(10)")
             name = f"""CASE WHEN contains({name}, ',') OR contains({name}, '"')
                        THEN '"' || replace({name}, '"', '""') || '"' ELSE {name} END"""
         cells.append(name)
+    # One pattern for all cells, each on a line: to compile one takes longer than a small export.
+    is_plain = f"regexp_full_match(concat({', '.join(checked)}), '(?:{_PLAIN_CELL}\\n)*')"
     return f"""SELECT CASE WHEN odd IS NULL THEN concat({", ',', ".join(cells)}) END, odd
-               FROM (SELECT *, CASE WHEN {" OR ".join(checks)} THEN record END AS odd
+               FROM (SELECT *, CASE WHEN NOT {is_plain} THEN record END AS odd
                      FROM (SELECT {", ".join(texts)} FROM ({query})) record)"""
 
 
