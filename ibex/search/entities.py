@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 FILE = "entities.sqlite"
 MOST_NAMESAKES = 1000
 _SUBTITLE = re.compile(r": | [-–—|] | \(|, ")
+_MODEL = re.compile(r"(?:\S+ ){2,4}?\S*\d\S*(?= )")  # A few words and a number, as in "Swift Runner 41".
 _MOST_SUBTITLES = 6
 _ARTICLES = ("the", "a", "an")
 _TABLES = """
@@ -93,9 +94,10 @@ def _offer_json(row: dict[str, Any]) -> str:
 
 
 def _spellings(name: str) -> set[str]:
-    """The whole name, and its start up to each subtitle or variant."""
+    """The whole name, and its start up to each subtitle or variant, or to the end of its model."""
     ends = [len(name), *(mark.start() for mark in _SUBTITLE.finditer(name))]
-    return {name_key(words(name[:end])) for end in ends[: 1 + _MOST_SUBTITLES]} - {""}
+    ends = ends[: 1 + _MOST_SUBTITLES] + ([model.end()] if (model := _MODEL.match(name)) else [])
+    return {name_key(words(name[:end])) for end in ends} - {""}
 
 
 def name_key(name: Sequence[str]) -> str:

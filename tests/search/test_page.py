@@ -117,14 +117,14 @@ def test_a_card_shows_its_facts_and_each_shops_newest_offer(page, tmp_path):
         offer = {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": "InStock"}
         item = {
             "@type": "Product",
-            "name": "Fjell Tent",
+            "name": "Fjell Dome 2 Hiking Tent",
             "gtin13": gtin(7),
             "brand": "Fjell",
             "offers": offer,
         }
         return (
             f"https://{host}/tent",
-            f'<script type="application/ld+json">{json.dumps(item)}</script><h1>Fjell Tent</h1>',
+            f'<script type="application/ld+json">{json.dumps(item)}</script><h1>{item["name"]}</h1>',
         )
 
     write_warc(tmp_path / "crawl/old.warc", [shop("north.example", 250)], date="2025-01-05T00:00:00Z")
@@ -133,7 +133,7 @@ def test_a_card_shows_its_facts_and_each_shops_newest_offer(page, tmp_path):
     ibex.harvest(tmp_path / "crawl", out=tmp_path / "ids", offers=True)
     ibex.search.build_index(tmp_path / "crawl/new.warc", out=tmp_path / "index", harvest=tmp_path / "ids")
     with serving(tmp_path / "index") as address:
-        ask(page, address, "Fjell Tent")
+        ask(page, address, "Fjell Dome 2")
     assert list(zip(texts(page, ".card dt"), texts(page, ".card dd"), strict=True))[:3] == [
         ("Brand", "Fjell"),
         ("Offer", "199.50 EUR at north.example, in stock, 2026-03-01"),
