@@ -17,7 +17,7 @@ from ibex.entities.names.gathering import gather
 from ibex.entities.names.model import Model, load_model
 from ibex.entities.names.passages import Batch, Subject
 from ibex.entities.names.ranking import Name, rank
-from ibex.entities.schemas import OWN_PAGE
+from ibex.entities.schemas import OWN_PAGE, text_hash
 from ibex.ids import IdType, load_types
 from ibex.ids.registry import load_source
 from ibex.web import Page
@@ -81,10 +81,6 @@ def named_rows(pages: Sequence[Gathered], model: Model | None = None) -> Rows:
     ]
 
 
-def _hashed(text: str, seed: int = 0) -> int:
-    return hash64(text.encode("utf-8", "replace"), seed)
-
-
 def _facts(sources: Sources | None, named: list[tuple[Subject, list[Name]]]) -> list[str | None]:
     """To go with each one's best name. Without them, as for a person, that name is no alias either."""
     reader = sources and FactReader(sources, [(each, names[0]) for each, names in named if names])
@@ -99,10 +95,10 @@ def _facts(sources: Sources | None, named: list[tuple[Subject, list[Name]]]) -> 
 def _rows(page: Gathered, named: list[tuple[Subject, list[Name]]]) -> Rows:
     url, domain, date, shard, offset, *_ = page
     url_bytes, domain_bytes = url.encode(errors="replace"), domain.encode(errors="replace")
-    of_page, of_kind = hash64(url_bytes), {subject.kind: _hashed(subject.kind.name) for subject, _ in named}
+    of_page, of_kind = hash64(url_bytes), {subject.kind: text_hash(subject.kind.name) for subject, _ in named}
     families: dict[int, int] = {}
     rows: Rows = []
-    entities = [_hashed(subject.id, of_kind[subject.kind]) for subject, _ in named]
+    entities = [text_hash(subject.id, of_kind[subject.kind]) for subject, _ in named]
     with_facts = zip(entities, named, _facts(page.sources, named), strict=True)
     for entity, (subject, names), facts in sorted(with_facts, key=lambda each: each[0]):
         seed = of_kind[subject.kind]
@@ -123,14 +119,14 @@ def _rows(page: Gathered, named: list[tuple[Subject, list[Name]]]) -> Rows:
         )
         rows.append(("mentions", mention))
         for name in names:
-            key = _hashed(name.key, seed)
+            key = text_hash(name.key, seed)
             row = (
                 entity,
                 hash64(domain_bytes, seed),
                 key,
-                _hashed(name.slot),
+                text_hash(name.slot),
                 families.setdefault(key, entity),
-                _hashed(name.text + name.evidence, entity ^ of_page),
+                text_hash(name.text + name.evidence, entity ^ of_page),
                 name.score,
                 bool(name.clues & STATED),
                 name.text,

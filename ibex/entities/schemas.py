@@ -1,6 +1,7 @@
 """The rows that the map phase keeps, and the tables that users get."""
 
 import pyarrow as pa
+from xxhash import xxh3_64_intdigest
 
 _TEXT, _HASH, _REAL = pa.string(), pa.uint64(), pa.float64()
 
@@ -51,3 +52,8 @@ CANDIDATE_ROWS = pa.schema(
         "facts": _TEXT,  # As JSON, beside a page's best name. The first release stored none.
     }
 )
+
+
+def text_hash(text: str, seed: int = 0) -> int:
+    """An entity's key in the rows is its identifier's hash, seeded with its type's."""
+    return xxh3_64_intdigest(text.encode("utf-8", "replace"), seed)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_intdigest
 
 from ibex.engine.fingerprint import digest
 from ibex.engine.masking import is_local_archive
@@ -18,7 +17,7 @@ from ibex.entities.corrections.phrases import Phrases, clue_to
 from ibex.entities.corrections.traces import Traces
 from ibex.entities.facts.record import decoded, encoded
 from ibex.entities.offers import erasing as offers
-from ibex.entities.schemas import FACTS
+from ibex.entities.schemas import FACTS, text_hash
 
 _MASKED = ("url", "shard", "uri", "cause")
 _FACT_TEXTS = [name for name in FACTS.names if name != "year"]
@@ -192,8 +191,8 @@ class Forgotten:
 
 def _entities(kind: str, ids: Sequence[str]) -> np.ndarray:
     """As the column `entity` of the stored rows, which is all that a candidate has of its identifier."""
-    seed = xxh3_64_intdigest(kind.encode())
-    hashes = (xxh3_64_intdigest(each.encode(errors="replace"), seed) for each in ids)
+    seed = text_hash(kind)
+    hashes = (text_hash(each, seed) for each in ids)
     return np.fromiter(hashes, np.uint64, len(ids))
 
 
