@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
-import lightgbm
 import numpy as np
 
 from ibex.entities.offers.features import candidates, page_features, price_features
@@ -19,22 +18,14 @@ from ibex.entities.offers.main_product import own_product
 from ibex.entities.offers.model import SHIPPED, Model, page_column
 from ibex.entities.offers.stated import in_meta_tags, stated_products
 from ibex.entities.offers.view import View
-from ibex.forest import LEAVES, Floats, Forest
+from ibex.learning.boosting import Boosting, fit_forest
+from ibex.learning.forest import Floats, Forest
 from ibex.web import Page
 from scripts.invented_offers import invented_pages
 from scripts.names.corpus import fold_of, pages_of, site_of, unparsed
 
 SETS = ("offers", "articles/*", "web", "sampled", "entities/*", "general")
 _INVENTED = 400
-_SETTINGS = {"objective": "binary", "num_leaves": LEAVES, "learning_rate": 0.08, "feature_fraction": 0.3}
-_SETTINGS |= {
-    "min_data_in_leaf": 10,
-    "lambda_l2": 3,
-    "max_bin": 63,
-    "num_threads": 1,
-    "verbose": -1,
-    "seed": 0,
-}
 
 
 @dataclass
@@ -87,8 +78,8 @@ def examples_of(pages: Sequence[Page], data: Path) -> Iterator[Example]:
 
 
 def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], trees: int) -> Forest:
-    rows = lightgbm.Dataset(table.T, np.array(labels), weight=np.array(weights))
-    return Forest.of_lightgbm(lightgbm.train(_SETTINGS, rows, trees).dump_model())
+    how = Boosting(trees, rate=0.08, leaf_cases=10, feature_share=0.3, shrinkage=3)
+    return fit_forest(table, np.array(labels, float), np.array(weights), how)
 
 
 def _weights(examples: Sequence[Example]) -> list[float]:

@@ -2,9 +2,9 @@
 
 from lxml import etree
 
-from ibex.articles.fields.calendar import days_in
 from ibex.articles.hints import HINT, hints_of
 from ibex.web import Element
+from ibex.web.dates import days_in
 
 _MENU = HINT["menu"]
 _BYLINE = sum(HINT[name] for name in ("author", "byline"))

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ibex.errors import UsageError
-from ibex.forest import PARTS, Forest
 from ibex.formats import require_format
+from ibex.learning.forest import PARTS, Forest
 from ibex.userfiles import FilePath
 
 FORMAT = 2  # Raise it whenever a feature is added, dropped or changes its meaning.

@@ -14,7 +14,7 @@ from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import lay_out
 from ibex.articles.trimming import trimmed
 from ibex.errors import PageRefused
-from ibex.forest import Floats
+from ibex.learning.forest import Floats
 from ibex.web import Page, letters, parse_html
 
 MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.

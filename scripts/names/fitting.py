@@ -9,10 +9,10 @@ from ibex.entities.names.candidates import Candidates
 from ibex.entities.names.features import FEATURES, GROUPS, feature_table
 from ibex.entities.names.lexicon import Lexicon
 from ibex.entities.names.model import Model
-from ibex.entities.names.network import inputs_of
+from ibex.learning.descent import Choices, Descent, fit_ranker
+from ibex.learning.network import inputs_of
 from ibex.web import letters
 from scripts.names.corpus import FOLDS, Label
-from scripts.names.descent import Choices, Descent, fit_ranker
 from scripts.names.examples import Example
 from scripts.names.texts import SiteTexts
 

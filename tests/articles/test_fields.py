@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibex.articles import Extractor
-from ibex.articles.fields.calendar import day_of, days_in
 from ibex.articles.fields.names import names_in
 from ibex.web import Page
+from ibex.web.dates import day_of, days_in
 from tests.articles.pages import PARAGRAPHS, TITLE, article, paragraphs
 
 extractor = Extractor()

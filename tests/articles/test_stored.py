@@ -57,8 +57,8 @@ def test_a_stored_table_opens(sample, tmp_path):
 
 def write_model():
     from ibex.articles.training import fit
-    from ibex.articles.training.boosting import Boosting
     from ibex.articles.training.examples import Example
+    from ibex.learning.boosting import Boosting
     from ibex.web import Page
 
     examples = [

@@ -89,7 +89,7 @@ def test_blocks_are_labelled_from_the_article_text():
 
 
 def test_numpy_predicts_what_lightgbm_does(monkeypatch):
-    from ibex.articles.training.boosting import Boosting, fit_forest
+    from ibex.learning.boosting import Boosting, fit_forest
 
     boosters, real = [], lightgbm.train
     monkeypatch.setattr(lightgbm, "train", lambda *given: boosters.append(real(*given)) or boosters[0])

@@ -52,8 +52,8 @@ def original():
 @pytest.mark.parametrize(
     ("changes", "must", "may"),
     [
-        ({"forest.py": CODE}, {"articles", "index"}, {"harvest"}),
-        ({"articles/fields/months.txt": " "}, {"articles", "index"}, set()),
+        ({"learning/forest.py": CODE}, {"articles", "index", "harvest"}, {"attributes"}),
+        ({"articles/models.npz": " "}, {"articles", "index"}, set()),
         ({"attributes/outline.py": CODE}, {"attributes"}, set()),
         ({"ids/isbn.py": CODE}, {"harvest"}, set()),
         ({"archive/records.py": CODE}, ALL, set()),

@@ -28,7 +28,7 @@ def test_likeness_is_the_cosine_of_tf_idf_vectors():
 def test_stored_trees_score_as_lightgbm_does(rows):
     import lightgbm
 
-    from ibex.forest import Forest
+    from ibex.learning.forest import Forest
 
     table = np.random.default_rng(0).integers(-2, 4, (rows, 6)) / 2
     data = lightgbm.Dataset(table, table[:, 0] * table[:, 3] + table[:, 5])

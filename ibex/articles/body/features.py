@@ -10,7 +10,7 @@ from ibex.articles.body.cues import CUE_NAMES, cues_of
 from ibex.articles.body.measures import CAPITAL, COMMA, STOP, Measures
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
-from ibex.forest import Floats, Ints
+from ibex.learning.forest import Floats, Ints
 
 _FOREIGN = sum(
     HINT[name] for name in ("comment", "consent", "related", "popup", "invisible", "<footer>", "<aside>")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.layout import Layout
-from ibex.forest import Ints
+from ibex.learning.forest import Ints
 
 _KINDS = OTHER, WIDE, CAPITAL, DIGIT, STOP, COMMA, ELLIPSIS = range(7)
 _PUNCTUATION = {STOP: ".!?。！？।॥؟۔։።។။．", COMMA: ",;，、；،؛", ELLIPSIS: "…→"}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ibex.articles.fields.calendar import MAY_HOLD_DAY, days_in
 from ibex.articles.fields.names import MAX_BYLINE, labelled
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
 from ibex.web import Element, squeeze, text_of
+from ibex.web.dates import MAY_HOLD_DAY, days_in
 
 Byline = tuple[str, list[str], int | None]
 

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from ibex.articles.reading import Located
-from ibex.forest import Floats, Forest
+from ibex.learning.forest import Floats, Forest
 
 MAX_CANDIDATES = 100
 _UNSEEN = 100_000

@@ -2,8 +2,8 @@
 
 import re
 
-from ibex.articles.fields.calendar import days_in
 from ibex.articles.fields.people import looks_of
+from ibex.web.dates import days_in
 from ibex.web.people import clean_person
 
 

@@ -9,12 +9,12 @@ from itertools import islice
 import numpy as np
 
 from ibex.articles.body.measures import DIGIT
-from ibex.articles.fields.calendar import MAY_HOLD_DAY, day_in_address, day_of, days_in
 from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
-from ibex.forest import Forest
+from ibex.learning.forest import Forest
 from ibex.web import host_of
+from ibex.web.dates import MAY_HOLD_DAY, day_in_address, day_of, days_in
 
 PUBLISHED_SIGNS = ("item published", "page published", "meta published", "marked published", "said published")
 UPDATED_SIGNS = ("item updated", "meta updated", "marked updated", "said updated")

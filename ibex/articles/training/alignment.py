@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ibex.forest import Floats
+from ibex.learning.forest import Floats
 from ibex.web import squeeze
 
 # Scripts without spaces are matched by character.

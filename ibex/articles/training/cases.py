@@ -16,7 +16,7 @@ from ibex.articles.reading import Reading
 from ibex.articles.training.alignment import UNKNOWN, from_content, from_snippets
 from ibex.articles.training.examples import Example
 from ibex.articles.training.variants import variants
-from ibex.forest import Floats
+from ibex.learning.forest import Floats
 from ibex.web import letters
 
 _LIGHTEST = 0.012  # Lighter blocks are sampled, and weigh this much: most blocks are plain menu entries.

@@ -10,11 +10,11 @@ from ibex.articles.fields.published import date_choices
 from ibex.articles.fields.title import title_choices
 from ibex.articles.models import Models
 from ibex.articles.reading import Located, Reading
-from ibex.articles.training.boosting import Boosting, fit_forest
 from ibex.articles.training.cases import Cases, body_cases, field_cases
 from ibex.articles.training.examples import Example
 from ibex.errors import PageRefused, UsageError
-from ibex.forest import Forest
+from ibex.learning.boosting import Boosting, fit_forest
+from ibex.learning.forest import Forest
 
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
 BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
@@ -60,4 +60,4 @@ def _fit(name: str, cases: list[Cases], how: Boosting, base: Models | None) -> F
     labels, weights = (
         np.concatenate([getattr(each, part) for each in cases]) for part in ("labels", "weights")
     )
-    return fit_forest(table, labels, weights, _ADAPTING if start else how, start)
+    return fit_forest(table, labels, weights / weights.mean(), _ADAPTING if start else how, start)

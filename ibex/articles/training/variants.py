@@ -10,7 +10,7 @@ from ibex.articles.body.measures import Measures
 from ibex.articles.hints import TAG_HINTS
 from ibex.articles.layout import Layout
 from ibex.articles.reading import Reading
-from ibex.forest import Floats
+from ibex.learning.forest import Floats
 
 
 def variants(

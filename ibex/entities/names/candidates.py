@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from ibex.entities.names.cleaning import name_between
 from ibex.entities.names.clues import Clue
-from ibex.entities.names.network import Floats
 from ibex.entities.names.passages import CUT, FAR, LINK_PATH, REFERENCES, Batch, Place, Traits
 from ibex.entities.names.spans import Spans
 from ibex.entities.names.tokens import Hashes, Ints, Tokens, mixed
 from ibex.ids.protocol import THINGS
+from ibex.learning.forest import Floats
 
 
 class Candidates:

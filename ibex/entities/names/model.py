@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from ibex.entities.names.lexicon import Lexicon
-from ibex.entities.names.network import Network, Ranker
-from ibex.formats import require_format
+from ibex.learning.network import Network, Ranker
+from ibex.learning.storing import save_arrays, stored_arrays
 
 FORMAT = 3
 SHIPPED = Path(__file__).with_name("model.npz")
@@ -26,23 +26,18 @@ class Model:
     crawl: Mapping[str, float] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        arrays: dict[str, Any] = {"format": FORMAT, "crawl": json.dumps(self.crawl), **vars(self.lexicon)}
+        arrays: dict[str, Any] = {"crawl": json.dumps(self.crawl), **vars(self.lexicon)}
         for name in _RANKERS:
-            for stage, network in getattr(self, name)._asdict().items():
-                arrays |= {f"{name}.{stage}.{part}": values for part, values in vars(network).items()}
-        with path.open("wb") as file:
-            np.savez_compressed(file, **arrays)
+            arrays[name] = {stage: vars(network) for stage, network in getattr(self, name)._asdict().items()}
+        save_arrays(path, FORMAT, arrays)
 
 
 @cache
 def load_model(path: Path = SHIPPED) -> Model:
-    with np.load(path) as arrays:
-        require_format(path, int(arrays["format"]), FORMAT)
-
-        def network(name: str) -> Network:
-            return Network(*(arrays[f"{name}.{part.name}"] for part in fields(Network)))
-
-        things, people = (Ranker(network(f"{name}.screen"), network(f"{name}.judge")) for name in _RANKERS)
+    with stored_arrays(path, "a name model", FORMAT) as arrays:
+        things, people = (
+            Ranker(*(Network(**arrays[name][stage]) for stage in Ranker._fields)) for name in _RANKERS
+        )
         return Model(Lexicon(arrays["words"], arrays["phrases"]), things, people, crawl_weights(path))
 
 

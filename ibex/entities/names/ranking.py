@@ -10,10 +10,11 @@ from ibex.entities.names.candidates import Candidates
 from ibex.entities.names.clues import STATED, Clue, clue_names
 from ibex.entities.names.features import FEATURES, GROUPS, feature_table
 from ibex.entities.names.model import Model
-from ibex.entities.names.network import Floats, Network, chances, hopeful, inputs_of
 from ibex.entities.names.passages import Batch
 from ibex.entities.names.tokens import Ints
 from ibex.ids.protocol import THINGS
+from ibex.learning.forest import Floats
+from ibex.learning.network import Network, chances, hopeful, inputs_of
 from ibex.web import letters
 from ibex.web.text import is_same_name
 

@@ -12,7 +12,7 @@ from stringzilla import contains
 from ibex.entities.offers import words
 from ibex.entities.offers.printed import Printed
 from ibex.entities.offers.view import View
-from ibex.forest import Floats
+from ibex.learning.forest import Floats
 from ibex.web.model import BREAK, Element
 from ibex.web.model.blocks import BOLD, LINK
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ibex.forest import PARTS, Floats, Forest
-from ibex.formats import require_format
+from ibex.learning.forest import Floats, Forest
+from ibex.learning.storing import save_arrays, stored_arrays
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("model.npz")
@@ -20,23 +19,13 @@ class Model:
     pages: Forest
 
     def save(self, path: Path) -> None:
-        arrays: dict[str, Any] = {"format": FORMAT}
-        for name, forest in vars(self).items():
-            arrays |= {f"{name}.{part}": values for part, values in forest.arrays().items()}
-        with path.open("wb") as file:
-            np.savez_compressed(file, **arrays)
+        save_arrays(path, FORMAT, {name: forest.arrays() for name, forest in vars(self).items()})
 
 
 @cache
 def load_model(path: Path = SHIPPED) -> Model:
-    with np.load(path) as arrays:
-        require_format(path, int(arrays["format"]), FORMAT)
-        return Model(
-            *(
-                Forest.of_arrays({part: arrays[f"{name}.{part}"] for part in PARTS})
-                for name in ("prices", "pages")
-            )
-        )
+    with stored_arrays(path, "an offer model", FORMAT) as arrays:
+        return Model(Forest.of_arrays(arrays["prices"]), Forest.of_arrays(arrays["pages"]))
 
 
 def page_column(of_page: list[float], of_prices: Floats, chances: Floats) -> Floats:

@@ -8,32 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from ibex.extras import needing_openmp
-from ibex.forest import Forest
+from ibex.learning.boosting import Boosting, fit_ranking_forest
 from ibex.search.ranking.matching import Array
 from ibex.search.ranking.model import DEFAULT, Ranker, matrix
 from ibex.search.ranking.retrieval import Candidates
 
-with needing_openmp():
-    import lightgbm
-
 # How firmly the weights are held to the default ones. A few queries must not move them far.
 PRIOR = 15.0
 DEFAULT_SCALE = 4.0
-TREES = 60
-_BOOSTING = {
-    "objective": "lambdarank",
-    "learning_rate": 0.02,
-    "num_leaves": 8,
-    "min_data_in_leaf": 50,
-    "feature_fraction": 0.3,
-    "lambda_l2": 10.0,
-    "max_bin": 63,
-    "label_gain": list(range(31)),
-    "num_threads": 1,
-    "deterministic": True,
-    "verbosity": -1,
-}
+_BOOSTING = Boosting(trees=60, rate=0.02, leaf_cases=50, feature_share=0.3, leaves=8, shrinkage=10)
 
 
 @dataclass(frozen=True)
@@ -50,8 +33,7 @@ def fit(examples: Sequence[Example], setting: dict[str, Any]) -> Ranker:
     weights = _linear(
         table, grades, sizes, DEFAULT_SCALE * np.array([DEFAULT.get(name, 0) for name in names])
     )
-    data = lightgbm.Dataset(table, grades, group=sizes, init_score=table @ weights)
-    trees = Forest.of_lightgbm(lightgbm.train(_BOOSTING, data, TREES).dump_model())
+    trees = fit_ranking_forest(table.T, grades, sizes, table @ weights, _BOOSTING)
     return Ranker(dict(zip(names, weights.tolist(), strict=True)), trees, setting)
 
 

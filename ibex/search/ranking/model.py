@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ibex.errors import UsageError
-from ibex.forest import Forest
+from ibex.learning.forest import Forest
 from ibex.search.ranking.matching import Array, Features
 from ibex.search.store.folder import RANKER, read_own_json, write_own_json
 

@@ -9,7 +9,7 @@ from ibex.entities.names.features.groups import FEATURES, GROUPS
 from ibex.entities.names.features.of_passages import of_passages
 from ibex.entities.names.features.of_words import of_words
 from ibex.entities.names.lexicon import Lexicon
-from ibex.entities.names.network import Floats
+from ibex.learning.forest import Floats
 
 __all__ = ["FEATURES", "GROUPS", "feature_table"]
 

@@ -11,9 +11,9 @@ from ibex.entities.names.candidates import Candidates
 from ibex.entities.names.features import groups
 from ibex.entities.names.features.groups import Columns
 from ibex.entities.names.lexicon import SCALE, Lexicon, phrase_buckets
-from ibex.entities.names.network import Floats
 from ibex.entities.names.passages import REFERENCES
 from ibex.entities.names.tokens import Ints
+from ibex.learning.forest import Floats
 
 _WINDOW = 3  # Words on each side.
 

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.entities.names.tokens import Ints
-
-Floats = NDArray[np.float32]
+from ibex.learning.forest import Floats, Ints
 
 INPUT_STEPS, WEIGHT_STEPS = 16, 1024  # To a unit.
 _HOPELESS = 3e-3  # By the screen. So low a share of the chance is not worth a closer look.

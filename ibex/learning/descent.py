@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ibex.entities.names.network import INPUT_STEPS, WEIGHT_STEPS, Network, Ranker, chances, hopeful
+from ibex.learning.network import INPUT_STEPS, WEIGHT_STEPS, Network, Ranker, chances, hopeful
 
 _CHOICES_A_STEP = 64
 _EFFORT = 6

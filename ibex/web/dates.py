@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from ibex.web.lexicon import plain
 
-_MONTHS = {  # A line for each month, from scripts/make_month_names.py.
+_MONTH_NAMES = Path(__file__).parent / "lexicon" / "months.txt"  # A line for each month.
+_MONTHS = {
     name: month
-    for month, names in enumerate(Path(__file__).with_name("months.txt").read_text("utf-8").splitlines(), 1)
+    for month, names in enumerate(_MONTH_NAMES.read_text("utf-8").splitlines(), 1)
     for name in names.split()
 }
 _NAME = r"[^\s\d.,،/|:;()-]{2,14}+(?:\.[ก-ฮ])?"  # Thai shortens a month to two parts.

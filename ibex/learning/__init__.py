@@ -1,0 +1,1 @@
+"""Fit, apply and store the models of every feature."""
