@@ -13,8 +13,10 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 
+from ibex.attributes.words import FILE, FORMAT
+from ibex.learning.storing import save_arrays
+
 MODEL = "Xenova/all-MiniLM-L6-v2"
-TARGET = Path(__file__).parents[1] / "ibex" / "attributes" / "words.npz"
 DIMENSIONS = 96
 BATCH = 256
 
@@ -36,9 +38,7 @@ def main() -> None:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     # Sixty-odd levels lose nothing that matters, and compress well.
     levels = np.round(vectors * 64).astype(np.int8)
-    np.savez_compressed(
-        TARGET, format=1, words=np.frombuffer(" ".join(words).encode(), np.uint8), vectors=levels
-    )
+    save_arrays(FILE, FORMAT, {"words": np.frombuffer(" ".join(words).encode(), np.uint8), "vectors": levels})
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from benchmarks.measure import Check, report
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.model import Model, Seed
-from ibex.attributes.outline import Outline, outline_of
+from ibex.attributes.nodes import outline_of
+from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Weights, shipped_weights
 from ibex.attributes.scoring import Evaluation, is_right, score
 from ibex.attributes.seeds import learn_seed
@@ -52,7 +53,7 @@ def load_sites(shared: Path, vertical: str) -> list[Site]:
         for row in read_table(path, {"url": [], "attribute": [], "value": []}, ["url"]).rows:
             labels[row["url"]][row["attribute"]].append(row["value"])
         [shard] = list_shards([str(path.with_suffix(".warc.gz"))])
-        pages = [outline_of(page.url, page.tree, stated_by(page)[1]) for page in read_pages(shard, ReadLog())]
+        pages = [outline_of(page, stated_by(page)[1]) for page in read_pages(shard, ReadLog())]
         sites.append(Site(path.stem, pages, {url: dict(values) for url, values in labels.items()}))
     return sites
 
@@ -62,9 +63,7 @@ def load_web(shared: Path, held_out: bool) -> Site:
     shards = list_shards([str(shared / "data" / "web" / "crawl")])
     pages = (page for shard in shards for page in read_pages(shard, ReadLog()))
     chosen = (page for page in pages if crc32(page.domain.encode()) % 3 == held_out)
-    return Site(
-        "web", [outline_of(page.url, page.tree, stated_by(page)[1]) for page in chosen], defaultdict(dict)
-    )
+    return Site("web", [outline_of(page, stated_by(page)[1]) for page in chosen], defaultdict(dict))
 
 
 @dataclass

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ibex.attributes.values import KINDS, SIGNS
+from ibex.attributes.kinds import KINDS, values_in
 from ibex.attributes.words import row_of, unit, vectors_at
 
 _READ = 80  # Characters of a value. Its start says enough about a long one.
@@ -15,7 +15,7 @@ _SHAPES = 512
 _WORD_OR_END = re.compile(r"[^\W\d_]+|\n")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")
 _YEARS = re.compile(r"(?:(?:1[89]|20)\d\d\n?)+")
-_DATE, _PHONE = map(list(KINDS).index, ("date", "phone"))
+_DATE, _PHONE = map(KINDS.index, ("date", "phone"))
 _END, _LOWER, _UPPER, _FIGURE, _SPACE, _OTHER = range(6)
 
 
@@ -103,9 +103,9 @@ class Content:
             figures = sum(map(str.isdigit, values[0]))
             if figures > max(8, 0.7 * len(values[0])):  # A code, whose length says more than its value.
                 self.magnitude[index] = 3 * figures
-        for column, (kind, pattern) in enumerate(KINDS.items()):
-            if (has_digits or kind == "address") and SIGNS[kind].search(text):
-                matched = sum(len(match[0]) for match in pattern.finditer(text))
+        for column, kind in enumerate(KINDS):
+            if has_digits or kind == "address":
+                matched = sum(map(len, values_in(text, kind)))
                 self.kinds[index, column] = matched / (len(text) - len(values) + 1)
         if not has_digits:
             return

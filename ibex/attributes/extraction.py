@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,9 +17,22 @@ from ibex.errors import UsageError
 from ibex.userfiles import FilePath, utf8_path
 
 if TYPE_CHECKING:
-    from ibex.engine import Parts, RunKeywords, RunSummary, Table
+    from ibex.engine import Parts, RunKeywords, Table
 
 NAME = "attributes"
+
+
+@dataclass(frozen=True)
+class AttributesSummary(engine.RunSummary):
+    has_model: bool
+
+    def __str__(self) -> str:
+        if self.has_model or not self.pages or any(self.rows[NAME].values()):
+            return super().__str__()
+        return (
+            f"{super().__str__()}\nNo page has schema.org markup about its main item. "
+            "Label about ten pages of one site, run `ibex attributes learn`, and pass its model with --model."
+        )
 
 
 def extract(
@@ -28,7 +42,7 @@ def extract(
     model: FilePath | None = None,
     bootstrap: bool = False,
     **options: Unpack[RunKeywords],
-) -> RunSummary:
+) -> AttributesSummary:
     """Write each page's attributes to `out`/attributes. Without a model, schema.org markup teaches."""
     if bootstrap and model is None:
         raise UsageError("bootstrapping needs a model; without one, sites with markup are the seeds already")
@@ -41,7 +55,8 @@ def extract(
         settings={"model": learnt and hashlib.sha256(learnt.to_bytes()).hexdigest(), "bootstrap": bootstrap},
         slow_reduce=True,
     )
-    return engine.map_shards(job, inputs, out, engine.RunOptions.of(**options))
+    summary = engine.map_shards(job, inputs, out, engine.RunOptions.of(**options))
+    return AttributesSummary(**vars(summary), has_model=learnt is not None)
 
 
 def _reduce(model: Model | None, bootstrap: bool, parts: Parts) -> dict[str, Table]:

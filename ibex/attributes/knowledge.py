@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from ibex.attributes.content import Content
+from ibex.attributes.kinds import KINDS, kind_of
 from ibex.attributes.locators import is_label
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
-from ibex.attributes.values import KINDS, kind_of
 from ibex.attributes.words import Phrases, both, stems_near
 from ibex.web import letters
 

@@ -9,7 +9,8 @@ from difflib import get_close_matches
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.attributes.labels import Label, address_key, read_labels
 from ibex.attributes.model import Model, refuse_to_overwrite
-from ibex.attributes.outline import Outline, outline_of
+from ibex.attributes.nodes import outline_of
+from ibex.attributes.outline import Outline
 from ibex.attributes.seeds import Labelled, learn_seed
 from ibex.attributes.sightings import PageIndex
 from ibex.attributes.spelling import as_shown
@@ -109,7 +110,7 @@ def _read(
             example = example or page.url
             if (key := address_key(page.url)) in wanted:
                 try:
-                    captures[key].append(outline_of(page.url, page.tree, stated_by(page)[1]))
+                    captures[key].append(outline_of(page, stated_by(page)[1]))
                 except PageRefused as refusal:
                     problems.append(f"{shard.uri} ({page.url}): refused: {refusal}")
         problems += [f"{problem.uri}: {problem.kind}: {problem.cause}" for problem in log.problems]

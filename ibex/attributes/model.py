@@ -7,8 +7,9 @@ from typing import Any, get_args, get_origin
 
 import orjson
 
+from ibex.attributes.kinds import KINDS
 from ibex.attributes.locators import Locator
-from ibex.attributes.values import KINDS, Cut
+from ibex.attributes.values import Cut
 from ibex.errors import IbexError, UsageError
 from ibex.formats import require_format
 from ibex.userfiles import FilePath, output_file

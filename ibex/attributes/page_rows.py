@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import orjson
 import pyarrow as pa
 
-from ibex.attributes.outline import outline_of
+from ibex.attributes.nodes import outline_of
 from ibex.attributes.stated import stated_by
 from ibex.web import Page
 
@@ -29,7 +29,7 @@ def outline_rows(has_model: bool, page: Page, counts: Counter[str]) -> Iterator[
     kind, stated = stated_by(page)
     counts["pages_with_markup"] += bool(stated)
     # When markup supplies the labels, it must stay out of the text that they are looked for in.
-    outline = outline_of(page.url, page.tree, stated if has_model else {}).pack()
+    outline = outline_of(page, stated if has_model else {}).pack()
     markup = b"" if has_model or not stated else orjson.dumps(stated)
     order = zlib.crc32(page.url.encode(errors="replace"))
     size = len(outline) + len(markup)

@@ -4,10 +4,11 @@ import numpy as np
 
 from ibex.attributes.columns import Grid
 from ibex.attributes.fields import Field
+from ibex.attributes.kinds import kind_of
 from ibex.attributes.model import Rule
 from ibex.attributes.ranking import Ranking, Shortlist
 from ibex.attributes.templates import run_after
-from ibex.attributes.values import kind_of, split_list
+from ibex.attributes.values import split_list
 
 LEAST_CONFIDENCE = 0.25
 _ADJACENT = 1.0  # As a distance. Neighbouring values are one attribute's list, not a list of things.

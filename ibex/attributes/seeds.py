@@ -6,13 +6,14 @@ import numpy as np
 
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.fields import Field, Layout, fields_of, shared
+from ibex.attributes.kinds import kind_of
 from ibex.attributes.knowledge import kinds_named
 from ibex.attributes.likeness import hint_of
 from ibex.attributes.model import LAYOUT_MEASURES, Profile, Rule, Seed, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.sightings import Sighting, sightings_of
 from ibex.attributes.templates import group_by_template
-from ibex.attributes.values import Cut, around_emails, kind_of
+from ibex.attributes.values import Cut, around_emails
 from ibex.web import letters, squeeze
 
 Labelled = tuple[Outline, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.

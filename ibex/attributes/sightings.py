@@ -9,12 +9,12 @@ from itertools import accumulate
 from ibex.attributes import outline
 from ibex.attributes.columns import Column, Grid
 from ibex.attributes.fields import Field, field_of
+from ibex.attributes.kinds import KINDS
 from ibex.attributes.locators import line_from
 from ibex.attributes.model import Rule
 from ibex.attributes.outline import Outline
 from ibex.attributes.templates import run_after
 from ibex.attributes.values import (
-    KINDS,
     WHOLE,
     Cut,
     around_emails,

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable, Set
-from datetime import datetime
 
-from dateutil import parser
-
+from ibex.attributes.kinds import dates_in, values_in
 from ibex.attributes.sightings import PageIndex
-from ibex.attributes.values import KINDS
 from ibex.web import letters
 
 _AMOUNT = re.compile(r"\D{0,4}?(\d[\d., ]*?)(?:[.,](\d\d?))?\D{0,4}")
-_DATE = re.compile(rf"(?:{KINDS['date'].pattern}|(?:\d\d?-)?[a-z]{{3}}-\d\d)(?:[T ]\d\d?:.*)?", re.IGNORECASE)
 _FIGURES = re.compile(r"[\d.,\s]")
 _CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _TIME = re.compile(r"[T ]\d\d?:.*")
+_SPREADSHEET_MONTH = re.compile(r"[A-Za-z]{3}-\d\d")  # As in May-10.
 
 
 def as_shown(value: str, index: PageIndex) -> str:
@@ -23,9 +20,9 @@ def as_shown(value: str, index: PageIndex) -> str:
         return value
     kind, readings = _kind_and_reader(value)
     if meant := readings(value):
-        for match in KINDS[kind].finditer("\n".join(index.page.texts)):
-            if readings(match[0]) & meant:
-                return match[0]
+        for shown in (part for text in index.page.texts for part in values_in(text, kind)):
+            if readings(shown) & meant:
+                return shown
     return value
 
 
@@ -33,26 +30,19 @@ def means_the_same(label: str, value: str) -> bool:
     """Whether both are one day, or one amount with no difference in currency or unit."""
     kind, readings = _kind_and_reader(label)
     if kind == "date":
-        return bool(_DATE.fullmatch(value) and readings(label) & readings(value))
+        return bool(readings(label) & readings(value))
     units = {_CURRENCIES.get(unit, unit) for text in (label, value) if (unit := _FIGURES.sub("", text))}
     return len(units) < 2 and bool(readings(label) & readings(value))
 
 
 def _kind_and_reader(label: str) -> tuple[str, Callable[[str], Set[object]]]:
-    return ("date", _dates) if _DATE.fullmatch(label) else ("money", _amounts)
+    return ("date", _dates) if _dates(label) else ("money", _amounts)
 
 
 def _dates(text: str) -> Set[object]:
-    """Every day that the text may mean: the page decides between 1 February and 2 January."""
-    text = re.sub(r"^(?=[A-Za-z]{3}-\d\d$)", "1-", _TIME.sub("", text))  # A spreadsheet's May-10 is a month.
-    orders = (False,) if text[:4].isdigit() else (False, True)
-    try:
-        return {
-            parser.parse(text, default=datetime(2000, 1, 1), dayfirst=order, ignoretz=True)
-            for order in orders
-        }
-    except (ValueError, OverflowError):
-        return set()
+    """Every day that the whole text may mean: the page decides between 1 February and 2 January."""
+    text = f"1-{text}" if _SPREADSHEET_MONTH.fullmatch(text) else _TIME.sub("", text)
+    return {day for date in dates_in(text) if date.end - date.start == len(text) for day in date.readings}
 
 
 def _amounts(text: str) -> Set[object]:

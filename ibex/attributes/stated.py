@@ -2,15 +2,18 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import stringzilla
 
-from ibex.web import Item, Page, json_ld, letters, microdata, squeeze, text_of, walk_items
+from ibex.web import Page, letters, squeeze
+from ibex.web.model import Document, Item
+from ibex.web.model.blocks import text_of
+from ibex.web.model.items import listed, local_name
 
-_SCOPE_SIGNS = (b"temscope", b"temScope", b"ITEMSCOPE", b"typeof=")
+Fields = dict[str, Any]
+
 _ABOUT_THE_PAGE = re.compile(
     r"WebSite|(?:Web|Item|Collection|About|Contact|Profile|SearchResults|FAQ|QA)Page|\w*List|ListItem"
     r"|WP\w+|Blog|SiteNavigationElement|ImageObject|SearchAction|Comment|\w*Rating"
@@ -45,21 +48,17 @@ _MAX_NESTING = 4
 
 def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
     """The type of the page's main item, and its values by attribute. A list of items has no main one."""
-    # Far quicker than a search of the tree.
+    # Far quicker than reading the items.
     if not stringzilla.contains(page.source, b"schema"):
         return "", {}
-    found = json_ld(page.tree)
-    if any(stringzilla.contains(page.source, sign) for sign in _SCOPE_SIGNS):
-        found += microdata(page.tree)
-    if not found:
-        return "", {}
-    by_id = {str(item["@id"]): item for item in walk_items(found) if "@id" in item and len(item) > 2}
-    inner = [main for item in found for main in _listed(item.get("mainEntity")) if isinstance(main, dict)]
-    things = [item for item in (*found, *inner[:1]) if not _ABOUT_THE_PAGE.fullmatch(_type_of(item))]
-    described = [(_type_of(item), values) for item in things if (values := _values_of(item, by_id))]
+    document = page.document
+    things = [item for item in document.items if _may_be_main(item)]
+    _add_descriptions(document, things)
+    described = [(_type_of(item.fields), values) for item in things if (values := _values_of(item.fields))]
     if not described:
         return "", {}
-    headings = [letters(text_of(node)) for tag in ("title", "h1") for node in islice(page.tree.iter(tag), 1)]
+    h1 = next((heading for heading in document.blocks.headings if heading.tag == "h1"), None)
+    headings = [letters(document.title), letters(document.blocks.text_of(h1)) if h1 else ""]
 
     def named(values: Mapping[str, list[str]]) -> bool:
         name = _name_of(values)
@@ -88,47 +87,72 @@ def _name_of(values: Mapping[str, list[str]]) -> str:
     return letters((values.get("name") or values.get("title") or [""])[0])
 
 
-def _type_of(item: Item) -> str:
-    return _VOCABULARY.sub("", str((_listed(item.get("@type")) or [""])[0]))[:60]
+def _may_be_main(item: Item) -> bool:
+    if item.syntax not in ("json-ld", "microdata") or _ABOUT_THE_PAGE.fullmatch(_type_of(item.fields)):
+        return False
+    if item.parent is None:
+        return True
+    if item.key == "mainEntity":
+        return listed(item.parent.fields.get("mainEntity"))[0] is item.fields or "@id" in item.fields
+    # An item of the top level has moved below the first that refers to it.
+    return "@id" in item.fields and not any(
+        each is item.fields for each in listed(item.parent.fields.get(item.key))
+    )
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+def _add_descriptions(document: Document, things: Sequence[Item]) -> None:
+    """Microdata's items leave out the text of a description. Each gets the first in a scope of its type."""
+    lacking = {
+        item.fields["@type"]: item.fields
+        for item in reversed(things)
+        if item.syntax == "microdata" and not any(listed(item.fields.get("description", True)))
+    }
+    for node in document.with_attributes(["itemprop"]) if lacking else ():
+        if node.attrs.get("itemprop") == "description":
+            around = document.blocks.place_of(node.parent or node)[0].lineage()
+            kind = next(filter(None, (element.get("itemtype") for element in around)), "")
+            if fields := lacking.pop(kind, None):
+                fields["description"] = text_of(node)
+        if not lacking:
+            return
 
 
-def _values_of(item: Item, by_id: Mapping[str, Item], depth: int = 0) -> dict[str, list[str]]:
+def _type_of(fields: Fields) -> str:
+    return local_name(str((listed(fields.get("@type")) or [""])[0] or ""))[:60]
+
+
+def _values_of(item: Fields, depth: int = 0) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     nested: dict[str, list[str]] = {}
     for key, given in item.items():
-        parts = _listed(given)[: _MAX_NESTED if depth or key in _OPENED else None]
+        parts = listed(given)[: _MAX_NESTED if depth or key in _OPENED else None]
         if key in _OPENED or key == "additionalProperty":
             for part in reversed([part for part in parts if isinstance(part, dict) and depth < _MAX_NESTING]):
-                inner = _values_of(by_id.get(str(part.get("@id")), part), by_id, depth + 1)
+                inner = _values_of(part, depth + 1)
                 name = inner.pop("name", [""])[0]
                 if key in _OPENED:
                     nested |= {name: texts for name, texts in inner.items() if name != "description"}
                 elif name and "value" in inner:
                     nested[_snake_case(name)] = inner["value"]
         elif key[:1].isalpha() and key not in _NO_ATTRIBUTES:
-            texts = list(dict.fromkeys(text for part in parts for text in _texts(part, by_id, depth) if text))
+            texts = list(dict.fromkeys(text for part in parts for text in _texts(part, depth) if text))
             if texts and not _NO_DATE.match(texts[0]):
                 values.setdefault(_RENAMED.get(key) or _snake_case(key), texts)
     return nested | values
 
 
-def _texts(value: Any, by_id: Mapping[str, Item], depth: int) -> Iterator[str]:
+def _texts(value: Any, depth: int) -> Iterator[str]:
     if isinstance(value, str | int | float):
         text = str(value).lower() if isinstance(value, bool) else str(value)
         text = squeeze(_TAG.sub(" ", html.unescape(html.unescape(text))))  # Some templates escape twice.
         yield _VOCABULARY.sub("", text.encode(errors="replace").decode())
     elif isinstance(value, dict) and depth < _MAX_NESTING:
-        item = by_id.get(str(value.get("@id")), value)
 
         def first(*keys: str) -> str:
-            parts = (part for key in keys for part in _listed(item.get(key))[:1])
-            return next((text for part in parts for text in _texts(part, by_id, depth + 1) if text), "")
+            parts = (part for key in keys for part in listed(value.get(key))[:1])
+            return next((text for part in parts for text in _texts(part, depth + 1) if text), "")
 
-        if any(key in item for key in _ADDRESS):
+        if any(key in value for key in _ADDRESS):
             yield ", ".join(filter(None, map(first, _ADDRESS)))
         elif amount := first("value", "@value"):
             yield squeeze(f"{amount} {first('unitText', 'currency')}")

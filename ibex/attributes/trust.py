@@ -1,17 +1,16 @@
 """How far to trust what markup states. Templates fill in defaults that the page itself does not show."""
 
-import re
 from collections.abc import Callable, Mapping
 from itertools import compress
 
 from ibex.attributes.outline import H1, Outline
 from ibex.attributes.templates import Found
 from ibex.web import letters
+from ibex.web.dates import day_of, days_in
 
 # Shares of right values on the articles of the Web Content Extraction Benchmark.
 USUAL = 0.9
 UNSHOWN = {"name": 0.1, "author": 0.7, "date": 0.55}
-_DAY = re.compile(r"(\d{4})-\d\d-0?(\d\d?)")
 
 
 def with_confidence(stated: Mapping[str, list[str]], page: Outline) -> Found:
@@ -36,11 +35,14 @@ def _shows_text(page: Outline, text: str) -> bool:
 
 
 def _shows_date(page: Outline, date: str) -> bool:
-    """Whether one text has the year and the day. That holds however a language spells the month."""
-    if not (parts := _DAY.match(date)):
+    if not (day := day_of(date)):
         return _shows_text(page, date)
-    year, day = parts[1], int(parts[2])
-    return any(re.search(rf"(?<!\d)0?{day}(?!\d)", text) for text in page.texts if year in text)
+    return any(
+        day in (shown.iso, shown.swapped)
+        for text in page.texts
+        if day[2:4] in text
+        for shown in days_in(text)
+    )
 
 
 # Other attributes, such as a currency or a stock status, are codes that a page has no reason to show.

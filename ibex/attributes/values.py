@@ -6,36 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
-# In English, German, French, Spanish, Italian, Portuguese and Dutch.
-_MONTH = (
-    r"(?:j[aä]n|f[eé][bv]|m[aä]r|maa|a[bpv]r|ma[giy]|mei|ju[iln]|aug|ago|aoû|se[pt]|o[cktu]t|nov|d[eéi][cz]"
-    r"|ene|gen|giu|lug)[a-zç]{0,6}\.?"
-)
-_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
-_AMOUNT = r"\d{1,9}(?:[., ]\d{3}){0,4}(?:[.,]\d\d?)?"
-# Kinds of value that look alike in every vertical, and unlike each other, however a site spells them.
-KINDS = {
-    "date": re.compile(
-        rf"\b(?:(?:{_DAY}(?: de)?[ -])?{_MONTH}(?: {_DAY}| de)?,?[ -]\d{{4}}"
-        r"|\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d))(?![\d-])",
-        re.IGNORECASE,
-    ),
-    "money": re.compile(rf"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|Rs\.?)) ?{_AMOUNT}|\b{_AMOUNT} ?(?:[€£]|USD|EUR|GBP)"),
-    "phone": re.compile(
-        r"(?<![\d-])(?:(?:\+?1[ .-])?\(?\d{3}(?:\) ?-?|[ ./-] ?)\d{3}[ .-]\d{4}"
-        r"|\+\d[\d ().-]{7,16}\d)(?![\d-])"
-    ),
-    "address": re.compile(
-        r"(?:https?://|\bwww\.)\S+|\b[a-z][\w.-]{1,60}\.(?:com|org|net|edu|gov)\b(?:/\S*)?"
-    ),
-}
-# A quick test for each kind, since its pattern is slow to fail.
-SIGNS = {
-    "date": re.compile(r"\d\d(?:\d\d|[-/.]\d)|[-/.]\d\d"),
-    "money": re.compile(r"[$€£¥₹]|USD|EUR|GBP|Rs"),
-    "phone": re.compile(r"\d{3}[ .-]\d{4}|\+\d"),
-    "address": re.compile(r"\.(?:com|org|net|edu|gov)|://|www"),
-}
+from ibex.attributes.kinds import kind_of, values_in
+from ibex.web.people import clean_person
+
 _PIECES = re.compile(r" [|•·–—/»>-]+ |[;|•·()\[\]]")
 # Looks ahead, so that "Big Press List price:" yields each of the labels that might end there.
 _INLINE_LABEL = re.compile(
@@ -47,11 +20,18 @@ _LEAD_IN = re.compile(
     r"(?:\D[^:：]{0,39}+(?<! \d)(?<! \d\d)[:：](?!//)|(?:\w++ ){0,2}(?:[Bb]y|BY|on|from|von|par|por) )"
 )
 _TRAILER = re.compile(r" [|•·–—:-]+ .*")
-_LIST_SEPARATOR = re.compile(r"[,;|/•·](?! ?(?:Jr|Sr|Inc|Ltd|LLC|Ph\.?D|M\.?D|II|III)\b)| and | & ")
+_LOCANT = r"(?:\d{1,3}[a-zA-Z]?|[^\W\d_]|cis|trans|alpha|beta)['′’″]*"
+# The first two branches pass over commas inside a value, as in "2,4-diene", "(2E,4E)-", "12,5 %" or "1,200".
+_LIST_SEPARATOR = re.compile(
+    rf"(?<!\w){_LOCANT}(?:,{_LOCANT}){{1,20}}[)\]]?[-‐‑–]"
+    r"|(?<!\d)(?<!\d,)(?:\d{1,3}(?:,\d{3})++|\d++,\d{1,3}+)(?!,?\d)"
+    r"|(?P<separator>[,;|/•·](?! ?(?:Inc|Ltd|LLC|III?)\b)| and | & )"
+)
 _EDGES = " :：,;|•·–—/»>*\u200b\u200e\u200f\ufeff"
 _LOWER_BOUND = re.compile(r"[ :：]*(> ?)(?=\d)")
 _EMAIL = re.compile(r"(?<!\S)(?=\S+?(?:[@＠]|%40)\S)\S+")  # The whole word, with whatever clings to it.
 _MAX_CUT_LENGTH = 200  # Longer text is prose, whose punctuation says nothing about a template.
+_LONGEST_SUFFIX = 6
 _NO_VALUE = frozenset({"", "n/a", "not available", "not specified", "not reported"})
 
 
@@ -76,8 +56,7 @@ class Cut(NamedTuple):
             pieces = text.split(self.separator) if self.separator else _pieces(text)
             text = pieces[self.piece] if -len(pieces) <= self.piece < len(pieces) else ""
         if self.kind:
-            match = KINDS[self.kind].search(text)
-            text = match[0] if match else ""
+            text = next(values_in(text, self.kind), "")
         return tidy(text)
 
 
@@ -110,16 +89,22 @@ def is_placeholder(value: str) -> bool:
     return len(value) < 16 and value.lower() in _NO_VALUE
 
 
-def kind_of(values: Sequence[str]) -> str:
-    """The kind that nearly all of the values wholly are, or ""."""
-    for kind, pattern in KINDS.items():
-        if sum(bool(pattern.fullmatch(value)) for value in values) >= 0.8 * len(values):
-            return kind
-    return ""
-
-
 def split_list(value: str) -> list[str]:
-    return [part for part in map(tidy, _LIST_SEPARATOR.split(value)) if part]
+    marks = [match for match in _LIST_SEPARATOR.finditer(value) if match["separator"]]
+    starts, ends = [0, *(mark.end() for mark in marks)], [*(mark.start() for mark in marks), len(value)]
+    items: list[tuple[int, int]] = []
+    for start, end in zip(starts, ends, strict=True):
+        if items and value[start - 1] == "," and _is_suffix(value[slice(*items[-1])], value[start:end]):
+            start = items.pop()[0]
+        items.append((start, end))
+    return [item for start, end in items if (item := tidy(value[start:end]))]
+
+
+def _is_suffix(name: str, word: str) -> bool:
+    """Whether the word is a degree, "Jr." or the like, and belongs to the name before it."""
+    if not 1 < len(word := word.strip()) <= _LONGEST_SUFFIX or not (person := clean_person(name)):
+        return False
+    return clean_person(f"{name} {word}") == person or clean_person(f"{name}, {word}") == f"{person} {word}"
 
 
 def around_emails(text: str) -> list[str]:
@@ -173,7 +158,7 @@ def finer_cuts(texts: Sequence[str], plain: Cut, kinds: Collection[str]) -> Iter
             ):
                 yield from (plain._replace(piece=at, separator=separator) for at in (0, 1))
     for kind in kinds:
-        if SIGNS[kind].search(values[0] + values[-1]) and KINDS[kind].search(joined):
+        if any(values_in(values[0], kind)) or (len(values) > 1 and any(values_in(values[-1], kind))):
             yield plain._replace(kind=kind)
     if plain is WHOLE and len(set(texts)) > 2:
         first_words = shared_start(texts).rpartition(" ")[0]

@@ -4,14 +4,15 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import chain, compress
+from pathlib import Path
 
 import numpy as np
 
-from ibex.formats import require_format
+from ibex.learning.storing import stored_arrays
 
 FORMAT = 1
+FILE = Path(__file__).with_name("words.npz")
 _STRANGER_ROWS = 8192
 _NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
@@ -23,8 +24,7 @@ _UNRELATED = 0.4  # Words with a lower cosine than this have nothing in common.
 
 @cache
 def _table() -> tuple[dict[str, int], np.ndarray]:
-    with (files(__package__) / "words.npz").open("rb") as file, np.load(file) as stored:
-        require_format("words.npz", stored["format"], FORMAT, "install ibex again")
+    with stored_arrays(FILE, "a table of word vectors", FORMAT) as stored:
         words, known = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
     # An unknown word gets a random direction, and so matches only itself.
     strangers = np.random.RandomState(0).randint(-8, 9, (_STRANGER_ROWS, known.shape[1])).astype(np.float32)

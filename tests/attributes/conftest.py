@@ -4,7 +4,7 @@ import pytest
 
 from ibex.attributes.knowledge import Knowledge
 from ibex.attributes.model import Model
-from ibex.attributes.outline import outline_of
+from ibex.attributes.nodes import outline_of
 from ibex.attributes.ranking import shipped_weights
 from ibex.attributes.seeds import learn_seed
 from ibex.attributes.sites import read_site
@@ -12,7 +12,7 @@ from ibex.web import Page
 
 
 def outlines(site):
-    return [outline_of(url, Page.from_text(html).tree, {}) for url, html in site.pages]
+    return [outline_of(Page.from_text(html, url), {}) for url, html in site.pages]
 
 
 def by_page(labels):

@@ -213,3 +213,32 @@ def other_pages(vertical, host, lists=6):
         main = f"<div class='text'><h1>{title}</h1><p>All that there is to say on {title.lower()} is here.</p></div>"
         pages.append((f"https://{host}/{title[:5].lower()}", frame(host, title, main, r)))
     return Site(pages, [])
+
+
+# No value has a caption, so a rule must hold a path. {own} is a class name that differs on each page.
+AWKWARD = {
+    "implied-tbody": "<table class=a><tr><td>{other}<td>{value}</table>",
+    "written-tbody": "<table class=a><tbody><tr><td>{other}<td>{value}</tbody></table>",
+    "both-tbodies": "<table class=a><tr><td><table><tbody>\n<tr><td>{other}<td>{value}</tbody></table></table>",
+    "no-steady-names": "<div class={own}><table><tr><td class={own}>{other}<td class={own}><u>{value}</u></table></div>",
+    "headers-above": "<table class=a><thead><tr><th>{own}<th>x{own}<tbody><tr><td>{other}<td>{value}</table>",
+    "comments": "<p class=a>{other}<!-- --> <!-- -->now<br>Out <!-- -->{value}<!-- --> here</p>",
+    "preformatted": "<pre class=a>{other}\n   Out {value} here\n</pre>",
+    "rare-tags": "<x-card><small id=b7><time>{other}</time><time>{value}</time></small></x-card>",
+    "choices": "<p class=a><select><option>{other}</select><span>{other}</span><span>{value}</span>",
+    "old-date": "<p class=a>{other} {value} {other}</p>",
+}
+
+
+def awkward_sites(numbers):
+    """One site for each piece of markup, with the pages of the given numbers."""
+    result = Site([], [])
+    for name, markup in AWKWARD.items():
+        for number in numbers:
+            r = random.Random(f"{name}{number}")
+            url, title, other = f"https://{name}.example/{number}", heading(r), person(r)
+            value = f"{r.choice(MONTHS)} {r.randint(1700, 1899)}" if name == "old-date" else person(r)
+            main = markup.format(value=value, other=other, own=f"c{'abcdefghi'[number]}")
+            result.pages.append((url, f"<title>{title}</title><body><h1>{title}</h1>{main}"))
+            result.labels += [(url, "title", title), (url, "value", value)]
+    return result

@@ -127,12 +127,14 @@ def test_markup_teaches_sites_without_it(tmp_path):
     )
 
 
-def test_nothing_found_is_an_empty_table(tmp_path):
+def test_nothing_found_is_an_empty_table_and_names_the_next_step(tmp_path, model):
     crawl = write_warc(
         tmp_path / "crawl.warc.gz", [*site(player, "a.example", "table").pages, ("http://b.example/", " ")]
     )
-    assert run("extract", crawl, "--out", tmp_path / "out").exit_code == 0
+    result = run("extract", crawl, "--out", tmp_path / "out")
+    assert (result.exit_code, "run `ibex attributes learn`" in result.stdout) == (0, True)
     assert rows(tmp_path / "out", "fastparquet") == []
+    assert "learn`" not in run("extract", crawl, "--out", tmp_path / "other", "--model", model).stdout
 
 
 def test_a_spreadsheet_with_a_column_for_each_attribute_gives_the_same_model(tmp_path, model):

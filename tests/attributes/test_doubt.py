@@ -2,7 +2,7 @@
 
 import pytest
 
-from ibex.attributes.outline import outline_of
+from ibex.attributes.nodes import outline_of
 from ibex.attributes.stated import stated_by
 from ibex.attributes.trust import UNSHOWN, USUAL, with_confidence
 from ibex.web import Page
@@ -65,7 +65,7 @@ def test_captioned_fields_are_found_far_from_the_headline(carry):
 
 def test_markup_that_the_page_does_not_bear_out_is_less_sure():
     html = "<title>Tides | Post</title><h1>Tides</h1><p>Von Ann Lee, 4. März 2020</p>"
-    page = outline_of("", Page.from_text(html).tree, {})
+    page = outline_of(Page.from_text(html), {})
 
     def confidences(**stated):
         found = with_confidence({name: [value] for name, value in stated.items()}, page)

@@ -56,6 +56,13 @@ def test_semicolons_still_mark_a_list(carry, separator):
     assert given == {"https://a.example/0": {"name": ["Green", "Grey"]}}
 
 
+@pytest.mark.parametrize("same_site", [True, False])
+def test_a_chemical_name_in_a_list_keeps_its_comma(carry, same_site):
+    seed = shop(["Aceton, Propanon", *PLAIN], FIELD, ["Aceton; Propanon", *PLAIN])
+    given, _ = carry(seed, shop(["Sorbinsäure, 2,4-Hexadiensäure", *PLAIN], FIELD), same_site)
+    assert given["https://a.example/0"] == {"name": ["Sorbinsäure", "2,4-Hexadiensäure"]}
+
+
 def test_the_headline_is_learnt_and_other_templates_give_nothing(carry):
     shown = HEADLINE + "<p>A book about {2} and things number {1}.</p>"
     others = [

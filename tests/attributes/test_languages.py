@@ -1,6 +1,7 @@
 import pytest
 
-from ibex.attributes.values import captions_in, kind_of, tidy
+from ibex.attributes.kinds import kind_of
+from ibex.attributes.values import captions_in, tidy
 from tests.attributes.conftest import by_page
 from tests.attributes.sites import FAMILY, Site, site
 
@@ -40,7 +41,20 @@ def test_semicolons_in_a_label_mark_a_list_that_the_page_joins_with_commas(carry
     assert given == right
 
 
-@pytest.mark.parametrize("date", ["4. März 2020", "1er février 2021", "5 de enero de 2019", "3 giugno 2018"])
+@pytest.mark.parametrize(
+    "date",
+    [
+        "4. März 2020",
+        "1er février 2021",
+        "5 de enero de 2019",
+        "3 giugno 2018",
+        "2024年3月5日",
+        "5 марта 2024",
+        "maja 2020",
+        "June 5, 1850",
+        "January 1, 1970",
+    ],
+)
 def test_months_in_other_languages(date):
     assert kind_of([date]) == "date"
 

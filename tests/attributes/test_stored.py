@@ -11,7 +11,7 @@ import pytest
 import ibex
 from ibex.attributes.model import FORMAT
 from ibex.engine import open_result
-from tests.attributes.sites import book, site
+from tests.attributes.sites import awkward_sites, book, site
 from tests.attributes.test_commands import rows, write_labels
 from tests.engine.samples import sample_folder
 from tests.warcs import write_warc
@@ -48,6 +48,15 @@ def test_a_stored_model_reads_its_own_site_and_another(sample, tmp_path):
     assert rows(tmp_path / "out") == sorted((SEED + OTHER).labels)
 
 
+@each("awkward-*.json")
+def test_stored_rules_read_markup_that_parsers_build_differently(sample, tmp_path):
+    unseen = awkward_sites(range(5, 9))
+    ibex.attributes.extract(
+        write_warc(tmp_path / "a.warc.gz", unseen.pages), model=sample, out=tmp_path / "out"
+    )
+    assert rows(tmp_path / "out") == sorted(unseen.labels)
+
+
 @each("attributes-*.zip")
 def test_a_stored_table_opens_and_is_scored(sample, tmp_path):
     shutil.unpack_archive(sample, tmp_path / "out")
@@ -58,7 +67,12 @@ def test_a_stored_table_opens_and_is_scored(sample, tmp_path):
 if __name__ == "__main__":
     with sample_folder() as folder:
         model, out, name = write_result(folder)
-        (SAMPLES / f"model-{FORMAT}.json").write_text(
-            "".join(map(str.strip, model.open(encoding="utf-8"))), "utf-8"
+        seen, awkward = awkward_sites(range(5)), folder / "awkward.json"
+        labels = write_labels(folder / "awkward.tsv", seen.labels)
+        ibex.attributes.learn(
+            write_warc(folder / "awkward.warc.gz", seen.pages), labels=labels, model=awkward
         )
+        for kind, path in (("model", model), ("awkward", awkward)):
+            lines = path.read_text("utf-8").splitlines()
+            (SAMPLES / f"{kind}-{FORMAT}.json").write_text("".join(map(str.strip, lines)), "utf-8")
         shutil.make_archive(str(SAMPLES / name), "zip", out)

@@ -4,19 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ibex.attributes.outline import outline_of
+from ibex.attributes.nodes import outline_of
 from ibex.attributes.sightings import PageIndex
 from ibex.attributes.spelling import as_shown
 from ibex.attributes.stated import stated_by
 from ibex.attributes.values import plain_cut, split_list
-from ibex.web import Page
+from ibex.web import Page, letters
 from tests.attributes.sites import Site, book, site
 
 LINKS = "<a href=/>Ann</a>" * 12
 
 
 def outline(html):
-    return outline_of("", Page.from_text(html).tree, {})
+    return outline_of(Page.from_text(html), {})
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,18 @@ def outline(html):
         ("<p>a1 <b>b1</b> c1<script>x</script>d1</p>", ["a1", "b1", "c1", "d1"]),
         ("<p><i>$</i><b>12</b><i>.99</i></p>", ["$12.99"]),
         ("<table><tr><th>Ht<th>Wt<tr><td>6-7<td>220</table>", ["Ht", "6-7", "Wt", "220"]),
-        pytest.param(f"<nav>{LINKS}</nav>after", ["after"], id="long-menu"),
+        pytest.param(f"<nav>{LINKS}</nav>{'<p>after' * 20}", ["after"] * 20, id="long-menu"),
+        pytest.param(
+            f"<aside><ul>{LINKS}</ul></aside>{'<p>Bo' * 20}", ["Ann"] * 12 + ["Bo"] * 20, id="infobox"
+        ),
+        pytest.param("<p>Price: <!-- -->12<!-- --> <!-- -->EUR", ["Price: 12 EUR"], id="comments"),
+        pytest.param("<pre>Size: L\nAge:   3</pre>", ["Size: L Age: 3"], id="preformatted"),
+        pytest.param("<p>Size<select><option>Large</select>", ["Size"], id="choices"),
+        pytest.param(
+            "<table><thead><tr><th>Ht<th><th>Wt<tbody><tr><td><td>G1<td>220</table>",
+            ["Ht", "G1", "Wt", "220"],
+            id="empty-cells",
+        ),
         pytest.param("<nav><a>Books</a><a>Crime</a></nav>", ["Books", "Crime"], id="breadcrumb-trail"),
         pytest.param(f"<ul class=cast>{LINKS}</ul>", ["Ann"] * 12, id="long-list"),
         pytest.param(f"<div class=has-menu>{LINKS}<p>Emma", ["Ann"] * 12 + ["Emma"], id="page-wrapper"),
@@ -52,8 +63,31 @@ def test_only_the_template_is_cut_away(texts, values):
     assert list(map(plain_cut(texts).apply, texts)) == values
 
 
-def test_a_suffix_stays_with_its_name():
-    assert split_list("Ann Lee, Jr., Bo Wu and Cy Ray") == ["Ann Lee, Jr.", "Bo Wu", "Cy Ray"]
+@pytest.mark.parametrize("separator", [", ", "; ", " and "])
+@pytest.mark.parametrize(
+    "items",
+    [
+        ["Ann Lee, Jr.", "Bo Wu, Ph.D.", "Cy Ray, MBA", "Di Fox, III", "Acme, Inc."],
+        ["Sorbinsäure", "2,4-Hexadiensäure", "1,2,3-Propantriol", "Hexa-2,4-dienoic acid"],
+        ["N,N-Dimethylformamide", "(2E,4E)-Hexadienal", "2',3'-Dideoxyinosine", "α,β-Trehalose"],
+        ["12,5 %", "1,200,000 units", "7"],
+        ["Compact Flash", "SD", "Memory Stick", "Pro"],
+    ],
+    ids=["suffixes", "locants", "letters-and-primes", "numbers", "short-items"],
+)
+def test_a_list_is_split_only_between_its_items(items, separator):
+    assert split_list(separator.join(items)) == items
+
+
+@pytest.mark.parametrize("text", ["Action,Sci-Fi", "38,40,42", "S,M,L", "2019,2020"])
+def test_a_list_may_lack_spaces(text):
+    assert split_list(text) == text.split(",")
+
+
+@settings(derandomize=True)
+@given(st.text("12,;-( )aN'", max_size=20))
+def test_splitting_a_list_loses_no_letter_or_digit(text):
+    assert letters("".join(split_list(text))) == letters(text)
 
 
 @pytest.mark.parametrize(
@@ -173,6 +207,6 @@ def test_any_pages_can_be_read(carry, htmls):
 def test_only_real_menus_are_skipped(name, text, is_read):
     links = "".join(f'<li><a href="/{number}">Section {number}</a></li>' for number in range(12))
     page = Page.from_text(
-        f'<div class="{name}"><div>{text}</div><ul>{links}</ul></div>', "https://a.example/"
+        f'<div class="{name}"><div>{text}</div><ul>{links}</ul></div>' + "<p>Text" * 40, "https://a.example/"
     )
-    assert (text in outline_of(page.url, page.tree, {}).texts) == is_read
+    assert (text in outline_of(page, {}).texts) == is_read
