@@ -13,8 +13,11 @@ import ibex
 from ibex.entities.facts.citations import around_title, byline, in_source_line
 from ibex.entities.facts.labels import labelled
 from ibex.entities.facts.record import FIELDS_OF_THING, decoded, encoded
+from ibex.entities.facts.sources import Places, Sources
 from ibex.entities.facts.values import people_in, stated_authors, synonyms_in
+from ibex.entities.facts.visible import VisibleText
 from ibex.entities.schemas import FACTS
+from ibex.ids import load_types
 from tests.engine.samples import BOOKS, SAMPLES, unpack
 from tests.entities.example import cli, isbn, table
 from tests.entities.test_corrections import holders
@@ -62,7 +65,7 @@ PAGES = [
     titled(
         "Harbour at Dusk",
         f"<p>by Rosa Tan<p>Verlag: Nordlicht<p>Erscheinungsjahr: 2011<p>ISBN: {isbn(3)}"
-        f"<p>Paperback ISBN: {isbn(4)}",
+        f"<p>Paperback ISBN: {isbn(4)}<p>ISBN: 9783161484100",
     ),
     tags(title="Tides of the inner sea", doi="10.1234/tides", author="Lee, Mia|Berg, Jon", date="2020/05/01")
     + tags(journal_title="Coastal Letters")
@@ -105,6 +108,13 @@ PAGES = [
     ),
     tags(title="Why dunes move", author="Lee, Mia", inbook_title="The Coast Handbook", isbn=isbn(11))
     + tags(publisher="Old House", date="2016"),
+    "<p>Home<p>Journal of Cold Rivers"
+    + titled(
+        "Ice jams on the lower Tana",
+        "<p>Mia Lee, Ph.D. https://orcid.example/1 , Jon Berg jon@uni.example Authors Info"
+        "<p>March 3, 2018<p>DOI: 10.1234/ice<p>© 2018 The Authors<p>© 2018 Northern Hydrology Society.",
+    ),
+    titled("Lumo Torch 300 with case", "<p>Shop all Lumo<p>EAN: 5012345678900"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}<p>Synonyms: Caustic soda; Lye"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}"),
     titled("Natriumhydroxid", f"<p>CAS-Nummer: {LYE}"),
@@ -117,9 +127,10 @@ PAGES = [
 WRITERS = ["Ann Quillfeather", "Bob Marsh"]
 CASES = {
     "its own item": (isbn(1), {"authors": WRITERS, "year": 2019, "publisher": "=Heron Press"}),
-    "an edition in the item of another": (isbn(2), {"authors": WRITERS}),
+    "an edition in the item of another": (isbn(2), {"authors": WRITERS, "publisher": "=Heron Press"}),
     "a byline and labels": (isbn(3), {"authors": ["Rosa Tan"], "year": 2011, "publisher": "Nordlicht"}),
-    "an edition on the page of another": (isbn(4), {"authors": ["Rosa Tan"]}),
+    "an edition on the page of another": (isbn(4), {"authors": ["Rosa Tan"], "publisher": "Nordlicht"}),
+    "an edition of another publisher": ("9783161484100", {"authors": ["Rosa Tan"]}),
     "citation tags": (
         "10.1234/tides",
         {"authors": ["Mia Lee", "Jon Berg"], "year": 2020, "journal": "Coastal Letters"},
@@ -139,6 +150,12 @@ CASES = {
     "a masthead": ("10.1234/heat", {"year": 2012, "journal": "Urban Climate Letters"}),
     "labels without colons": (isbn(10), {"authors": ["Ida Holm"], "year": 2024, "publisher": "Old House"}),
     "the volume of a chapter": (isbn(11), {"year": 2016, "publisher": "Old House"}),
+    "a crowded byline, a date and a copyright notice": (
+        "10.1234/ice",
+        {"authors": ["Mia Lee", "Jon Berg"], "year": 2018, "journal": "Journal of Cold Rivers"}
+        | {"publisher": "Northern Hydrology Society"},
+    ),
+    "a link to the brand": ("05012345678900", {"brand": "Lumo"}),
     "a person": (ANN, {}),
 }
 
@@ -290,3 +307,32 @@ def test_a_cited_paper_takes_no_publisher_from_the_links_beside_it(tmp_path):
     rows = pd.read_parquet(tmp_path / "out/entities")
     assert rows["name"].notna().tolist() == [True, True]
     assert rows["publisher"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "publisher"),
+    [
+        ("Holm, Ida (2006). ", ". Lonely Heron. ISBN 978", "Lonely Heron"),
+        ("Zum Buch: Ida Holm: ", ". Nordlicht, München 2006. 280 Seiten. ISBN 978", "Nordlicht"),
+        ("As she says in ", " (Harbour University Press, 2006), it", "Harbour University Press"),
+        ("Holm, Ida (2006). ", ". London. ISBN 978", None),
+    ],
+)
+def test_the_publisher_in_a_citation(before, after, publisher):
+    facts = around_title(before, after, "book")
+    assert (facts["publisher"], facts["year"]) == (publisher, 2006)
+
+
+def test_a_link_is_no_author():
+    assert byline("Author Guidelines") == people_in("Cited By") == []
+
+
+def test_a_caption_has_no_journal():
+    assert around_title("", ". Larvae were imaged for 70 s.", "paper") == {}
+
+
+@pytest.mark.parametrize(("above", "year"), [("Versions", 2021), ("May 2, 2022", False)])
+def test_a_versions_date_is_below_it_unless_dates_come_first(above, year):
+    lines = [above, "10.1234/v2", "March 1, 2021", "10.1234/v1"]
+    text = VisibleText(Sources(lines, [], [], "", [], [], [], {}, {"doi": [1, 3]}))
+    assert text.date_below(load_types(["doi"])["doi"], Places([1])) == {"year": year}

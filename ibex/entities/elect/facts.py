@@ -47,7 +47,8 @@ def _elected(pages: list[tuple]) -> str:
         facts = decoded(text)
         # A page that gives it another name may have taken its neighbour's facts too.
         agrees = is_chosen or is_same_name(key, letters(name))
-        if agrees or STATED in facts:
+        has_subtitle = bool(key) and letters(name).startswith(key)
+        if agrees or has_subtitle or STATED in facts or (OWN in facts and not key):
             records.append(facts)
         if key and (agrees or is_good):
             aliases += [name] * is_good + facts.get("aliases", [])

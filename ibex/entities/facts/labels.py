@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from ibex.entities.facts.record import Facts, add_missing
-from ibex.entities.facts.values import YEAR, people_in, proper_name, synonyms_in, year_in
+from ibex.entities.facts.values import YEAR, leading_people, people_in, proper_name, synonyms_in, year_in
 from ibex.entities.words import FILLER
 from ibex.web import letters
+from ibex.web.lexicon import word_list
 from ibex.web.model import SEAM
 from ibex.web.model.blocks import plain_text
 
@@ -17,7 +18,9 @@ _LABELS = {
         szerző, yazar, автор, авторы, συγγραφέας, 作者, 著者, 저자, 지은이""",
     "year": """year, published, published on, date published, publication date, publication year, pub date,
         pub. date, publish date, date of publication, year of publication, year published, release date,
-        released, on sale, on sale date, issue date, date of issue, published online, jahr, erschienen,
+        release, released, date, datum, dépôt légal, dépot légal, first published, first publication,
+        copyright year, veröffentlichungsdatum, auflage, on sale, on sale date, issue date, date of issue,
+        published online, jahr, erschienen,
         erschienen am, erscheinungsjahr, erscheinungsdatum, erscheinungstermin, veröffentlicht, année,
         parution, date de parution, date de publication, año, año de edición, fecha de publicación,
         fecha de edición, ano, ano de edição, lançamento, data de publicação, data de lançamento, anno,
@@ -25,22 +28,23 @@ _LABELS = {
         verschijningsdatum, publicatiedatum, releasedatum, oorspronkelijke releasedatum, rok wydania,
         data wydania, data premiery, rok vydání, datum vydání, utgivningsdatum, utgiven, udgivet, год,
         год издания, год выпуска, 出版年, 出版日期, 出版时间, 発売日, 発行日, 출간일, 발행일""",
-    "journal": """journal, journal title, published in, appears in, this paper appears in, zeitschrift,
+    "journal": """journal, journal title, journal name, publication, source title,
+        published in, appears in, this paper appears in, zeitschrift,
         erschienen in, revue, revista, rivista, tijdschrift, czasopismo, журнал, 期刊""",
     "publisher": """publisher, publishers, published by, imprint, verlag, veröffentlichung, éditeur, editeur,
         editorial, editora, selo, editore, casa editrice, uitgever, uitgeverij, wydawnictwo, wydawca,
         nakladatel, nakladatelství, vydavatel, förlag, forlag, kustantaja, kiadó, yayınevi, издательство,
         видавництво, εκδότης, 出版社, 出版者, 출판사""",
-    "brand": """brand, brand name, manufacturer, marke, hersteller, marque, fabricant, marca, fabricante,
-        produttore, merk, fabrikant, marka, producent, značka, výrobce, varumärke, mærke, márka, бренд,
-        производитель, марка, 品牌, ブランド, メーカー, 브랜드""",
+    "brand": """brand, brand name, make, manufacturer, marke, hersteller, marque, fabricant, marca,
+        fabricante, produttore, merk, fabrikant, marka, producent, značka, výrobce, varumärke, mærke,
+        márka, бренд, производитель, марка, 品牌, ブランド, メーカー, 브랜드""",
     "aliases": """synonym, synonyms, synonym(s), other names, alternate names, alternative names,
         also known as, synonyme, synonym(e), andere namen, synonymes, sinónimos, sinônimos, sinonimi,
         synoniemen, synonimy, синонимы, 别名, 中文别名, 英文别名, 別名""",
 }
 _FIELD_OF_LABEL = {label.strip(): field for field, labels in _LABELS.items() for label in labels.split(",")}
 # Alone on a line, these are links to a site's legal notice or its leading article.
-_NEED_A_COLON = frozenset({"imprint", "editorial", "von"})
+_NEED_A_COLON = frozenset({"imprint", "editorial", "von", "date", "datum", "publication"})
 _LONGEST_LABEL, _LONGEST_LINE = 36, 1000
 _AROUND_A_LABEL = f" \t\r\n\xa0\u200e\u200f,;•{SEAM}"
 _NEXT_FIELD = re.compile(rf"[{SEAM}|]|[,;] (?=[^,;:]{{2,20}}:)")
@@ -53,6 +57,10 @@ _UNSPACED_NAME = re.compile(
 )
 _MOST_VALUE_LINES = 8
 _LONGEST_COMPANY = 8  # Words.
+
+
+def labels_of(field: str) -> list[str]:
+    return [label for label, each in _FIELD_OF_LABEL.items() if each == field]
 
 
 def field_of(label: str) -> str | None:
@@ -106,6 +114,17 @@ def without_colon(line: str) -> Facts:
     return {}
 
 
+def linked_brand(line: str, name: str) -> Facts:
+    """A line of its own, as "Otter" or "Shop all Otter", with the words that a product's name starts with."""
+    label, _, value = line.partition(":")
+    if field_of(label.rpartition(" ")[2]) == "brand" and value.strip() in name:  # "More of the brand: Otter"
+        return under_label("brand", value.strip())
+    brand = _BEFORE_NAME.sub("", line)
+    is_word = brand == line and brand.lower() in word_list("common")
+    is_start = name.lower().startswith((f"{brand.lower()} ", f"{brand.lower()},")) and brand.count(" ") < 2
+    return under_label("brand", brand) if is_start and not is_word else {}
+
+
 def _fields_on(line: str) -> list[str]:
     if line.count(":") == 1:
         return [line]
@@ -133,7 +152,8 @@ def under_label(field: str, value: str) -> Facts:
         is_unspaced = len(value) < _LONGEST_LABEL and _UNSPACED_NAME.fullmatch(
             first := value.partition(" ")[0]
         )
-        return {field: people_in(_BEFORE_NAME.sub("", value)) or ([first] if is_unspaced else [])}
+        value = _BEFORE_NAME.sub("", value)
+        return {field: people_in(value) or ([first] if is_unspaced else leading_people(value))}
     if field == "aliases":
         return {field: synonyms_in([value])}
     if field == "year":

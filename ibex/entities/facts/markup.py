@@ -8,6 +8,7 @@ from ibex.entities.facts.labels import field_of
 from ibex.entities.facts.record import OF_THE_WORK, Facts, add_missing
 from ibex.entities.facts.sources import Sources
 from ibex.entities.facts.values import MOST_AUTHORS, agrees_with, value_of
+from ibex.entities.names.journals import JOURNAL_TAGS
 from ibex.entities.names.stated import CITED_KEY, names_of
 from ibex.web import letters
 from ibex.web.model import Item
@@ -34,8 +35,7 @@ _TAGS = {
     "year": "citation_publication_date citation_cover_date citation_date citation_year bepress_citation_date "
     "prism.publicationdate prism.coverdate dc.date.issued dcterms.issued eprints.date book:release_date "
     "books:release_date dc.date citation_online_date",
-    "journal": "citation_journal_title bepress_citation_journal_title prism.publicationname "
-    "eprints.publication citation_conference_title citation_conference citation_inbook_title",
+    "journal": f"{JOURNAL_TAGS} citation_conference_title citation_conference citation_inbook_title",
     "publisher": "citation_publisher bepress_citation_publisher dc.publisher dcterms.publisher",
     "brand": "product:brand og:brand og:product:brand brand",
 }
@@ -154,6 +154,10 @@ class Markup:
                 inner = Item(product, item.syntax, key="product")
                 add_missing(facts, self.of_item(inner, fields), fields & OF_THE_WORK)
         return facts
+
+
+def field_of_key(key: str) -> str | None:
+    return meaning[0] if (meaning := _meaning(key)) else None
 
 
 @lru_cache(maxsize=8192)

@@ -12,13 +12,14 @@ from ibex.entities.names.passages import Subject
 from ibex.entities.names.ranking import Name
 from ibex.web import letters
 
+_PUBLISHERS_DIGITS = 8
 _LEAST_SCORE = -1.5  # Of a name. The rest of the crawl seldom saves a lower one.
 
 
 class FactReader:
     """For one page. Several identifiers may have the name of its subject: editions, versions and variants.
 
-    They share the facts of the work. Only the one that the page shows gets its year and publisher.
+    They share the facts of the work. Only the one that the page shows gets its year.
     """
 
     def __init__(self, sources: Sources, named: Sequence[tuple[Subject, Name]]) -> None:
@@ -31,7 +32,8 @@ class FactReader:
         for each in sorted(own, key=self._prominence, reverse=True):
             if _is_declared(each) or not (each.traits and each.traits.other_is_own):
                 self._shown.setdefault(each.kind.name, each)
-        self._of_work: dict[str, Facts] = {}
+        self._names = {each.id: name for each, name in named}
+        self._of_work: dict[tuple[str, str], Facts] = {}
 
     def _has_the_pages_name(self, subject: Subject, name: Name) -> bool:
         if subject.kind.thing not in FIELDS_OF_THING or name.score < _LEAST_SCORE:
@@ -90,11 +92,24 @@ class FactReader:
             # A catalogue's record has the site's name for a heading, and no other thing to confuse with it.
             if not is_shown and self._counts[kind.name] == 1 and places.printed:
                 yield text.in_fields_around(places.lines[0], fields)
+                yield from self._at_heading(kind.thing, name, fields)
         if is_shown:
             yield from self._at_heading(kind.thing, name, fields)
+            yield text.in_title(kind.thing, name)
+            if kind.thing == "paper":
+                yield text.in_notice()
         elif (kind.name, subject.id) in self._own:
             yield from text.beside_identifier(kind, places, is_shown)
+            yield text.date_below(kind, places) if places.printed else {}
             yield self._shared_by_editions(kind.thing, name)
+            yield self._publisher_of_edition(subject)
+        else:
+            yield text.on_its_line(kind.thing, places)
+            shown = self._shown.get(kind.name)
+            if shown and _short_title(self._names[shown.id]) == _short_title(name):
+                yield self._shared_by_editions(kind.thing, self._names[shown.id])
+            elif name.clues & HEADLINE and name.score > 1:
+                yield self._shared_by_editions(kind.thing, name)
 
     def _at_heading(self, thing: str, name: Name, fields: frozenset[str]) -> Iterator[Facts]:
         # Below the title of a review stands the reviewer.
@@ -105,13 +120,29 @@ class FactReader:
         if thing == "product":
             yield self._markup.in_scripts(name.key, fields)
 
+    def _publisher_of_edition(self, subject: Subject) -> Facts:
+        """That of the edition shown, if the start of their ISBNs says that it is the same."""
+        shown = self._shown.get(subject.kind.name)
+        if (
+            subject.kind.thing != "book"
+            or not shown
+            or shown.id[:_PUBLISHERS_DIGITS] != subject.id[:_PUBLISHERS_DIGITS]
+        ):
+            return {}
+        return {"publisher": self.read(shown, self._names[shown.id]).get("publisher")}
+
     def _shared_by_editions(self, thing: str, name: Name) -> Facts:
-        if thing not in self._of_work:
+        if (thing, name.key) not in self._of_work:
             fields = FIELDS_OF_THING[thing] & OF_THE_WORK
-            facts = self._of_work[thing] = self._markup.of_page(thing, name.key, fields)
+            facts = self._of_work[thing, name.key] = self._markup.of_page(thing, name.key, fields)
             for more in self._at_heading(thing, name, fields) if len(facts) < len(fields) else ():
                 add_missing(facts, more, fields)
-        return self._of_work[thing]
+        return self._of_work[thing, name.key]
+
+
+def _short_title(name: Name) -> str:
+    """Editions differ in their subtitles and series."""
+    return letters(name.text.partition(":")[0].partition("(")[0])
 
 
 def _is_declared(subject: Subject) -> bool:

@@ -43,6 +43,7 @@ class Sources:
     lines: list[str]
     headings: list[int]  # The lines of the main ones.
     classed: list[tuple[str, int]]  # Lines beside a heading whose class or link names a fact.
+    title: str
     meta: list[tuple[str, str]]
     items: list[Item]  # Those that may be the page's subject.
     scripts: list[str]  # Those that may give a product's brand, if the items do not.
@@ -84,7 +85,8 @@ class Sources:
         return cls(
             blocks.texts,
             headings,
-            [each for line in headings[:1] for each in _classed(document, line)],
+            [each for line in headings[:1] for each in classed_lines(document, line)],
+            document.title,
             document.meta,
             [item for item in top if "@type" in item.fields][:_MOST_ITEMS],
             _with_brands(document)
@@ -100,7 +102,8 @@ def _with_brands(document: Document) -> list[str]:
     return list(islice(filter(_BRAND_KEY.search, small), _MOST_SCRIPTS))
 
 
-def _classed(document: Document, heading: int) -> Iterator[tuple[str, int]]:
+def classed_lines(document: Document, heading: int) -> Iterator[tuple[str, int]]:
+    """Those beside a heading whose class or link names a fact, each after that fact."""
     blocks = document.blocks
     for line in range(max(0, heading - _ABOVE_HEADING), min(len(blocks), heading + _BELOW_HEADING)):
         # The element that holds all the line's text, and the one around that.

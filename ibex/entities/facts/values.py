@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from ibex.web import letters, squeeze
-from ibex.web.lexicon import plain, word_list
+from ibex.web.lexicon import not_names, plain, word_list
 from ibex.web.people import clean_person
 
 MOST_AUTHORS, MOST_ALIASES = 100, 20
@@ -35,6 +35,13 @@ _SEPARATOR = re.compile(r" ?[;&·|/、，] ?|,? (?:and|und|et|with) ")
 _ROLE = re.compile(
     r" ?\((?:[Aa]ut\w+|\w+ Author)\)|(?<=[^\W\d]) ?[\d*†‡]+(?:, ?\d+)*|, \d{4}-\d*| [a-h](?= ?,|$)"
 )
+_BESIDE_A_NAME = re.compile(
+    r"https?://\S+|\S+@\S+|\+\d+|\[\.\.\.\]|\b(?:[MB]\.?(?:D|A|S|Sc)|Ph\.? ?D)\b\.?"
+    r"| (?:[a-z]{1,2}|e?-?mail)(?= ?,|$)"
+)
+_NEXT_PERSON = re.compile(r"[,;&·|]| and | und ")
+_ABBREVIATION = re.compile(r"[a-z]{2}(?<!Prof)\. ")
+_LONGEST_MARK = 3
 # After the authors come a translator, with the role in brackets, or where they work.
 _OTHER_ROLE = re.compile(r"\)$|Universi|Institut|College|Department")
 
@@ -63,7 +70,20 @@ def people_in(text: str) -> list[str]:
         return []
     text = _AND_OTHERS.sub("", text) if "al" in text or "…" in text or ". a" in text or ".." in text else text
     text = text.strip(" ,;:")
-    return (_with_initials(text) or _in_full(text))[:MOST_AUTHORS]
+    names = _with_initials(text) or _in_full(text)
+    return [] if len(names) == 1 and _is_phrase(names[0]) else names[:MOST_AUTHORS]
+
+
+def leading_people(text: str) -> list[str]:
+    """The names in a byline, between their addresses and degrees, and up to an affiliation or a link."""
+    names: list[str] = []
+    for piece in _NEXT_PERSON.split(_BESIDE_A_NAME.sub(",", _ROLE.sub("", text[:_LONGEST_LIST]))):
+        if len(piece := piece.strip()) > _LONGEST_MARK:
+            name = None if _ABBREVIATION.search(piece) else clean_person(piece)
+            if not name or not_names().intersection(plain(name).split()):
+                break
+            names.append(name)
+    return names[:MOST_AUTHORS] if any(map(is_known_name, names[:3])) else []
 
 
 def _with_initials(text: str) -> list[str]:
@@ -117,6 +137,15 @@ def is_known_name(name: str) -> bool:
         bool(others)
         and others[-1] in word_list("family")
         and word_list("common").isdisjoint([first, *others])
+    )
+
+
+def _is_phrase(name: str) -> bool:
+    """As "Author Guidelines" is, which has the shape of a name."""
+    words = plain(name).split()
+    is_named = words[0] in word_list("given") or words[-1] in word_list("family")
+    return (
+        words[0] == "author" or words[-1] == "by" or (word_list("common").issuperset(words) and not is_named)
     )
 
 

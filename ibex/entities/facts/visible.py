@@ -5,15 +5,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain
 
-from ibex.entities.facts.citations import around_title, byline, in_source_line
-from ibex.entities.facts.labels import labelled, under_label, without_colon
+from ibex.entities.facts.citations import around_title, byline, in_copyright, in_source_line, year_of_date
+from ibex.entities.facts.labels import labelled, linked_brand, under_label, without_colon
 from ibex.entities.facts.record import FIELDS_OF_THING, Facts
 from ibex.entities.facts.sources import Places, Sources
-from ibex.entities.facts.values import agrees_with
+from ibex.entities.facts.values import agrees_with, is_known_name, proper_name
 from ibex.entities.names.ranking import Name
 from ibex.ids import IdType
+from ibex.web import letters
 from ibex.web.model import SEAM
 from ibex.web.model.blocks import plain_text
+from ibex.web.titles import title_parts
 
 # In lines.
 _ABOVE, _BELOW = 16, 6  # From an identifier to its title, and to the end of its record.
@@ -28,6 +30,11 @@ _LONGEST_LINE = 4000
 _MARK = 3  # A bullet, a comma or a footnote.
 _AFTER_A_TITLE = 40  # A format or a series. More is a citation or a sentence.
 
+_PERIODICAL = re.compile(
+    r"\b(?:(?:Journal|Proceedings|Transactions|Annals|Bulletin|Reviews?|Zeitschrift|Revue|Revista|Rivista) "
+    r"(?:o[fn]|for|in|für|d[aeiu]s?)\b|Acta [A-Z])"
+    r"|(?<=\w )(?<!This )(?<!the )(?:Journal|Magazine|Letters|Quarterly)$"
+)
 _WORD = re.compile(r"\w+")
 _LEFT_OUT = frozenset({"the", "of", "and", "in", "for", "on"})  # Of a journal's abbreviation.
 
@@ -48,6 +55,33 @@ class VisibleText:
                 if len(words) == len(starts) > 1 and all(map(str.startswith, words, starts)):
                     return plain_text(line)
         return journal
+
+    def in_title(self, thing: str, name: Name) -> Facts:
+        """After the thing's name, a page's title may give its author or its journal."""
+        parts = [each for each in title_parts(self._sources.title)[::2] if letters(each) not in name.key]
+        if thing == "paper":
+            names = [dict(self._sources.meta).get("og:site_name", ""), *parts]
+            return {"journal": next((proper_name(each) for each in names if _PERIODICAL.search(each)), None)}
+        after = self._sources.title.partition(name.text)[2]
+        people = (authors for each in parts if (authors := byline(each)) and is_known_name(authors[0]))
+        return {"authors": byline(after, needs_by=True) or next(people, None)}
+
+    def on_its_line(self, thing: str, places: Places) -> Facts:
+        """If that says where a paper appeared, and does not hold its title."""
+        return (
+            in_source_line(self.line(places.lines[0]), thing) if places.printed and thing == "paper" else {}
+        )
+
+    def date_below(self, kind: IdType, places: Places) -> Facts:
+        """In a list of versions, in which each has a line and then its date."""
+        line, taken = places.lines[0], self._sources.taken[kind.name]
+        is_below = line + 1 < len(self._lines) and not year_of_date(self.line(max(0, taken[0] - 1)))
+        return {"year": is_below and year_of_date(self.line(line + 1))}
+
+    def in_notice(self) -> Facts:
+        """Of copyright. The paper's own comes before the site's."""
+        lines = (line[:_LONGEST_LINE] for line in self._lines if "©" in line)
+        return {"publisher": next(filter(None, (in_copyright(plain_text(line)) for line in lines)), None)}
 
     def in_row(self, places: Places) -> Iterator[Facts]:
         return (under_label(field, self.line(line)) for field, line in places.cells or ())
@@ -110,10 +144,16 @@ class VisibleText:
             for field, line in self._sources.classed:
                 if field in fields and abs(line - title) <= _ABOVE:
                     yield under_label(field, self.line(line))
+            if "brand" in fields:
+                near = range(max(0, title - _NEAR), min(title + _BELOW, len(self._lines)))
+                lines = sorted((self.line(line) for line in near if line != title), key=len)
+                yield from (linked_brand(line, name.text) for line in lines)
         for title in titles[:1] if "year" in fields else ():
-            above = range(max(1, title - _NEAR), title) if thing == "paper" else ()
+            above = range(title - 1, max(0, title - _BELOW), -1) if thing == "paper" else ()
             for line in chain(above, range(title + 1, min(title + 1 + _NEAR, len(self._lines)))):
                 yield in_source_line(self.line(line), thing, self.line(line - 1) if line < title else "")
+            short = (self.line(line) for line in above if len(self._lines[line]) < _LONGEST_JOURNAL)
+            yield from ({"journal": proper_name(each)} for each in short if _PERIODICAL.search(each))
 
     def in_record(self, kind: IdType, name: Name, places: Places) -> Iterator[Facts]:
         """From its title down to the identifier. No record reaches past another identifier."""
@@ -156,7 +196,7 @@ class VisibleText:
         for line in range(title + 1, min(title + _MOST_AUTHOR_LINES, len(self._lines))):
             if len(text := self._lines[line][:_LONGEST_LINE]) <= _MARK or text.startswith("<"):
                 continue
-            more = byline(plain_text(text.replace(SEAM, " ")))
+            more = byline(plain_text(text.replace(SEAM, " ")), is_of_paper=thing == "paper")
             if not (authors or more) and text.endswith(","):
                 break  # The list would lack its first author.
             authors += more

@@ -17,13 +17,10 @@ from ibex.web.model.blocks import plain_text
 Spots = list[tuple[Sighting, Surroundings, Spot]]
 
 _STATED = Clue.item_name | Clue.typed_item
-_TAGS = (
-    "citation_journal_title",
-    "bepress_citation_journal_title",
-    "prism.publicationname",
-    "eprints.publication",
-    "citation_series_title",
+JOURNAL_TAGS = (
+    "citation_journal_title bepress_citation_journal_title prism.publicationname eprints.publication"
 )
+_TAGS = (*JOURNAL_TAGS.split(), "citation_series_title")
 _JOURNAL_KEY = re.compile(
     r"(?i)(?:full)?(?:journal|source|src|container|publication|series|periodical)[_-]?(?:title|name)|journal"
 )
