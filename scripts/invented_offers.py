@@ -8,6 +8,16 @@ from babel.numbers import format_currency
 from ibex.web import Page
 
 _THINGS = ("Oak Stool", "Copper Pan 24 cm", "The Long Ferry", "Acetone, 1 l", "Wool Scarf", "Brass Hinge Set")
+_BRANDS = ("Fenwick", "Otter & Sons", "NORDLICHT", "Blue Heron", "Calder Tools")
+_WAYS = (
+    "<p>{label}: {value}</p>",
+    "<p><b>{label}:</b> {value}</p>",
+    "<dl><dt>{label}<dd>{value}</dl>",
+    "<table><tr><td>Colour:<td>B12<tr><td>{label}<td>{value}</table>",
+    '<p class="product-{field}">{value}</p>',
+    '<form data-{field}="{value}"><input name="product_id" value="{key}"></form>',
+    '<script>track({{name: "{name}", {field}: "{value}"}}, [{{name: "Box", {field}: "X{key}"}}])</script>',
+)
 _MARKETS = (
     ("en_US", "USD", "Price", "Was", "Add to cart", "Shipping"),
     ("en_GB", "GBP", "Our price", "RRP", "Add to basket", "Delivery"),
@@ -19,23 +29,45 @@ _SENTENCE = "People in the valley have long had their own way of doing this, and
 _DESIGNS = 12  # Each counts as one site.
 
 
-def invented_pages(count: int) -> Iterator[tuple[Page, float | None]]:
-    """Each with its price, or None if it has no main offer."""
+def invented_pages(count: int) -> Iterator[tuple[Page, dict[str, list] | None]]:
+    """Each with its label, or None if it has no main offer."""
     random = Random(0)
     for number in range(count):
-        name = random.choice(_THINGS)
+        name, brand = random.choice(_THINGS), random.choice(_BRANDS)
         price = random.randint(2, 400) + random.choice((0, 0.5, 0.99)) if number % 3 else None
-        body = _product(random, price) if price else random.choice((_story, _shelf))(random)
+        details, label = _details(random, name, brand)
+        body = _product(random, price, details) if price else random.choice((_story, _shelf))(random)
+        if random.random() < 0.3:
+            name = f"{brand} {name}"
+            body, label["brand"] = f'<p><a href="/{number}">{brand}</a></p>{body}', [brand]
         menu = "<nav>" + '<a href="/">Home</a> ' * random.randint(0, 6) + "</nav>"
         heading = random.choice(("h1", "h1", "h2"))
         html = f"<title>{name} | Corner</title>{menu}<div><{heading}>{name}</{heading}>{body}</div>"
         path = random.choice(
             ("", "p/", "products/", "stock/") if price else ("", "news/", "products/", "about/")
         )
-        yield Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{number}"), price
+        page = Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{number}")
+        yield page, label | {"price": [price]} if price else None
 
 
-def _product(random: Random, price: float) -> str:
+def _details(random: Random, name: str, brand: str) -> tuple[str, dict[str, list]]:
+    """A SKU and a brand, each perhaps given in one of the usual ways, and the right answers."""
+    code = random.choice(("", "KT-", "A")) + str(random.randint(100, 10 ** random.randint(3, 8)))
+    fields = {
+        "sku": (random.choice(("SKU", "Item no.", "Art.-Nr.", "Référence", "Código")), code),
+        "brand": (random.choice(("Brand", "Marke", "Manufacturer")), brand),
+    }
+    shown = {field: each for field, each in fields.items() if random.random() < 0.6}
+    html = "".join(
+        random.choice(_WAYS).format(
+            field=field, label=label, value=value, name=name, key=random.randint(999, 99999)
+        )
+        for field, (label, value) in shown.items()
+    )
+    return html, {field: [shown[field][1]] if field in shown else [] for field in fields}
+
+
+def _product(random: Random, price: float, details: str) -> str:
     locale, currency, label, former, button, shipping = random.choice(_MARKETS)
 
     def money(value: float) -> str:
@@ -64,7 +96,7 @@ def _product(random: Random, price: float) -> str:
     pieces = [
         line + perhaps(0.5, f"<button>{button}</button>"),
         perhaps(0.7, f"<p>{_SENTENCE * random.randint(1, 4)}</p>"),
-        perhaps(0.4, f"<p>SKU: {random.randint(1000, 99999)}</p>"),
+        details,
         perhaps(0.4, f"<p>{random.choice(('In stock', 'In stock', 'Sold out'))}</p>"),
         perhaps(0.3, f"<p>{shipping}: {money(random.randint(3, 9) + 0.95)}</p>"),
         perhaps(0.2, f"<p>Free shipping over {money(random.randint(3, 9) * 10)}</p>"),
@@ -81,12 +113,13 @@ def _shelf(random: Random) -> str:
         (
             '<div><img src="a"><h3><a href="/x">{}</a></h3><p class="price">${}.00</p></div>',
             '<div><a href="/x">{}</a><p class="price">€{}</p><button>Add to cart</button></div>',
+            '<div><a href="/{0}"><img src="a">{0}</a><p>Wool<p class="price">${1}</p><a>Buy now</a></div>',
             "<li>{} - £{}.50</li>",
         )
     )
-    return "".join(
-        line.format(random.choice(_THINGS), random.randint(2, 90)) for _ in range(random.randint(4, 30))
-    )
+    cards = [line.format(random.choice(_THINGS), random.randint(2, 90)) for _ in range(random.randint(4, 30))]
+    above = random.choice(("", "<p>Sort by</p>", f"<p>{_SENTENCE}</p>", f"<p>{len(cards)} products</p>"))
+    return above + "".join(cards)
 
 
 def _story(random: Random) -> str:

@@ -1,6 +1,7 @@
-"""Fit the model that reads printed prices: python -m scripts.train_offers DATA
+"""Fit the model that reads printed offers: python -m scripts.train_offers DATA
 
-Labelled pages teach it, and so does every page whose markup states a price that it also prints.
+Labelled pages teach it, and so does every page whose markup states a price, SKU or brand: the model never
+sees the markup, and must find them in the rest.
 Invented pages stand in for plain shops, of which the data has few.
 """
 
@@ -8,24 +9,35 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
 
+from ibex.entities.offers.details import hint_features
 from ibex.entities.offers.features import candidates, page_features, price_features
 from ibex.entities.offers.gate import may_sell
+from ibex.entities.offers.hints import Place, brand_hints, sku_hints, without_country
 from ibex.entities.offers.main_product import own_product
-from ibex.entities.offers.model import SHIPPED, Model, page_column
-from ibex.entities.offers.stated import in_meta_tags, stated_products
+from ibex.entities.offers.model import SHIPPED, Model
+from ibex.entities.offers.stated import Variant, in_meta_tags, stated_products
 from ibex.entities.offers.view import View
 from ibex.learning.boosting import Boosting, fit_forest
 from ibex.learning.forest import Floats, Forest
-from ibex.web import Page
+from ibex.web import Page, letters
 from scripts.invented_offers import invented_pages
-from scripts.names.corpus import fold_of, pages_of, site_of, unparsed
+from scripts.names.corpus import digest, pages_of, site_of, unparsed
 
 SETS = ("offers", "articles/*", "web", "sampled", "entities/*", "general")
+MODEL_LABELS = Path(__file__).with_name("offer_labels.tsv")  # By the digest of each page's address.
 _INVENTED = 400
+
+
+class Choice(NamedTuple):
+    """Among the values that a page hints at."""
+
+    table: Floats
+    is_right: list[bool]
 
 
 @dataclass
@@ -35,6 +47,7 @@ class Example:
     of_prices: Floats
     is_right: list[bool]  # Of each price. Empty if the page's price is not known.
     sells: bool
+    choices: dict[str, Choice]  # Of the fields whose right value is known.
 
 
 def labels_in(file: Path) -> dict[str, dict]:
@@ -46,6 +59,13 @@ def page_kinds(data: Path) -> dict[str, str]:
     return {url: row.get("kind", "article") for file in files for url, row in labels_in(file).items()}
 
 
+def _prices_in(data: Path) -> dict[str, list[float]]:
+    """Of the pages whose own subject has a price among its labelled facts."""
+    files = sorted(data.glob("sampled/*gold.jsonl"))
+    rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
+    return {row["url"]: [float(row["facts"]["price"])] for row in rows if "price" in row.get("facts", {})}
+
+
 def all_pages(data: Path) -> list[Page]:
     crawls = [path for name in SETS for path in sorted(data.glob(f"{name}/crawl"))]
     pages = [page for crawl in reversed(crawls) for page in pages_of([crawl]) if page.kind == "html"]
@@ -54,16 +74,22 @@ def all_pages(data: Path) -> list[Page]:
 
 def examples_of(pages: Sequence[Page], data: Path) -> Iterator[Example]:
     gold, kinds = labels_in(data / "offers/labels.jsonl"), page_kinds(data)
+    labelled = dict(line.split("\t") for line in MODEL_LABELS.read_text(encoding="utf-8").splitlines())
+    asked = _prices_in(data)
     invented = list(invented_pages(_INVENTED))
-    gold |= {page.url: {"price": [price]} for page, price in invented if price}
-    kinds |= {page.url: "article" for page, price in invented if not price}
+    gold |= {page.url: label for page, label in invented if label}
+    kinds |= {page.url: "article" for page, label in invented if not label}
     for page in unparsed([*pages, *(page for page, _ in invented)]):
         if not may_sell(page.source) or not len((view := View(page)).blocks):
             continue
-        kind = "product" if page.url in gold else kinds.get(page.url)
+        kind = (
+            "product"
+            if page.url in gold or page.url in asked
+            else kinds.get(page.url) or labelled.get(digest(page.url))
+        )
         own = own_product(view, stated_products(view.document, view.local))
         variants = [*(own.variants if own else ()), in_meta_tags(view.document, view.local)]
-        stated = [each.offer.price for each in variants if each.offer.price]
+        stated = asked.get(page.url) or [each.offer.price for each in variants if each.offer.price]
         if kind == "service" or not (kind or stated):
             continue
         prices, sells = candidates(view), kind in ("product", None)
@@ -74,7 +100,22 @@ def examples_of(pages: Sequence[Page], data: Path) -> Iterator[Example]:
         ]
         is_known = any(is_right) or (page.url in gold and not right) or not sells
         table = price_features(view, prices)
-        yield Example(site_of(page.url), page_features(view), table, is_right if is_known else [], sells)
+        choices = dict(_choices(view, gold.get(page.url, {}), variants)) if sells else {}
+        yield Example(site_of(page.url), page_features(view), table, is_right * is_known, sells, choices)
+
+
+def _choices(view: View, label: dict, variants: list[Variant]) -> Iterator[tuple[str, Choice]]:
+    for field, hints_in in ("sku", sku_hints), ("brand", brand_hints):
+        stated = [value for each in variants if (value := getattr(each.offer, field))]
+        if field not in label and not stated:
+            continue
+        hints = hints_in(view)
+        right = {letters(each) for each in label.get(field, [without_country(view, each) for each in stated])}
+        printed = {letters(each.text) for each in hints if each.place is Place.LABEL}
+        # Where the markup contradicts a label, it states the key of a database, or the shop's own name.
+        if hints and (field in label or not printed or printed & right):
+            values, table = hint_features(view, hints)
+            yield field, Choice(table, [letters(value) in right for value in values])
 
 
 def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], trees: int) -> Forest:
@@ -99,16 +140,20 @@ def _price_forest(examples: Sequence[Example]) -> Forest:
     return _forest(np.hstack([each.of_prices for each in known]), labels, weights, 150)
 
 
+def _choice_forest(examples: Sequence[Example], field: str) -> Forest:
+    known = [each for each in examples if field in each.choices]
+    choices = [each.choices[field] for each in known]
+    weights = [weight for each, weight in zip(choices, _weights(known), strict=True) for _ in each.is_right]
+    labels = [label for each in choices for label in each.is_right]
+    return _forest(np.hstack([each.table for each in choices]), labels, weights, 80)
+
+
 def fit(examples: Sequence[Example]) -> Model:
-    # The page's forest must see chances as they are on sites that the price forest never saw.
-    halves = [_price_forest([e for e in examples if fold_of(f"{e.site}.") % 2 != half]) for half in (0, 1)]
-    columns = []
-    for each in examples:
-        forest = halves[fold_of(f"{each.site}.") % 2]
-        chances = forest.chances(each.of_prices) if each.of_prices.size else each.of_prices
-        columns.append(page_column(each.of_page, each.of_prices, chances))
-    pages = _forest(np.array(columns).T, [each.sells for each in examples], _weights(examples), 120)
-    return Model(_price_forest(examples), pages)
+    table = np.array([each.of_page for each in examples], np.float32).T
+    pages = _forest(table, [each.sells for each in examples], _weights(examples), 200)
+    return Model(
+        _price_forest(examples), pages, *(_choice_forest(examples, each) for each in ("sku", "brand"))
+    )
 
 
 @click.command(help=__doc__)

@@ -18,20 +18,22 @@ from scripts.names.corpus import FOLDS, fold_of, site_of, unparsed
 from scripts.train_offers import all_pages, examples_of, fit, labels_in, page_kinds
 
 # A little under the figures, since training differs slightly from processor to processor.
-FLOORS = {"price": 0.925, "currency": 0.97, "availability": 0.945, "sku": 0.85, "brand": 0.88}
+FLOORS = {"price": 0.93, "currency": 0.97, "availability": 0.95, "sku": 0.85, "brand": 0.89}
 SELLING_NOTHING = ("article", "forum", "documentation")
 
 
 def _checks(shared: Path, shows_misses: bool) -> Iterator[Check]:
     score, data = runpy.run_path(str(shared / "tools/score.py"))["offers"], shared / "data"
     pages, gold = all_pages(data), labels_in(data / "offers/labels.jsonl")
-    idle = {url for url, kind in page_kinds(data).items() if kind in SELLING_NOTHING} - gold.keys()
+    kinds = {url: kind for url, kind in page_kinds(data).items() if url not in gold}
+    idle = {url for url, kind in kinds.items() if kind in SELLING_NOTHING}
+    shelves = {url for url, kind in kinds.items() if kind == "collection"}
     examples = list(examples_of(pages, data))
     models = [fit([each for each in examples if fold_of(each.site) != fold]) for fold in range(FOLDS)]
     rows = [
         {"url": page.url, **asdict(offer)}
         for page in unparsed(pages)
-        if (page.url in gold or page.url in idle) and may_sell(page.source)
+        if (page.url in gold or page.url in idle or page.url in shelves) and may_sell(page.source)
         for offer in read_offers(page, models[fold_of(site_of(page.url))])
     ]
     groups = {
@@ -46,6 +48,8 @@ def _checks(shared: Path, shows_misses: bool) -> Iterator[Check]:
     yield Check(
         f"share of {len(idle):,} pages that sell nothing with an offer", len(wrong) / len(idle), 0.02, False
     )
+    mistaken = shelves & {row["url"] for row in rows if row["main"]}
+    yield Check(f"share of {len(shelves):,} category pages with a main offer", len(mistaken) / len(shelves))
     if shows_misses:
         score(rows, [row for url, row in gold.items() if not is_sealed(url)], True)
         click.echo("\n".join(url for url in sorted(wrong) if not is_sealed(url)))

@@ -283,3 +283,45 @@ def test_an_empty_table_opens_and_a_merge_names_what_it_leaves(tmp_path):
     ibex.articles.extract(warc, out=tmp_path / "a")
     (warning,) = ibex.merge([tmp_path / "a"], out=tmp_path / "b").warnings()
     assert "results of articles, which are not merged" in warning
+
+
+PRICED = f'<p class="price">€24.50</p>{BUTTON}'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Brand: Fenwick | Art.-Nr.: K-4471</p>",
+        "<table><tr><td>Hersteller<td>Fenwick<tr><td>Kód produktu<td>K-4471</table>",
+        '<div data-sku="K-4471" data-brand="Fenwick"></div>',
+        '<script>track([{name: "Gift Box", sku: "G-100", brand: "Wrap"}, '
+        '{name: "Otter Kettle", sku: "K-4471", brand: "Fenwick"}])</script>',
+    ],
+)
+def test_the_sku_and_the_brand_outside_markup(body):
+    assert read(page(PRICED + body), "sku", "brand") == [("K-4471", "Fenwick")]
+
+
+def test_the_printed_sku_wins_over_the_key_of_a_database():
+    assert read(page(f"{PRICED}<p>SKU: K-4471", product(offer(24.5), sku="7")), "sku") == [("K-4471",)]
+
+
+def test_an_address_is_no_sku_and_a_shops_country_no_brand():
+    data = product(offer(24.5), sku=URL, brand="Otter US")
+    assert read(page(PRICED, data), "sku", "brand", url="https://otter.example/kettle") == [(None, "Otter")]
+
+
+@pytest.mark.parametrize(("price", "expected"), [("24.50", [(24.5, "EUR")]), (2450, [])])
+def test_a_price_that_only_a_script_has(price, expected):
+    state = [
+        {"name": "Gift Box", "price": "3.00"},
+        {"name": "Otter Kettle", "price": price, "currency": "EUR"},
+    ]
+    html = page(f"<button>Add to cart</button><script>var state = {json.dumps(state)}</script>")
+    assert [each for each in read(html, "price", "currency") if each[0]] == expected
+
+
+@pytest.mark.parametrize("money", ["12 €", "£12", "120 kr", "CHF 12", "1200円", "12,-"])
+def test_the_gate_wants_an_amount_beside_one_clue(money):
+    assert may_sell(f"<p>{money}</p><button>In den Warenkorb</button>".encode())
+    assert not may_sell(b"<p>12 ideas</p><a>Prices</a>")

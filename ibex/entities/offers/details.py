@@ -1,108 +1,112 @@
-"""The SKU, brand and availability of a page's main product, where its markup has none."""
+"""The SKU and the brand of a page's main product: the best of its hints, where its markup has none."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
-from html import unescape
-from itertools import chain, islice
+from operator import itemgetter
 from urllib.parse import unquote
 
+import numpy as np
+
 from ibex.entities.offers import words
-from ibex.entities.offers.offer import IN_STOCK, OUT_OF_STOCK
-from ibex.entities.offers.view import View
-from ibex.web import letters, squeeze
-from ibex.web.model.blocks import LINK
-
-_CODE = re.compile(r"(?=[\w./-]*\d)[A-Za-z0-9][\w./-]{2,30}(?<![./-])")
-_CODE_IN_URL = re.compile(r"(?<![A-Za-z0-9])(?=[A-Z]*\d)[A-Z0-9]{6,14}(?![A-Za-z0-9])")
-_CODE_IN_QUERY = re.compile(r"(?i)[?&](?:\w*sku|pid|(?:product|item|article)_?id)=([\w.-]{3,30})")
-_SKU_IN_DATA = re.compile(rb"""sku["']?\s?[:=]\s?["']([\w./-]{3,30})["']""")
-_BRAND_IN_DATA = re.compile(
-    rb"""(?:rand|vendor)(?:_?[nN]ame)?["']?(?:\s?[:=]\s?| content=)["']([^"'<>{}\\]{2,40})["']"""
+from ibex.entities.offers.hints import (
+    FAR,
+    Hint,
+    Place,
+    brand_hints,
+    labelled_brands,
+    printed_skus,
+    sku_hints,
+    without_country,
 )
-_BRAND_ELEMENT = re.compile(r"brand|vendor|manufacturer|designer")
-_LONGEST_BRAND = 40
-_NEAR = 40  # Blocks.
+from ibex.entities.offers.view import View
+from ibex.learning.forest import Floats, Forest
+from ibex.web import letters
+from ibex.web.lexicon import plain, word_list
+from ibex.web.titles import is_site_name
+
+# The least chances: of a brand, of a SKU, and of one that overrules the markup.
+_PLAUSIBLE, _LIKELY, _SURE = 0.2, 0.45, 0.7
+_MOST_VALUES = 60
+_TELLING = {Place.LABEL, Place.MAKER, Place.CLASS, Place.ATTRIBUTE, Place.META, Place.OWN_ITEM}
 
 
-def _labelled(view: View, label: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str]]:
-    """The values after a label, in its block or in the next, from the headline on."""
-    blocks = view.blocks
-    for block in range(max(0, view.top - 5), len(blocks)):
-        if (match := label.match(view.labels[block])) and not blocks.is_menu(blocks.box(block)):
-            value = blocks.line(block)[match.end() :] or (
-                blocks.line(block + 1) if block + 1 < len(blocks) else ""
-            )
-            yield match, value.strip(" :\u200e\u200f")
-
-
-def best_sku(view: View, stated: str | None) -> str | None:
+def best_sku(view: View, stated: str | None, forest: Forest) -> str | None:
     """The code that a buyer sees under a label, since markup often states the key of a database instead."""
-    address = unquote(f"{view.page.url} {view.document.own_address}")
-    codes = [code[0] for _, value in _labelled(view, words.SKU_LABEL) if (code := _CODE.match(value))]
-    in_address = _CODE_IN_URL.findall(address)
-    if stated and (len(set(codes)) != 1 or stated in view.blocks.text):
+    printed = {letters(each.text) for each in printed_skus(view) if each.place is not Place.OTHER_LABEL}
+    if stated and (not printed or letters(stated) in printed):
         return stated
-    if codes:
-        return max(codes, key=lambda code: letters(code) in map(letters, in_address))
-    in_data = Counter(each.decode() for each in _SKU_IN_DATA.findall(view.page.source))
-    sent = {node.attributes.get("value") for node in view.document.with_attributes(["value"])}
-    confirmed = [code for code in in_address if code in sent or code in in_data or code in view.blocks.text]
-    return next(iter(confirmed + _prevailing(in_data) + _CODE_IN_QUERY.findall(address)), None)
+    sku, chance = _best(view, sku_hints(view), forest)
+    is_better = chance > _SURE and letters(sku) in printed if stated else chance > _LIKELY
+    return sku if is_better else stated
 
 
-def _prevailing(counts: Counter[str]) -> list[str]:
-    """Scripts also describe other products, but each of those less often."""
-    best = counts.most_common(2)
-    return [best[0][0]] if len(best) == 1 or (best and best[0][1] > best[1][1]) else []
+def best_brand(view: View, stated: str | None, forest: Forest) -> str | None:
+    if stated:  # Some themes state the shop's title as the brand.
+        return without_country(view, stated.partition(" | ")[0])
+    if labelled := labelled_brands(view):
+        return min(labelled, key=lambda each: each.place).text
+    brand, chance = _best(view, brand_hints(view), forest)
+    # A retailer's name stands everywhere on its pages, as does that of a maker in its own shop.
+    return brand if chance > (_SURE if is_site_name(brand, view.page.url) else _PLAUSIBLE) else None
 
 
-def printed_brand(view: View) -> str | None:
-    labelled = [
-        (bool(match["maker"]), value)
-        for match, value in _labelled(view, words.BRAND_LABEL)
-        if 1 < len(value) <= _LONGEST_BRAND and not words.BRAND_LABEL.match(value.lower())
-    ]
-    if labelled:
-        return min(labelled, key=lambda each: each[0])[1]
-    title = letters(f"{view.name} {view.document.title}")
-    in_data = Counter(
-        unescape(each.decode(errors="replace")) for each in _BRAND_IN_DATA.findall(view.page.source)
+def _best(view: View, hints: list[Hint], forest: Forest) -> tuple[str, float]:
+    values, table = hint_features(view, hints)
+    return (
+        max(zip(values, forest.chances(table).tolist(), strict=True), key=itemgetter(1))
+        if values
+        else ("", 0)
     )
-    in_title = (
-        name for name, _ in in_data.most_common(20) if len(letters(name)) > 1 and letters(name) in title
-    )
-    return next(chain(in_title, _beside_headline(view), in_data if len(in_data) == 1 else ()), None)
 
 
-def _beside_headline(view: View) -> Iterator[str]:
-    """An element that is named as the brand, or a link that has the first words of the name."""
-    blocks, name = view.blocks, view.name.split()
-    starts = [" ".join(name[:count]) for count in (3, 2, 1) if count < len(name)]
-    for part in range(
-        blocks.first_part(max(0, view.top - 2)), blocks.ends[min(view.top + 4, len(blocks) - 1)]
-    )[:60]:
-        text, near = squeeze(blocks.parts[part]), list(islice(blocks.owners[part].lineage(), 2))
-        text = text.rpartition(":")[2].strip()
-        if not 1 < len(text) <= _LONGEST_BRAND or text == view.name or blocks.is_menu(near[0]):
-            continue
-        if near[0].style & LINK and blocks.block_of(part) >= view.top:
-            yield from (start for start in starts if f" {start} " in f" {text} ")
-        if any(_BRAND_ELEMENT.search(view.names(each)) for each in near) and text.lower() != "by":
-            yield text
-
-
-def printed_availability(view: View, price_block: int | None) -> str:
-    """What the page says first near the headline and the price. A shop says so if it cannot deliver."""
-    places = [view.top, view.top if price_block is None else price_block]
-    first, end = min(places), max(places) + _NEAR
-
-    def shown(found: list[int]) -> list[int]:
-        owners = ((block, view.blocks.owners[view.blocks.first_part(block)]) for block in found)
-        return [block for block, each in owners if each.tag != "option" and not view.is_hidden(each)]
-
-    sold_out = shown(view.blocks_with(words.SOLD_OUT, first, end))
-    for_sale = view.blocks_with(words.AVAILABLE, first, end) + [
-        at for at in view.buttons if first <= at < end
+def hint_features(view: View, hints: list[Hint]) -> tuple[list[str], Floats]:
+    """The different values, each as its best place spells it, and a [feature, value] table."""
+    by_key: dict[str, list[Hint]] = {}
+    for hint in sorted(hints, key=lambda each: each.place):
+        by_key.setdefault(letters(hint.text), []).append(hint)
+    totals, firsts = Counter(each.place for each in hints), {each.place: each for each in reversed(hints)}
+    rivals = Counter(place for own in by_key.values() for place in {each.place for each in own})
+    told = {key for key, own in by_key.items() if own[0].place in _TELLING}
+    has_brands = bool(view.blocks_with(words.BRANDS))
+    document, meta = view.document, view.document.first_meta
+    url = view.page.url or document.own_address
+    name, text = letters(view.name), view.blocks.text.lower()
+    address = unquote(f"{url} {document.own_address}").partition("//")[2]
+    head = (document.title, meta.get("og:image", ""), meta.get("description", ""), meta.get("keywords", ""))
+    compared = [
+        name,
+        *map(letters, (address.partition("/")[0], address.partition("/")[2].split(" ")[0], *head)),
     ]
-    return OUT_OF_STOCK if sold_out and not set(shown(for_sale)) - set(sold_out) else IN_STOCK
+    values, rows = [], []
+    for key, own in sorted(by_key.items(), key=lambda each: -len({hint.place for hint in each[1]}))[
+        :_MOST_VALUES
+    ]:
+        value, counts = own[0].text, Counter(each.place for each in own)
+        nearest = min((each.distance for each in own), key=abs)
+        values.append(value)
+        rows.append([
+            *(counts[place] / (totals[place] or 1) for place in Place),
+            *(rivals[place] for place in Place),
+            *(place in counts and firsts[place] in own for place in Place),
+            len(counts),
+            len(_TELLING & counts.keys()),
+            len(told - {key}),
+            has_brands,
+            len(own),
+            max(len({hint.place for hint in each}) for each in by_key.values()) - len(counts),
+            nearest,
+            abs(nearest) if nearest != FAR else FAR,
+            *(key in each for each in compared),
+            name.startswith(key),
+            len(key) / (len(name) or 1),
+            text.count(value.lower()),
+            text.count(value.lower()) / (1 + text.count(view.name.lower()[: len(value) + 6])),
+            is_site_name(value, url, meta.get("og:site_name")),
+            any(other != key and other.startswith(key) and len(by_key[other]) > 1 for other in by_key),
+            len(key),
+            value.count(" "),
+            len(value) - len(key),
+            sum(map(str.isdigit, key)) / (len(key) or 1),
+            sum(map(str.isupper, value)) / len(value),
+            all(word in word_list("common") for word in plain(value).split()),
+        ])  # fmt: skip
+    return values, np.array(rows, np.float32).T

@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 
 import numpy as np
 from stringzilla import contains
 
+from ibex.entities.facts.labels import field_of
 from ibex.entities.offers import words
 from ibex.entities.offers.printed import Printed
 from ibex.entities.offers.view import View
@@ -36,7 +37,6 @@ def candidates(view: View) -> list[Printed]:
     return sorted(nearest[:MOST_CANDIDATES], key=lambda each: each.start)
 
 
-@lru_cache(maxsize=4096)
 def _groups(names: str) -> tuple[int, ...]:
     return tuple(number for number, group in enumerate(words.AROUND) if group.search(names))
 
@@ -62,7 +62,7 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
     first_after, top_part = bisect_left(places, top), blocks.first_part(top)
     distinct = list(dict.fromkeys(each.value for each in prices[first_after:] if each.value))
     head = f"{view.document.title} {view.document.first_meta.get('description', '')}"
-    rows = []
+    groups, said, rows = cache(_groups), cache(_said), []  # Templates repeat names and words.
     for number, price in enumerate(prices):
         element, block = price.element, price.block
         lineage = list(islice(element.lineage(), 60))
@@ -75,11 +75,11 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
         before = blocks.text[max(0, price.start - 200) : price.start].rpartition(BREAK)[2]
         after = blocks.text[price.end : price.end + 200].partition(BREAK)[0]
         before, after = " ".join(before.lower().split()), " ".join(after.lower().split())
-        label = before[-30:] or (view.labels[block - 1][-30:] if block else "")
-        sequel = after[:25] or "".join(view.labels[block + 1 : block + 2])[:25]
+        label = before[-30:] or view.label(block - 1)[-30:]
+        sequel = after[:25] or view.label(block + 1)[:25]
         levels = [_LEVELS] * len(words.AROUND)
         for level, outer in reversed(list(enumerate(lineage[: min(_LEVELS, shared + 2)]))):
-            for group in _groups(view.names(outer)):
+            for group in groups(view.names(outer)):
                 levels[group] = level
         tags = {each.tag for each in lineage[:shared]}
         rows.append([
@@ -124,13 +124,12 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
             bool(price.value) and f"{price.value:.2f}" in head.replace(",", "."),
             view.headline is not None,
             *levels,
-            *_said(label),
-            *_said(sequel),
+            *said(label),
+            *said(sequel),
         ])  # fmt: skip
     return np.array(rows, np.float32).T
 
 
-@lru_cache(maxsize=4096)
 def _said(text: str) -> tuple[bool, ...]:
     return tuple(bool(group.search(text)) for group in words.BESIDE)
 
@@ -143,7 +142,17 @@ def page_features(view: View) -> list[float]:
     below = blocks.texts[top : top + 40]
     path = (view.page.url or view.document.own_address).partition("//")[2].partition("/")[2].lower()
     around = " ".join(map(view.names, islice(view.headline.lineage(), 5))) if view.headline else ""
-    labels = view.labels[top : top + 300]
+    skus, brands = (
+        map(view.label, view.blocks_with(each, top, top + 300))
+        for each in (words.SKU_WORDS, words.BRAND_WORDS)
+    )
+    shelf, product = view.blocks_with(words.OF_A_SHELF, top - 10), view.blocks_with(words.OF_A_PRODUCT, top)
+    first_prices = [each for each in view.prices if each.block >= top][:12]
+    nearest = next((each for each in first_prices if each.value), None)
+    around_nearest = list(islice(nearest.element.lineage(), 12)) if nearest else []
+    images = [
+        each for each in blocks.images if each.style & LINK and 0 < blocks.block_of(each.start) - top < 60
+    ]
     return [
         len(view.prices),
         len(view.buttons),
@@ -159,8 +168,27 @@ def page_features(view: View) -> list[float]:
         "article:published_time" in meta or "citation_title" in meta,
         "product" in around,
         bool(re.search("post|entry|article|blog|categor|collection", around)),
-        sum(bool(words.SKU_LABEL.match(label)) for label in labels),
-        sum(bool(words.BRAND_LABEL.match(label)) for label in labels),
+        sum(bool(words.SKU_LABEL.match(label)) for label in skus),
+        sum(field_of(label.partition(":")[0]) == "brand" for label in brands),
+        nearest.block - top if nearest else _FAR,
+        bool(nearest) and any(words.PRICE.search(view.names(each)) for each in around_nearest),
+        any(each.tag == "a" for each in around_nearest),
+        next((n for n, each in enumerate(around_nearest) if each.start <= blocks.first_part(top)), _FAR),
+        len(blocks.texts[nearest.block]) if nearest else _FAR,
+        min((abs(each - nearest.block) for each in view.buttons), default=_FAR) if nearest else _FAR,
+        len({each.value for each in first_prices}),
+        len({each.value for each in first_prices if each.block < top + 30}),
+        len(shelf),
+        shelf[0] - top if shelf else _FAR,
+        len(product),
+        product[0] - top if product else _FAR,
+        max(Counter(slot_of(view, each.element) for each in first_prices).values(), default=0),
+        len({each.parent.get("href") for each in images if each.parent}),
+        path.count("-") + path.count("_"),
+        path.strip("/").count("/"),
+        len(view.name.split()),
+        view.name.endswith("s"),
+        "product.group" in kinds,
         len(view.blocks_with(words.AVAILABLE, top, top + 100)),
         len(view.blocks_with(words.SOLD_OUT, top, top + 100)),
         *(any(contains(view.page.source, each) for each in clues) for clues in _SOURCE_CLUES),

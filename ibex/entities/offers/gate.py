@@ -1,31 +1,63 @@
-"""Whether a page's bytes show any sign of a shop. Other pages are not parsed for offers."""
+"""Whether a page's bytes show signs of a shop. Other pages are not parsed for offers."""
 
-import threading
+import re
+from functools import cache
 
-import hyperscan
-
+from ibex.entities.offers.money import currency_codes, currency_signs
+from ibex.entities.offers.scanner import Scanner
 from ibex.entities.offers.words import BUY_WORDS, LIST_WORDS, PRICE_WORDS
 
 # Hyperscan ignores case in ASCII only.
 _SPELLINGS = "|".join([PRICE_WORDS, *(word.title() for word in PRICE_WORDS.split("|") if not word.isascii())])
-_CLUES = (
-    r"""["'/](?:Product|ProductGroup|Offer|AggregateOffer)["']""",
-    r"price:amount",
-    rf"(?i)<(?:title|h[12])[^<>]*>[^<>]*(?:{LIST_WORDS}|Прайс)",
-    r">(?:\w{1,6}:? )?(?:\$|€|£|&pound;|&euro;) ?\d[\d,.]{0,6}[.,]\d\d<",
-    rf"""(?i)(?:class|id|itemprop)=["']?[^"'<>=]{{0,80}}(?:{PRICE_WORDS})""",
-    rf"(?i)>\s*(?:[a-z]+ )?(?:{_SPELLINGS})(?:[^<>]{{0,16}}<| ?:)",
-    rf"""(?i)[>"]\s*[^<>"]{{0,12}}(?:{BUY_WORDS})""",
+_PRICE_CLASS = rf"""(?i)(?:class|id|itemprop)=["']?[^"'<>=]*(?:{PRICE_WORDS})"""
+_SPACE = r"(?:\s|&nbsp;|&#160;|&#[xX][aA]0;|\xc2\xa0|\xe2\x80[\x89\xaf])"
+_ENTITY = r"&(?:euro|pound|yen|dollar|#0*(?:36|16[35]|83\d\d)|#[xX]0*(?:24|[aA][35]|20[abAB]\w));"
+_ENOUGH = (
+    {"price tag"},
+    {"product"},
+    {"offers", "terms"},
+    {"buy", "terms"},
+    {"price class", "buy"},
+    {"price class", "price label"},
 )
-_of_thread = threading.local()  # A database has one scratch space.
+
+
+@cache
+def _shop_clues() -> Scanner:
+    return Scanner(
+        [
+            ("product", r"""(?:@type["']\s*:[\s\[]*["']|typeof=["']|org\\?/|schema:)\w*(?:Product|Offer)"""),
+            ("offers", r"""["'][Oo]ffers["']"""),
+            ("terms", r"""(?i)["':](?:(?:low|min)?price|availability)["']"""),
+            ("price tag", r"price:amount"),
+            ("price tag", r">(?:\w{1,6}:? )?(?:\$|€|£|&pound;|&euro;) ?\d[\d,.]{0,6}[.,]\d\d<"),
+            ("list", rf"(?i)<(?:title|h[12])[^<>]*>[^<>]*(?:{LIST_WORDS}|Прайс)"),
+            ("price class", _PRICE_CLASS),
+            ("price label", rf"(?i)>\s*(?:[a-z]+ )?(?:{_SPELLINGS})(?:[^<>]{{0,16}}<| ?:)"),
+            ("buy", rf"""(?i)(?:>|(?:value|alt|label|title)=")[^<>"]*(?:{BUY_WORDS})"""),
+        ]
+    )
+
+
+@cache
+def _amounts() -> Scanner:
+    signs = currency_signs()
+    symbol = "|".join([*(sign for sign in signs if len(sign) == 1 and not sign.isascii()), _ENTITY])
+    words = (re.escape(sign) for sign in signs if sign[0].isalpha() and len(sign) > 1)
+    word = "|".join([f"(?i:{'|'.join(words)})", *sorted(currency_codes())])
+    patterns = (
+        rf"(?:{symbol}|[>\sA-Z]\$){_SPACE}?\d|\d{_SPACE}?(?:{symbol})|>\s*(?:{symbol}|\$){_SPACE}*<",
+        rf"[\d-]{_SPACE}(?:{word}|\$)[\s.<,/*]",
+        rf"[>\s](?:{word}|R)\.?{_SPACE}\d",
+        r"\d[.,](?:\d\d|-)\s*<",
+        rf"{_PRICE_CLASS}[^<>]*>\s*(?:<[^<>]*>\s*)?\d",
+    )
+    return Scanner([("amount", each) for each in patterns])
 
 
 def may_sell(source: bytes) -> bool:
-    if not hasattr(_of_thread, "database"):
-        _of_thread.database = hyperscan.Database()
-        _of_thread.database.compile(expressions=[clue.encode() for clue in _CLUES])
-    try:
-        _of_thread.database.scan(source, match_event_handler=lambda *_: True)
-    except hyperscan.ScanTerminated:
-        return True
-    return False
+    """News and documentation often show one clue, but seldom with an amount."""
+    clues = _shop_clues().kinds_in(source)
+    return any(map(clues.issuperset, _ENOUGH)) or bool(
+        clues - {"terms", "offers"} and _amounts().kinds_in(source)
+    )

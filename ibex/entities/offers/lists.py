@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from ibex.entities.facts.labels import field_of
 from ibex.entities.offers import words
 from ibex.entities.offers.features import slot_of
 from ibex.entities.offers.money import NUMBER, amount, currency_of
@@ -57,7 +58,7 @@ def table_rows(view: View) -> list[Variant]:
         span = range(max(done, blocks.block_of(table.start)), blocks.block_of(table.end - 1) + 1)
         done = max(done, span.stop)
         for block in span:
-            label = view.labels[block]
+            label = view.label(block)
             if len(label) > _LONGEST_CELL or not (block in printed or NUMBER.fullmatch(label)):
                 continue
             cell = tables.cell(block, in_grids=False)
@@ -118,11 +119,11 @@ def _row(view: View, row: Element) -> Variant:
         codes += text.split()[:30]
         if words.SKU_LABEL.fullmatch(header):
             offer.sku = text
-        elif words.BRAND_LABEL.fullmatch(header):
+        elif field_of(header) == "brand":
             offer.brand = text
-        elif words.SOLD_OUT.search(view.labels[block]):
+        elif words.SOLD_OUT.search(view.label(block)):
             offer.availability = OUT_OF_STOCK
-        elif not (words.PRICE.search(header) or words.BUY.search(view.labels[block])):
+        elif not (words.PRICE.search(header) or words.BUY.search(view.label(block))):
             texts.append(text)
     offer.name = _name_among(texts)
     return Variant(offer, codes)
@@ -179,11 +180,11 @@ def _names(view: View, box: Element, priced: set[int]) -> Iterator[str]:
         is_title = any(
             each.is_heading or "title" in view.names(each) or "name" in view.names(each) for each in near
         )
-        return is_title, any(each.tag == "a" for each in near), len(view.labels[block])
+        return is_title, any(each.tag == "a" for each in near), len(view.label(block))
 
     others = [
         block
         for block in _blocks_of(view, box)
-        if block not in priced and not words.BUY.search(view.labels[block])
+        if block not in priced and not words.BUY.search(view.label(block))
     ]
     return (blocks.line(block) for block in sorted(others, key=fit, reverse=True) if any(fit(block)[:2]))

@@ -1,40 +1,30 @@
 """The price of a page's main offer: the stated one, weighed against those that the page prints."""
 
-import numpy as np
-
 from ibex.entities.offers import words
-from ibex.entities.offers.features import candidates, page_features, price_features
-from ibex.entities.offers.model import Model, page_column
+from ibex.entities.offers.features import candidates, price_features
 from ibex.entities.offers.offer import Offer
 from ibex.entities.offers.printed import Printed
 from ibex.entities.offers.view import View
+from ibex.learning.forest import Forest
 
-_SELLS = 0.5  # The least chance that a page without markup is about one thing for sale.
 # Of a printed price: to be given at all, to overrule a struck price in markup, and an unprinted one.
 _PLAUSIBLE, LIKELY, _SURE = 0.05, 0.5, 0.75
 _CHECKED = 0.98  # The confidence of a price that is both stated and printed.
 
 
-class Ranking:
-    """The printed prices that may be the main one, the best first."""
+Ranking = list[tuple[Printed, float]]  # The printed prices that may be the main one, the best first.
 
-    def __init__(self, view: View, model: Model) -> None:
-        self._view, self._model, prices = view, model, candidates(view)
-        self._table = price_features(view, prices)
-        self._chances = model.prices.chances(self._table) if prices else np.zeros(0, np.float32)
-        self.prices = [
-            (prices[n], float(self._chances[n])) for n in np.argsort(-self._chances, kind="stable")
-        ]
 
-    def sells_one_thing(self) -> bool:
-        column = page_column(page_features(self._view), self._table, self._chances)
-        return bool(self._model.pages.chances(column[:, None])[0] > _SELLS)
+def ranked_prices(view: View, forest: Forest) -> Ranking:
+    prices = candidates(view)
+    chances = forest.chances(price_features(view, prices)).tolist() if prices else []
+    return sorted(zip(prices, chances, strict=True), key=lambda each: -each[1])
 
 
 def settle_price(view: View, offer: Offer, ranking: Ranking) -> Printed | None:
     """Markup holds, unless the page surely prints another price and strikes or lacks the stated one."""
-    best, chance = ranking.prices[0] if ranking.prices else (None, 0.0)
-    values = {each.value for each, _ in ranking.prices}
+    best, chance = ranking[0] if ranking else (None, 0.0)
+    values = {each.value for each, _ in ranking}
     if (
         offer.price
         and offer.price not in values
@@ -42,7 +32,7 @@ def settle_price(view: View, offer: Offer, ranking: Ranking) -> Printed | None:
         and round(offer.price * 1000, 3) in values
     ):
         offer.price = round(offer.price * 1000, 3)  # Its "1.299" has the point of thousands.
-    same = [each for each, _ in ranking.prices if offer.price and abs(each.value - offer.price) < 0.006]
+    same = [each for each, _ in ranking if offer.price and abs(each.value - offer.price) < 0.006]
     same = [each for each in same if not _is_foreign(view, each, offer)]
     is_struck = any(_is_former(view, each) for each in same)
     shown = same[0] if same else None
@@ -59,7 +49,7 @@ def settle_price(view: View, offer: Offer, ranking: Ranking) -> Printed | None:
         offer.price = None  # Templates state 0 for a price that they lack.
     if shown:
         offer.currency = offer.currency or shown.currency
-        near = (each for each, _ in ranking.prices if abs(each.block - shown.block) <= 3)
+        near = (each for each, _ in ranking if abs(each.block - shown.block) <= 3)
         former = (each.value for each in near if each.value > shown.value and _is_former(view, each))
         offer.list_price = offer.list_price or next(former, None)
     return shown

@@ -41,6 +41,7 @@ def complete(variant: Variant, other: Variant) -> None:
     offer = variant.offer
     if not offer.price and other.offer.price:
         offer.price, offer.list_price = other.offer.price, other.offer.list_price
+        offer.confidence = other.offer.confidence
         offer.currency = other.offer.currency or offer.currency
     for name in ("name", "sku", "brand", "currency", "availability", "image"):
         setattr(offer, name, getattr(offer, name) or getattr(other.offer, name))

@@ -1,15 +1,13 @@
-"""Two small forests: one ranks a page's printed prices, and one tells whether it sells one thing."""
+"""Small forests, which tell whether a page sells one thing, and rank its prices, SKUs and brands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
-from ibex.learning.forest import Floats, Forest
+from ibex.learning.forest import Forest
 from ibex.learning.storing import save_arrays, stored_arrays
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).with_name("model.npz")
 
 
@@ -17,6 +15,8 @@ SHIPPED = Path(__file__).with_name("model.npz")
 class Model:
     prices: Forest
     pages: Forest
+    skus: Forest
+    brands: Forest
 
     def save(self, path: Path) -> None:
         save_arrays(path, FORMAT, {name: forest.arrays() for name, forest in vars(self).items()})
@@ -25,15 +25,4 @@ class Model:
 @cache
 def load_model(path: Path = SHIPPED) -> Model:
     with stored_arrays(path, "an offer model", FORMAT) as arrays:
-        return Model(Forest.of_arrays(arrays["prices"]), Forest.of_arrays(arrays["pages"]))
-
-
-def page_column(of_page: list[float], of_prices: Floats, chances: Floats) -> Floats:
-    """What the page's forest sees: the page, and its best price."""
-    if not len(chances):
-        return np.array(of_page + [-1] * (1 + PRICE_FEATURES), np.float32)
-    best = int(chances.argmax())
-    return np.array([*of_page, chances[best], *of_prices[:, best]], np.float32)
-
-
-PRICE_FEATURES = 87
+        return Model(*(Forest.of_arrays(arrays[field.name]) for field in fields(Model)))

@@ -93,7 +93,7 @@ _precision = cache(get_currency_precision)
 
 
 @cache
-def _codes() -> frozenset[str]:
+def currency_codes() -> frozenset[str]:
     """Of the currencies that were in use in this century. Archives hold old pages."""
     histories = get_global("territory_currencies").values()
     return frozenset(
@@ -105,10 +105,10 @@ def _codes() -> frozenset[str]:
 
 
 @cache
-def _signs() -> dict[str, list[str]]:
+def currency_signs() -> dict[str, list[str]]:
     signs = defaultdict(list, {sign: codes.split() for sign, codes in _COMMON_SIGNS.items()})
     for code, sign in Locale("en").currency_symbols.items():
-        if code in _codes() and not sign.isalpha():
+        if code in currency_codes() and not sign.isalpha():
             signs[sign.lower()].append(code)
     rare = {"₽": "RUB", "₴": "UAH", "₺": "TRY", "฿": "THB", "₦": "NGN", "₸": "KZT", "৳": "BDT", "₾": "GEL"}
     return {sign: [code] for sign, code in rare.items()} | signs
@@ -134,10 +134,10 @@ def _currency_of(country: str) -> str | None:
 
 def currency_of(sign: str, local: str | None) -> str | None:
     """The ISO 4217 code for a code or a sign. `local` decides between the currencies that share one."""
-    if sign in _codes():
+    if sign in currency_codes():
         return sign if sign not in _CODES_THAT_ARE_WORDS or sign == local else None
     sign = sign.lower().replace(" ", "").rstrip(".")
-    codes = _signs().get(sign, ())
+    codes = currency_signs().get(sign, ())
     if local in codes:
         return local
     return codes[0] if codes and sign not in _LOCAL_SIGNS else None
@@ -145,4 +145,4 @@ def currency_of(sign: str, local: str | None) -> str | None:
 
 def stated_currency(text: str, local: str | None) -> str | None:
     code = text.strip().upper()
-    return code if code in _codes() else currency_of(code, local)
+    return code if code in currency_codes() else currency_of(code, local)

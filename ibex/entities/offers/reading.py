@@ -5,9 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
 
+import numpy as np
+
 from ibex.engine.masking import masked_text
 from ibex.entities.offers import details, lists, stated
-from ibex.entities.offers.main_price import LIKELY, Ranking, settle_price
+from ibex.entities.offers.availability import printed_availability
+from ibex.entities.offers.features import page_features
+from ibex.entities.offers.main_price import LIKELY, ranked_prices, settle_price
 from ibex.entities.offers.main_product import ALIKE, complete, own_product
 from ibex.entities.offers.model import Model
 from ibex.entities.offers.offer import OUT_OF_STOCK, Offer
@@ -17,6 +21,8 @@ from ibex.web import Page
 
 Key = tuple[str, str]  # A type and a canonical ID.
 _TEXTS = ("Article", "Posting", "Recipe")
+# Chances that a page sells one thing. Its product in markup, or a clear price, makes up for a lower one.
+_SURE, _POSSIBLE, _SURE_WITH_PRODUCT = 0.6, 0.3, 0.2
 _UNDER_HEADLINE = 4  # Blocks.
 _LONGEST_TEXT = 500
 _PROSE_FOR_A_ROW = 500  # Characters.
@@ -33,10 +39,14 @@ def read_offers(
         each for product in products if product is not own for each in product.variants if each.offer.price
     ]
     variants = list(own.variants) if own else []
+    is_priced = others or tags.offer.price or (own and own.has_price)
+    if not (is_priced or any(each.value for each in view.prices) or _is_article(view)):
+        complete(tags, Variant(stated.in_scripts(view), []))
     if len(view.blocks):
-        variants, others = _checked(view, Ranking(view, model), own, tags, others)
+        variants, others = _checked(view, model, own, tags, others)
     elif variants or tags.offer.price:  # Scripts make the whole page.
-        variants = variants or [tags]
+        variants = variants or [Variant(Offer(), [])]
+        complete(variants[0], tags)
         offer = variants[0].offer
         offer.main, offer.name, offer.price = True, offer.name or view.name, offer.price or None
     offers: dict[tuple, Offer] = {}
@@ -48,21 +58,29 @@ def read_offers(
     return list(offers.values())
 
 
+def _is_article(view: View) -> bool:
+    return any(kind in item.type for item in view.document.items for kind in _TEXTS)
+
+
 def _checked(
-    view: View, ranking: Ranking, own: Product | None, tags: Variant, others: list[Variant]
+    view: View, model: Model, own: Product | None, tags: Variant, others: list[Variant]
 ) -> tuple[list[Variant], list[Variant]]:
     """The variants of the page's own product, and the other things that it offers."""
     variants = own.variants if own else []
     is_stated = any(each.offer.price or each.offer.availability for each in variants) or tags.offer.price
-    is_article = any(kind in item.type for item in view.document.items for kind in _TEXTS)
-    if is_article and not (own and view.likeness(own.name or "") > ALIKE):
-        is_stated = False  # It is an advertisement, or the subscription.
+    is_article = _is_article(view)
+    is_named = own is not None and view.likeness(own.name or "") > ALIKE
+    if not is_named and (is_article or (others and not tags.offer.price)):
+        is_stated = False  # It may be an advertisement, the subscription, or the first on a shelf.
     rows = [] if others or len(variants) > 1 else lists.table_rows(view) or lists.lines(view)
     is_list = len(others) > 2 or (rows and (not view.buttons or lists.is_price_list(view)))
-    if is_stated or (not is_list and ranking.sells_one_thing()):
-        variants = _with_main(view, variants or [Variant(Offer(), [])], tags, ranking)
+    chance = 1 if is_stated else 0 if is_list else _chance_to_sell(view, model)
+    is_sure = chance > (_SURE_WITH_PRODUCT if is_named and not is_article else _SURE)
+    if is_sure or chance > _POSSIBLE:
+        variants = _with_main(view, variants or [Variant(Offer(), [])], tags, model)
         main = variants[0].offer
-        if main.price or own or (main.sku and main.brand) or main.availability == OUT_OF_STOCK:
+        is_known = main.price or own or (main.sku and main.brand) or main.availability == OUT_OF_STOCK
+        if is_known and (is_sure or (main.confidence or 0) > _SURE):
             return variants, others or rows or (lists.options(view, main) if len(variants) == 1 else [])
     listed = others or rows or lists.cards(view)
     # A few prices beside a long text are advertisements, or what the text is about.
@@ -70,8 +88,14 @@ def _checked(
     return [], [] if is_aside else listed
 
 
-def _with_main(view: View, variants: list[Variant], tags: Variant, ranking: Ranking) -> list[Variant]:
-    best = ranking.prices[0][0].value if ranking.prices else None
+def _chance_to_sell(view: View, model: Model) -> float:
+    """That the page is about one thing for sale."""
+    return float(model.pages.chances(np.array([page_features(view)], np.float32).T)[0])
+
+
+def _with_main(view: View, variants: list[Variant], tags: Variant, model: Model) -> list[Variant]:
+    ranking = ranked_prices(view, model.prices)
+    best = ranking[0][0].value if ranking else None
     query = view.page.url.partition("?")[2]
     main = max(
         variants,
@@ -95,12 +119,10 @@ def _with_main(view: View, variants: list[Variant], tags: Variant, ranking: Rank
         True,
         offer.name if offer.name and not (is_misnamed and view.headline) else view.name,
     )
-    offer.sku = details.best_sku(view, offer.sku) if len(variants) == 1 else offer.sku
-    # Some themes state the shop's title as the brand.
-    offer.brand = (offer.brand or details.printed_brand(view) or "").partition(" | ")[0] or None
-    offer.availability = offer.availability or details.printed_availability(
-        view, shown.block if shown else None
-    )
+    if len(variants) == 1 or not any(each.offer.sku for each in variants):
+        offer.sku = details.best_sku(view, offer.sku, model.skus)
+    offer.brand = details.best_brand(view, offer.brand, model.brands)
+    offer.availability = offer.availability or printed_availability(view, shown.block if shown else None)
     is_apart = shown is not None and not 0 <= shown.block - view.top <= _UNDER_HEADLINE
     if offer.availability == OUT_OF_STOCK and is_apart and (offer.confidence or 1) < LIKELY:
         offer.price = offer.confidence = None  # It is that of something offered in its place.

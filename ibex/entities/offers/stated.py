@@ -1,16 +1,19 @@
 """The offers that a page's markup states: one for each variant of each product."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ibex.entities.offers.money import NUMBER, amount, currency_of, stated_currency
 from ibex.entities.offers.offer import IN_STOCK, OUT_OF_STOCK, Offer
+from ibex.entities.offers.view import View
 from ibex.web import letters
 from ibex.web.model import Document, Item
 from ibex.web.model.items import listed, local_name
 
-CONFIDENCE = 0.9
+CONFIDENCE, _IN_SCRIPT = 0.9, 0.8
+_PRICE_KEY = re.compile(r"(?i)(?:product|sale|current|final)?_?price")
 _CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc", "sku", "productid", "mpn")
 # What a page says of these is about another page's offer.
 _ASIDES = frozenset(
@@ -123,6 +126,24 @@ def in_meta_tags(document: Document, local: str | None) -> Variant:
     return Variant(offer, [tag("ean", "upc", "gtin", "isbn")])
 
 
+def in_scripts(view: View) -> Offer:
+    """The price beside the page's name. A whole number is passed over, as it is often one of cents."""
+    for item in view.script_items:
+        keys = filter(_PRICE_KEY.fullmatch, item.fields)
+        if (
+            key := next((key for key in keys if type(item.fields[key]) in (str, float)), None)
+        ) and view.is_own(item):
+            offer, terms = Offer(confidence=_IN_SCRIPT), _lowered(item).fields
+            terms |= {
+                "price": item.fields[key],
+                "pricecurrency": terms.get("currencycode", terms.get("pricecurrency")),
+            }
+            _add_terms(offer, Item(terms, item.syntax), view.local)
+            if offer.price:
+                return offer
+    return Offer()
+
+
 def _lowered(item: Item) -> Item:
     """Shops write "Price", "SKU" and "pricecurrency"."""
     return Item({key.lower(): value for key, value in item.fields.items()}, item.syntax)
@@ -143,8 +164,8 @@ def _text(item: Item, key: str, inner: str = "name") -> str:
 
 
 def _unlabelled(text: str) -> str | None:
-    """Microdata often wraps the label too."""
-    return text.removeprefix("sku:").rpartition(": ")[2] or None
+    """Microdata often wraps the label too. An address is no SKU and no brand."""
+    return None if "://" in text else text.removeprefix("sku:").rpartition(": ")[2] or None
 
 
 def _described(item: Item, outer: Offer) -> Variant:

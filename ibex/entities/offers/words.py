@@ -2,6 +2,8 @@
 
 import re
 
+from ibex.entities.facts.labels import labels_of
+
 PRICE_WORDS = (
     r"price|preis|prix|precio|preço|\bpreco|prezzo|prijs|\bpris|\bcena|hinta|fiyat|harga|цена|ціна"
     "|価格|价格|價格|가격"
@@ -37,18 +39,32 @@ STRUCK = re.compile(
     r"strike|line-through|crossed|(?:old|was|list|original|compare(?:.at)?)[-_]*price|price[-_]*(?:old|was|compare)"
 )
 HIDDEN = re.compile(r"(?<![\w:])(?:\w+-)?(?:hidden|hide|d-none)(?![\w-])(?<!overflow-hidden)|display: ?none")
+SKU_WORDS = re.compile(
+    r"sku|asin|(?:item|article|product|part|catalog(?:ue)?|cat\.?|stock|style|web|order) ?"
+    r"(?:#|no\b|number|code|id\b)|(?:art(?:ikel|\.)?|bestell|vare|produkt)[- ]?(?:nr|nummer)"
+    r"|r(?:é|e)f(?:érence|erence|erencia|erência)?\b|c(?:ó|o)d(?:igo|ice|e)?\b\.?"
+    r"|(?:id|numéro|numer|kod|kód|код) (?:d[euo]l? |de l'|dell')?"
+    r"(?:produ|prodotto|artic|objet|oggetto|towaru|zboží|товар)\w*"
+    r"|(?:ürün|stok) kodu|cikkszám|tuotenumero|tuotekoodi|κωδικός|артикул|арт\."
+    "|商品番号|商品コード|品番|商品编号|商品編號|货号|貨號|상품코드|상품번호"
+)
 SKU_LABEL = re.compile(
-    r"(?:\w+ )?(?:sku|asin|(?:item|article|product|part|catalog(?:ue)?|cat\.?|stock|style|web|order) ?"
-    r"(?:#|no\b|number|code|id\b)|art(?:ikel|\.)?[- ]?(?:nr|nummer)|bestell-?(?:nr|nummer)"
-    r"|r[ée]f(?:[ée]rence|erencia|erência)?\b|c[óo]d(?:igo|ice|e)?\b\.?"
-    r"|(?:id|num[ée]ro|kod|код) (?:d[euo]l? |de l'|dell')?(?:produ|prodotto|artic|objet|oggetto|товара)\w*"
-    r"|артикул|商品番号|商品编号)(?:(?: d[eo]l?)? [^\W\d]+(?= ?:))?[\s.:#\u200e\u200f]*"
+    rf"(?:\w+ )?(?:{SKU_WORDS.pattern})(?:(?: d[eo]l?)? [^\W\d]+(?= ?:))?[\s.:：#\u200e\u200f]*"
 )
-BRAND_LABEL = re.compile(
-    r"(?:brand(?: name)?|make|marke|marque|marca|merk|marka|značka|бренд|ブランド|品牌"
-    r"|(?P<maker>manufacturer|hersteller|fabricant|fabricante|produttore|producent|производитель))"
-    r"[\s\u200e\u200f]*(?::[\s\u200e\u200f]*|$)"
+BRAND_WORDS = re.compile("|".join(labels_of("brand")))
+MAKER = re.compile("manufact|herstell|fabri[ck]a|produ|výrob|производ|メーカー")
+BRANDS = re.compile("brands|designers|marken|marques|marcas|marche|merken|бренды")  # In a retailer's menu.
+OF_A_SHELF = re.compile(
+    r"sort(?: by|ier|eer|uj)|trier par|ordenar por|ordina per|сортир|filter|filtr|фильтр"
+    r"|quick (?:view|add|shop)"
+    r"|\d (?:products|items|results|produkte|artikel|produits|productos|produtos)|(?:load|show) more|per page"
 )
+OF_A_PRODUCT = re.compile(
+    "description|descri(?:pci|ç|z)|beschreibung|описание|specification|details|features|quantit|qty|menge|cantidad"
+    "|size guide|size chart|write a review|also like|related products|similar|商品説明|規格|规格"
+)
+# Anywhere on a page.
+SOUGHT = (PRICE, BUY, SOLD_OUT, AVAILABLE, SKU_WORDS, BRAND_WORDS, BRANDS, OF_A_SHELF, OF_A_PRODUCT)
 
 # What the words beside a price say of it.
 BESIDE = tuple(
