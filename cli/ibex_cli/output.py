@@ -48,11 +48,11 @@ def note(line: str) -> None:
 
 @contextmanager
 def noting_guesses() -> Iterator[None]:
-    """Show a guessed encoding as a plain warning, once for each file."""
+    """Show ibex's own warnings, such as that of a guessed encoding, as plain lines, and each once."""
     show_other, noted = warnings.showwarning, set()
 
     def show_warning(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
-        if category is not EncodingGuessed:
+        if not category.__module__.startswith("ibex."):
             show_other(message, category, *place, **more)
         elif str(message) not in noted:
             noted.add(str(message))

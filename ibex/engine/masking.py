@@ -12,6 +12,7 @@ from ibex.web.domains import has_public_suffix
 if TYPE_CHECKING:
     import pyarrow as pa
 
+PERSONAL_TYPES = frozenset({"email", "orcid"})
 MASK = "[address]"
 # A URL that is a parameter of another is escaped again. Both Python and Arrow read this pattern.
 _AT_SIGN = "@|＠|%(?:25)*40|%EF%BC%A0|&#0*64;|&#x40;"

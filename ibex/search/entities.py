@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +47,7 @@ _NEWEST_OFFERS = f"""
 def attach(harvest: FilePath, place: Path) -> list[str]:
     """Returns the names of its types."""
     from ibex import engine, stats
+    from ibex.engine.store import Store
 
     result = engine.open_result(harvest, "harvest")
     (place / FILE).unlink(missing_ok=True)
@@ -63,12 +65,12 @@ def attach(harvest: FilePath, place: Path) -> list[str]:
             database.execute("INSERT INTO cards VALUES (?, ?)", (key, line))
             for spelling in _spellings(name):
                 database.execute("INSERT INTO names VALUES (?, ?, ?)", (spelling, card["pages"], key))
-        mentions = engine.open_result(folder, "harvest").dataset("mentions")
-        for batch in mentions.to_batches(columns=["url", "type", "id", "own"]):
+        result = replace(result, store=Store.at(folder))  # As Arrow can spell it.
+        for batch in result.dataset("mentions").to_batches(columns=["url", "type", "id", "own"]):
             rows = zip(*batch.to_pydict().values(), strict=True)
             database.executemany("INSERT INTO mentions VALUES (?, ? || ' ' || ?, ?)", rows)
         if result.has("offers"):
-            _add_offers(database, engine.open_result(folder, "harvest").dataset("offers"))
+            _add_offers(database, result.dataset("offers"))
         database.executescript(_INDEXES)
     return list(result.settings["types"])
 

@@ -16,6 +16,7 @@ from ibex.entities.corrections.forgotten import Forgotten
 from ibex.errors import IbexError, UsageError
 from ibex.search.entities import FILE
 from ibex.search.store.folder import check_files, holding, index_folder, new_generation, read_manifest
+from ibex.search.web.masking import masked
 from ibex.userfiles import FilePath
 
 _AT_ONCE = 4_096
@@ -67,7 +68,7 @@ def _erase_cards(database: sqlite3.Connection, forgotten: Forgotten) -> int:
         if forgotten.phrases.found_in([card["name"] or ""]):
             card |= {"name": None, "confidence": None}
             nameless.append(key)
-        card = _masked(card, forgotten) | {"id": card["id"]}
+        card = masked(card, forgotten.erased_text) | {"id": card["id"]}
         database.execute("UPDATE cards SET card = ? WHERE key = ?", (orjson.dumps(card).decode(), key))
     database.executemany("UPDATE mentions SET url = ? WHERE url = ?", urls)
     database.executemany("DELETE FROM mentions WHERE key = ?", removed)
@@ -82,11 +83,3 @@ def _columns(database: sqlite3.Connection, query: str) -> Iterator[list[tuple[st
     cursor = database.execute(query)
     while rows := cursor.fetchmany(_AT_ONCE):
         yield list(zip(*rows, strict=True))
-
-
-def _masked(value: Any, forgotten: Forgotten) -> Any:
-    if isinstance(value, dict):
-        return {field: _masked(each, forgotten) for field, each in value.items()}
-    if isinstance(value, list):
-        return [_masked(each, forgotten) for each in value]
-    return forgotten.erased_text(value) if isinstance(value, str) else value

@@ -5,8 +5,8 @@ from typing import Any
 
 from ibex.display import printable
 from ibex.engine.progress import counted
+from ibex.stats.table import FACT_TYPES
 
-_FACTS = ("aliases", "authors", "year", "journal", "publisher", "brand")
 _MOST_LISTED = 8
 
 
@@ -28,7 +28,7 @@ def card_text(entity: Mapping[str, Any]) -> str:
 
 def card_details(entity: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Its facts, attributes and offers, each with a label. A card of an older index has only attributes."""
-    facts = [(column, _shown(entity[column])) for column in _FACTS if entity.get(column)]
+    facts = [(column, _shown(entity[column])) for column in FACT_TYPES if entity.get(column)]
     attributes = [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
     stated = {value for _, value in facts}
     offers = [("offer", _offer_text(offer)) for offer in entity.get("offers", ())]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ibex.display import csv_cell
-from ibex.stats.harvest import FACT_TYPES, Harvest
+from ibex.stats.harvest import Harvest
+from ibex.stats.table import FACT_TYPES
 from ibex.stats.votes import Attributes, voted_attributes
 
 COLUMNS = ("type", "id", "name", "confidence", "pages", "domains", "url", *FACT_TYPES)

@@ -12,7 +12,7 @@ from ibex.errors import UsageError
 from ibex.stats import bibtex, csl
 from ibex.stats.entity import COLUMNS, Entity, entities
 from ibex.stats.filters import Filters, all_of
-from ibex.stats.harvest import Database, Harvest, open_database, open_harvest, quoted
+from ibex.stats.harvest import Database, Harvest, chosen_types, open_database, open_harvest, quoted
 from ibex.stats.lines import columns_of, write_lines
 from ibex.stats.votes import own_values
 from ibex.stats.works import citable_types, works
@@ -108,14 +108,7 @@ def _offer_conditions(database: Database, id_type: str | None) -> list[str]:
     result = database.result
     if not result.settings.get("offers"):
         raise UsageError(f"{result.store} has no offers: harvest it again with --offers")
-    if id_type is None:
-        return []
-    types, chosen = result.settings["types"], [name.strip().lower() for name in id_type.split(",")]
-    if unknown := [name for name in chosen if name not in types]:
-        raise UsageError(
-            f"{result.store} has no type {unknown[0]!r}; it was harvested for {', '.join(types)}"
-        )
-    return [f"type IN {database.among(chosen)}"]
+    return [] if id_type is None else [f"type IN {database.among(chosen_types(result, id_type))}"]
 
 
 def _query(harvest: Harvest, table: str, id_type: str, filters: Filters) -> str:

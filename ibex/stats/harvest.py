@@ -3,6 +3,7 @@
 import glob
 import json
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,17 +17,20 @@ import duckdb
 from duckdb.func import ARROW
 
 from ibex.engine import Result, open_result
+from ibex.engine.folder import JobFolder
+from ibex.engine.journal import Journal
 from ibex.errors import IbexError, UsageError
-from ibex.stats.table import Row, Scope
+from ibex.stats.table import FACT_TYPES, Row, Scope
 from ibex.userfiles import FilePath, utf8_path
 
 MEMORY_LIMIT = "1GB"
 # Each thread needs its share of the memory limit.
 MAX_THREADS = 4
 _BATCH_ROWS = 8192
-FACT_TYPES = {"aliases": "VARCHAR[]", "authors": "VARCHAR[]", "year": "BIGINT"} | dict.fromkeys(
-    ("journal", "publisher", "brand"), "VARCHAR"
-)
+
+
+class OlderAttributes(UserWarning):
+    """A folder was harvested after its attributes were extracted."""
 
 
 def quoted(text: str) -> str:
@@ -147,6 +151,13 @@ class Harvest(Database):
             result = open_result(str(self.result.store), "attributes")
         except UsageError:  # The folder of that name is the user's own.
             return None
+        if _is_older(result, self.result):
+            warnings.warn(
+                f"the attributes in {result.store} are older than its harvest, so they may lack its newer "
+                "pages and values: run `ibex attributes extract` again",
+                OlderAttributes,
+                stacklevel=1,
+            )
         return self._parquet(result.files("attributes"))
 
     def _of_type(self, table: str, id_type: str) -> str:
@@ -158,7 +169,12 @@ class Harvest(Database):
 def open_harvest(folder: FilePath, id_type: str | None = None) -> Iterator[Harvest]:
     """Open a finished harvest that holds something, or only the types in `id_type`, such as "isbn,gtin"."""
     result = open_result(folder, "harvest")
-    types = _chosen_types(result, id_type)
+    types = chosen_types(result, id_type)
+    if not any(result.record["rows"]["entities"].values()) and not result.has("offers"):
+        raise IbexError(
+            f"the harvest in {result.store} is empty: no identifiers ({', '.join(result.settings['types'])}) "
+            f"were found (pages read: {result.record['pages']:,})"
+        )
     with _connect(result) as (connection, root):
         yield Harvest(result, types, connection, root)
 
@@ -191,6 +207,19 @@ def _connect(result: Result) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
             raise IbexError(f"cannot read {result.store}: {str(error).splitlines()[0]}") from error
 
 
+def _is_older(attributes: Result, harvest: Result) -> bool:
+    """A later harvest of the very same inputs leaves them up to date."""
+    if attributes.record["process"]["time"] >= harvest.record["process"]["time"]:
+        return False
+    return not (harvested := _inputs(harvest)) or harvested != _inputs(attributes)
+
+
+def _inputs(result: Result) -> set[tuple[str, str, str]]:
+    journal = Journal(JobFolder(result.store, result.record["job"]))
+    entries = (entry for name in result.record.get("journal", ()) for entry in journal.read(name))
+    return {(each.uri, each.version, each.chosen) for each in entries}
+
+
 def _wait(connection: duckdb.DuckDBPyConnection, work: Future[list[Row]]) -> list[Row]:
     """DuckDB may not notice a Ctrl-C until its query ends, so the main thread only waits."""
     try:
@@ -200,15 +229,10 @@ def _wait(connection: duckdb.DuckDBPyConnection, work: Future[list[Row]]) -> lis
         raise
 
 
-def _chosen_types(result: Result, id_type: str | None) -> list[str]:
+def chosen_types(result: Result, id_type: str | None) -> list[str]:
     types = list(result.settings["types"])
     chosen = types if id_type is None else [name.strip().lower() for name in id_type.split(",")]
     for name in chosen:
         if name not in types:
             raise UsageError(f"{result.store} has no type {name!r}; it was harvested for {', '.join(types)}")
-    if not any(result.record["rows"]["entities"].values()) and not result.has("offers"):
-        raise IbexError(
-            f"the harvest in {result.store} is empty: no identifiers ({', '.join(types)}) were found "
-            f"(pages read: {result.record['pages']:,})"
-        )
     return [name for name in types if name in chosen]

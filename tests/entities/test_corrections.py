@@ -378,3 +378,23 @@ def test_stored_corrections_and_digests_still_hold(stored, crawl, tmp_path):
     shutil.copy(stored, tmp_path / FILE)
     ibex.harvest(crawl, tmp_path)
     assert (names(tmp_path)[SALT], holders(tmp_path)) == ("A Year of Salt", set())
+
+
+def test_a_withdrawn_correction_stays_withdrawn(out, crawl, tmp_path):
+    before = table(out)
+    correct(out, f"{SALT}\tA Year of Salt", f"{DUSK}\tDusk")
+    older = shutil.copytree(out, tmp_path / "older")
+    assert cli("correct", out, "--withdraw", f"ISBN {SALT}").stdout == "1 correction withdrawn\n"
+    assert [row["id"] for row in table(out) if row not in before] == [DUSK]
+    assert ibex.explain(out, SALT).candidates[0].verdict == "chosen"
+    ibex.merge([older, out], tmp_path / "merged", workers=1)
+    assert (names(tmp_path / "merged")[SALT], names(tmp_path / "merged")[DUSK]) == ("The Salt Year", "Dusk")
+    refused = cli("correct", out, "--withdraw", DUSK, "--withdraw", OTHER_EDITION)
+    assert (refused.exit_code, names(out)[DUSK]) == (2, "Dusk")
+
+
+def test_forgetting_erases_a_withdrawn_correction(out):
+    correct(out, f"{ANN}\tAnn Q")
+    cli("correct", out, "--withdraw", ANN)
+    ibex.forget(out, [ANN])
+    assert holders(out) == set()

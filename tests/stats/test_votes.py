@@ -1,10 +1,13 @@
 import csv
 import io
 import json
+import shutil
 
 import pytest
 
 import ibex
+from ibex.engine.folder import JobFolder
+from ibex.engine.store import Store
 from ibex.web import registrable_domain
 from tests.stats.known import ENTITIES, TOWERS, frame, save
 from tests.warcs import write_warc
@@ -97,3 +100,27 @@ def test_from_archives_to_a_voted_attribute(tmp_path):
     ibex.attributes.extract(crawl, out=tmp_path / "ids")
     [match] = ibex.lookup(tmp_path / "ids", "0-261-10236-2")
     assert (match.name, match.domains, match.attributes["publisher"]) == ("The Two Towers", 3, ["Harper"])
+
+
+@pytest.mark.parametrize("command", [["lookup", TOWERS], ["export"]])
+def test_attributes_that_are_older_than_the_harvest_are_pointed_out(cli, joined, tmp_path, command):
+    assert "older" not in cli(command[0], joined, *command[1:]).stderr
+    folder = shutil.copytree(joined, tmp_path / "out")
+    harvest = JobFolder(Store.at(folder), "harvest")
+    harvest.write_record(harvest.read_record())
+    result = cli(command[0], folder, *command[1:])
+    assert result.stderr.count(f"Warning: the attributes in {folder} are older than its harvest") == 1
+    assert "Ann" in result.stdout
+
+
+def test_a_later_harvest_of_the_same_inputs_leaves_attributes_up_to_date(cli, tmp_path):
+    def crawl(price):
+        page = f'<h1>Towers</h1><p>ISBN {TOWERS}<meta property="og:price:amount" content="{price}">'
+        return write_warc(tmp_path / "a.warc.gz", [("https://shop.example/", page)])
+
+    archive, out = crawl(5), tmp_path / "out"
+    cli("attributes", "extract", archive, "--out", out, "--workers", 1)
+    ibex.harvest(archive, out, workers=1)
+    assert "older" not in cli("export", out).stderr
+    ibex.harvest(crawl(1234.5), out, workers=1)
+    assert "older" in cli("export", out).stderr

@@ -1,12 +1,16 @@
-"""`correct`: give identifiers the user's names, for good."""
+"""`correct`: give identifiers the user's names, for good, or withdraw them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from ibex.display import printable
 from ibex.engine.progress import counted
 from ibex.entities.corrections.holding import holding
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.gold import listed, read_gold
+from ibex.entities.summary import shown_id
+from ibex.errors import UsageError
 from ibex.userfiles import FilePath
 from ibex.web.text import squeeze
 
@@ -38,11 +42,11 @@ def correct(folder: FilePath, file: FilePath) -> CorrectionSummary:
     They hold through every rerun and merge. A later correction replaces an earlier one.
     """
     with holding(folder) as (editor, ledger, harvest):
-        gold, time = read_gold(file, harvest), datetime.now(UTC).isoformat(timespec="microseconds")
+        gold, time = read_gold(file, harvest), _now()
         given = {
             key: Correction(squeeze(names[0]) if names else None, time) for key, names in gold.names.items()
         }
-        allowed = replace(ledger, names=given).without_forgotten().names
+        allowed = replace(ledger, entries=given).without_forgotten().names
         notes = gold.notes(file)
         if refused := [key for key in given if allowed.get(key) != given[key]]:
             lines = sorted(line for key in refused for line in gold.lines[key])
@@ -56,7 +60,7 @@ def correct(folder: FilePath, file: FilePath) -> CorrectionSummary:
         ]
         before = {key: rows[0]["name"] for key, rows in harvest.rows("entities", given).items()}
         if given:
-            editor.apply(replace(ledger, names={**ledger.names, **given}))
+            editor.apply(replace(ledger, entries={**ledger.entries, **given}))
     pairs = [(old, given[key].name) for key, old in before.items()]
     return CorrectionSummary(
         changed=sum(new is not None and new != old for old, new in pairs),
@@ -65,3 +69,28 @@ def correct(folder: FilePath, file: FilePath) -> CorrectionSummary:
         waiting=len(given) - len(before),
         notes=notes,
     )
+
+
+def withdraw(folder: FilePath, ids: str | Iterable[str]) -> int:
+    """Give identifiers the harvest's own names again. Returns how many corrections were withdrawn."""
+    texts = [printable(text).strip() for text in ([ids] if isinstance(ids, str) else ids)]
+    with holding(folder) as (editor, ledger, harvest):
+        keys = set()
+        for text in texts:
+            readings = [*((kind, text) for kind in harvest.types), *harvest.readings(text)]
+            if not (key := next(filter(ledger.entries.__contains__, readings), None)):
+                raise UsageError(f"{shown_id(text)!r} has no correction in {folder}, so none was withdrawn")
+            keys.add(key)
+        chosen = {
+            key: (row["name"], row["confidence"])
+            for key, rows in harvest.rows("candidates", keys).items()
+            for row in rows
+            if row["verdict"] == "chosen"
+        }
+        entries = {**ledger.entries, **dict.fromkeys(keys, Correction(None, _now(), is_withdrawn=True))}
+        editor.apply(replace(ledger, entries=entries, restored=dict.fromkeys(keys, (None, None)) | chosen))
+    return len(keys & ledger.names.keys())
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ibex.engine.folder import JobFolder, Record
+from ibex.engine.masking import PERSONAL_TYPES
 from ibex.engine.store import Location, Store, storage_errors
 from ibex.entities.corrections import FILE
 from ibex.errors import IbexError
@@ -33,7 +34,7 @@ class LedgerLoader:
 
         ledger, self.conflicts = merged(Ledger.of(folder), map(Ledger.of, sources))
         # A harvest without such a type promises to hold no address, or no ORCID.
-        for personal in {"email", "orcid"}.difference(self.types):
+        for personal in PERSONAL_TYPES.difference(self.types):
             ledger = ledger.without_type(personal)
         return ledger
 

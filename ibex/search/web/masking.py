@@ -2,6 +2,7 @@
 handles, decorators and links such as `example.org/@author`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from ibex.ids.orcid import without_orcids
@@ -24,9 +25,10 @@ def masked_text(text: str) -> str:
     return without_orcids("".join([*pieces, text[end:]]))
 
 
-def masked(value: Any) -> Any:
+def masked(value: Any, mask: Callable[[str], str] = masked_text) -> Any:
+    """Each text in a JSON value. A key is never left with an address."""
     if isinstance(value, dict):
-        return {masked(key): masked(each) for key, each in value.items()}
+        return {masked(key): masked(each, mask) for key, each in value.items()}
     if isinstance(value, list):
-        return [masked(each) for each in value]
-    return masked_text(value) if isinstance(value, str) else value
+        return [masked(each, mask) for each in value]
+    return mask(value) if isinstance(value, str) else value

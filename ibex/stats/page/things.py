@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ibex.engine.masking import PERSONAL_TYPES
 from ibex.ids import installed_types
 from ibex.stats.groups import SOURCE_KEYS, group_key
 from ibex.stats.harvest import Harvest, quoted
@@ -44,7 +45,7 @@ class Opener:
         self.folder = folder if is_showable(folder := str(harvest.result.store)) else "."
         # A type that is not installed may be personal too, for all that ibex can tell.
         known = installed_types(harvest.types)
-        self._listed = {name for name, kind in known.items() if kind.thing != "person"} - {"email", "orcid"}
+        self._listed = {name for name, kind in known.items() if kind.thing != "person"} - PERSONAL_TYPES
 
     def open_rows(self, rows: Sequence[dict[str, Any]], grouping: str, column: str) -> None:
         """Give each row of a report its `opening`. `column` names the row's type, site, country and so on."""
