@@ -2,7 +2,8 @@
 
 from ibex.stats.harvest import Harvest
 
-# ibex.web.host_of, for DuckDB. Capturing is slow there, so plain addresses are just split.
+# ibex.web.host_of, for DuckDB: to import it would slow the start of every export.
+# Capturing is slow there, so plain addresses are just split.
 HOST = r"""CASE WHEN regexp_matches(url, '^https?://[a-z0-9.-]*[a-z]/') THEN split_part(url, '/', 3)
     ELSE rtrim(lower(regexp_extract(
         url, '^\s*[A-Za-z][\w+.-]*://(?:[^/?#]*@)?(\[[^\]]*\]|[^/?#:\s]*)', 1)), '.') END"""
