@@ -11,7 +11,8 @@ from ibex.attributes.content import Content
 from ibex.attributes.kinds import KINDS, kind_of
 from ibex.attributes.locators import is_label
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
-from ibex.attributes.words import Phrases, both, stems_near
+from ibex.attributes.words import Phrases, both, stems_near, stems_of
+from ibex.memo import Memo
 from ibex.web import letters
 
 _KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}
@@ -37,6 +38,7 @@ class Knowledge:
         profiles = [profile for group in groups for profile in group]
         self._sizes = np.array(list(map(len, groups)))
         self._starts = np.cumsum(self._sizes) - self._sizes
+        self.may_match = Memo(self._may_match, 1 << 12).__getitem__  # Most sites have "Home" and "Share".
         self._prepare_context(groups)
         self._prepare_content(groups, profiles)
         self.layout = {name: np.array([p.layout[name] for p in profiles]) for name in LAYOUT_MEASURES}
@@ -89,9 +91,12 @@ class Knowledge:
         self.kinds = sorted({kind_of(profile.values) for profile in profiles}.union(*named) - {""})
 
     @cached_property
-    def caption_stems(self) -> set[str]:
-        """A caption with none of these is not even loosely like an attribute's."""
+    def _caption_stems(self) -> set[str]:
         return stems_near([*self.attributes, *self.captions], LOOSE)
+
+    def _may_match(self, caption: str) -> bool:
+        """False if the caption is not even loosely like an attribute's. Ten times quicker than comparing."""
+        return not self._caption_stems.isdisjoint(stems_of(self.spelt_out(caption)))
 
     def caption_likeness(self, captions: Phrases) -> tuple[np.ndarray, np.ndarray]:
         """For each caption and attribute: how like it is to the name, and to the seeds' nearest caption."""

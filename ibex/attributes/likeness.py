@@ -70,31 +70,25 @@ def _context(
 
 def _content(known: Knowledge, fields: Sequence[Field], ours: Content) -> dict[str, np.ndarray]:
     theirs = known.content
-    wordless = ~ours.has_words[:, None] & ~theirs.has_words
-    numeric = theirs.mix[:, 2] > 0.45
-    apart = np.nan_to_num(np.abs(ours.magnitude[:, None] - theirs.magnitude), nan=9)
+    alike = ours.compare(theirs)
     shares = ours.word_shares(known.word_rows)
     common = np.sqrt(shares) @ np.sqrt(known.word_shares).T
     words = np.bincount(ours.word_owners, minlength=len(fields)) / ours.sizes
     length_gap = np.abs(ours.length[:, None] - theirs.length)
-    same_kind = ours.kinds @ theirs.kinds.T
-    magnitude = numeric * np.exp(-apart) * (ours.mix[:, [2]] > 0.4)
-    # Dates, or weights, are alike however differently two sites spell them.
-    excuse = np.maximum(same_kind, 0.7 * magnitude**2)
-    meaning, shape = ours.meaning @ theirs.meaning.T, ours.shape @ theirs.shape.T
+    shape, spelling = ours.shape @ theirs.shape.T, 1 - alike.quantity  # How much the spelling counts.
     as_other = (ours.meaning @ known.others.meaning.T * 2 + ours.shape @ known.others.shape.T).max(
         axis=1, keepdims=True
     )
     by_profile = {
-        "like another field of the seed": -np.maximum(as_other - 2 * meaning - shape - 0.3, 0) * (1 - excuse),
-        "meaning": np.maximum(meaning, np.maximum(0.4 * wordless, 0.6 * excuse)),
+        "like another field of the seed": -np.maximum(as_other - 2 * alike.words - shape - 0.3, 0) * spelling,
+        "meaning": alike.meaning,
         "usual words": np.minimum(common / np.sqrt(np.maximum(words, 1))[:, None], 1),
-        "shape": np.maximum(shape, 0.8 * excuse),
-        "characters": -np.sqrt(np.maximum(2 - 2 * ours.mix @ theirs.mix.T, 0)) * (1 - excuse),
-        "length": -np.minimum(length_gap, 3) * (1 - excuse),
+        "shape": np.maximum(shape, 0.8 * alike.quantity),
+        "characters": -np.sqrt(np.maximum(2 - 2 * ours.mix @ theirs.mix.T, 0)) * spelling,
+        "length": -np.minimum(length_gap, 3) * spelling,
         "evenness": -np.maximum(ours.length_spread[:, None] - theirs.length_spread, 0),
-        "magnitude": magnitude,
-        "same kind": same_kind,
+        "magnitude": alike.magnitude,
+        "same kind": alike.kind,
         "other kind": -ours.kinds @ (theirs.kinds < 0.1).T,
     }
     seen_before = np.zeros((len(fields), len(known.values)))

@@ -2,36 +2,54 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from functools import cached_property
+from itertools import compress, count, islice
 
 import numpy as np
 
 from ibex.attributes.columns import Column, Grid
+from ibex.attributes.content import Content
 from ibex.attributes.knowledge import LOOSE, Knowledge
 from ibex.attributes.likeness import hint_of
 from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label, label_key, prefix_key
 from ibex.attributes.model import Seed
 from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
 from ibex.attributes.values import captions_in
-from ibex.attributes.words import Phrases, phrase, row_of, stems_of
+from ibex.attributes.words import Phrases, phrase, row_of
 from ibex.web import letters
 
 _EXACT, _MATCH, _HINT = 0.95, 0.6, 0.3  # Degrees of likeness between captions.
 _SENTENCE, _PROSE = 100, 500  # Characters.
 _WORD = re.compile(r"[^\W\d_]{4,}")
+_BETWEEN_FIELDS = re.compile(r" [|•·] |: ")
 _NEAREST = 80  # Columns round the headline that are compared whatever their caption.
+_NEAR_HEADLINE, _LONGEST_VALUE = 25, 150  # Nodes, and characters.
+_LEAST_EVIDENCE = 0.46
 # Any article has one of these.
 _BYLINE = "by author written von par por date published publication posted updated last"
 
 
-def may_be_kin(page: Outline, known: Knowledge) -> bool:
-    """Whether a page shows any sign of the seeds' kind. Most pages of the web are prose with none."""
-    return (
+def may_be_relevant(page: Outline, known: Knowledge, is_alone: bool) -> bool:
+    """Whether a page may be of the seeds' kind. One with no others of its template needs more evidence."""
+    captions = _Captions(page, known)
+    has_a_sign = (
         known.captioned.sum() < 2  # Then the seeds give no reason to expect captions.
         or sum(length for length in map(len, page.texts) if length > _SENTENCE) < _PROSE
         or not known.usual_words.isdisjoint(map(row_of, _WORD.findall(page.texts[0].lower())))
-        or _has_captions(page, known)
+        or captions.suggest_the_kind()
     )
+    return has_a_sign and (not is_alone or _evidence(page, known, captions) >= _LEAST_EVIDENCE)
+
+
+def _evidence(page: Outline, known: Knowledge, captions: "_Captions") -> float:
+    """How well the four best attributes are matched, each by a caption or by a text near the headline."""
+    nodes = {0}.union(*(range(node, node + _NEAR_HEADLINE) for node in _headlines(page) or [1]))
+    near = (page.texts[node] for node in sorted(nodes) if node < len(page.texts))
+    texts = dict.fromkeys(part for text in near if len(text) < _PROSE for part in _BETWEEN_FIELDS.split(text))
+    content = Content([[text] for text in texts if 0 < len(text) < _LONGEST_VALUE] or [["-"]])
+    by_value = content.compare(known.content).meaning
+    by_caption = 0.7 * captions.likeness.max(axis=0, initial=0) ** 4
+    return float(np.sort(np.maximum(known.pool(by_value).max(axis=0), by_caption))[-4:].mean())
 
 
 def lacks_captions(page: Outline, seed: Seed) -> bool:
@@ -43,31 +61,50 @@ def lacks_captions(page: Outline, seed: Seed) -> bool:
     return len(expected) >= 3 and 4 * len(shown) < len(expected)
 
 
-def _has_captions(page: Outline, known: Knowledge) -> bool:
-    flags = page.place_flags
-    shown = _captions(page, [not flag & (LINK | CHROME | MARKUP) for flag in flags])
-    if len(known.other_captions.intersection(letters(text) for text in shown if is_label(text))) >= 2:
-        return True
-    shown = _related(shown, known)
-    stated = _related(_captions(page, [bool(flag & MARKUP) for flag in flags]), known)
-    if not shown and not stated:
-        return False
-    match = np.maximum(*known.caption_likeness(Phrases([*map(known.spelt_out, shown), *stated])))
-    if (match.max(axis=0) >= LOOSE)[known.captioned].all():
-        return True
-    match = match[: len(shown)]
-    close = np.flatnonzero(match.max(axis=1) >= LOOSE)
-    if not all(map(_is_byline, known.captions)):
-        close = close[np.array([not _is_byline(shown[at]) for at in close], bool)]
-    telling = match[close].max(axis=0, initial=0)
-    return bool(
-        telling.max() >= _EXACT
-        or (telling >= LOOSE).sum() >= 2
-        or (
-            telling.max() >= _MATCH
-            and (match.max(axis=0) >= _MATCH).sum() >= min(2, known.captioned.sum() - 1)
+class _Captions:
+    """The texts of a page that may be captions, compared with those of the seeds when first needed."""
+
+    def __init__(self, page: Outline, known: Knowledge) -> None:
+        self._page, self._known = page, known
+
+    @cached_property
+    def _shown(self) -> list[str]:
+        return _captions(self._page, [not flag & (LINK | CHROME | MARKUP) for flag in self._page.place_flags])
+
+    @cached_property
+    def _related(self) -> list[str]:
+        return list(filter(self._known.may_match, self._shown))
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        """For each attribute: to each of the related captions, and then to the names in the markup."""
+        page, known = self._page, self._known
+        stated = filter(known.may_match, _captions(page, [bool(flag & MARKUP) for flag in page.place_flags]))
+        if not (captions := [*map(known.spelt_out, self._related), *stated]):
+            return np.zeros((0, len(known.attributes)))
+        return np.maximum(*known.caption_likeness(Phrases(captions)))
+
+    def suggest_the_kind(self) -> bool:
+        known = self._known
+        if len(known.other_captions.intersection(map(letters, filter(is_label, self._shown)))) >= 2:
+            return True
+        if not len(self.likeness):
+            return False
+        if (self.likeness.max(axis=0) >= LOOSE)[known.captioned].all():
+            return True
+        match = self.likeness[: len(self._related)]
+        close = np.flatnonzero(match.max(axis=1) >= LOOSE)
+        if not all(map(_is_byline, known.captions)):
+            close = close[np.array([not _is_byline(self._related[at]) for at in close], bool)]
+        telling = match[close].max(axis=0, initial=0)
+        return bool(
+            telling.max() >= _EXACT
+            or (telling >= LOOSE).sum() >= 2
+            or (
+                telling.max() >= _MATCH
+                and (match.max(axis=0) >= _MATCH).sum() >= min(2, known.captioned.sum() - 1)
+            )
         )
-    )
 
 
 def _captions(page: Outline, at_places: Sequence[bool]) -> list[str]:
@@ -82,12 +119,6 @@ def _captions(page: Outline, at_places: Sequence[bool]) -> list[str]:
     return captions
 
 
-def _related(captions: list[str], known: Knowledge) -> list[str]:
-    """Those that are worth comparing by meaning, which takes ten times as long."""
-    stems = known.caption_stems
-    return [text for text in captions if not stems.isdisjoint(stems_of(known.spelt_out(text)))]
-
-
 def _is_byline(caption: str) -> bool:
     return set(phrase(caption)) <= set(phrase(_BYLINE))
 
@@ -100,8 +131,8 @@ def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[
     steps = np.full(len(nodes), np.inf)
     for number in np.unique(grid.page_of[nodes]).tolist():
         here = grid.page_of[nodes] == number
-        if headlines := _headlines(grid, number):
-            steps[here] = np.abs(nodes[here, None] - headlines).min(axis=1)
+        if headlines := _headlines(grid.pages[number]):
+            steps[here] = np.abs(nodes[here, None] - grid.starts[number] - headlines).min(axis=1)
         else:
             steps[here] = 0
     # Menus lie just above the headline, and partial columns come in many overlapping versions.
@@ -115,11 +146,13 @@ def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[
     return [columns[at] for at in np.flatnonzero(keep)]
 
 
-def _headlines(grid: Grid, number: int) -> list[int]:
+def _headlines(page: Outline) -> list[int]:
     """Main headings, and the first texts that make up much of the page's title."""
-    start, (title, *texts) = int(grid.starts[number]) + 1, grid.pages[number].texts
-    titled = [at for at, text in enumerate(texts, start) if 4 * len(text) > len(title) and text in title]
-    return [*titled[:3], *(start + np.flatnonzero(grid.flags[start : start + len(texts)] & H1)[:3])]
+    title, texts = page.texts[0], page.texts
+    in_title = compress(count(), map(title.__contains__, texts))
+    titled = (node for node in in_title if node and 4 * len(texts[node]) > len(title))
+    is_h1 = [flags & H1 for flags in page.place_flags]
+    return [*islice(titled, 3), *islice(compress(count(), map(is_h1.__getitem__, page.place_of)), 3)]
 
 
 def _hints(grid: Grid, columns: Sequence[Column], known: Knowledge) -> np.ndarray:

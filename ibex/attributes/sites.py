@@ -8,7 +8,7 @@ from ibex.attributes.model import Rule, Template
 from ibex.attributes.outline import Outline
 from ibex.attributes.ranking import Candidates, Weights, rank
 from ibex.attributes.rules import is_list, rules_of
-from ibex.attributes.screening import lacks_captions, may_be_kin
+from ibex.attributes.screening import lacks_captions, may_be_relevant
 from ibex.attributes.templates import Found, covers, group_by_template, is_surely_of, read, read_by_best
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
@@ -64,7 +64,7 @@ def _templates_of(
     """
     solved: list[tuple[float, Template]] = []
     own: dict[str, Template] = {}
-    idle_rounds = 0
+    idle_rounds, count = 0, len(pages)
     while pages and idle_rounds < _IDLE_ROUNDS:
         sample, pages = pages[:SAMPLE], pages[SAMPLE:]
         templates = [template for _, template in solved]
@@ -73,7 +73,9 @@ def _templates_of(
             stray = len(members) == 1 and bool(pages)  # On a large site, a template has several pages.
             explained = len(members) < 4 and all(read_by_best(templates, page) for page in members)
             if not stray and not explained:
-                relevance, rules = _solve(members, verticals, weights)
+                # `verticals` have passed the screen for the site as a whole.
+                likely = verticals if len(members) == count else _worth_trying(members, verticals)
+                relevance, rules = _solve(members, likely, weights)
                 templates.append(Template(landmarks, rules))
                 solved.append((relevance, templates[-1]))
                 own |= {page.url: templates[-1] for page in members}
@@ -88,14 +90,16 @@ def _templates_of(
 
 
 def _worth_trying(pages: Sequence[Outline], verticals: Sequence[Knowledge]) -> Sequence[Knowledge]:
-    return [known for known in verticals if any(may_be_kin(page, known) for page in pages)]
+    return [
+        known for known in verticals if any(may_be_relevant(page, known, len(pages) == 1) for page in pages)
+    ]
 
 
 def _solve(
     pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
 ) -> tuple[float, dict[str, list[Rule]]]:
     """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
-    if not (verticals := _worth_trying(pages, verticals)):
+    if not verticals:
         return 0.0, {}
     grid = Grid(pages)
     rankings = [rank(found, weights) for known in verticals if (found := Candidates(grid, known)).fields]
