@@ -37,6 +37,9 @@ PRIOR = {
     **dict.fromkeys(("known values", "same kind", "struck out", "near its neighbours", "magnitude"), 2.0),
     **dict.fromkeys(("joined alike", "label and values match", "class holds the name"), 2.0),
     **dict.fromkeys(("bold", "link alike", "copies", "has a label", "in the title", "not the first"), 0.4),
+    **dict.fromkeys(("near a known value", "covers the known values", "label fits the values", "people alike"), 2.0),
+    "starts like a known category": 3.0,
+    "label qualifies the name": 1.5,
 }
 PRIOR |= {"label is of something else": 4.0, "divides a node": 6.0, "cuts a value short": 6.0}
 CONFIDENCE_PRIOR = {
@@ -84,7 +87,8 @@ def case_of(vertical: str, seed: Seed, names: Sequence[str], site: Site, pages: 
                 if is_right(value, labels.get(name, ())):
                     right[row, column] += 1 / len(field.nodes)
                     worth[row, column] += (1 if is_whole(value, labels[name]) else 0.7) / len(grid.pages)
-    return Case(vertical, candidates, candidates.features, right, worth, weight)
+    features = candidates.features | candidates.word_features(range(len(candidates.fields)))
+    return Case(vertical, candidates, features, right, worth, weight)
 
 
 def disguised(seed: Seed, without_labels: bool) -> Seed:

@@ -11,6 +11,7 @@ from ibex.attributes.content import Content
 from ibex.attributes.kinds import KINDS, kind_of
 from ibex.attributes.locators import is_label
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
+from ibex.attributes.vocabulary import Vocabulary
 from ibex.attributes.words import Phrases, both, stems_near, stems_of
 from ibex.memo import Memo
 from ibex.web import letters
@@ -41,6 +42,7 @@ class Knowledge:
         self.may_match = Memo(self._may_match, 1 << 12).__getitem__  # Most sites have "Home" and "Share".
         self._prepare_context(groups)
         self._prepare_content(groups, profiles)
+        self.vocabulary = Vocabulary(profiles)
         self.layout = {name: np.array([p.layout[name] for p in profiles]) for name in LAYOUT_MEASURES}
         self.joins = bool(self.layout["joined"].any())
         self.several = [any(profile.several for profile in group) for group in groups]
