@@ -37,7 +37,9 @@ PRIOR = {
     **dict.fromkeys(("known values", "same kind", "struck out", "near its neighbours", "magnitude"), 2.0),
     **dict.fromkeys(("joined alike", "label and values match", "class holds the name"), 2.0),
     **dict.fromkeys(("bold", "link alike", "copies", "has a label", "in the title", "not the first"), 0.4),
-    **dict.fromkeys(("near a known value", "covers the known values", "label fits the values", "people alike"), 2.0),
+    **dict.fromkeys(
+        ("near a known value", "covers the known values", "label fits the values", "both name people"), 2.0
+    ),
     "starts like a known category": 3.0,
     "label qualifies the name": 1.5,
 }

@@ -62,7 +62,8 @@ def _context(
         * np.clip(3 * (as_other - np.maximum(match, in_name)), 0, 1),
         "label is of another attribute": -firm * (match.max(axis=1, keepdims=True) - match),
         "label qualifies the name": -firm * np.maximum(of_name - in_name, 0),  # "Heating type" for "type".
-        "label fits the values": firm * known.pool(np.maximum(labels.meanings() @ known.content.meaning.T, 0)),
+        "label fits the values": firm
+        * known.pool(np.maximum(labels.meanings() @ known.content.meaning.T, 0)),
         "has a label": firm**4,
         "class holds the name": np.maximum(class_of_name, class_of_label),
         "class is the name": both(class_in_name, class_of_name),

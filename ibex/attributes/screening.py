@@ -22,9 +22,10 @@ _EXACT, _MATCH, _HINT = 0.95, 0.6, 0.3  # Degrees of likeness between captions.
 _SENTENCE, _PROSE = 100, 500  # Characters.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _BETWEEN_FIELDS = re.compile(r" [|•·] |: ")
-_NEAREST = 80  # Columns round the headline that are compared whatever their caption.
+# Columns round the headline that are compared whatever their caption. Several pages give a node several.
+_NEAREST, _NEAREST_ON_ONE_PAGE = 80, 40
 _NEAR_HEADLINE, _LONGEST_VALUE = 25, 150  # Nodes, and characters.
-_LEAST_EVIDENCE = 0.46
+_LEAST_EVIDENCE = 0.48
 # Any article has one of these.
 _BYLINE = "by author written von par por date published publication posted updated last"
 
@@ -125,7 +126,8 @@ def _is_byline(caption: str) -> bool:
 
 def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[Column]:
     """Far from the headline, a field needs a caption, or some hint of an attribute."""
-    if len(columns) <= _NEAREST:
+    nearest = _NEAREST if len(grid.pages) > 1 else _NEAREST_ON_ONE_PAGE
+    if len(columns) <= nearest:
         return columns
     nodes = np.array([column.nodes[0] for column in columns])
     steps = np.full(len(nodes), np.inf)
@@ -137,7 +139,7 @@ def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[
             steps[here] = 0
     # Menus lie just above the headline, and partial columns come in many overlapping versions.
     steps *= np.where(grid.flags[nodes] & CHROME, 4, 1) * len(grid.pages) / [len(c.nodes) for c in columns]
-    keep = (steps <= np.sort(steps)[_NEAREST]) | (grid.flags[nodes] & MARKUP > 0) | (nodes == 0)
+    keep = (steps <= np.sort(steps)[nearest]) | (grid.flags[nodes] & MARKUP > 0) | (nodes == 0)
     firm = 0.8 if len(grid.pages) > 1 else 1  # On one page, any text may be the caption of the next.
     keep |= [c.repeats < 1.5 and (c.firmness >= firm or c.locator.by == "prefix") for c in columns]
     far = np.flatnonzero(~keep)
@@ -157,7 +159,8 @@ def _headlines(page: Outline) -> list[int]:
 
 def _hints(grid: Grid, columns: Sequence[Column], known: Knowledge) -> np.ndarray:
     captions = [column.locator.key if column.locator.by == "prefix" else column.label for column in columns]
-    by_caption = np.maximum(*known.caption_likeness(Phrases(list(map(known.spelt_out, captions)))))
+    related = [known.spelt_out(caption) if known.may_match(caption) else "" for caption in captions]
+    by_caption = np.maximum(*known.caption_likeness(Phrases(related)))
     classes = Phrases([hint_of(grid.neighbourhood(column.nodes[0])) for column in columns])
     by_class = classes.overlap(known.names)[1] - _HINT
     texts = (grid.texts[column.nodes[0]] for column in columns)

@@ -35,14 +35,16 @@ class Vocabulary:
         """Each is (fields, profiles). A field is given as its values."""
         distinct = [list(dict.fromkeys(values))[:_FIELD_VALUES] for values in fields]
         phrases, starts, sizes = _phrases(distinct)
-        ours, theirs = phrases.overlap(self._phrases)
-        nearest = np.maximum.reduceat(both(ours, theirs), self._starts, axis=1)
-        covered = np.maximum.reduceat(theirs, starts)
+        alike = both(*phrases.overlap(self._phrases))
+        nearest, covered = (
+            np.maximum.reduceat(alike, self._starts, axis=1),
+            np.maximum.reduceat(alike, starts),
+        )
         return {
             "near a known value": np.add.reduceat(nearest, starts) / sizes[:, None],
             "covers the known values": np.add.reduceat(covered, self._starts, axis=1) / self._sizes,
-            "starts like a known category": np.sqrt(self._shared_openings(fields) * self._repetition),
-            "people alike": -np.abs(np.array(list(map(_share_of_people, distinct)))[:, None] - self._people),
+            "starts like a known category": np.sqrt(self._shared_openings(fields)) * self._repetition,
+            "both name people": np.outer(list(map(_share_of_people, distinct)), self._people**2),
         }
 
     def _shared_openings(self, fields: Sequence[Sequence[str]]) -> np.ndarray:
