@@ -13,7 +13,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 
-from ibex.attributes.words import FILE, FORMAT
+from ibex.attributes.likeness.words import FILE, FORMAT
 from ibex.learning.storing import save_arrays
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -16,14 +16,14 @@ import click
 import numpy as np
 
 from benchmarks.quality.attributes import TUNED_ON, Site, load_sites, load_web
-from ibex.attributes.columns import Grid
-from ibex.attributes.fields import field_of
-from ibex.attributes.knowledge import Knowledge
-from ibex.attributes.locators import is_label
+from ibex.attributes.evaluation import is_right, is_whole
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
 from ibex.attributes.model import Model, Seed
-from ibex.attributes.outline import Outline
-from ibex.attributes.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
-from ibex.attributes.scoring import is_right, is_whole
+from ibex.attributes.templates.columns import Grid
+from ibex.attributes.templates.fields import field_of
+from ibex.attributes.templates.locators import is_label
+from ibex.attributes.templates.nodes import PageNodes
 from ibex.extras import missing
 
 if problem := missing("train"):
@@ -31,7 +31,7 @@ if problem := missing("train"):
 from scipy.optimize import minimize
 
 TARGET = Path(__file__).parents[1] / "ibex" / "attributes" / "weights.json"
-# Ten sites cannot settle fifty weights, so each is drawn towards 1, or towards the figure here.
+# Ten sites cannot settle over fifty weights, so each is drawn towards 1, or towards the figure here.
 PRIOR = {
     **dict.fromkeys(("meaning", "shape", "characters", "coverage", "taken", "one of many"), 2.5),
     **dict.fromkeys(("known values", "same kind", "struck out", "near its neighbours", "magnitude"), 2.0),
@@ -59,7 +59,7 @@ RELEVANCE_PRIOR = dict.fromkeys(("score", "meaning", "label", "labels on few pag
 }
 PULL = 0.01
 LACKING = 0.1  # How often a site is taken to lack an attribute.
-STRANGER_WEIGHT = 0.1  # Makes about one site in four of another kind.
+OTHER_KIND_WEIGHT = 0.1  # Makes about one site in four of another kind.
 
 Example = tuple[Mapping[str, float], float, float]  # Features, outcome and weight.
 
@@ -117,7 +117,7 @@ def stripped(site: Site) -> Site:
             [nodes[at] for at in kept] for nodes in (page.texts, page.gaps, page.place_of)
         )
         places = [re.sub(r"\.[^ .]+", lambda name: f".{crc32(name[0].encode())}", x) for x in page.places]
-        pages.append(Outline(page.url, texts, gaps, place_of, places))
+        pages.append(PageNodes(page.url, texts, gaps, place_of, places))
     return replace(site, pages=pages)
 
 
@@ -138,10 +138,10 @@ def cases_of(sites: Mapping[str, Sequence[Site]], web: Site) -> Iterator[Case]:
                         vertical, disguised(seed, True), names, stripped(site), slice(12), share / 5
                     )
             for site in (site for other in sites if other != vertical for site in sites[other]):
-                yield case_of(vertical, seed, [], site, slice(10), STRANGER_WEIGHT / len(group))
+                yield case_of(vertical, seed, [], site, slice(10), OTHER_KIND_WEIGHT / len(group))
             for page in range(len(source.name), len(web.pages), 12):
                 yield case_of(
-                    vertical, seed, [], web, slice(page, page + 1), STRANGER_WEIGHT / len(group) / 8
+                    vertical, seed, [], web, slice(page, page + 1), OTHER_KIND_WEIGHT / len(group) / 8
                 )
 
 
@@ -209,7 +209,7 @@ def winners(case: Case, stages: Weights) -> Iterator[Example]:
             yield row, case.right[short.indexes[best], attribute], weight / count
 
 
-def kinship(case: Case, stages: Weights) -> Example:
+def relevance_example(case: Case, stages: Weights) -> Example:
     short = Shortlist(case.candidates, weigh(case.features, stages["likeness"]))
     features = short.relevance(weigh(short.together, stages["together"]))
     return {name: feature.item() for name, feature in features.items()}, case.right.size > 0, case.weight
@@ -217,15 +217,17 @@ def kinship(case: Case, stages: Weights) -> Example:
 
 def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
     """The weights to ship, and for each vertical those fitted without it, on which chances are calibrated."""
-    kin = [case for case in cases if case.right.size]
-    unseen = {name: fit_stages([case for case in kin if case.vertical != name]) for name in TUNED_ON}
+    same_kind = [case for case in cases if case.right.size]
+    unseen = {name: fit_stages([case for case in same_kind if case.vertical != name]) for name in TUNED_ON}
     chances = {
         "confidence": fit_chance(
-            [x for case in kin for x in winners(case, unseen[case.vertical])], CONFIDENCE_PRIOR
+            [x for case in same_kind for x in winners(case, unseen[case.vertical])], CONFIDENCE_PRIOR
         ),
-        "relevance": fit_chance([kinship(case, unseen[case.vertical]) for case in cases], RELEVANCE_PRIOR),
+        "relevance": fit_chance(
+            [relevance_example(case, unseen[case.vertical]) for case in cases], RELEVANCE_PRIOR
+        ),
     }
-    return fit_stages(kin) | chances, {name: stages | chances for name, stages in unseen.items()}
+    return fit_stages(same_kind) | chances, {name: stages | chances for name, stages in unseen.items()}
 
 
 @click.command()

@@ -15,9 +15,9 @@ import pandas as pd
 
 import ibex
 from benchmarks.measure import Check, report
+from ibex.attributes.evaluation import score
+from ibex.attributes.extraction.markup import USUAL
 from ibex.attributes.labels import read_labels
-from ibex.attributes.scoring import score
-from ibex.attributes.trust import USUAL
 from ibex.web import letters
 
 # SWDE's names for what schema.org states.
@@ -67,7 +67,7 @@ def taught_checks(data: Path) -> Iterator[Check]:
         scores = score(zip(table.url, table.attribute, table.value, strict=True), labels).scores.values()
         right = sum(each.right for each in scores)
         given, labelled = sum(each.given for each in scores), sum(each.labelled for each in scores)
-        floor = 0.9 if folder.name == "book" else None  # The teachers include no camera shop.
+        floor = 0.9 if folder.name == "book" else None  # The seeds include no camera shop.
         yield Check(f"taught, {folder.name}: precision of {given} values", right / max(given, 1), floor)
         yield Check(f"taught, {folder.name}: recall of {labelled} labels", right / labelled)
 

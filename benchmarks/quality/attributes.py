@@ -15,28 +15,29 @@ import click
 
 from benchmarks.measure import Check, report
 from ibex.archive import ReadLog, list_shards, read_pages
-from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.evaluation import Evaluation, is_right, score
+from ibex.attributes.extraction.markup import stated_by
+from ibex.attributes.extraction.page_rows import StoredPage
+from ibex.attributes.extraction.seed_sites import Verticals, best_seed_sites, seed_sites_among
+from ibex.attributes.extraction.sites import read_site
+from ibex.attributes.learning.seeds import learn_seed
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.ranking import Weights, shipped_weights
 from ibex.attributes.model import Model, Seed
-from ibex.attributes.nodes import outline_of
-from ibex.attributes.outline import Outline
-from ibex.attributes.ranking import Weights, shipped_weights
-from ibex.attributes.scoring import Evaluation, is_right, score
-from ibex.attributes.seeds import learn_seed
-from ibex.attributes.sites import read_site
-from ibex.attributes.stated import stated_by
-from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teachers_among
+from ibex.attributes.templates.flattening import nodes_of
+from ibex.attributes.templates.nodes import PageNodes
 from ibex.userfiles import read_table
 
 TUNED_ON = ("book", "camera", "job")
 HELD_OUT = ("movie", "university")
 ONE_SEED, ALL_SEEDS = "one seed", "all other sites as seeds"
-TARGETS = {ONE_SEED: 0.87, ALL_SEEDS: 0.90}
+TARGETS = {ONE_SEED: 0.90, ALL_SEEDS: 0.90}
 
 
 @dataclass
 class Site:
     name: str
-    pages: list[Outline]
+    pages: list[PageNodes]
     labels: dict[str, dict[str, list[str]]]  # By url and attribute.
 
     def seed(self, pages: int | None = None) -> Seed:
@@ -53,7 +54,7 @@ def load_sites(shared: Path, vertical: str) -> list[Site]:
         for row in read_table(path, {"url": [], "attribute": [], "value": []}, ["url"]).rows:
             labels[row["url"]][row["attribute"]].append(row["value"])
         [shard] = list_shards([str(path.with_suffix(".warc.gz"))])
-        pages = [outline_of(page, stated_by(page)[1]) for page in read_pages(shard, ReadLog())]
+        pages = [nodes_of(page, stated_by(page)[1]) for page in read_pages(shard, ReadLog())]
         sites.append(Site(path.stem, pages, {url: dict(values) for url, values in labels.items()}))
     return sites
 
@@ -63,7 +64,7 @@ def load_web(shared: Path, held_out: bool) -> Site:
     shards = list_shards([str(shared / "data" / "web" / "crawl")])
     pages = (page for shard in shards for page in read_pages(shard, ReadLog()))
     chosen = (page for page in pages if crc32(page.domain.encode()) % 3 == held_out)
-    return Site("web", [outline_of(page, stated_by(page)[1]) for page in chosen], defaultdict(dict))
+    return Site("web", [nodes_of(page, stated_by(page)[1]) for page in chosen], defaultdict(dict))
 
 
 @dataclass
@@ -97,13 +98,13 @@ def judge(seeds: list[Seed], site: Site, weights: Weights, alone: bool = False, 
     return Trial(evaluation, outcomes)
 
 
-def with_pupils(seed: Seed, sites: list[Site], target: Site) -> list[Seed]:
+def with_new_seeds(seed: Seed, sites: list[Site], target: Site) -> list[Seed]:
     """The seed and the sites that it teaches, as `--bootstrap` has them when it reads the target."""
     stored = [
         (site.name, [StoredPage(page.url, "", b"", page.pack()) for page in site.pages]) for site in sites
     ]
     model = Model([seed])
-    return Verticals(model, best_teachers(teachers_among(stored, model))).of(target.name)[0].model.seeds
+    return Verticals(model, best_seed_sites(seed_sites_among(stored, model))).of(target.name)[0].model.seeds
 
 
 def trials_of(sites: list[Site]) -> dict[str, list[Trial]]:
@@ -118,7 +119,7 @@ def trials_of(sites: list[Site]) -> dict[str, list[Trial]]:
         "stage 2, aggregated": [judge([seed], site, unranked) for seed, site in pairs],
         ONE_SEED: [judge([seed], site, weights) for seed, site in pairs],
         "one seed, bootstrapped": [
-            judge(with_pupils(seed, sites, site), site, weights) for seed, site in pairs
+            judge(with_new_seeds(seed, sites, site), site, weights) for seed, site in pairs
         ],
         ALL_SEEDS: [
             judge([s for s in seeds.values() if s.site != site.name], site, weights) for site in sites

@@ -11,8 +11,8 @@ GIGABYTES = 1
 CRAWLS = {  # The pages, and the vertical of the model.
     "Sites of 10 and 100 pages": ("attributes/book", "book"),
     "Sites of 10 pages": ("attributes/camera", "camera"),
-    "General web, a page a site": ("web/crawl", "book"),
-    "General web, with no model": ("web/crawl", None),
+    "General web, a page a site": ("general/crawl", "book"),
+    "General web, with no model": ("general/crawl", None),
 }
 
 
@@ -28,5 +28,5 @@ def beside_parsing(bench: Bench) -> Iterator[Check]:
         parse = run(call(peers.parse, crawl.folder, bench.workers))
         extract = run([IBEX, "attributes", "extract", crawl.folder, "--out", bench.out(), *flags])
         yield Check(f"{name}: MB of HTML a second", crawl.megabytes / extract.seconds)
-        yield Check(f"{name}: time against parsing", extract.seconds / parse.seconds, 4, at_least=False)
+        yield Check(f"{name}: time against parsing", extract.seconds / parse.seconds, 3, at_least=False)
         yield Check(f"{name}: largest process, MB", extract.peak_process_mb)

@@ -7,9 +7,9 @@ from typing import Any, get_args, get_origin
 
 import orjson
 
-from ibex.attributes.kinds import KINDS
-from ibex.attributes.locators import Locator
-from ibex.attributes.values import Cut
+from ibex.attributes.templates.kinds import KINDS
+from ibex.attributes.templates.locators import Locator
+from ibex.attributes.templates.values import Cut
 from ibex.errors import IbexError, UsageError
 from ibex.formats import require_format
 from ibex.userfiles import FilePath, output_file
@@ -44,7 +44,7 @@ class Rule:
 class Template:
     """Pages that are built alike, and the rules that read each attribute from them, best first."""
 
-    landmarks: list[str]  # Neighbourhoods where such pages say something of their own.
+    landmarks: list[str]  # Neighbourhoods whose text differs between such pages.
     rules: dict[str, list[Rule]]
 
 

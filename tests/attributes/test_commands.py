@@ -5,8 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 import ibex
-from ibex.attributes import reducing
-from ibex.attributes.columns import Grid
+from ibex.attributes.extraction import reducing
+from ibex.attributes.templates.columns import Grid
 from ibex.engine import spans
 from ibex_cli.main import main
 from tests.attributes.sites import book, other_pages, player, site
@@ -93,15 +93,15 @@ def test_a_large_site_is_read_in_batches(tmp_path, model, monkeypatch):
 
 
 def test_bootstrapping_learns_the_wording_of_solved_sites(tmp_path, model):
-    teacher = site(book, "b.example", "breaks", 1)
+    solved = site(book, "b.example", "breaks", 1)
     hard = site(book, "c.example", "cells", 1)
-    crawl = write_warc(tmp_path / "crawl.warc.gz", (teacher + hard).pages)
+    crawl = write_warc(tmp_path / "crawl.warc.gz", (solved + hard).pages)
     sureness = []
     for bootstrap in (False, True):
         ibex.attributes.extract(crawl, out=tmp_path / str(bootstrap), model=model, bootstrap=bootstrap)
         table = pd.read_parquet(tmp_path / str(bootstrap) / "attributes")
         sureness.append(table[table.url.str.contains("c.example")].confidence.mean())
-    assert rows(tmp_path / "True") == sorted((teacher + hard).labels)
+    assert rows(tmp_path / "True") == sorted((solved + hard).labels)
     assert sureness[1] > sureness[0]
 
 
@@ -214,7 +214,7 @@ def test_a_site_that_raises_costs_only_itself(tmp_path, model, monkeypatch, boot
     def fragile(pages):
         return 1 / 0 if "c.example" in pages[0].url else Grid(pages)
 
-    monkeypatch.setattr("ibex.attributes.sites.Grid", fragile)
+    monkeypatch.setattr("ibex.attributes.extraction.sites.Grid", fragile)
     crawl, out = write_warc(tmp_path / "crawl.warc.gz", OTHERS.pages), tmp_path / "out"
     for _ in range(2):  # The second run finds the result standing.
         result = run("extract", crawl, "--model", model, "--out", out, *bootstrap)

@@ -2,9 +2,8 @@
 
 import pytest
 
-from ibex.attributes.nodes import outline_of
-from ibex.attributes.stated import stated_by
-from ibex.attributes.trust import UNSHOWN, USUAL, with_confidence
+from ibex.attributes.extraction.markup import UNSHOWN, USUAL, stated_by, with_confidence
+from ibex.attributes.templates.flattening import nodes_of
 from ibex.web import Page
 from tests.attributes.sites import Site, book, car, other_pages, restaurant, site
 
@@ -65,7 +64,7 @@ def test_captioned_fields_are_found_far_from_the_headline(carry):
 
 def test_markup_that_the_page_does_not_bear_out_is_less_sure():
     html = "<title>Tides | Post</title><h1>Tides</h1><p>Von Ann Lee, 4. März 2020</p>"
-    page = outline_of(Page.from_text(html), {})
+    page = nodes_of(Page.from_text(html), {})
 
     def confidences(**stated):
         found = with_confidence({name: [value] for name, value in stated.items()}, page)
@@ -95,3 +94,19 @@ def test_a_lone_fact_sheet_needs_no_captions(carry):
     target = site(restaurant, "b.example", "bare", 1, count=1)
     given, right = carry(site(restaurant, "a.example", "table"), target)
     assert given == right
+
+
+def test_a_lone_page_with_nothing_like_the_seed_is_not_compared_in_full(carry, monkeypatch):
+    seed = site(book, "a.example", "table")
+    monkeypatch.setattr(
+        "ibex.attributes.extraction.sites.Grid", lambda pages: pytest.fail("It was compared.")
+    )
+    html = "<title>Sign in</title><h1>Sign in</h1><p>Username<p>Password<p><a>Forgot your password?</a>"
+    assert carry(seed, Site([("https://b.example/", html)], []))[0] == {}
+
+
+@pytest.mark.parametrize("layout", ["table", "line"])
+def test_a_lone_page_with_other_captions_is_read(carry, layout):
+    target = site(restaurant, "b.example", layout, 2, count=1)
+    given, right = carry(site(restaurant, "a.example", "table"), target)
+    assert given.keys() == right.keys()

@@ -3,10 +3,10 @@
 import pytest
 
 import ibex
+from ibex.attributes.learning.label_search import means_the_same
+from ibex.attributes.learning.seeds import learn_seed
 from ibex.attributes.model import Model
-from ibex.attributes.seeds import learn_seed
-from ibex.attributes.spelling import means_the_same
-from tests.attributes.conftest import by_page, outlines
+from tests.attributes.conftest import by_page, page_nodes
 from tests.attributes.sites import Site
 from tests.warcs import write_warc
 
@@ -88,7 +88,7 @@ def test_the_headline_is_learnt_and_other_templates_give_nothing(carry):
 def test_a_model_holds_no_address_that_was_not_labelled(carry, shown):
     site = shop(PLAIN, shown)
     labels = by_page(site.labels)
-    seed = learn_seed("a.example", [(outline, labels[outline.url]) for outline in outlines(site)])
+    seed = learn_seed("a.example", [(outline, labels[outline.url]) for outline in page_nodes(site)])
     assert b"@" not in Model([seed]).to_bytes()
     given, right = carry(site, shop(["Salt Marsh"], shown), same_site=True)
     assert given == right

@@ -1,7 +1,7 @@
 import pytest
 
-from ibex.attributes.kinds import kind_of
-from ibex.attributes.values import captions_in, tidy
+from ibex.attributes.templates.kinds import kind_of
+from ibex.attributes.templates.values import captions_in, tidy
 from tests.attributes.conftest import by_page
 from tests.attributes.sites import FAMILY, Site, site
 

@@ -6,7 +6,7 @@ import os
 import pandas as pd
 
 import ibex
-from ibex.attributes.stated import stated_by
+from ibex.attributes.extraction.markup import stated_by
 from ibex.web import Page
 from tests.attributes.sites import Site, book, site
 from tests.warcs import write_warc

@@ -2,7 +2,18 @@ import re
 
 import pytest
 
-from tests.attributes.sites import LAYOUTS, Site, book, car, other_pages, player, restaurant, site
+from tests.attributes.sites import (
+    LAYOUTS,
+    SECOND,
+    Site,
+    book,
+    car,
+    heading,
+    other_pages,
+    player,
+    restaurant,
+    site,
+)
 
 
 @pytest.mark.parametrize("layout", [layout for layout in LAYOUTS if layout != "bare"])
@@ -163,4 +174,20 @@ def test_two_attributes_in_one_node_of_another_site(carry, pattern):
         both = re.sub("(.*)@(.*)", pattern, f"{height[1]}@{weight[1]}")
         target.pages[number] = url, html.replace(height[0], both).replace(weight[0], "")
     given, right = carry(site(player, "a.example", "table", 2), target)
+    assert given == right
+
+
+def game(r, style):
+    ratings = [["E for mild violence", "T for language and blood", "M for strong violence"], ["E", "T", "M"]]
+    wanted = {
+        "title": (None, heading(r)),
+        "studio": (["Studio"] * 2, f"{r.choice(SECOND)} {r.choice(['Games', 'Studios', 'Interactive'])}"),
+        "platform": (["Platform"] * 2, r.choice(["PC", "Xbox", "PlayStation", "Mac"])),
+        "age_rating": (["Rated"] * 2, ratings[style][r.choice([0, 0, 1, 2])]),
+    }
+    return wanted, {}
+
+
+def test_a_category_is_known_by_its_first_word(carry):
+    given, right = carry(site(game, "a.example", "table"), site(game, "b.example", "bare", 1))
     assert given == right

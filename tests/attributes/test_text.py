@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ibex.attributes.nodes import outline_of
-from ibex.attributes.sightings import PageIndex
-from ibex.attributes.spelling import as_shown
-from ibex.attributes.stated import stated_by
-from ibex.attributes.values import plain_cut, split_list
+from ibex.attributes.extraction.markup import stated_by
+from ibex.attributes.learning.label_search import PageIndex, as_shown
+from ibex.attributes.templates.flattening import nodes_of
+from ibex.attributes.templates.values import plain_cut, split_list
 from ibex.web import Page, letters
 from tests.attributes.sites import Site, book, site
 
@@ -16,7 +15,7 @@ LINKS = "<a href=/>Ann</a>" * 12
 
 
 def outline(html):
-    return outline_of(Page.from_text(html), {})
+    return nodes_of(Page.from_text(html), {})
 
 
 @pytest.mark.parametrize(
@@ -209,4 +208,4 @@ def test_only_real_menus_are_skipped(name, text, is_read):
     page = Page.from_text(
         f'<div class="{name}"><div>{text}</div><ul>{links}</ul></div>' + "<p>Text" * 40, "https://a.example/"
     )
-    assert (text in outline_of(page, {}).texts) == is_read
+    assert (text in nodes_of(page, {}).texts) == is_read

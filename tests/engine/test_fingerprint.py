@@ -54,7 +54,7 @@ def original():
     [
         ({"learning/forest.py": CODE}, {"articles", "index", "harvest"}, {"attributes"}),
         ({"articles/models.npz": " "}, {"articles", "index"}, set()),
-        ({"attributes/outline.py": CODE}, {"attributes"}, set()),
+        ({"attributes/templates/flattening.py": CODE}, {"attributes"}, set()),
         ({"ids/isbn.py": CODE}, {"harvest"}, set()),
         ({"archive/records.py": CODE}, ALL, set()),
         ({"engine/part_writer.py": CODE}, ALL, set()),
@@ -62,7 +62,9 @@ def original():
         ({"web/page.py": '\n# A comment.\n"""A docstring."""\n', "archive/s3.py": "# One."}, set(), set()),
         (dict.fromkeys(["archive/s3.py", "archive/http.py", "engine/runner.py"], CODE), set(), set()),
         (
-            dict.fromkeys(["crawl/crawler.py", "articles/training/fit.py", "attributes/sites.py"], CODE),
+            dict.fromkeys(
+                ["crawl/crawler.py", "articles/training/fit.py", "attributes/extraction/sites.py"], CODE
+            ),
             set(),
             set(),
         ),

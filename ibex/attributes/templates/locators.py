@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ibex.attributes.outline import NEW_LINE, Outline
+from ibex.attributes.templates.nodes import NEW_LINE, PageNodes
 
 MAX_LABEL_LENGTH = 40
 _LABEL_ENDS = (":", "：")
@@ -18,11 +18,11 @@ class Locator(NamedTuple):
     key: str
     nth: int = 0  # Among the nodes with that key.
 
-    def find(self, page: Outline) -> int | None:
+    def find(self, page: PageNodes) -> int | None:
         node = next(islice(self._nodes(page), self.nth, None), None)
         return node if node is not None and node < len(page.texts) else None
 
-    def _nodes(self, page: Outline) -> Iterator[int]:
+    def _nodes(self, page: PageNodes) -> Iterator[int]:
         key, word = self.key, self.key.removesuffix(":")
         if self.by == "label":
             return (at + 1 for at, text in enumerate(page.texts) if word in text and label_key(text) == key)

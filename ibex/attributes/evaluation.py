@@ -1,11 +1,16 @@
-"""Score extracted values against labels, page by page."""
+"""`ibex attributes evaluate`: score extracted values against labels, page by page."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from statistics import mean
 
+from ibex import engine
+from ibex.attributes.extraction.job import NAME
+from ibex.attributes.labels import address_key, attribute_key, read_labels
+from ibex.attributes.learning.label_search import means_the_same
 from ibex.display import text_table
+from ibex.userfiles import FilePath, utf8_path
 from ibex.web import letters
 
 Row = tuple[str, str, str]  # url, attribute, value
@@ -100,3 +105,28 @@ def score(result: Iterable[Row], labels: Iterable[Row]) -> Evaluation:
         else:
             evaluation.misses.append((*key, value, " | ".join(values)))
     return evaluation
+
+
+def evaluate(folder: FilePath, labels: FilePath) -> Evaluation:
+    """Score the attributes in a result folder against labels."""
+    wanted = read_labels(labels)
+    spelling = {address_key(label.url): label.url for label in wanted}
+    names = {attribute_key(label.attribute): label.attribute for label in wanted}
+    given = []
+    for url, name, value, confidence in _stored_rows(folder):
+        if (key := address_key(url)) in spelling:
+            given.append((-confidence, (spelling[key], names.get(attribute_key(name), name), value)))
+    result = [row for _, row in sorted(given)]
+    surest = {(url, name): value for url, name, value in reversed(result)}
+    rows = []
+    for label in wanted:
+        url = spelling[address_key(label.url)]
+        value = surest.get((url, label.attribute), "")
+        rows.append((url, label.attribute, value if means_the_same(label.value, value) else label.value))
+    return score(result, rows)
+
+
+def _stored_rows(folder: FilePath) -> Iterator[tuple]:
+    with utf8_path(str(engine.open_result(folder, NAME).store)) as place:
+        for batch in engine.open_result(place, NAME).dataset(NAME).to_batches():
+            yield from zip(*batch.to_pydict().values(), strict=True)

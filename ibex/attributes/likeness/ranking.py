@@ -8,22 +8,22 @@ from importlib.resources import files
 import numpy as np
 import orjson
 
-from ibex.attributes.columns import OFTEN, Column, Grid
-from ibex.attributes.content import Content
-from ibex.attributes.fields import Field, Layout, fields_of, shared
-from ibex.attributes.knowledge import Knowledge
-from ibex.attributes.likeness import hint_of, likeness
-from ibex.attributes.screening import without_fringe
+from ibex.attributes.likeness.content import Content
+from ibex.attributes.likeness.features import hint_of, likeness
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.screening import without_distant
+from ibex.attributes.templates.columns import OFTEN, Column, Grid
+from ibex.attributes.templates.fields import Field, Layout, fields_of, shared
 from ibex.formats import require_format
 
 FORMAT = 1
 SHORTLIST = 10
-_RULED_OUT = 0.2  # What is left of the confidence: too little to give a value.
+_RULED_OUT = 0.2  # A factor that takes the confidence below the least that gives a value.
 _MAX_COLUMNS = 4000  # From the top of the page. Real pages have some hundreds.
 _DEEPEST = 6  # Further nodes of one key are items of a list, not fields.
 
-# The best of a bad lot wins too. These tell it from a field that is really the attribute.
-_TELLING = (
+# Some field ranks first even on a site that lacks the attribute. These features show when that is so.
+_CONFIDENCE_FEATURES = (
     "label is of something else",
     "label is unrelated",
     "one of many",
@@ -37,7 +37,7 @@ Weights = Mapping[str, Mapping[str, float]]  # By step, then by feature.
 
 @cache
 def shipped_weights() -> Weights:
-    stored = orjson.loads((files(__package__) / "weights.json").read_bytes())
+    stored = orjson.loads((files("ibex.attributes") / "weights.json").read_bytes())
     require_format("weights.json", stored["format"], FORMAT, "install ibex again")
     return stored["weights"]
 
@@ -60,7 +60,7 @@ class Candidates:
         columns = [
             column for column in grid.columns(least, _DEEPEST, known.familiar) if self._may_win(column)
         ]
-        columns = without_fringe(grid, columns, known)
+        columns = without_distant(grid, columns, known)
         columns.sort(key=lambda column: column.nodes[0] - grid.starts[grid.page_of[column.nodes[0]]])
         self.fields = fields_of(grid, columns[:_MAX_COLUMNS], known.kinds, known.joins)
 
@@ -129,7 +129,7 @@ class Shortlist:
         parts = np.array([field.is_part for field in self.fields])
         at_comma = np.array([bool(field.cut.separator) for field in self.fields])
         divided = (self.same_node * (1 - self.same_value) * parts @ chance @ rivals).clip(max=1)
-        # Of two attributes that want one value, the one that it fits better has the claim.
+        # If two attributes rank one value high, it counts against the one that it fits less.
         claim = 1 / (1 + np.exp(np.clip(self.scores[:, :, None] - self.scores[:, None, :], -30, 30) / 2))
         return {
             "likeness": self.scores,
@@ -151,7 +151,7 @@ class Shortlist:
             "few pages": np.full_like(scores, 1 / self.pages),
             "taken": self.together["taken"],
             "near its neighbours": self.together["near its neighbours"],
-            **{name: self._feature(name) for name in _TELLING},
+            **{name: self._feature(name) for name in _CONFIDENCE_FEATURES},
         }
 
     def relevance(self, scores: np.ndarray) -> dict[str, np.ndarray]:
@@ -203,7 +203,7 @@ def rank(candidates: Candidates, weights: Weights) -> Ranking:
     confidence = _chance(shortlist.certainty(scores), weights["confidence"])
     confidence *= np.where(shortlist.ruled_out(), _RULED_OUT, 1)
     relevance = _chance(shortlist.relevance(scores), weights["relevance"]).item()
-    scores = scores + 2 * np.log(confidence)  # A narrow lead does not save a field that is plainly wrong.
+    scores = scores + 2 * np.log(confidence)  # So a field with low confidence loses a narrow lead.
     for_gaps = candidates.features["coverage"][shortlist.indexes] * weights["likeness"]["coverage"]
     complete = scores - for_gaps * weights["together"]["likeness"]
     return Ranking(shortlist, scores, complete, confidence, relevance)

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ibex.attributes.columns import Column, Grid
-from ibex.attributes.fields import Field, Layout, fields_of, shared
-from ibex.attributes.kinds import kind_of
-from ibex.attributes.knowledge import kinds_named
-from ibex.attributes.likeness import hint_of
+from ibex.attributes.learning.matches import Match, matches_of
+from ibex.attributes.likeness.features import hint_of
+from ibex.attributes.likeness.knowledge import kinds_named
 from ibex.attributes.model import LAYOUT_MEASURES, Profile, Rule, Seed, Template
-from ibex.attributes.outline import Outline
-from ibex.attributes.sightings import Sighting, sightings_of
-from ibex.attributes.templates import group_by_template
-from ibex.attributes.values import Cut, around_emails
+from ibex.attributes.templates.columns import Column, Grid
+from ibex.attributes.templates.fields import Field, Layout, fields_of, shared
+from ibex.attributes.templates.kinds import kind_of
+from ibex.attributes.templates.nodes import PageNodes
+from ibex.attributes.templates.reading import group_by_template
+from ibex.attributes.templates.values import Cut, around_emails
 from ibex.web import letters, squeeze
 
-Labelled = tuple[Outline, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.
+Labelled = tuple[PageNodes, Mapping[str, Sequence[str]]]  # A page, and its values by attribute.
 
 _MAX_PAGES = 60  # Of one template. More add time and nothing else.
 _DEEPEST = 200
@@ -33,14 +33,13 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
         pages = members[:_MAX_PAGES]
         grid = Grid(pages)
         columns = grid.columns(1, _DEEPEST, None)
-        sightings = sightings_of(grid, columns, [labels[page.url] for page in pages])
-        if not sightings:
+        matches = matches_of(grid, columns, [labels[page.url] for page in pages])
+        if not matches:
             continue
-        rules = {name: _rules(found) for name, found in sightings.items()}
+        rules = {name: _rules(found) for name, found in matches.items()}
         seed.templates.append(Template(landmarks, rules))
         best = {
-            name: [s for s in found if s.worth >= 0.6 * found[0].worth][:8]
-            for name, found in sightings.items()
+            name: [s for s in found if s.worth >= 0.6 * found[0].worth][:8] for name, found in matches.items()
         }
         others = _other_fields(grid, columns)
         seed.profiles = _profiles(grid, best, others) | seed.profiles
@@ -54,17 +53,17 @@ def learn_seed(site: str, labelled: Sequence[Labelled]) -> Seed | None:
     return seed if seed.profiles else None
 
 
-def _rules(sightings: Sequence[Sighting]) -> list[Rule]:
-    """The best sighting, those as good as it (they vote), and those that explain pages which it misses."""
-    first = sightings[0]
-    equals = (other for other in sightings[1:] if other.worth >= first.worth and other.field.stands_alone)
+def _rules(matches: Sequence[Match]) -> list[Rule]:
+    """The best match, those as good as it (they vote), and those that explain pages which it misses."""
+    first = matches[0]
+    equals = (other for other in matches[1:] if other.worth >= first.worth and other.field.stands_alone)
     chosen = [first, *equals][:_MAX_RULES]
     explained = set(first.right)
-    for sighting in sightings:
-        if sighting.right - explained and sighting.wrong <= len(sighting.right) // 3:
-            explained |= sighting.right
-            chosen.append(sighting)
-    return [sighting.rule for sighting in chosen]
+    for match in matches:
+        if match.right - explained and match.wrong <= len(match.right) // 3:
+            explained |= match.right
+            chosen.append(match)
+    return [match.rule for match in chosen]
 
 
 def _other_fields(grid: Grid, columns: Sequence[Column]) -> list[Field]:
@@ -80,7 +79,7 @@ def _other_fields(grid: Grid, columns: Sequence[Column]) -> list[Field]:
 
 
 def _other_values(fields: Sequence[Field], labels: Sequence[Mapping[str, Sequence[str]]]) -> list[list[str]]:
-    """A few values of each field that is none of the attributes: what they are not, and what the topic is."""
+    """A few values of each field that is none of the attributes: they serve as negative examples."""
     wanted = {letters(value) for page in labels for values in page.values() for value in values}
     groups = {
         tuple(dict.fromkeys(value[:80] for value in _shareable(field.values)))[:5]: None
@@ -95,12 +94,10 @@ def _shareable(texts: Iterable[str]) -> list[str]:
     return [rest for text in texts if (rest := squeeze(" ".join(around_emails(text))))]
 
 
-def _profiles(
-    grid: Grid, best: Mapping[str, Sequence[Sighting]], others: Sequence[Field]
-) -> dict[str, Profile]:
-    fields = [sighting.field for sightings in best.values() for sighting in sightings]
+def _profiles(grid: Grid, best: Mapping[str, Sequence[Match]], others: Sequence[Field]) -> dict[str, Profile]:
+    fields = [match.field for matches in best.values() for match in matches]
     layout = Layout(grid, [*fields, *others])
-    ends = np.cumsum([len(sightings) for sightings in best.values()])
+    ends = np.cumsum([len(matches) for matches in best.values()])
     spans = {name: np.arange(end - len(best[name]), end) for name, end in zip(best, ends, strict=True)}
     same_value = shared(layout.values[: len(fields)])
     from_headline = layout.measures["from_headline"]

@@ -1,4 +1,4 @@
-"""A field's values compared word by word with the seeds' values. It is slow, so only the best fields get it."""
+"""A field's values beside the seeds', word by word. Only the best fields get this slow step."""
 
 import re
 from collections import defaultdict
@@ -7,8 +7,8 @@ from itertools import accumulate, chain
 
 import numpy as np
 
+from ibex.attributes.likeness.words import Phrases, both
 from ibex.attributes.model import Profile
-from ibex.attributes.words import Phrases, both
 from ibex.web.lexicon import plain, word_list
 from ibex.web.people import clean_person
 

@@ -1,4 +1,4 @@
-"""From the page model to an outline: each run of text, what precedes it, and its place in the page."""
+"""From the page model to text nodes: each run of text, what precedes it, and its place in the page."""
 
 import re
 from bisect import bisect_left
@@ -11,7 +11,7 @@ from zlib import crc32
 
 import stringzilla
 
-from ibex.attributes.outline import (
+from ibex.attributes.templates.nodes import (
     BOLD,
     CHROME,
     H1,
@@ -22,9 +22,9 @@ from ibex.attributes.outline import (
     NEW_LINE,
     STRUCK,
     TITLE,
-    Outline,
+    PageNodes,
 )
-from ibex.attributes.values import around_emails
+from ibex.attributes.templates.values import around_emails
 from ibex.errors import PageRefused
 from ibex.web import Page, host_of
 from ibex.web.model import BREAK, SEAM, Blocks, Document, Element
@@ -53,7 +53,7 @@ _MAX_KNOWN_PLACES = 10_000  # Some dozens of templates. More only push the usefu
 _TITLE_PLACE = f"{TITLE}\t1\t title"
 _MARKUP_PLACE = f"{MARKUP}\t2\t markup"
 
-# A path from the root: its entry in `Outline.places` once it has had text, the paths one step longer, and
+# A path from the root: its entry in `PageNodes.places` once it has had text, the paths one step longer, and
 # what the entry is made from. A plain list, as a new site makes one for most elements.
 _Place = list[Any]
 
@@ -109,7 +109,7 @@ def _entry(place: _Place) -> str:
 _PLACES = _Places()
 
 
-def outline_of(page: Page, stated: Mapping[str, Sequence[str]]) -> Outline:
+def nodes_of(page: Page, stated: Mapping[str, Sequence[str]]) -> PageNodes:
     """`stated` holds the values of the page's markup."""
     document = page.document
     if len(document.blocks.text) > MAX_TEXT:
@@ -157,7 +157,7 @@ def outline_of(page: Page, stated: Mapping[str, Sequence[str]]) -> Outline:
         gaps += (NEW_LINE, " ", *[", "] * (len(values) - 1))
         places += [_MARKUP_PLACE] * (len(values) + 1)
     index = dict(zip(dict.fromkeys(places), count()))
-    return Outline(page.url, texts, gaps, list(map(index.__getitem__, places)), list(index))
+    return PageNodes(page.url, texts, gaps, list(map(index.__getitem__, places)), list(index))
 
 
 def _has_comment(element: Element) -> bool:

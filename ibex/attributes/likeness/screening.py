@@ -1,4 +1,4 @@
-"""Quick tests that spare the full comparison: of a page, and of the fields on the fringe of a page."""
+"""Quick tests that rule out a page, or a field far from the headline, before the full comparison."""
 
 import re
 from collections.abc import Sequence
@@ -7,30 +7,29 @@ from itertools import compress, count, islice
 
 import numpy as np
 
-from ibex.attributes.columns import Column, Grid
-from ibex.attributes.content import Content
-from ibex.attributes.knowledge import LOOSE, Knowledge
-from ibex.attributes.likeness import hint_of
-from ibex.attributes.locators import MAX_LABEL_LENGTH, is_label, label_key, prefix_key
+from ibex.attributes.likeness.content import Content
+from ibex.attributes.likeness.features import hint_of
+from ibex.attributes.likeness.knowledge import LOOSE, Knowledge
+from ibex.attributes.likeness.words import Phrases, phrase, row_of
 from ibex.attributes.model import Seed
-from ibex.attributes.outline import CHROME, H1, LINK, MARKUP, Outline
-from ibex.attributes.values import captions_in
-from ibex.attributes.words import Phrases, phrase, row_of
+from ibex.attributes.templates.columns import Column, Grid
+from ibex.attributes.templates.locators import MAX_LABEL_LENGTH, is_label, label_key, prefix_key
+from ibex.attributes.templates.nodes import CHROME, H1, LINK, MARKUP, PageNodes
+from ibex.attributes.templates.values import captions_in
 from ibex.web import letters
 
 _EXACT, _MATCH, _HINT = 0.95, 0.6, 0.3  # Degrees of likeness between captions.
 _SENTENCE, _PROSE = 100, 500  # Characters.
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _BETWEEN_FIELDS = re.compile(r" [|•·] |: ")
-# Columns round the headline that are compared whatever their caption. Several pages give a node several.
-_NEAREST, _NEAREST_ON_ONE_PAGE = 80, 40
+_NEAREST = 80  # Columns round the headline that are compared whatever their caption.
 _NEAR_HEADLINE, _LONGEST_VALUE = 25, 150  # Nodes, and characters.
-_LEAST_EVIDENCE = 0.48
+_LEAST_EVIDENCE = 0.46
 # Any article has one of these.
 _BYLINE = "by author written von par por date published publication posted updated last"
 
 
-def may_be_relevant(page: Outline, known: Knowledge, is_alone: bool) -> bool:
+def may_be_relevant(page: PageNodes, known: Knowledge, is_alone: bool) -> bool:
     """Whether a page may be of the seeds' kind. One with no others of its template needs more evidence."""
     captions = _Captions(page, known)
     has_a_sign = (
@@ -42,7 +41,7 @@ def may_be_relevant(page: Outline, known: Knowledge, is_alone: bool) -> bool:
     return has_a_sign and (not is_alone or _evidence(page, known, captions) >= _LEAST_EVIDENCE)
 
 
-def _evidence(page: Outline, known: Knowledge, captions: "_Captions") -> float:
+def _evidence(page: PageNodes, known: Knowledge, captions: "_Captions") -> float:
     """How well the four best attributes are matched, each by a caption or by a text near the headline."""
     nodes = {0}.union(*(range(node, node + _NEAR_HEADLINE) for node in _headlines(page) or [1]))
     near = (page.texts[node] for node in sorted(nodes) if node < len(page.texts))
@@ -53,7 +52,7 @@ def _evidence(page: Outline, known: Knowledge, captions: "_Captions") -> float:
     return float(np.sort(np.maximum(known.pool(by_value).max(axis=0), by_caption))[-4:].mean())
 
 
-def lacks_captions(page: Outline, seed: Seed) -> bool:
+def lacks_captions(page: PageNodes, seed: Seed) -> bool:
     """Whether a page of the seed's site has hardly any of the captions that the labelled pages have."""
     own = (label for profile in seed.profiles.values() for label in profile.labels)
     expected = {letters(label_key(label)) for label in (*own, *seed.other_labels)}
@@ -65,7 +64,7 @@ def lacks_captions(page: Outline, seed: Seed) -> bool:
 class _Captions:
     """The texts of a page that may be captions, compared with those of the seeds when first needed."""
 
-    def __init__(self, page: Outline, known: Knowledge) -> None:
+    def __init__(self, page: PageNodes, known: Knowledge) -> None:
         self._page, self._known = page, known
 
     @cached_property
@@ -108,7 +107,7 @@ class _Captions:
         )
 
 
-def _captions(page: Outline, at_places: Sequence[bool]) -> list[str]:
+def _captions(page: PageNodes, at_places: Sequence[bool]) -> list[str]:
     captions: list[str] = []
     if not any(at_places):
         return captions
@@ -124,10 +123,9 @@ def _is_byline(caption: str) -> bool:
     return set(phrase(caption)) <= set(phrase(_BYLINE))
 
 
-def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[Column]:
+def without_distant(grid: Grid, columns: list[Column], known: Knowledge) -> list[Column]:
     """Far from the headline, a field needs a caption, or some hint of an attribute."""
-    nearest = _NEAREST if len(grid.pages) > 1 else _NEAREST_ON_ONE_PAGE
-    if len(columns) <= nearest:
+    if len(columns) <= _NEAREST:
         return columns
     nodes = np.array([column.nodes[0] for column in columns])
     steps = np.full(len(nodes), np.inf)
@@ -139,7 +137,7 @@ def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[
             steps[here] = 0
     # Menus lie just above the headline, and partial columns come in many overlapping versions.
     steps *= np.where(grid.flags[nodes] & CHROME, 4, 1) * len(grid.pages) / [len(c.nodes) for c in columns]
-    keep = (steps <= np.sort(steps)[nearest]) | (grid.flags[nodes] & MARKUP > 0) | (nodes == 0)
+    keep = (steps <= np.sort(steps)[_NEAREST]) | (grid.flags[nodes] & MARKUP > 0) | (nodes == 0)
     firm = 0.8 if len(grid.pages) > 1 else 1  # On one page, any text may be the caption of the next.
     keep |= [c.repeats < 1.5 and (c.firmness >= firm or c.locator.by == "prefix") for c in columns]
     far = np.flatnonzero(~keep)
@@ -148,7 +146,7 @@ def without_fringe(grid: Grid, columns: list[Column], known: Knowledge) -> list[
     return [columns[at] for at in np.flatnonzero(keep)]
 
 
-def _headlines(page: Outline) -> list[int]:
+def _headlines(page: PageNodes) -> list[int]:
     """Main headings, and the first texts that make up much of the page's title."""
     title, texts = page.texts[0], page.texts
     in_title = compress(count(), map(title.__contains__, texts))
@@ -159,8 +157,7 @@ def _headlines(page: Outline) -> list[int]:
 
 def _hints(grid: Grid, columns: Sequence[Column], known: Knowledge) -> np.ndarray:
     captions = [column.locator.key if column.locator.by == "prefix" else column.label for column in columns]
-    related = [known.spelt_out(caption) if known.may_match(caption) else "" for caption in captions]
-    by_caption = np.maximum(*known.caption_likeness(Phrases(related)))
+    by_caption = np.maximum(*known.caption_likeness(Phrases(list(map(known.spelt_out, captions)))))
     classes = Phrases([hint_of(grid.neighbourhood(column.nodes[0])) for column in columns])
     by_class = classes.overlap(known.names)[1] - _HINT
     texts = (grid.texts[column.nodes[0]] for column in columns)

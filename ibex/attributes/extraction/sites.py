@@ -2,51 +2,58 @@
 
 from collections.abc import Iterator, Sequence
 
-from ibex.attributes.columns import Grid
-from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.extraction.rules import is_list, rules_of
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.ranking import Candidates, Weights, rank
+from ibex.attributes.likeness.screening import lacks_captions, may_be_relevant
 from ibex.attributes.model import Rule, Template
-from ibex.attributes.outline import Outline
-from ibex.attributes.ranking import Candidates, Weights, rank
-from ibex.attributes.rules import is_list, rules_of
-from ibex.attributes.screening import lacks_captions, may_be_relevant
-from ibex.attributes.templates import Found, covers, group_by_template, is_surely_of, read, read_by_best
+from ibex.attributes.templates.columns import Grid
+from ibex.attributes.templates.nodes import PageNodes
+from ibex.attributes.templates.reading import (
+    Found,
+    covers,
+    group_by_template,
+    is_surely_of,
+    read,
+    read_by_best,
+)
 
 SAMPLE = 24  # Pages that are grouped and aligned at once.
-_IDLE_ROUNDS = 4  # Samples in a row without a new template. The pages that are left then share none.
-_TELLING_ATTRIBUTES = 3
+_IDLE_ROUNDS = 4  # The search ends after this many samples in a row without a new template.
+_ENOUGH_ATTRIBUTES = 3
 _LEAST_RELEVANCE = 0.35
 _OF_THE_BEST = 0.7  # A template much less relevant than its site's best is about something else.
 
 
 def read_site(
-    site: str, pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
-) -> Iterator[tuple[Outline, Found]]:
+    site: str, pages: Sequence[PageNodes], verticals: Sequence[Knowledge], weights: Weights
+) -> Iterator[tuple[PageNodes, Found]]:
     """The pages that give something. Each template is read as the vertical that it fits best."""
     seeds = [
         seed for known in verticals for seed in known.model.seeds if seed.site == site and seed.templates
     ]
-    taught = [template for seed in seeds for template in seed.templates]
-    for page, found in _readings(pages, taught, verticals, weights):
+    labelled = [template for seed in seeds for template in seed.templates]
+    for page, found in _readings(pages, labelled, verticals, weights):
         # One or two attributes, such as a heading and a paragraph, can be read from a page of any template.
         if (
             not seeds
-            or len(found) >= _TELLING_ATTRIBUTES
-            or any(is_surely_of(template, page) for template in taught)
+            or len(found) >= _ENOUGH_ATTRIBUTES
+            or any(is_surely_of(template, page) for template in labelled)
             or not all(lacks_captions(page, seed) for seed in seeds)
         ):
             yield page, found
 
 
 def _readings(
-    pages: Sequence[Outline], taught: Sequence[Template], verticals: Sequence[Knowledge], weights: Weights
-) -> Iterator[tuple[Outline, Found]]:
+    pages: Sequence[PageNodes], labelled: Sequence[Template], verticals: Sequence[Knowledge], weights: Weights
+) -> Iterator[tuple[PageNodes, Found]]:
     rest = []
     for page in pages:
-        if found := read_by_best(taught, page, vote=True):
+        if found := read_by_best(labelled, page, vote=True):
             yield page, found
         else:
             rest.append(page)
-    if not (verticals := _worth_trying(rest, verticals)):
+    if not (verticals := _likely_verticals(rest, verticals)):
         return
     templates, own = _templates_of(rest, verticals, weights, best=float(len(rest) < len(pages)))
     for page in rest:
@@ -55,7 +62,7 @@ def _readings(
 
 
 def _templates_of(
-    pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights, best: float
+    pages: Sequence[PageNodes], verticals: Sequence[Knowledge], weights: Weights, best: float
 ) -> tuple[list[Template], dict[str, Template]]:
     """The site's templates, and by address that of each page which helped to work one out.
 
@@ -74,7 +81,7 @@ def _templates_of(
             explained = len(members) < 4 and all(read_by_best(templates, page) for page in members)
             if not stray and not explained:
                 # `verticals` have passed the screen for the site as a whole.
-                likely = verticals if len(members) == count else _worth_trying(members, verticals)
+                likely = verticals if len(members) == count else _likely_verticals(members, verticals)
                 relevance, rules = _solve(members, likely, weights)
                 templates.append(Template(landmarks, rules))
                 solved.append((relevance, templates[-1]))
@@ -89,14 +96,14 @@ def _templates_of(
     return [template for _, template in solved], own
 
 
-def _worth_trying(pages: Sequence[Outline], verticals: Sequence[Knowledge]) -> Sequence[Knowledge]:
+def _likely_verticals(pages: Sequence[PageNodes], verticals: Sequence[Knowledge]) -> Sequence[Knowledge]:
     return [
         known for known in verticals if any(may_be_relevant(page, known, len(pages) == 1) for page in pages)
     ]
 
 
 def _solve(
-    pages: Sequence[Outline], verticals: Sequence[Knowledge], weights: Weights
+    pages: Sequence[PageNodes], verticals: Sequence[Knowledge], weights: Weights
 ) -> tuple[float, dict[str, list[Rule]]]:
     """The chance that the pages are each about one thing of a known kind, and the rules for that kind."""
     if not verticals:

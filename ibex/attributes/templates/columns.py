@@ -6,9 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from ibex.attributes import outline
-from ibex.attributes.locators import MAX_LABEL_LENGTH, Locator, label_key, prefix_key
-from ibex.attributes.outline import Outline
+from ibex.attributes.templates.locators import MAX_LABEL_LENGTH, Locator, label_key, prefix_key
+from ibex.attributes.templates.nodes import CHROME, H1, HEADER_CELL, LINK, PageNodes
 
 # How firm a label is that has no colon and is no header cell.
 _LINK_LABEL, _DISTANT_LABEL, _PLAIN_LABEL = 0.3, 0.5, 0.8
@@ -28,7 +27,7 @@ class Column:
 class Grid:
     """The nodes of a few pages, end to end, as arrays."""
 
-    def __init__(self, pages: Sequence[Outline]) -> None:
+    def __init__(self, pages: Sequence[PageNodes]) -> None:
         self.pages = pages
         sizes = [len(page.texts) for page in pages]
         self.starts = np.cumsum([0, *sizes])
@@ -85,28 +84,28 @@ class Grid:
             ["", *(prefix_key(text) if ":" in text or "：" in text else "" for text in self._distinct)]
         )
         ids = ids[1:][self._text_of]
-        captioned = (ids > 0) & (self.flags & outline.H1 == 0)  # A headline's colon starts a subtitle.
+        captioned = (ids > 0) & (self.flags & H1 == 0)  # A headline's colon starts a subtitle.
         for column in self._groups("prefix", ids, keys, captioned, captioned, least, deepest):
             found[tuple(column.nodes)] = column
         for by, (ids, keys) in self._keyings.items():
             often = np.inf if familiar is None or by != "skeleton" else OFTEN
             for column in self._groups(by, ids, keys, free & (firmness < 1), wanted, least, deepest, often):
                 same = found.setdefault(tuple(column.nodes), column)
-                # A place of its own is a surer guide than a chance neighbour, or than counting.
+                # A path that occurs once on a page is more reliable than the text before, or a rank.
                 if column.repeats == 1 and (same.locator.by == "label" or same.repeats > 1):
                     same.locator, same.repeats, same.unevenness = column.locator, 1, 0
         return list(found.values())
 
     def _firmness(self, leads: np.ndarray, colon: np.ndarray, steady: np.ndarray) -> np.ndarray:
         """For each node, how surely the node before is its label."""
-        set_out = colon | (self.flags & outline.HEADER_CELL > 0)
+        set_out = colon | (self.flags & HEADER_CELL > 0)
         set_out[:-1] |= np.array([":" in gap for gap in self.gaps[1:]], bool)
         ids, neighbourhoods = self._keyings["neighbourhood"]
         named = [name for key in neighbourhoods for name in key.split(" ")[:2]]
         around = _number(named)[0].reshape(-1, 2)[ids]
         related = np.append((around[:-1, :, None] == around[1:, None, :]).any(axis=(1, 2)), False)
         loose = np.where(related, _PLAIN_LABEL, _DISTANT_LABEL)
-        loose[self.flags & (outline.LINK | outline.CHROME) > 0] = _LINK_LABEL
+        loose[self.flags & (LINK | CHROME) > 0] = _LINK_LABEL
         firmness = np.where(set_out & steady, 1.0, loose) * leads
         firmness[self.starts[1:] - 1] = firmness[self.starts[:-1]] = 0
         return _shifted(firmness)

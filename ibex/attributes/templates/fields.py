@@ -6,11 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from ibex.attributes import outline
-from ibex.attributes.columns import Column, Grid
-from ibex.attributes.locators import MAX_LABEL_LENGTH, line_from
-from ibex.attributes.outline import NEW_LINE
-from ibex.attributes.values import WHOLE, Cut, finer_cuts, plain_cut, tidy
+from ibex.attributes.templates.columns import Column, Grid
+from ibex.attributes.templates.locators import MAX_LABEL_LENGTH, line_from
+from ibex.attributes.templates.nodes import BOLD, CHROME, H1, HEADING, LINK, MARKUP, NEW_LINE, STRUCK, TITLE
+from ibex.attributes.templates.values import WHOLE, Cut, finer_cuts, plain_cut, tidy
 
 SHOWN = 8  # Values that describe a field. More cost time and change little.
 
@@ -27,7 +26,7 @@ class Field:
 
     @property
     def stands_alone(self) -> bool:
-        """Whether a page without the field gives nothing. One found by counting would give its neighbour."""
+        """Whether its key occurs once a page. If not, a page without the field gives its neighbour."""
         return self.column.repeats < 1.2
 
 
@@ -54,7 +53,7 @@ def field_of(grid: Grid, column: Column, cut: Cut, most: int | None = SHOWN, is_
 
 def _label(grid: Grid, column: Column, cut: Cut) -> tuple[str, float]:
     if any(map(str.isalpha, cut.after)):
-        return cut.after, float(not grid.flags[column.nodes[0]] & outline.TITLE)
+        return cut.after, float(not grid.flags[column.nodes[0]] & TITLE)
     if column.firmness < 1:
         following, last = (grid.texts[(column.nodes[at] + 1) % len(grid.texts)] for at in (0, -1))
         if following[:1] == "(" and following.rstrip(",") == last.rstrip(","):
@@ -70,7 +69,7 @@ def fields_of(grid: Grid, columns: Sequence[Column], kinds: Collection[str], joi
     for column in columns:
         texts = [grid.texts[node] for node in column.nodes]
         plain = Cut(after=column.locator.key) if column.locator.by == "prefix" else plain_cut(texts)
-        if texts[0] == texts[-1] and grid.flags[column.nodes[0]] & outline.H1:
+        if texts[0] == texts[-1] and grid.flags[column.nodes[0]] & H1:
             plain = WHOLE  # One headline cannot show what is template and what is value.
         whole = field_of(grid, column, plain)
         if not whole.values:
@@ -163,12 +162,12 @@ def shared(table: np.ndarray) -> np.ndarray:
 
 
 _FLAGS = {
-    "h1": outline.H1,
-    "heading": outline.HEADING,
-    "link": outline.LINK,
-    "bold": outline.BOLD,
-    "struck": outline.STRUCK,
-    "chrome": outline.CHROME,
-    "title": outline.TITLE,
-    "markup": outline.MARKUP,
+    "h1": H1,
+    "heading": HEADING,
+    "link": LINK,
+    "bold": BOLD,
+    "struck": STRUCK,
+    "chrome": CHROME,
+    "title": TITLE,
+    "markup": MARKUP,
 }

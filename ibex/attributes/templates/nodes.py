@@ -1,4 +1,4 @@
-"""A page as a list of text nodes, each with its place in the tree. Everything later works on this alone."""
+"""A page as a list of text nodes, each with its place in the tree. All later steps read only this."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ NEW_LINE = "\r"
 
 
 @dataclass
-class Outline:
+class PageNodes:
     """Node 0 is the page's title, perhaps empty. Stated markup follows the body, as label and value nodes."""
 
     url: str

@@ -1,20 +1,18 @@
 """Find known values on their pages, and the rules that would have read them."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
-from ibex.attributes import outline
-from ibex.attributes.columns import Column, Grid
-from ibex.attributes.fields import Field, field_of
-from ibex.attributes.kinds import KINDS
-from ibex.attributes.locators import line_from
+from ibex.attributes.learning.label_search import PageIndex
 from ibex.attributes.model import Rule
-from ibex.attributes.outline import Outline
-from ibex.attributes.templates import run_after
-from ibex.attributes.values import (
+from ibex.attributes.templates.columns import Column, Grid
+from ibex.attributes.templates.fields import Field, field_of
+from ibex.attributes.templates.kinds import KINDS
+from ibex.attributes.templates.locators import line_from
+from ibex.attributes.templates.nodes import H1, LINK, TITLE
+from ibex.attributes.templates.reading import run_after
+from ibex.attributes.templates.values import (
     WHOLE,
     Cut,
     around_emails,
@@ -27,37 +25,11 @@ from ibex.attributes.values import (
 )
 from ibex.web import letters
 
-_MAX_HITS = 40  # Of one value on one page.
 _MAX_COLUMNS = 40
 
 
-class PageIndex:
-    """A page's letters end to end, so that a value is found however spaces and tags divide it."""
-
-    def __init__(self, page: Outline) -> None:
-        self.page = page
-        self.letters = [letters(text) for text in page.texts]
-        self._all = "".join(self.letters)
-        self._starts = [0, *accumulate(map(len, self.letters))]
-
-    def find(self, value: str) -> list[tuple[int, int]]:
-        """Where the value is, or else the first item of a list: a node, and how many more it runs over."""
-        return self._find(value) or self._find((split_list(value) or [""])[0])
-
-    def _find(self, value: str) -> list[tuple[int, int]]:
-        key = letters(value)
-        hits = [(node, 0) for node, text in enumerate(self.letters) if text == key][:_MAX_HITS] if key else []
-        at = self._all.find(key) if key else -1
-        while at >= 0 and len(hits) < _MAX_HITS:
-            first, last = (bisect_right(self._starts, end) - 1 for end in (at, at + len(key) - 1))
-            if first == last or self._starts[last + 1] == at + len(key) or self._starts[first] == at:
-                hits.append((first, last - first))
-            at = self._all.find(key, max(at + 1, self._starts[first + 1]))
-        return list(dict.fromkeys(hits))
-
-
 @dataclass
-class Sighting:
+class Match:
     field: Field
     rule: Rule
     values: list[str]
@@ -68,9 +40,9 @@ class Sighting:
     verbatim: int  # Values that are spelt just as their labels, case and all.
 
 
-def sightings_of(
+def matches_of(
     grid: Grid, columns: Sequence[Column], labels: Sequence[Mapping[str, Sequence[str]]]
-) -> dict[str, list[Sighting]]:
+) -> dict[str, list[Match]]:
     """For each attribute, the fields that hold its values, best first. `labels` go with the grid's pages."""
     indexes = [PageIndex(page) for page in grid.pages]
     columns_at = defaultdict(list)
@@ -87,46 +59,42 @@ def sightings_of(
                     for number in columns_at[start + node]:
                         hits[number].setdefault(start + node, (value, join))
         likely = sorted(hits, key=lambda number: -len(hits[number]))[:_MAX_COLUMNS]
-        sightings = [
+        matches = [
             max((_try(grid, columns[n], cut, wanted) for cut in _cuts(grid, columns[n], hits[n])), key=_worth)
             for n in likely
         ]
-        sightings = sorted((s for s in sightings if s.worth > 0), key=lambda sighting: _order(grid, sighting))
-        if sightings:
-            found[name] = _one_for_each_node([s for s in sightings if not _is_echo(s, sightings[0])])
+        matches = sorted((s for s in matches if s.worth > 0), key=lambda match: _order(grid, match))
+        if matches:
+            found[name] = _one_for_each_node([s for s in matches if not _only_repeats(s, matches[0])])
     return found
 
 
-def _worth(sighting: Sighting) -> float:
-    return sighting.worth
+def _worth(match: Match) -> float:
+    return match.worth
 
 
-def _order(grid: Grid, sighting: Sighting) -> tuple[float, ...]:
+def _order(grid: Grid, match: Match) -> tuple[float, ...]:
     """Of equally good fields, a whole node, spelt as labelled, with a caption or in the headline is best."""
-    field = sighting.field
+    field = match.field
     flags = grid.flags[field.nodes[0]]
-    sturdy = max(field.firmness, 0.9 * bool(flags & outline.H1))
-    in_title = bool(flags & outline.TITLE)
+    reliable = max(field.firmness, 0.9 * bool(flags & H1))
+    in_title = bool(flags & TITLE)
     is_part = field.is_part or bool(field.cut.before)
     place = field.column.repeats, field.column.locator.nth
-    return -sighting.worth, in_title, is_part, -sighting.verbatim, -sturdy, *place
+    return -match.worth, in_title, is_part, -match.verbatim, -reliable, *place
 
 
-def _is_echo(sighting: Sighting, best: Sighting) -> bool:
+def _only_repeats(match: Match, best: Match) -> bool:
     """Whether it only repeats the best field in other letters, as a blurb may repeat the title."""
-    cut = sighting.field.cut
-    return (
-        bool(cut.after or cut.before)
-        and sighting.right <= best.right
-        and 2 * sighting.verbatim < best.verbatim
-    )
+    cut = match.field.cut
+    return bool(cut.after or cut.before) and match.right <= best.right and 2 * match.verbatim < best.verbatim
 
 
-def _one_for_each_node(sightings: Sequence[Sighting]) -> list[Sighting]:
-    kept: list[Sighting] = []
-    for sighting in sightings:
-        if not any(set(sighting.field.column.nodes) <= set(other.field.column.nodes) for other in kept):
-            kept.append(sighting)
+def _one_for_each_node(matches: Sequence[Match]) -> list[Match]:
+    kept: list[Match] = []
+    for match in matches:
+        if not any(set(match.field.column.nodes) <= set(other.field.column.nodes) for other in kept):
+            kept.append(match)
     return kept
 
 
@@ -166,7 +134,7 @@ def _keeps_separators(grid: Grid, wanted: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) -> Sighting:
+def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) -> Match:
     field = field_of(grid, column, cut, most=None)
     right: set[int] = set()
     values: list[str] = []
@@ -186,7 +154,7 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
             [*map(letters, label.split(";"))] == [*map(letters, parts)] for label in wanted[page]
         )
         if is_list and ";" in value:  # It may just have been copied with the rest.
-            is_list = not (grid.flags[node] & outline.H1 or _keeps_separators(grid, wanted))
+            is_list = not (grid.flags[node] & H1 or _keeps_separators(grid, wanted))
         if not is_list and (letters(value) in keys or (letters(value) in listed and goes_on)):
             values += (value, *goes_on)
             further += bool(goes_on)
@@ -202,10 +170,10 @@ def _try(grid: Grid, column: Column, cut: Cut, wanted: Sequence[Sequence[str]]) 
     worth = len(right) - wrong / 2 - unlabelled / 4
     confidence = (len(right) + 0.9) / (len(right) + wrong + 1)
     # Ten pages may all have one author, and the eleventh two.
-    is_link = bool(grid.flags[column.nodes[0]] & outline.LINK)
+    is_link = bool(grid.flags[column.nodes[0]] & LINK)
     several = further > 0 or (is_link and cut == WHOLE and not overruns)
     rule = Rule(column.locator, cut, round(confidence, 3), several, split=splits > 0)
     field.is_part = cut != WHOLE and cut.piece is not None
     spellings = {label for labels in wanted for label in labels}
     verbatim = sum(value in spellings for value in field.values)
-    return Sighting(field, rule, values, right, wrong, worth, further + splits > 0, verbatim)
+    return Match(field, rule, values, right, wrong, worth, further + splits > 0, verbatim)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 
 import orjson
 
-from ibex.attributes.knowledge import Knowledge
+from ibex.attributes.extraction.page_rows import StoredPage
+from ibex.attributes.extraction.sites import read_site
+from ibex.attributes.learning.label_search import PageIndex, as_shown
+from ibex.attributes.learning.seeds import Labelled, learn_seed
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.ranking import shipped_weights
 from ibex.attributes.model import Model, Seed
-from ibex.attributes.outline import Outline
-from ibex.attributes.ranking import shipped_weights
-from ibex.attributes.seeds import Labelled, learn_seed
-from ibex.attributes.sightings import PageIndex
-from ibex.attributes.sites import read_site
-from ibex.attributes.spelling import as_shown
 
 SEEDS_PER_TYPE = 5
 MAX_TYPES = 4
@@ -26,81 +25,71 @@ _SURE = 0.8
 _MAX_MARKUP_ATTRIBUTES = 20
 
 
-class StoredPage(NamedTuple):
-    url: str
-    type: str
-    stated: bytes
-    outline: bytes
-
-    def unpack(self) -> Outline:
-        return Outline(self.url, *orjson.loads(self.outline))
-
-
-class Teacher(NamedTuple):
+class SeedSite(NamedTuple):
     type: str
     merit: float
     site: str
     seed: Seed | None  # None for a site that only counts towards its type.
 
 
-def teachers_among(
+def seed_sites_among(
     sites: Sequence[tuple[str, Sequence[StoredPage]]],
     model: Model | None,
     guard: Callable[[str, str], AbstractContextManager[object]] = lambda site, url: nullcontext(),
-) -> list[Teacher]:
-    """An entry for each site that could teach. Learning takes time, so only the best get a seed."""
+) -> list[SeedSite]:
+    """An entry for each site that could be a seed. Learning takes time, so only the best are learnt."""
     known = model and Knowledge(model)
-    offers: list[Offer] = []
+    proposals: list[Proposal] = []
     for site, stored in sites:
         with guard(site, stored[0].url):
-            offers += _solved(site, stored, known) if known else _marked_up(site, stored)
-    teachers = []
+            proposals += _solved(site, stored, known) if known else _marked_up(site, stored)
+    seed_sites = []
     learnt: Counter[str] = Counter()
-    for teacher, pages in sorted(offers, key=lambda offer: _order(offer[0])):
-        if learnt[teacher.type] < SEEDS_PER_TYPE:
-            with guard(teacher.site, pages[0][0].url):
-                teacher = teacher._replace(seed=learn_seed(teacher.site, _as_labels(pages)))
-            learnt[teacher.type] += teacher.seed is not None
-        teachers.append(teacher)
-    return teachers
+    for seed_site, pages in sorted(proposals, key=lambda proposal: _order(proposal[0])):
+        if learnt[seed_site.type] < SEEDS_PER_TYPE:
+            with guard(seed_site.site, pages[0][0].url):
+                seed_site = seed_site._replace(seed=learn_seed(seed_site.site, _as_labels(pages)))
+            learnt[seed_site.type] += seed_site.seed is not None
+        seed_sites.append(seed_site)
+    return seed_sites
 
 
-def best_teachers(teachers: Sequence[Teacher]) -> list[Teacher]:
+def best_seed_sites(seed_sites: Sequence[SeedSite]) -> list[SeedSite]:
     """The best few seeds of each of the types that most sites have."""
-    sites = Counter(teacher.type for teacher in teachers)
+    sites = Counter(seed_site.type for seed_site in seed_sites)
     by_type = defaultdict(list)
-    for teacher in sorted(teachers, key=_order):
-        if teacher.seed:
-            by_type[teacher.type].append(teacher)
+    for seed_site in sorted(seed_sites, key=_order):
+        if seed_site.seed:
+            by_type[seed_site.type].append(seed_site)
     types = sorted(by_type, key=lambda name: (-sites[name], name))[:MAX_TYPES]
-    return [teacher for name in types for teacher in by_type[name][:SEEDS_PER_TYPE]]
+    return [seed_site for name in types for seed_site in by_type[name][:SEEDS_PER_TYPE]]
 
 
 class Verticals:
-    """What is known for reading each site: the user's model with its pupils, or one model for each type."""
+    """What each site is read with: the user's model and its new seeds, or one model for each type."""
 
-    def __init__(self, model: Model | None, teachers: Sequence[Teacher]) -> None:
+    def __init__(self, model: Model | None, seed_sites: Sequence[SeedSite]) -> None:
         self._seeds = defaultdict(list, {"": list(model.seeds)} if model else {})
-        for teacher in teachers:
-            if teacher.seed:
-                self._seeds[teacher.type].append(
-                    replace(teacher.seed, templates=[]) if model else teacher.seed
+        for seed_site in seed_sites:
+            if seed_site.seed:
+                self._seeds[seed_site.type].append(
+                    replace(seed_site.seed, templates=[]) if model else seed_site.seed
                 )
         if model is None:
-            self._seeds.update({kind: _common_ground(seeds) for kind, seeds in self._seeds.items()})
-        self._pupils = {teacher.site for teacher in teachers} if model else set()
+            self._seeds.update({kind: _with_common_attributes(seeds) for kind, seeds in self._seeds.items()})
+        self._new_seeds = {seed_site.site for seed_site in seed_sites} if model else set()
         self._for_all = [Knowledge(Model(seeds)) for seeds in self._seeds.values()]
 
     def of(self, site: str) -> list[Knowledge]:
-        if site in self._pupils:  # Its own guesses are no evidence about it.
+        if site in self._new_seeds:  # A site is never read with the seed that was made from it.
             return [Knowledge(Model([seed for seed in self._seeds[""] if seed.site != site]))]
         return self._for_all
 
 
-Offer = tuple[Teacher, list[tuple[StoredPage, dict[str, list[str]]]]]
+Proposal = tuple[SeedSite, list[tuple[StoredPage, dict[str, list[str]]]]]
 
 
-def _common_ground(seeds: Sequence[Seed]) -> list[Seed]:
+def _with_common_attributes(seeds: Sequence[Seed]) -> list[Seed]:
     """Without the attributes that only one of several sites marks up. Each seed's own rules stay."""
     sites = Counter(name for seed in seeds for name in seed.profiles)
     least = min(max(sites.values()), 2 if len(seeds) > 2 else 1)
@@ -110,11 +99,11 @@ def _common_ground(seeds: Sequence[Seed]) -> list[Seed]:
     ]
 
 
-def _order(teacher: Teacher) -> tuple[float, str]:
-    return -teacher.merit, teacher.site
+def _order(seed_site: SeedSite) -> tuple[float, str]:
+    return -seed_site.merit, seed_site.site
 
 
-def _marked_up(site: str, stored: Sequence[StoredPage]) -> Iterator[Offer]:
+def _marked_up(site: str, stored: Sequence[StoredPage]) -> Iterator[Proposal]:
     by_type: dict[str, list[tuple[StoredPage, dict[str, list[str]]]]] = defaultdict(list)
     for page in stored:
         if page.stated and len(by_type[page.type]) < _PAGES:
@@ -126,10 +115,10 @@ def _marked_up(site: str, stored: Sequence[StoredPage]) -> Iterator[Offer]:
             labels = [
                 (page, {name: values[name] for name in usual if name in values}) for page, values in pages
             ]
-            yield Teacher(kind, len(pages) * min(len(usual), 8), site, None), labels
+            yield SeedSite(kind, len(pages) * min(len(usual), 8), site, None), labels
 
 
-def _solved(site: str, stored: Sequence[StoredPage], known: Knowledge) -> Iterator[Offer]:
+def _solved(site: str, stored: Sequence[StoredPage], known: Knowledge) -> Iterator[Proposal]:
     if len(stored) < _LEAST_PAGES or any(seed.site == site for seed in known.model.seeds):
         return
     sample = {page.url: page for page in stored[: 2 * _PAGES]}
@@ -142,7 +131,7 @@ def _solved(site: str, stored: Sequence[StoredPage], known: Knowledge) -> Iterat
             labels.append((sample[page.url], {name: values for name, (values, _) in sure.items()}))
             merits.append(sum(confidence for _, confidence in sure.values()))
     if len(labels) >= _LEAST_PAGES:
-        yield Teacher("", mean(merits), site, None), labels[:_PAGES]
+        yield SeedSite("", mean(merits), site, None), labels[:_PAGES]
 
 
 def _as_labels(pages: Sequence[tuple[StoredPage, dict[str, list[str]]]]) -> list[Labelled]:

@@ -1,13 +1,16 @@
-"""What a page's schema.org markup states about the thing that the page is about."""
+"""What a page's schema.org markup states about its main item, and how sure each value is."""
 
 import html
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import stringzilla
 
+from ibex.attributes.templates.nodes import H1, PageNodes
 from ibex.web import Page, letters, squeeze
+from ibex.web.dates import day_of, days_in
 from ibex.web.model import Document, Item
 from ibex.web.model.blocks import text_of
 from ibex.web.model.items import listed, local_name
@@ -21,7 +24,7 @@ _ABOUT_THE_PAGE = re.compile(
     re.IGNORECASE,
 )
 # These mostly describe the site's owner or a side matter, unless the page is named after them.
-_BYSTANDERS = re.compile(
+_SECONDARY_TYPES = re.compile(
     r"\w*Organization|\w*Business|\w*Store|Corporation|Brand|Person|VideoObject|Review|Question"
 )
 _NO_ATTRIBUTES = frozenset(
@@ -30,7 +33,7 @@ _NO_ATTRIBUTES = frozenset(
     isRelatedTo isSimilarTo recipeInstructions contentUrl embedUrl priceValidUntil bestRating worstRating
     breadcrumb shippingDetails hasMerchantReturnPolicy""".split()  # noqa: SIM905
 )
-_OPENED = frozenset({"offers", "priceSpecification", "aggregateRating", "nutrition", "geo"})
+_FLATTENED = frozenset({"offers", "priceSpecification", "aggregateRating", "nutrition", "geo"})
 _RENAMED = {
     "headline": "name",
     "lowPrice": "price",
@@ -44,6 +47,9 @@ _VOCABULARY = re.compile(r"^https?://schema\.org/")
 _NO_DATE = re.compile(r"000[01]-0[01]-0[01]")  # What an empty date field turns into.
 _MAX_NESTED = 50  # Offers or ratings of one item, and values of each. References may multiply them.
 _MAX_NESTING = 4
+# Confidences: the shares of right values on the articles of the Web Content Extraction Benchmark.
+USUAL = 0.9
+UNSHOWN = {"name": 0.1, "author": 0.7, "date": 0.55}
 
 
 def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
@@ -67,12 +73,12 @@ def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
         )
 
     described = [
-        (kind, values) for kind, values in described if named(values) or not _BYSTANDERS.fullmatch(kind)
+        (kind, values) for kind, values in described if named(values) or not _SECONDARY_TYPES.fullmatch(kind)
     ]
     if not described:
         return "", {}
     kind, main = max(
-        described, key=lambda pair: (named(pair[1]), not _BYSTANDERS.fullmatch(pair[0]), len(pair[1]))
+        described, key=lambda pair: (named(pair[1]), not _SECONDARY_TYPES.fullmatch(pair[0]), len(pair[1]))
     )
     siblings = [values for other, values in described if other == kind]
     if not named(main) and len(set(map(_name_of, siblings)) - {""}) > 1:
@@ -125,12 +131,12 @@ def _values_of(item: Fields, depth: int = 0) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
     nested: dict[str, list[str]] = {}
     for key, given in item.items():
-        parts = listed(given)[: _MAX_NESTED if depth or key in _OPENED else None]
-        if key in _OPENED or key == "additionalProperty":
+        parts = listed(given)[: _MAX_NESTED if depth or key in _FLATTENED else None]
+        if key in _FLATTENED or key == "additionalProperty":
             for part in reversed([part for part in parts if isinstance(part, dict) and depth < _MAX_NESTING]):
                 inner = _values_of(part, depth + 1)
                 name = inner.pop("name", [""])[0]
-                if key in _OPENED:
+                if key in _FLATTENED:
                     nested |= {name: texts for name, texts in inner.items() if name != "description"}
                 elif name and "value" in inner:
                     nested[_snake_case(name)] = inner["value"]
@@ -162,3 +168,44 @@ def _texts(value: Any, depth: int) -> Iterator[str]:
 
 def _snake_case(name: str) -> str:
     return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", name[:60]).strip("_").lower()
+
+
+def with_confidence(stated: Mapping[str, list[str]], page: PageNodes) -> dict[str, tuple[list[str], float]]:
+    """Templates fill in defaults, so a stated value is less sure if the page does not show it."""
+    return {
+        name: (values, USUAL if name not in _SHOWS or _SHOWS[name](page, values[0]) else UNSHOWN[name])
+        for name, values in stated.items()
+    }
+
+
+def _shows_name(page: PageNodes, name: str) -> bool:
+    headed = [flags & H1 for flags in page.place_flags]
+    heading = "".join(compress(page.texts, map(headed.__getitem__, page.place_of)))
+    key = letters(name)
+    return any(
+        text and (text in key or key in text) and 3 * min(len(key), len(text)) > max(len(key), len(text))
+        for text in map(letters, (page.texts[0], heading))
+    )
+
+
+def _shows_text(page: PageNodes, text: str) -> bool:
+    return text.lower() in " ".join(page.texts).lower()
+
+
+def _shows_date(page: PageNodes, date: str) -> bool:
+    if not (day := day_of(date)):
+        return _shows_text(page, date)
+    return any(
+        day in (shown.iso, shown.swapped)
+        for text in page.texts
+        if day[2:4] in text
+        for shown in days_in(text)
+    )
+
+
+# Other attributes, such as a currency or a stock status, are codes that a page has no reason to show.
+_SHOWS: Mapping[str, Callable[[PageNodes, str], bool]] = {
+    "name": _shows_name,
+    "author": _shows_text,
+    "date": _shows_date,
+}

@@ -1,17 +1,46 @@
-"""A label as its page spells it. Spreadsheets and markup write dates and amounts in their own way."""
+"""Find a label on its page. Spreadsheets and markup write dates and amounts in their own way."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Set
+from itertools import accumulate
 
-from ibex.attributes.kinds import dates_in, values_in
-from ibex.attributes.sightings import PageIndex
+from ibex.attributes.templates.kinds import dates_in, values_in
+from ibex.attributes.templates.nodes import PageNodes
+from ibex.attributes.templates.values import split_list
 from ibex.web import letters
 
+_MAX_HITS = 40  # Of one value on one page.
 _AMOUNT = re.compile(r"\D{0,4}?(\d[\d., ]*?)(?:[.,](\d\d?))?\D{0,4}")
 _FIGURES = re.compile(r"[\d.,\s]")
 _CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _TIME = re.compile(r"[T ]\d\d?:.*")
 _SPREADSHEET_MONTH = re.compile(r"[A-Za-z]{3}-\d\d")  # As in May-10.
+
+
+class PageIndex:
+    """A page's letters end to end, so that a value is found however spaces and tags divide it."""
+
+    def __init__(self, page: PageNodes) -> None:
+        self.page = page
+        self.letters = [letters(text) for text in page.texts]
+        self._all = "".join(self.letters)
+        self._starts = [0, *accumulate(map(len, self.letters))]
+
+    def find(self, value: str) -> list[tuple[int, int]]:
+        """Where the value is, or else the first item of a list: a node, and how many more it runs over."""
+        return self._find(value) or self._find((split_list(value) or [""])[0])
+
+    def _find(self, value: str) -> list[tuple[int, int]]:
+        key = letters(value)
+        hits = [(node, 0) for node, text in enumerate(self.letters) if text == key][:_MAX_HITS] if key else []
+        at = self._all.find(key) if key else -1
+        while at >= 0 and len(hits) < _MAX_HITS:
+            first, last = (bisect_right(self._starts, end) - 1 for end in (at, at + len(key) - 1))
+            if first == last or self._starts[last + 1] == at + len(key) or self._starts[first] == at:
+                hits.append((first, last - first))
+            at = self._all.find(key, max(at + 1, self._starts[first + 1]))
+        return list(dict.fromkeys(hits))
 
 
 def as_shown(value: str, index: PageIndex) -> str:

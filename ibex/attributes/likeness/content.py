@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ibex.attributes.kinds import KINDS, values_in
-from ibex.attributes.words import row_of, unit, vectors_at
+from ibex.attributes.likeness.words import row_of, unit, vectors_at
+from ibex.attributes.templates.kinds import KINDS, values_in
 
-_READ = 80  # Characters of a value. Its start says enough about a long one.
+_READ = 80  # Characters of a value that are compared.
 _SHAPES = 512
 _WORD_OR_END = re.compile(r"[^\W\d_]+|\n")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*")

@@ -12,8 +12,8 @@ import numpy as np
 from ibex.learning.storing import stored_arrays
 
 FORMAT = 1
-FILE = Path(__file__).with_name("words.npz")
-_STRANGER_ROWS = 8192
+FILE = Path(__file__).parents[1] / "words.npz"
+_UNKNOWN_ROWS = 8192
 _NAME_WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _FILLERS = frozenset({"s", "a", "an", "the", "of", "on", "this", "our", "your"})
 _PREFIXES = frozenset({"sub", "non", "pre", "anti"})  # A subtitle is no title.
@@ -27,9 +27,9 @@ def _table() -> tuple[dict[str, int], np.ndarray]:
     with stored_arrays(FILE, "a table of word vectors", FORMAT) as stored:
         words, known = stored["words"].tobytes().decode().split(), stored["vectors"].astype(np.float32)
     # An unknown word gets a random direction, and so matches only itself.
-    strangers = np.random.RandomState(0).randint(-8, 9, (_STRANGER_ROWS, known.shape[1])).astype(np.float32)
-    words[0] = "\n"  # Row 0 stands for no word: it parts values, and no stranger may share it.
-    return dict(zip(words, range(len(words)), strict=True)), unit(np.concatenate([known, strangers]))
+    unknown = np.random.RandomState(0).randint(-8, 9, (_UNKNOWN_ROWS, known.shape[1])).astype(np.float32)
+    words[0] = "\n"  # Row 0 marks the end of a value, so no word may have it.
+    return dict(zip(words, range(len(words)), strict=True)), unit(np.concatenate([known, unknown]))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -48,7 +48,7 @@ def vectors_at(rows: np.ndarray | Sequence[int]) -> np.ndarray:
 @lru_cache(maxsize=1 << 16)
 def row_of(word: str) -> int:
     rows = _table()[0]
-    return rows[word] if word in rows else len(rows) + zlib.crc32(word.encode()) % _STRANGER_ROWS
+    return rows[word] if word in rows else len(rows) + zlib.crc32(word.encode()) % _UNKNOWN_ROWS
 
 
 @lru_cache(maxsize=1 << 14)

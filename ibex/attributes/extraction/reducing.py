@@ -11,37 +11,38 @@ import pandas as pd
 import pyarrow as pa
 from dask.dataframe.utils import make_meta
 
+from ibex.attributes.extraction.markup import with_confidence
+from ibex.attributes.extraction.page_rows import StoredPage
+from ibex.attributes.extraction.seed_sites import Verticals, best_seed_sites, seed_sites_among
+from ibex.attributes.extraction.sites import read_site
+from ibex.attributes.likeness.ranking import shipped_weights
 from ibex.attributes.model import Model
-from ibex.attributes.ranking import shipped_weights
-from ibex.attributes.sites import read_site
-from ibex.attributes.teachers import StoredPage, Verticals, best_teachers, teachers_among
-from ibex.attributes.templates import Found
-from ibex.attributes.trust import with_confidence
+from ibex.attributes.templates.reading import Found
 from ibex.engine import Parts, Setbacks, Table
 from ibex.garbage import rare_collections
 
 ATTRIBUTES = pa.schema(
     [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]
 )
-BATCH_BYTES = 8 << 20  # Of outlines: some hundreds of pages.
-_LEAST_UNASKED = 0.5  # Markup names many attributes that nobody asked for, and most sites lack them.
+BATCH_BYTES = 8 << 20  # Of packed nodes: some hundreds of pages.
+_LEAST_WITHOUT_MODEL = 0.5  # Markup names many attributes that nobody asked for, and most sites lack them.
 _PAGES_PER_TASK = 250
 _ENOUGH_TASKS = 32
 _LATER_VALUE = 0.99  # Each further item of a list is a little less sure, which also keeps the page's order.
-_TEACHERS = pd.DataFrame({"teacher": pd.Series(dtype=object)})
+_SEED_SITES = pd.DataFrame({"seed_site": pd.Series(dtype=object)})
 
 
 def attribute_table(parts: Parts, model: Model | None, bootstrap: bool) -> Table:
     pages = _by_site(parts)
-    teachers = []
+    seed_sites = []
     if model is None or bootstrap:
         pages = parts.keep(pages)
         found = pages.map_partitions(
-            partial(_find_teachers, model, parts.setbacks), meta=_TEACHERS
+            partial(_find_seed_sites, model, parts.setbacks), meta=_SEED_SITES
         ).repartition(npartitions=1)
-        teachers = [parts.keep(found.map_partitions(_best_of, meta=_TEACHERS))]
+        seed_sites = [parts.keep(found.map_partitions(_best_of, meta=_SEED_SITES))]
     meta = ATTRIBUTES.empty_table().to_pandas()
-    rows = dd.map_partitions(partial(_read_partition, model, parts.setbacks), pages, *teachers, meta=meta)
+    rows = dd.map_partitions(partial(_read_partition, model, parts.setbacks), pages, *seed_sites, meta=meta)
     return Table(rows, ATTRIBUTES, sort_by=("url", "attribute"))
 
 
@@ -69,7 +70,7 @@ def _number_batches(pages: pd.DataFrame, sizes: pd.DataFrame | None) -> pd.DataF
 
 def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]:
     """Each batch with the latest capture of each page, in an order that no partitioning changes."""
-    columns = ["site", "batch", "order", "date", *StoredPage._fields]
+    columns = ["site", "batch", "order", "date", "url", "type", "stated", "outline"]
     rows = sorted(zip(*(pages[column].tolist() for column in columns), strict=True))
     for (site, batch), group in groupby(rows, key=lambda row: row[:2]):
         # Saved pages may claim one address, and no date says that one replaces another.
@@ -78,28 +79,28 @@ def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]
 
 
 @rare_collections()
-def _find_teachers(model: Model | None, setbacks: Setbacks, pages: pd.DataFrame) -> pd.DataFrame:
+def _find_seed_sites(model: Model | None, setbacks: Setbacks, pages: pd.DataFrame) -> pd.DataFrame:
     sites = [(site, stored) for site, batch, stored in _batches(pages) if batch == 0]
     return pd.DataFrame(
         {
-            "teacher": [
-                pickle.dumps(teacher) for teacher in teachers_among(sites, model, setbacks.costing_only)
+            "seed_site": [
+                pickle.dumps(seed_site) for seed_site in seed_sites_among(sites, model, setbacks.costing_only)
             ]
         },
         dtype=object,
     )
 
 
-def _best_of(teachers: pd.DataFrame) -> pd.DataFrame:
-    best = best_teachers(list(map(pickle.loads, teachers["teacher"])))
-    return pd.DataFrame({"teacher": list(map(pickle.dumps, best))}, dtype=object)
+def _best_of(seed_sites: pd.DataFrame) -> pd.DataFrame:
+    best = best_seed_sites(list(map(pickle.loads, seed_sites["seed_site"])))
+    return pd.DataFrame({"seed_site": list(map(pickle.dumps, best))}, dtype=object)
 
 
 @rare_collections()
 def _read_partition(
-    model: Model | None, setbacks: Setbacks, pages: pd.DataFrame, teachers: pd.DataFrame = _TEACHERS
+    model: Model | None, setbacks: Setbacks, pages: pd.DataFrame, seed_sites: pd.DataFrame = _SEED_SITES
 ) -> pd.DataFrame:
-    verticals = Verticals(model, list(map(pickle.loads, teachers["teacher"])))
+    verticals = Verticals(model, list(map(pickle.loads, seed_sites["seed_site"])))
     rows = []
     for site, _, stored in _batches(pages):
         readings: list[tuple[str, Found]] = []
@@ -107,11 +108,11 @@ def _read_partition(
             marked = (page for page in stored if page.stated)
             readings += [(x.url, with_confidence(orjson.loads(x.stated), x.unpack())) for x in marked]
             if known := verticals.of(site):
-                outlines = [page.unpack() for page in stored if not page.stated]
-                least = 0 if model else _LEAST_UNASKED
+                page_nodes = [page.unpack() for page in stored if not page.stated]
+                least = 0 if model else _LEAST_WITHOUT_MODEL
                 readings += [
                     (page.url, {name: reading for name, reading in found.items() if reading[1] >= least})
-                    for page, found in read_site(site, outlines, known, shipped_weights())
+                    for page, found in read_site(site, page_nodes, known, shipped_weights())
                 ]
         rows += [
             (url, name, value, round(confidence * _LATER_VALUE**rank, 4))

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ibex.attributes.content import Content
-from ibex.attributes.kinds import KINDS, kind_of
-from ibex.attributes.locators import is_label
+from ibex.attributes.likeness.content import Content
+from ibex.attributes.likeness.vocabulary import Vocabulary
+from ibex.attributes.likeness.words import Phrases, both, stems_near, stems_of
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
-from ibex.attributes.vocabulary import Vocabulary
-from ibex.attributes.words import Phrases, both, stems_near, stems_of
+from ibex.attributes.templates.kinds import KINDS, kind_of
+from ibex.attributes.templates.locators import is_label
 from ibex.memo import Memo
 from ibex.web import letters
 

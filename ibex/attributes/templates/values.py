@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
-from ibex.attributes.kinds import kind_of, values_in
+from ibex.attributes.templates.kinds import kind_of, values_in
 from ibex.web.people import clean_person
 
 _PIECES = re.compile(r" [|•·–—/»>-]+ |[;|•·()\[\]]")

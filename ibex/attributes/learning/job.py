@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from ibex.archive import ReadLog, list_shards, read_pages
+from ibex.attributes.extraction.markup import stated_by
 from ibex.attributes.labels import Label, address_key, read_labels
+from ibex.attributes.learning.label_search import PageIndex, as_shown
+from ibex.attributes.learning.seeds import Labelled, learn_seed
 from ibex.attributes.model import Model, refuse_to_overwrite
-from ibex.attributes.nodes import outline_of
-from ibex.attributes.outline import Outline
-from ibex.attributes.seeds import Labelled, learn_seed
-from ibex.attributes.sightings import PageIndex
-from ibex.attributes.spelling import as_shown
-from ibex.attributes.stated import stated_by
+from ibex.attributes.templates.flattening import nodes_of
+from ibex.attributes.templates.nodes import PageNodes
 from ibex.display import printable, text_table
 from ibex.errors import PageRefused, UsageError
 from ibex.userfiles import FilePath
@@ -98,9 +97,9 @@ def learn(inputs: FilePath | Iterable[FilePath], *, labels: FilePath, model: Fil
 
 def _read(
     inputs: FilePath | Iterable[FilePath], wanted: Collection[str], problems: list[str]
-) -> tuple[dict[str, list[Outline]], str]:
+) -> tuple[dict[str, list[PageNodes]], str]:
     """The captures of the wanted pages, and the address of any page."""
-    captures: dict[str, list[Outline]] = defaultdict(list)
+    captures: dict[str, list[PageNodes]] = defaultdict(list)
     example = ""
     for shard in list_shards(inputs):
         log = ReadLog()
@@ -110,7 +109,7 @@ def _read(
             example = example or page.url
             if (key := address_key(page.url)) in wanted:
                 try:
-                    captures[key].append(outline_of(page, stated_by(page)[1]))
+                    captures[key].append(nodes_of(page, stated_by(page)[1]))
                 except PageRefused as refusal:
                     problems.append(f"{shard.uri} ({page.url}): refused: {refusal}")
         problems += [f"{problem.uri}: {problem.kind}: {problem.cause}" for problem in log.problems]

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ibex.attributes.columns import Grid
-from ibex.attributes.fields import Field
-from ibex.attributes.kinds import kind_of
+from ibex.attributes.likeness.ranking import Ranking, Shortlist
 from ibex.attributes.model import Rule
-from ibex.attributes.ranking import Ranking, Shortlist
-from ibex.attributes.templates import run_after
-from ibex.attributes.values import split_list
+from ibex.attributes.templates.columns import Grid
+from ibex.attributes.templates.fields import Field
+from ibex.attributes.templates.kinds import kind_of
+from ibex.attributes.templates.reading import run_after
+from ibex.attributes.templates.values import split_list
 
 LEAST_CONFIDENCE = 0.25
 _ADJACENT = 1.0  # As a distance. Neighbouring values are one attribute's list, not a list of things.
 _LIST_MARGIN = 3.5
-_STAND_IN_MARGIN = 12  # How far behind the best field's score another may be, and still fill its gaps.
-_STAND_IN_CONFIDENCE = 0.85
+_FALLBACK_MARGIN = 12  # How far behind the best field's score another may be, and still fill its gaps.
+_FALLBACK_CONFIDENCE = 0.85
 _JOINERS = frozenset({",", "&", "|", "/", ";"})
 
 
@@ -61,13 +61,13 @@ def rules_of(grid: Grid, ranking: Ranking) -> dict[str, list[Rule]]:
             behind = (
                 ranking.scores_if_complete[best, attribute] - ranking.scores_if_complete[index, attribute]
             )
-            if pages - covered and (agrees or (not pages & covered and behind < _STAND_IN_MARGIN)):
-                sureness = confidence * (_STAND_IN_CONFIDENCE if chosen else 1)
+            if pages - covered and (agrees or (not pages & covered and behind < _FALLBACK_MARGIN)):
+                own_confidence = confidence * (_FALLBACK_CONFIDENCE if chosen else 1)
                 chosen.append(
                     Rule(
                         field.column.locator,
                         field.cut,
-                        sureness,
+                        own_confidence,
                         *_listing(grid, field, known.several[attribute]),
                     )
                 )

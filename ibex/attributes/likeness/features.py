@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ibex.attributes.content import Content
-from ibex.attributes.fields import Field, Layout
-from ibex.attributes.knowledge import Knowledge
-from ibex.attributes.words import Phrases, both
+from ibex.attributes.likeness.content import Content
+from ibex.attributes.likeness.knowledge import Knowledge
+from ibex.attributes.likeness.words import Phrases, both
+from ibex.attributes.templates.fields import Field, Layout
 
 _TAG = re.compile(r"(?:^| )[^ .]*")
 

@@ -1,0 +1,1 @@
+"""How like each attribute of the seeds a page or a field is."""

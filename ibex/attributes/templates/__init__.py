@@ -1,0 +1,1 @@
+"""Pages as text nodes, aligned by template, and the rules that read a value from them."""
