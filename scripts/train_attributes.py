@@ -3,6 +3,7 @@
     python -m scripts.train_attributes --shared PATH
 
 No weight belongs to a vertical or an attribute: each says how much one kind of likeness to the seed counts.
+A weight that the file has is kept, since users' models are read with it. `--all` fits them all anew.
 """
 
 import json
@@ -18,7 +19,15 @@ import numpy as np
 from benchmarks.quality.attributes import TUNED_ON, Site, load_sites, load_web
 from ibex.attributes.evaluation import is_right, is_whole
 from ibex.attributes.likeness.knowledge import Knowledge
-from ibex.attributes.likeness.ranking import FORMAT, Candidates, Shortlist, Weights, softmax, weigh
+from ibex.attributes.likeness.ranking import (
+    FORMAT,
+    Candidates,
+    Shortlist,
+    Weights,
+    shipped_weights,
+    softmax,
+    weigh,
+)
 from ibex.attributes.model import Model, Seed
 from ibex.attributes.templates.columns import Grid
 from ibex.attributes.templates.fields import field_of
@@ -37,11 +46,8 @@ PRIOR = {
     **dict.fromkeys(("known values", "same kind", "struck out", "near its neighbours", "magnitude"), 2.0),
     **dict.fromkeys(("joined alike", "label and values match", "class holds the name"), 2.0),
     **dict.fromkeys(("bold", "link alike", "copies", "has a label", "in the title", "not the first"), 0.4),
-    **dict.fromkeys(
-        ("near a known value", "covers the known values", "label fits the values", "both name people"), 2.0
-    ),
-    "starts like a known category": 3.0,
-    "label qualifies the name": 1.5,
+    **dict.fromkeys(("near a known value", "covers the known values", "both name people"), 3.2),
+    "starts like a known category": 4.8,
 }
 PRIOR |= {"label is of something else": 4.0, "divides a node": 6.0, "cuts a value short": 6.0}
 CONFIDENCE_PRIOR = {
@@ -89,8 +95,7 @@ def case_of(vertical: str, seed: Seed, names: Sequence[str], site: Site, pages: 
                 if is_right(value, labels.get(name, ())):
                     right[row, column] += 1 / len(field.nodes)
                     worth[row, column] += (1 if is_whole(value, labels[name]) else 0.7) / len(grid.pages)
-    features = candidates.features | candidates.word_features(range(len(candidates.fields)))
-    return Case(vertical, candidates, features, right, worth, weight)
+    return Case(vertical, candidates, candidates.features, right, worth, weight)
 
 
 def disguised(seed: Seed, without_labels: bool) -> Seed:
@@ -145,7 +150,9 @@ def cases_of(sites: Mapping[str, Sequence[Site]], web: Site) -> Iterator[Case]:
                 )
 
 
-def fit_ranking(problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, float]]) -> dict[str, float]:
+def fit_ranking(
+    problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, float]], kept: Mapping[str, float]
+) -> dict[str, float]:
     """Weights, none negative, that make the softmax over fields put its mass on the right ones."""
     names = list(problems[0][0])
     prior = np.array([PRIOR.get(name, 1.0) for name in names])
@@ -165,15 +172,19 @@ def fit_ranking(problems: Sequence[tuple[Mapping[str, np.ndarray], np.ndarray, f
             slope -= weight / total * np.tensordot(chance * worth / expected - chance, table, 2)
         return value, slope
 
-    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(names), tol=1e-5).x
+    bounds = [(kept.get(name, 0), kept.get(name)) for name in names]
+    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5).x
     return dict(zip(names, fitted.round(3).tolist(), strict=True))
 
 
-def fit_stages(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
-    likeness = fit_ranking([(case.features, case.worth, case.weight) for case in cases])
+def fit_stages(cases: Sequence[Case], kept: Weights) -> dict[str, dict[str, float]]:
+    likeness = fit_ranking(
+        [(case.features, case.worth, case.weight) for case in cases], kept.get("likeness", {})
+    )
     lists = [(Shortlist(case.candidates, weigh(case.features, likeness)), case) for case in cases]
     together = fit_ranking(
-        [(short.together, case.worth[short.indexes], case.weight) for short, case in lists]
+        [(short.together, case.worth[short.indexes], case.weight) for short, case in lists],
+        kept.get("together", {}),
     )
     return {"likeness": likeness, "together": together}
 
@@ -218,7 +229,9 @@ def relevance_example(case: Case, stages: Weights) -> Example:
 def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
     """The weights to ship, and for each vertical those fitted without it, on which chances are calibrated."""
     same_kind = [case for case in cases if case.right.size]
-    unseen = {name: fit_stages([case for case in same_kind if case.vertical != name]) for name in TUNED_ON}
+    unseen = {
+        name: fit_stages([case for case in same_kind if case.vertical != name], {}) for name in TUNED_ON
+    }
     chances = {
         "confidence": fit_chance(
             [x for case in same_kind for x in winners(case, unseen[case.vertical])], CONFIDENCE_PRIOR
@@ -227,14 +240,19 @@ def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
             [relevance_example(case, unseen[case.vertical]) for case in cases], RELEVANCE_PRIOR
         ),
     }
-    return fit_stages(same_kind) | chances, {name: stages | chances for name, stages in unseen.items()}
+    return fit_stages(same_kind, {}) | chances, {name: stages | chances for name, stages in unseen.items()}
 
 
 @click.command()
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
-def main(shared: Path) -> None:
+@click.option("--all", "fit_all", is_flag=True, help="Fit every weight, not only those of new features.")
+def main(shared: Path, fit_all: bool) -> None:
     sites = {vertical: load_sites(shared, vertical) for vertical in TUNED_ON}
-    weights, _ = train(list(cases_of(sites, load_web(shared, held_out=False))))
+    cases = list(cases_of(sites, load_web(shared, held_out=False)))
+    if fit_all:
+        weights, _ = train(cases)
+    else:
+        weights = {**shipped_weights(), **fit_stages([x for x in cases if x.right.size], shipped_weights())}
     TARGET.write_text(json.dumps({"format": FORMAT, "weights": weights}, indent=2) + "\n")
 
 

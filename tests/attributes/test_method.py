@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.attributes.sites import (
+    FAMILY,
     LAYOUTS,
     SECOND,
     Site,
@@ -10,6 +11,7 @@ from tests.attributes.sites import (
     car,
     heading,
     other_pages,
+    person,
     player,
     restaurant,
     site,
@@ -177,17 +179,31 @@ def test_two_attributes_in_one_node_of_another_site(carry, pattern):
     assert given == right
 
 
+def house(r, style):
+    types = [["Single family home", "Condominium"], ["House", "Condo"]]
+    wanted = {
+        "address": (None, f"{r.randint(2, 999)} {r.choice(FAMILY)} {r.choice(['St', 'Ave', 'Road'])}"),
+        "price": (["Asking"] * 2, f"${r.randint(150, 900)},000"),
+        "type": (["Property"] * 2, types[style][r.choice([0, 0, 1])]),
+        "agent": (["Contact"] * 2, person(r)),
+        "built": (["Built"] * 2, str(r.randint(1920, 2020))),
+    }
+    return wanted, {"Heating type": r.choice(["Gas", "Electric"]), "Last sold": r.randint(1990, 2020)}
+
+
 def game(r, style):
     ratings = [["E for mild violence", "T for language and blood", "M for strong violence"], ["E", "T", "M"]]
     wanted = {
         "title": (None, heading(r)),
-        "studio": (["Studio"] * 2, f"{r.choice(SECOND)} {r.choice(['Games', 'Studios', 'Interactive'])}"),
-        "platform": (["Platform"] * 2, r.choice(["PC", "Xbox", "PlayStation", "Mac"])),
+        "developer": (["Studio"] * 2, f"{r.choice(SECOND)} {r.choice(['Games', 'Studios', 'Interactive'])}"),
         "age_rating": (["Rated"] * 2, ratings[style][r.choice([0, 0, 1, 2])]),
+        "platform": (["System"] * 2, r.choice(["PC", "Xbox", "PlayStation", "Mac"])),
+        "designer": (["Lead design"] * 2, person(r)),
     }
-    return wanted, {}
+    return wanted, {"User rating": r.choice(["A", "B+", "C"]), "Producer": person(r)}
 
 
-def test_a_category_is_known_by_its_first_word(carry):
-    given, right = carry(site(game, "a.example", "table"), site(game, "b.example", "bare", 1))
+@pytest.mark.parametrize("vertical", [house, game])
+def test_a_category_is_known_by_its_words_alone(carry, vertical):
+    given, right = carry(site(vertical, "a.example", "cells"), site(vertical, "b.example", "bare", 1))
     assert given == right

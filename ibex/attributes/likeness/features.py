@@ -43,7 +43,7 @@ def _context(
     def best(by_phrase: np.ndarray, starts: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(by_phrase, starts, axis=1)
 
-    in_name, of_name = labels.overlap(known.names)
+    in_name = labels.overlap(known.names)[0]
     as_name, as_label = known.caption_likeness(labels)
     match = np.maximum(as_name, as_label)
     as_other = both(*labels.overlap(known.other_labels)).max(axis=1, keepdims=True)
@@ -61,9 +61,6 @@ def _context(
         * as_other**4
         * np.clip(3 * (as_other - np.maximum(match, in_name)), 0, 1),
         "label is of another attribute": -firm * (match.max(axis=1, keepdims=True) - match),
-        "label qualifies the name": -firm * np.maximum(of_name - in_name, 0),  # "Heating type" for "type".
-        "label fits the values": firm
-        * known.pool(np.maximum(labels.meanings() @ known.content.meaning.T, 0)),
         "has a label": firm**4,
         "class holds the name": np.maximum(class_of_name, class_of_label),
         "class is the name": both(class_in_name, class_of_name),

@@ -1,6 +1,6 @@
 """Score every field of a template for every attribute, then re-rank the best by how they lie together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -84,23 +84,6 @@ class Candidates:
         hints = [hint_of(self.grid.neighbourhood(field.nodes[0])) for field in self.fields]
         return likeness(self.known, self.fields, hints, self.layout, self.content)
 
-    def word_features(self, indexes: Iterable[int]) -> dict[str, np.ndarray]:
-        """Further features of likeness, for some of the fields."""
-        features = self.known.vocabulary.features([self.fields[index].values for index in indexes])
-        return {name: self.known.pool(feature) for name, feature in features.items()}
-
-    def scores(self, weights: Mapping[str, float]) -> np.ndarray:
-        """The likeness of each field to each attribute. Only the best get all features; the rest drop out."""
-        rough = weigh(self.features, weights)
-        best = _best_for_any(rough)
-        scores = np.full_like(rough, -np.inf)
-        scores[best] = rough[best] + weigh(self.word_features(best), weights)
-        return scores
-
-
-def _best_for_any(scores: np.ndarray) -> np.ndarray:
-    return np.unique(np.argsort(-scores, axis=0, kind="stable")[:SHORTLIST])
-
 
 class Shortlist:
     """The fields that are among the best for any attribute. Arrays are (these fields, attributes)."""
@@ -108,7 +91,7 @@ class Shortlist:
     def __init__(self, candidates: Candidates, scores: np.ndarray) -> None:
         self._features = candidates.features
         self.known, layout = candidates.known, candidates.layout
-        self.indexes = _best_for_any(scores)
+        self.indexes = np.unique(np.argsort(-scores, axis=0, kind="stable")[:SHORTLIST])
         self.fields = [candidates.fields[index] for index in self.indexes]
         self.scores = scores[self.indexes]
         self.pages = len(candidates.grid.pages)
@@ -118,7 +101,7 @@ class Shortlist:
 
     @cached_property
     def together(self) -> dict[str, np.ndarray]:
-        """Features of each field given where the other attributes probably are."""
+        """Features of each field given where the other attributes probably are, and of its words."""
         chance = softmax(self.scores)
         others = 1 - np.eye(chance.shape[1])
         count = max(chance.shape[1] - 1, 1)
@@ -131,8 +114,10 @@ class Shortlist:
         divided = (self.same_node * (1 - self.same_value) * parts @ chance @ rivals).clip(max=1)
         # If two attributes rank one value high, it counts against the one that it fits less.
         claim = 1 / (1 + np.exp(np.clip(self.scores[:, :, None] - self.scores[:, None, :], -30, 30) / 2))
+        by_words = self.known.vocabulary.features([field.values for field in self.fields])
         return {
             "likeness": self.scores,
+            **{name: self.known.pool(feature) for name, feature in by_words.items()},
             "near the others": near @ others / count,
             "near its neighbours": near @ near_on_seed.T / (near_on_seed.sum(axis=1) + 0.3),
             "taken": -(claim * rivals * (self.same_value @ chance)[:, None, :]).sum(axis=2),
@@ -198,7 +183,7 @@ class Ranking:
 
 
 def rank(candidates: Candidates, weights: Weights) -> Ranking:
-    shortlist = Shortlist(candidates, candidates.scores(weights["likeness"]))
+    shortlist = Shortlist(candidates, weigh(candidates.features, weights["likeness"]))
     scores = weigh(shortlist.together, weights["together"])
     confidence = _chance(shortlist.certainty(scores), weights["confidence"])
     confidence *= np.where(shortlist.ruled_out(), _RULED_OUT, 1)

@@ -36,10 +36,8 @@ class Vocabulary:
         distinct = [list(dict.fromkeys(values))[:_FIELD_VALUES] for values in fields]
         phrases, starts, sizes = _phrases(distinct)
         alike = both(*phrases.overlap(self._phrases))
-        nearest, covered = (
-            np.maximum.reduceat(alike, self._starts, axis=1),
-            np.maximum.reduceat(alike, starts),
-        )
+        nearest = np.maximum.reduceat(alike, self._starts, axis=1)
+        covered = np.maximum.reduceat(alike, starts)
         return {
             "near a known value": np.add.reduceat(nearest, starts) / sizes[:, None],
             "covers the known values": np.add.reduceat(covered, self._starts, axis=1) / self._sizes,

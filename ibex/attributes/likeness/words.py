@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ibex.learning.storing import stored_arrays
+from ibex.memo import Memo
 
 FORMAT = 1
 FILE = Path(__file__).parents[1] / "words.npz"
@@ -45,10 +46,12 @@ def vectors_at(rows: np.ndarray | Sequence[int]) -> np.ndarray:
     return _table()[1][rows]
 
 
-@lru_cache(maxsize=1 << 16)
-def row_of(word: str) -> int:
+def _row_of(word: str) -> int:
     rows = _table()[0]
     return rows[word] if word in rows else len(rows) + zlib.crc32(word.encode()) % _UNKNOWN_ROWS
+
+
+row_of = Memo(_row_of).__getitem__
 
 
 @lru_cache(maxsize=1 << 14)
