@@ -3,13 +3,10 @@ import re
 import pytest
 
 from tests.attributes.sites import (
-    FAMILY,
     LAYOUTS,
-    SECOND,
     Site,
     book,
     car,
-    heading,
     other_pages,
     person,
     player,
@@ -179,31 +176,18 @@ def test_two_attributes_in_one_node_of_another_site(carry, pattern):
     assert given == right
 
 
-def house(r, style):
-    types = [["Single family home", "Condominium"], ["House", "Condo"]]
+def recipe(r, style):
+    minutes = r.choice([20, 25, 30, 45, 50])
+    dish = [["Roast", "Spicy", "Baked"], ["Chicken", "Lentil", "Salmon"], ["Soup", "Pie", "Curry"]]
     wanted = {
-        "address": (None, f"{r.randint(2, 999)} {r.choice(FAMILY)} {r.choice(['St', 'Ave', 'Road'])}"),
-        "price": (["Asking"] * 2, f"${r.randint(150, 900)},000"),
-        "type": (["Property"] * 2, types[style][r.choice([0, 0, 1])]),
-        "agent": (["Contact"] * 2, person(r)),
-        "built": (["Built"] * 2, str(r.randint(1920, 2020))),
+        "dish": (None, " ".join(map(r.choice, dish))),
+        "cook": (["Recipe by", "Chef"], person(r)),
+        "total_time": (["Total time", "Takes"], [f"{minutes} minutes", f"0 h {minutes} m"][style]),
+        "servings": (["Servings", "Yield"], f"{r.choice([2, 4, 4, 6])}{['', ' portions'][style]}"),
     }
-    return wanted, {"Heating type": r.choice(["Gas", "Electric"]), "Last sold": r.randint(1990, 2020)}
+    return wanted, {} if style else {"Prep time": f"{r.randint(5, 15)} minutes"}
 
 
-def game(r, style):
-    ratings = [["E for mild violence", "T for language and blood", "M for strong violence"], ["E", "T", "M"]]
-    wanted = {
-        "title": (None, heading(r)),
-        "developer": (["Studio"] * 2, f"{r.choice(SECOND)} {r.choice(['Games', 'Studios', 'Interactive'])}"),
-        "age_rating": (["Rated"] * 2, ratings[style][r.choice([0, 0, 1, 2])]),
-        "platform": (["System"] * 2, r.choice(["PC", "Xbox", "PlayStation", "Mac"])),
-        "designer": (["Lead design"] * 2, person(r)),
-    }
-    return wanted, {"User rating": r.choice(["A", "B+", "C"]), "Producer": person(r)}
-
-
-@pytest.mark.parametrize("vertical", [house, game])
-def test_a_category_is_known_by_its_words_alone(carry, vertical):
-    given, right = carry(site(vertical, "a.example", "cells"), site(vertical, "b.example", "bare", 1))
+def test_a_value_that_shortens_a_known_one_beats_a_value_of_the_same_shape(carry):
+    given, right = carry(site(recipe, "a.example", "table", 1), site(recipe, "b.example", "cells"))
     assert given == right
