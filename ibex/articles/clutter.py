@@ -1,40 +1,55 @@
 """Boxes that need no reading. They hold over a third of a page's elements, and so of the work."""
 
-from lxml import etree
+from bisect import bisect_left
 
-from ibex.articles.hints import HINT, hints_of
-from ibex.web import Element
+from ibex.articles.hints import HINT
+from ibex.web import squeeze
 from ibex.web.dates import days_in
+from ibex.web.model import Blocks, Element
+from ibex.web.model.blocks import LINK
 
 _MENU = HINT["menu"]
-_BYLINE = sum(HINT[name] for name in ("author", "byline"))
-_OF_THE_POST = _BYLINE | sum(HINT[name] for name in ("article", "meta", "tags"))
+_OF_THE_POST = sum(HINT[name] for name in ("author", "byline", "article", "meta", "tags"))
 CLUTTER = sum(HINT[name] for name in ("menu", "footer", "<footer>", "side"))
 
-_UNLINKED = "descendant::text()[string-length(normalize-space()) > 30][not(ancestor::a or parent::script)]"
-# A wrapper of the whole page may be named like a sidebar, and many links must not make up for its prose.
-_ONLY_LINKS = (
-    "not(descendant::h1[1] or descendant::time[1])"
-    " and string-length(normalize-space()) < 60 * count(descendant::a)"
-    f" and not({_UNLINKED}[position() > 2 or string-length(normalize-space()) > 200])"
-)
-_is_menu = etree.XPath(f"descendant::a[4] and {_ONLY_LINKS}", regexp=False)
 # A post's own footer has a few links too: to its author and its tags.
-_is_link_list = etree.XPath(
-    f"descendant::a[8] and not(ancestor::article) and {_ONLY_LINKS}"
-    " and not(descendant::a/@rel[contains(., 'tag') or contains(., 'author')])"
-    " and not(descendant::a/@href[contains(., '/tag')])",
-    regexp=False,
+_BYLINE_OR_TAGS = (
+    "a[rel*=tag],a[rel*=author],a[href*='/tag'],"
+    "[class*=author i],[class*=autor i],[class*=auteur i],[class*=byline i],[class*=writer i]"
 )
-_classes = etree.XPath("descendant::*/@class", regexp=False, smart_strings=False)
+_LEAST_IN_MENU, _LEAST_IN_LIST = 4, 8  # Links.
+_LONGEST_LINK, _LONGEST_LABEL, _LONGEST_NOTE = 60, 30, 200  # Characters.
+_MOST_TESTS = 60  # Each reads a whole subtree.
 
 
-def is_clutter(box: Element, hints: int) -> bool:
-    """Whether a box with one of the CLUTTER hints is only links. A footer may also give the page's byline."""
-    if hints & _MENU:
-        return bool(_is_menu(box))
-    if hints & _OF_THE_POST or not _is_link_list(box):
-        return False
-    if any(hints_of(name) & _BYLINE for name in set(_classes(box))):
-        return False
-    return not any(days_in(etree.tostring(box, method="text", encoding=str, with_tail=False)))
+class Clutter:
+    def __init__(self, blocks: Blocks) -> None:
+        self._blocks, self._tests = blocks, 0
+        self._links = [link.start for link in blocks.links]
+        self._heads = [each.start for each in blocks.headings if each.tag == "h1"]
+        self._heads += [time.start for time in blocks.times]
+
+    def is_only_links(self, box: Element, hints: int) -> bool:
+        """Of a box with one of the CLUTTER hints. A footer may also give the page's byline."""
+        start, end = box.start, box.end
+        links = bisect_left(self._links, end) - bisect_left(self._links, start)
+        if links < (_LEAST_IN_MENU if hints & _MENU else _LEAST_IN_LIST) or self._tests == _MOST_TESTS:
+            return False
+        self._tests += 1
+        if any(start <= head < end for head in self._heads) or self._has_prose(start, end):
+            return False
+        text = "".join(self._blocks.parts[start:end])
+        if len(text) >= _LONGEST_LINK * links and len(squeeze(text)) >= _LONGEST_LINK * links:
+            return False
+        if hints & _MENU:
+            return True
+        if hints & _OF_THE_POST or any(each.tag == "article" for each in box.lineage()):
+            return False
+        return box.node.css_first(_BYLINE_OR_TAGS) is None and not any(days_in(squeeze(text)))
+
+    def _has_prose(self, start: int, end: int) -> bool:
+        """A wrapper of the whole page may be named like a sidebar, and many links must not make up for it."""
+        owned = zip(self._blocks.parts[start:end], self._blocks.owners[start:end], strict=True)
+        unlinked = [part for part, owner in owned if len(part) > _LONGEST_LABEL and not owner.style & LINK]
+        notes = [size for size in map(len, map(squeeze, unlinked)) if size > _LONGEST_LABEL]
+        return len(notes) > 2 or max(notes, default=0) > _LONGEST_NOTE

@@ -4,7 +4,9 @@ import html
 from collections.abc import Iterator
 from typing import Any
 
-from ibex.web import Element, Item, host_of, json_ld, letters, meta_tags, squeeze, walk_items
+from ibex.web import host_of, letters, squeeze
+from ibex.web.model import Document, Item
+from ibex.web.model.items import listed
 
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo")
 _OTHER_WORKS = ("CreativeWork", "Blog", "Episode", "Question", "Guide", "PressRelease")
@@ -12,24 +14,14 @@ _MAX_VALUES = 50
 
 
 class Declared:
-    def __init__(self, tree: Element, url: str) -> None:
-        self.meta = meta_tags(tree)
-        self.url = url or next(self.in_meta("og:url"), "") or _canonical(tree)
-        self.language = (tree.get("lang") or next(self.in_meta("og:locale"), "")).lower().replace("_", "-")
-        title = _title(tree)
-        self.title = "" if title is None else squeeze(title.text or "")[:1000]
-        items = list(walk_items(json_ld(tree)))
-        typed = [
-            (kind, item)
-            for item in items
-            if "@type" in item
-            for kind in _listed(item["@type"])
-            if isinstance(kind, str)
-        ]
+    def __init__(self, document: Document, url: str) -> None:
+        self.meta: dict[str, list[str]] = {}
+        for name, content in document.meta:
+            self.meta.setdefault(name, []).append(content)
+        self.url = url or document.own_address
+        self.language, self.title = document.declared_language, document.title[:1000]
+        typed = [(kind, item) for item in document.linked_data for kind in item.type.split()[:_MAX_VALUES]]
         self.types = {kind for kind, _ in typed}
-        self._names = {
-            item["@id"]: item for item in items if "name" in item and isinstance(item.get("@id"), str)
-        }
         self.articles = _of_type(typed, _ARTICLE_TYPES)
         self.other_items = [item for kind, item in typed if kind.endswith(_OTHER_WORKS)][:2]
         self.pages = _of_type(typed, ("Page",))
@@ -53,25 +45,11 @@ class Declared:
                 yield _plain(content)
 
     def in_items(self, items: list[Item], *keys: str) -> Iterator[str]:
-        """The texts under these keys. An item, or a reference to one, stands for its name."""
-        for value in [value for item in items for key in keys if key in item for value in _listed(item[key])]:
-            if isinstance(value, dict):
-                value = value.get("name") or self._names.get(str(value.get("@id")), {}).get("name")
-            for text in _listed(value):
+        """The texts under these keys. An item stands for its name."""
+        for value in [value for item in items for key in keys for value in _listed(item.fields.get(key))]:
+            for text in _listed(value.get("name") if isinstance(value, dict) else value):
                 if isinstance(text, str) and text.strip():
                     yield _plain(text)
-
-
-def _title(tree: Element) -> Element | None:
-    for scope in (*tree.iterchildren("head"), tree):  # The whole tree is slow to search, and seldom needed.
-        for node in scope.iter("title"):
-            if node.getparent().tag != "svg":  # type: ignore[union-attr]
-                return node
-    return None
-
-
-def _canonical(tree: Element) -> str:
-    return next((link.get("href", "") for link in tree.iter("link") if link.get("rel") == "canonical"), "")
 
 
 def _plain(text: str) -> str:
@@ -80,9 +58,15 @@ def _plain(text: str) -> str:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value[:_MAX_VALUES] if isinstance(value, list) else [value]
+    return listed(value)[:_MAX_VALUES]
 
 
 def _of_type(typed: list[tuple[str, Item]], endings: tuple[str, ...]) -> list[Item]:
     """The first two, as later ones are mostly teasers."""
-    return list({id(item): item for kind, item in typed if kind.endswith(endings)}.values())[:2]
+    return list({_identity(item): item for kind, item in typed if kind.endswith(endings)}.values())[:2]
+
+
+def _identity(item: Item) -> object:
+    """References to an item are items too."""
+    name = item.fields.get("@id")
+    return name if isinstance(name, str) else item

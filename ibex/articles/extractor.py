@@ -1,34 +1,36 @@
-"""From one page to its article."""
+"""From one page to its row of the articles table."""
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-from ibex.articles.body.text import body_blocks, declared_body, text_of_blocks
+from ibex.articles.content import Content
 from ibex.articles.fields.authors import author_choices, pick_authors
 from ibex.articles.fields.keywords import keywords_of
 from ibex.articles.fields.published import date_of
-from ibex.articles.fields.title import agreed_title, pick_title, title_choices
-from ibex.articles.kind import kind_of
+from ibex.articles.fields.title import title_of
 from ibex.articles.models import Models, load_models
-from ibex.articles.reading import Located, Reading
+from ibex.articles.page_types import KIND_OF_TYPE
+from ibex.articles.reading import Reading
 from ibex.errors import UsageError
 from ibex.userfiles import FilePath
 from ibex.web import Page
+from ibex.web.languages import page_language
 
 Fields = Mapping[str, Any] | None
 AUTHOR_THRESHOLD = 0.12
-_STUB = 600  # Characters.
+_SIGNED_TYPES = ("article", "forum", "documentation", "other")
+_MAY_BE_ARTICLE = 0.1
 
 
 class Extractor:
-    """Finds the body, title, authors, date and keywords of pages.
+    """Finds the type, main content, title, authors, date and keywords of pages.
 
     Authors are given when the chance that the likeliest is right reaches `author_prob_threshold`.
     The `meta_postprocess` callbacks get the HTML; then the `postprocess` callbacks get the HTML and the
     result so far. Each returns fields to add. They run in order, and fill only fields that are still empty.
-    `model` is a file from `ibex.articles.train`.
+    `model` is a file from `ibex.articles.train`. `markdown` adds the content as Markdown.
     """
 
     def __init__(
@@ -37,12 +39,14 @@ class Extractor:
         meta_postprocess: Sequence[Callable[[str], Fields]] = (),
         postprocess: Sequence[Callable[[str, dict[str, Any]], Fields]] = (),
         model: FilePath | Models | None = None,
+        markdown: bool = False,
     ) -> None:
         if not 0 <= author_prob_threshold <= 1:
             raise UsageError(f"author_prob_threshold must be from 0 to 1, not {author_prob_threshold}")
         self.author_prob_threshold = author_prob_threshold
         self.meta_postprocess = _callbacks("meta_postprocess", meta_postprocess)
         self.postprocess = _callbacks("postprocess", postprocess)
+        self.markdown = markdown
         self.models = model if isinstance(model, Models) else load_models(model)
 
     def extract(self, html: str | bytes, url: str | None = None) -> dict[str, Any]:
@@ -61,39 +65,30 @@ class Extractor:
             _fill(result, from_result(page.text, deepcopy(result)))
         return result
 
-    def title_and_body(self, page: Page) -> tuple[str | None, str | None]:
-        """Quicker than all fields. The body is None unless the page is an article."""
-        fields = self._fields(page, with_byline=False)
-        return fields["title"], fields["content"] if fields["is_article"] else None
-
-    def _fields(self, page: Page, with_byline: bool = True) -> dict[str, Any]:
-        reading = Reading(page)
-        located = Located(reading, self.models.body.chances(reading.evidence.table))
-        body = body_blocks(located)
-        kind = kind_of(located, body)
-        content = text_of_blocks(reading.layout, body)
-        if len(content) < _STUB and len(in_markup := declared_body(located)) > max(
-            3 * len(content), _STUB / 2
-        ):
-            content, kind = in_markup, "article"
-        title = agreed_title(located) or pick_title(title_choices(located).ranked(self.models.title))
+    def _fields(self, page: Page) -> dict[str, Any]:
+        content = Content(Reading(page), self.models)
+        located, text, page_type = content.located, _tidy(content.text()), content.page_type
+        title = title_of(located, self.models.title)
         authors, confidence, date, is_update = list[str](), None, None, False
         # The names and dates on a listing are those of other pages.
-        if with_byline and kind not in ("listing", "error"):
+        if page_type in _SIGNED_TYPES or (content.article_chance > _MAY_BE_ARTICLE and page_type != "error"):
             ranked = author_choices(located).ranked(self.models.authors)
             authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
             date, is_update = date_of(located, self.models.date)
         return {
-            "url": page.url or reading.declared.url or None,
+            "url": located.reading.declared.url or None,
             "title": title and _tidy(title),
             "authors": [_tidy(name) for name in authors],
             "author_confidence": confidence,
             "date": date,
             "date_is_update": is_update,
             "keywords": [_tidy(keyword) for keyword in keywords_of(located)],
-            "content": _tidy(content),
-            "is_article": kind == "article",
-            "kind": kind,
+            "content": text,
+            "is_article": page_type == "article",
+            "kind": KIND_OF_TYPE.get(page_type, "other"),
+            "page_type": page_type,
+            "language": page_language(title or "", text, page.document.declared_language),
+            **({"markdown": _tidy(content.markdown())} if self.markdown else {}),
         }
 
 

@@ -1,163 +1,148 @@
-"""A page as a run of text blocks inside nested boxes, made in one walk of its tree."""
+"""The page model as the content models see it: blocks in nested boxes, each with what its names hint at."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from stringzilla import contains
 
-from ibex.articles.clutter import CLUTTER, is_clutter
+from ibex.articles.clutter import CLUTTER, Clutter
 from ibex.articles.hints import HINT, HINT_NAMES, TAG_HINTS, hints_of
-from ibex.web import BLOCK_TAGS, HIDDEN_TAGS, Element, text_of
+from ibex.articles.notation import Notation
+from ibex.web import BLOCK_TAGS
+from ibex.web.model import SEAM, Document, Element
 
 # Plain tuples, as named ones take three times as long to make.
-# A block-level element: its parent, tag, hints, first block and classes. Box 0 is the root.
-Box = tuple[int, str, int, int, str]
-# Text that runs on with no break: the text, its box, its characters in links and in emphasis, and the
-# hints of the inline elements that it starts in.
-Block = tuple[str, int, int, int, int]
+# A block-level element: its parent, tag, hints and classes. Box 0 is the root.
+Box = tuple[int, str, int, str]
+# Text that runs on with no break: the text, its box, its characters in links and in emphasis, the hints of the
+# inline elements that it starts in, and the first and the last of its parts.
+Block = tuple[str, int, int, int, int, int, int]
 
 LINK = 1 << len(HINT_NAMES)
 ITALIC, _BOLD = LINK << 1, LINK << 2
 _EMPHASIS, _INVISIBLE = ITALIC | _BOLD, HINT["invisible"]
 _MARKED = sum(HINT[name] for name in ("author", "byline", "name", "date", "published", "updated", "tags"))
-_TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "style", "hidden"})
+_TELLING = frozenset({"id", "role", "itemprop", "rel", "data-testid", "style", "hidden", "href", "itemtype"})
 
-_PRE, _BOX, _BREAK, _UNREAD, _INLINE = range(-5, 0)
-_CELLS = ("td", "th")
-_KEPT_EMPTY = frozenset({*_CELLS, "address", "html"})  # Other boxes with nothing in them are not opened.
+_BOX, _INLINE, _UNREAD, _NOTATION = range(4)
 _PLAIN = (_INLINE, 0)
-_NO_TEXT = "title select textarea video audio canvas rt rp img input meta link"
-_TAGS: dict[Any, tuple[int, int]] = {
-    **{tag: (_BOX, TAG_HINTS.get(tag, 0)) for tag in BLOCK_TAGS | {"noscript"}},
-    **dict.fromkeys((HIDDEN_TAGS - {"head"}) | set(_NO_TEXT.split()), (_UNREAD, 0)),
+_TAGS = {
+    **{tag: (_BOX, TAG_HINTS.get(tag, 0)) for tag in BLOCK_TAGS | {"noscript", "head"}},
+    **dict.fromkeys(("select", "textarea", "video", "audio", "canvas", "img", "area"), (_UNREAD, 0)),
     **dict.fromkeys(("b", "strong"), (_INLINE, _BOLD)),
     **dict.fromkeys(("i", "em", "small"), (_INLINE, ITALIC)),
-    **dict.fromkeys(("br", "hr"), (_BREAK, 0)),
+    **dict.fromkeys(("pre", "code", "sup"), (_NOTATION, 0)),
     "time": (_INLINE, TAG_HINTS["time"]),
-    "pre": (_PRE, 0),
 }
 _HEADS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption"})
-# Some themes write a space of no width, or a glyph of an icon font.
-_PERMALINK_SIGN = re.compile("[¶#§∞⚓🔗⛓\u200b\ue000-\uf8ff][\ufe0e\ufe0f]?")
-_MAX_CLUTTER_TESTS = 60  # Each reads a whole subtree.
+# Some themes write a glyph of an icon font.
+_PERMALINK_SIGN = re.compile("[¶#§∞⚓🔗⛓\ue000-\uf8ff][\ufe0e\ufe0f]?")
+# Editors and initials cut words into elements. Where a new word seems to start, a style sheet parts the two.
+_SEAM_BETWEEN_WORDS = re.compile(f"{SEAM}(?<=[a-zß-ÿа-я.!?:,;)%]{SEAM})(?=[A-ZÀ-ÞА-Я$€£#])")
 
 
 @dataclass
 class Layout:
+    notation: Notation
     blocks: list[Block] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
-    ends: list[int] = field(default_factory=list)  # For each box, one past its last block.
-    # Elements that may hold a name, a date or a tag: each with its hints and the block where it starts.
-    marks: list[tuple[Element, int, int]] = field(default_factory=list)
-    links: list[tuple[str, Element, int]] = field(default_factory=list)  # Address, element, block.
+    elements: list[Element] = field(default_factory=list)  # Of each box.
+    marks: list[tuple[Element, int]] = field(default_factory=list)  # What may hold a name, a date or a tag.
+    links: list[tuple[Element, str]] = field(default_factory=list)  # With their addresses.
+    names: list[tuple[Element, str]] = field(default_factory=list)  # Classes, IDs, roles and the like.
+    # For each element that is read: its box, and the hints of the inline elements that it is in.
+    places: dict[Element | None, tuple[int, int]] = field(default_factory=lambda: {None: (0, 0)})
 
 
-def lay_out(tree: Element) -> Layout:
+def lay_out(document: Document) -> Layout:
+    layout = Layout(Notation(document))
+    _add_boxes(layout, document)
+    _add_blocks(layout, document.blocks.ends)
+    if not layout.blocks:  # A page that a script fills may still declare a title.
+        layout.blocks.append((" ", 0, 0, 0, 0, -1, -1))
+    return layout
+
+
+def without_seams(text: str) -> str:
+    return _SEAM_BETWEEN_WORDS.sub(" ", text).replace(SEAM, "")
+
+
+def _add_boxes(layout: Layout, document: Document) -> None:
     """This loop sees every element, so it is kept flat: calls would double its time."""
-    layout = Layout(boxes=[(0, "html", 0, 0, "")], ends=[0])
-    blocks, boxes, ends, marks, links = layout.blocks, layout.boxes, layout.ends, layout.marks, layout.links
-    parts: list[str] = []
-    in_pre = False
-    box = linked = bold = opening = 0
-    inline = 0  # The hints of the open inline elements.
-    tests = _MAX_CLUTTER_TESTS
-    opened: list[tuple[Any, int]] = []  # Each open element, with its kind or else the hints outside it.
-    node: Any = tree  # None at the end of the innermost open element.
-    while True:
-        if node is None:
-            node, kind = opened.pop()
-            if kind >= 0:
-                inline = kind
+    boxes, elements, marks, links = layout.boxes, layout.elements, layout.marks, layout.links
+    names, places, notation, clutter = layout.names, layout.places, layout.notation, Clutter(document.blocks)
+    for element in document.blocks.elements:
+        if (place := places.get(element.parent)) is None:
+            continue
+        tag = element.tag
+        kind, hints = _TAGS.get(tag, _PLAIN)
+        # Icons and spacers are many, and their names say nothing about any text.
+        if kind == _UNREAD or (element.start == element.end and tag not in ("time", "html")):
+            continue
+        attributes = element.node.attributes
+        if classes := attributes.get("class") or "":
+            hints |= hints_of(classes)
+            names.append((element, classes))
+        for name in attributes:
+            if name not in _TELLING:
+                continue
+            value = attributes[name] or ""
+            if name == "href":
+                hints |= LINK
+                links.append((element, value))
+                in_heading = "#" in value and boxes[place[0]][1] in _HEADS
+                if in_heading and _PERMALINK_SIGN.fullmatch(document.blocks.text_of(element)):
+                    kind = _UNREAD
+            elif name == "style":
+                if "display:none" in value or "display: none" in value:
+                    hints |= _INVISIBLE
+            elif name == "hidden":
+                hints |= _INVISIBLE
             else:
-                if parts:
-                    if whole := _joined(parts, in_pre):
-                        blocks.append((whole, box, linked, bold, opening))
-                    parts, linked, bold = [], 0, 0
-                parent, tag, _, first, _ = boxes[box]
-                if first < len(blocks) or tag in _CELLS or box + 1 < len(ends):
-                    ends[box] = len(blocks)
-                else:  # A box with no text matters only as a table's cell.
-                    del boxes[box], ends[box]
-                box, in_pre = parent, False
-            if not opened:
-                ends[0] = len(blocks)
-                return layout
-            text, node = node.tail, node.getnext()
-        else:
-            tag = node.tag
-            kind, hints = _TAGS.get(tag, _PLAIN)
-            if kind <= _BREAK:
-                if in_pre:
-                    # Highlighters give each line of code a box, or end it with a break.
-                    if kind == _BREAK or (parts and not parts[-1].endswith("\n")):
-                        parts.append("\n")
-                    kind = _UNREAD if kind == _BREAK else _INLINE
-                elif parts:
-                    if whole := _joined(parts, False):
-                        blocks.append((whole, box, linked, bold, opening))
-                    parts, linked, bold = [], 0, 0
-            if _BREAK <= kind <= _UNREAD:
-                text, node = node.tail, node.getnext()
-            else:
-                text, children, classes = node.text, len(node), ""
-                # Icons and spacers are many, and their names say nothing about any text.
-                if is_read := (text or children or tag == "time"):
-                    for name, value in node.items():
-                        if name == "class":
-                            classes = value
-                            hints |= hints_of(value)
-                        elif name == "href":
-                            hints |= LINK
-                            links.append((value, node, len(blocks)))
-                            if "#" in value and _is_permalink(node, boxes[box][1]):
-                                is_read = False
-                        elif name not in _TELLING:
-                            continue
-                        elif name == "style":
-                            if "display:none" in value or "display: none" in value:
-                                hints |= _INVISIBLE
-                        else:
-                            hints |= _INVISIBLE if name == "hidden" else hints_of(value)
-                if kind == _INLINE:
-                    if is_read:
-                        opened.append((node, inline))
-                        inline |= hints
-                elif is_read or tag in _KEPT_EMPTY:
-                    if tag in ("body", "html"):
-                        hints = 0  # Their classes describe the whole site.
-                    is_read = not (
-                        hints & CLUTTER and children and (tests := tests - 1) >= 0 and is_clutter(node, hints)
-                    )
-                    if is_read:
-                        opened.append((node, kind))
-                        boxes.append((box, tag, hints | inline, len(blocks), classes))
-                        box, in_pre = len(ends), kind == _PRE
-                        ends.append(0)
-                if is_read:
-                    if hints & _MARKED:
-                        marks.append((node, hints, len(blocks)))
-                    node = node[0] if children else None
-                else:
-                    text, node = node.tail, node.getnext()
-        if text and (parts or in_pre or not text.isspace()):
-            if not parts:
-                opening = inline
-            parts.append(text)
+                hints |= 0 if name == "itemtype" else hints_of(value)
+                names.append((element, value))
+        if kind == _NOTATION:
+            tag, kind = ("pre", _BOX) if notation.rewrite(element) else (tag, _INLINE)
+        if kind == _INLINE:
+            places[element] = (place[0], place[1] | hints) if hints else place
+        elif kind == _BOX:
+            if tag in ("body", "html"):
+                hints = 0  # Their classes describe the whole site.
+            elif hints & CLUTTER and clutter.is_only_links(element, hints):
+                continue
+            places[element] = len(boxes), place[1]
+            boxes.append((place[0], tag, hints | place[1], classes))
+            elements.append(element)
+            if tag == "pre":
+                places[notation.owners[element.start]] = places.pop(element)
+        if hints & _MARKED:
+            marks.append((element, hints))
+
+
+def _add_blocks(layout: Layout, ends: list[int]) -> None:
+    blocks, boxes, parts, owners = layout.blocks, layout.boxes, layout.notation.parts, layout.notation.owners
+    places = layout.places
+    for first, end in zip([0, *[end + 1 for end in ends]], ends, strict=False):
+        pieces: list[str] = []
+        box = opening = linked = emphasised = 0
+        for part in range(first, end):
+            if (place := places.get(owners[part])) is None:
+                continue
+            piece, inline = parts[part], place[1]
+            if not pieces:
+                box, opening = place
+            pieces.append(piece)
             if inline:
                 if inline & LINK:
-                    linked += len(text.strip())
+                    linked += len(piece.strip())
                 if inline & _EMPHASIS:
-                    bold += len(text)
-
-
-def _is_permalink(link: Element, box_tag: str) -> bool:
-    """Whether a link to a fragment is the sign by which a heading offers its own address."""
-    return box_tag in _HEADS and _PERMALINK_SIGN.fullmatch(text_of(link)) is not None
-
-
-def _joined(parts: list[str], in_pre: bool) -> str:
-    if in_pre:
-        return "".join(parts).strip("\r\n").rstrip()
-    text = "".join(parts).strip()
-    return text if text.isprintable() and not contains(text, "  ") else " ".join(text.split())
+                    emphasised += len(piece)
+        if not pieces:
+            continue
+        text = "".join(pieces)
+        if boxes[box][1] != "pre":
+            text = without_seams(text).strip() if SEAM in text else text.strip()
+            if not text.isprintable() or contains(text, "  "):
+                text = " ".join(text.split())
+        if text:
+            blocks.append((text, box, linked, emphasised, opening, first, end))

@@ -1,22 +1,25 @@
-"""The four models, and their file: plain arrays, so that loading one never runs code."""
+"""The models, and their file."""
 
-import io
 import zipfile
-import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ibex.errors import UsageError
-from ibex.formats import require_format
-from ibex.learning.forest import PARTS, Forest
+from ibex.articles.body.other_pages import OtherPagesModel
+from ibex.articles.body.wording import WordModel
+from ibex.articles.page_types import TypeModel
+from ibex.learning.bags import WordWeights
+from ibex.learning.forest import Forest
+from ibex.learning.network import Network
+from ibex.learning.storing import Arrays, save_arrays, stored_arrays
 from ibex.userfiles import FilePath
 
-FORMAT = 2  # Raise it whenever a feature is added, dropped or changes its meaning.
+# A feature that a stored forest reads must keep its place and its meaning. New ones go last.
+FORMAT = 3
+_OLDEST_FORMAT = 2  # It has only the four forests.
 SHIPPED = Path(__file__).with_name("models.npz")
-MAX_BYTES = 20_000_000  # Unpacked: over a hundred times the shipped file.
+FORESTS = ("body", "title", "date", "authors")
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,16 @@ class Models:
     title: Forest
     date: Forest
     authors: Forest
+    page_types: TypeModel
+    other_pages: OtherPagesModel | None  # Without it, `body` reads every page.
 
     def save(self, path: FilePath) -> None:
-        arrays = {
-            f"{model.name}.{part}": array
-            for model in fields(self)
-            for part, array in getattr(self, model.name).arrays().items()
-        }
-        packed = io.BytesIO()
-        np.savez_compressed(packed, format=FORMAT, **arrays)
-        Path(path).write_bytes(packed.getvalue())
+        arrays: dict[str, Any] = {name: getattr(self, name).arrays() for name in FORESTS}
+        arrays["page_types"] = {"words": self.page_types.words.arrays(), "shape": self.page_types.shape}
+        if other := self.other_pages:
+            words = {"texts": other.words.texts.arrays(), "names": other.words.names.arrays()}
+            arrays["other_pages"] = words | {"forest": other.forest.arrays(), "network": vars(other.network)}
+        save_arrays(Path(path), FORMAT, arrays)
 
 
 def load_models(path: FilePath | None = None) -> Models:
@@ -56,18 +59,15 @@ def _shipped() -> Models:
 
 
 def _read(path: Path) -> Models:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                raise UsageError(f"{path}: a model may hold at most {MAX_BYTES:,} bytes")
-        with np.load(path, allow_pickle=False) as arrays:
-            require_format(path, arrays["format"].item(), FORMAT, "train it again, or upgrade ibex")
-            return Models(*(_forest(arrays, model.name) for model in fields(Models)))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror or error}") from error
-    except (KeyError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise UsageError(f"{path}: not an article model, or a damaged one") from error
+    with stored_arrays(path, "an article model", FORMAT, _OLDEST_FORMAT) as arrays:
+        body, title, date, authors = (Forest.of_arrays(arrays[name]) for name in FORESTS)
+        types, other = arrays.get("page_types"), arrays.get("other_pages")
+        page_types = (
+            TypeModel(WordWeights(**types["words"]), types["shape"]) if types else _shipped().page_types
+        )
+        return Models(body, title, date, authors, page_types, _other_pages(other) if other else None)
 
 
-def _forest(arrays: np.lib.npyio.NpzFile, name: str) -> Forest:
-    return Forest.of_arrays({part: arrays[f"{name}.{part}"] for part in PARTS})
+def _other_pages(arrays: Arrays) -> OtherPagesModel:
+    words = WordModel(WordWeights(**arrays["texts"]), WordWeights(**arrays["names"]))
+    return OtherPagesModel(words, Forest.of_arrays(arrays["forest"]), Network(**arrays["network"]))

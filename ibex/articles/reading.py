@@ -12,10 +12,9 @@ from ibex.articles.body.measures import Measures
 from ibex.articles.declared import Declared
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import lay_out
-from ibex.articles.trimming import trimmed
 from ibex.errors import PageRefused
 from ibex.learning.forest import Floats
-from ibex.web import Page, letters, parse_html
+from ibex.web import Page, letters
 
 MAX_BLOCKS = 100_000  # A long novel has 10,000. Each takes about 3 kB while the page is judged.
 _HEADINGS = {"h1": 3, "h2": 1.5, "h3": 1, "h4": 0.5}
@@ -28,15 +27,11 @@ _SURROUNDINGS = np.array([[HINT_NAMES.index(name)] for name in _AROUND.split()])
 class Reading:
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.tree = parse_html(trimmed(page.source))
-        self.declared = Declared(self.tree, page.url)
-        self.layout = lay_out(self.tree)
-        if len(self.layout.blocks) > MAX_BLOCKS:
+        self.document = page.document
+        if len(self.document.blocks) > MAX_BLOCKS:
             raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
-        if not self.layout.blocks:
-            # A page that a script fills may still declare a title, so it is read as one empty block.
-            self.layout.blocks.append((" ", 0, 0, 0, 0))
-            self.layout.ends[0] = 1
+        self.declared = Declared(self.document, page.url)
+        self.layout = lay_out(self.document)
         self.measures = Measures(self.layout)
         self.headline = self._find_headline()
         self.evidence = Evidence(self.measures, self.headline)
@@ -69,7 +64,7 @@ class Reading:
         measures, titled = self.measures, HINT["title"]
         is_styled = (measures.box_masks[measures.box] | measures.inline_masks) & titled > 0
         for place in (measures.is_heading | is_styled).nonzero()[0].tolist():
-            text, box, linked, _, _ = self.layout.blocks[place]
+            text, box, linked = self.layout.blocks[place][:3]
             score = _HEADINGS.get(measures.box_tags[box], 0.1 * is_styled[place].item())
             if score and len(text) < 300:
                 key = letters(text)

@@ -22,13 +22,23 @@ class Boosting:
     feature_share: float
     leaves: int = LEAVES
     shrinkage: float = 5  # The L2 penalty on leaves.
+    random_splits: bool = False  # Smoother, which suits noisy labels.
 
 
 def fit_forest(
-    table: NDArray, labels: NDArray, weights: NDArray, how: Boosting, start: Forest | None = None
+    table: NDArray,
+    labels: NDArray,
+    weights: NDArray,
+    how: Boosting,
+    start: Forest | None = None,
+    offsets: NDArray | float = 0,
 ) -> Forest:
-    """To a [feature, case] table and labels from 0 to 1. With a `start`, the result adds trees to it."""
-    cases = lightgbm.Dataset(table.T, labels, weight=weights, init_score=start and start.scores(table))
+    """To a [feature, case] table and labels from 0 to 1.
+
+    With a `start`, the result adds trees to it. `offsets` are what another model adds to its scores.
+    """
+    scores = None if start is None else start.scores(table) + offsets
+    cases = lightgbm.Dataset(table.T, labels, weight=weights, init_score=scores)
     forest = _boosted(cases, how, objective="cross_entropy")
     if start is None:
         return forest
@@ -55,6 +65,7 @@ def _boosted(cases: lightgbm.Dataset, how: Boosting, **task: object) -> Forest:
         "min_data_in_leaf": how.leaf_cases,
         "feature_fraction": how.feature_share,
         "lambda_l2": how.shrinkage,
+        "extra_trees": how.random_splits,
         "max_bin": 63,
         "use_missing": False,
         "num_threads": 1,

@@ -6,7 +6,6 @@ import numpy as np
 
 from ibex.learning.network import INPUT_STEPS, WEIGHT_STEPS, Network, Ranker, chances, hopeful
 
-_CHOICES_A_STEP = 64
 _EFFORT = 6
 _SCREEN_UNITS = 16
 _LEAST_SPREAD = 0.25 * INPUT_STEPS  # Keeps a rare feature from being magnified.
@@ -29,16 +28,17 @@ class Descent(NamedTuple):
     dropout: np.ndarray  # For each feature, so that no name rests on one.
     rate: float = 0.006
     decay: float = 0.3
+    batch: int = 64  # Choices a step.
 
 
 def fit_ranker(choices: Choices, how: Descent) -> Ranker:
     """The mean of several small networks is itself a network, and errs less than a large one."""
-    screen = _fit_member(choices, how._replace(units=_SCREEN_UNITS, steps=how.steps // 3), 0)
+    screen = fit_network(choices, how._replace(units=_SCREEN_UNITS, steps=how.steps // 3), 0)
     kept = hopeful(_scores(screen, choices), choices.choice) | (choices.merit > 0)
     choices = Choices(*(column[kept] for column in choices))
     members, total, weight = [], np.zeros(len(choices.choice)), choices.weight
     for seed in range(how.members):
-        member = _fit_member(choices._replace(weight=weight), how, seed)
+        member = fit_network(choices._replace(weight=weight), how, seed)
         members.append(vars(member))
         total += _scores(member, choices)
         weight = choices.weight * (
@@ -64,14 +64,14 @@ def _chance_of_a_miss(scores: np.ndarray, choices: Choices) -> np.ndarray:
     ]
 
 
-def _fit_member(choices: Choices, how: Descent, seed: int) -> Network:
+def fit_network(choices: Choices, how: Descent, seed: int) -> Network:
     chance = np.random.default_rng(seed)
     typical = np.rint(choices.inputs[::5].mean(axis=0)).astype(np.float32)
     spread = np.maximum(choices.inputs[::5].std(axis=0), _LEAST_SPREAD).astype(np.float32)
     choice = np.unique(choices.choice, return_inverse=True)[1]
     starts = np.searchsorted(choice, np.arange(choice[-1] + 2))
     shares = choices.weight[starts[:-1]].astype(np.float64)
-    drawn = chance.choice(len(shares), (how.steps, _CHOICES_A_STEP), p=shares / shares.sum())
+    drawn = chance.choice(len(shares), (how.steps, how.batch), p=shares / shares.sum())
 
     weights = chance.normal(0, 0.5 / len(typical) ** 0.5, (len(typical), how.units)).astype(np.float32)
     biases, outputs = np.zeros(how.units, np.float32), chance.normal(0, 0.1, how.units).astype(np.float32)

@@ -23,6 +23,10 @@ _FEW_ROWS = 12
 PARTS = {"features": np.intp, "thresholds": np.float32, "left_leaves": np.uint16, "values": np.float32}
 
 
+def chance_of(log_odds: NDArray) -> Floats:
+    return 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
+
+
 @dataclass(frozen=True)
 class Forest:
     features: Ints  # [split, tree], as are the next two.
@@ -82,7 +86,7 @@ class Forest:
 
     def chances(self, table: Floats) -> Floats:
         """The probability for each column of a [feature, case] table."""
-        return 1 / (1 + np.exp(np.minimum(-self.scores(table), 30)))
+        return chance_of(self.scores(table))
 
     def scores(self, table: Floats) -> Floats:
         if self._features_needed > len(table):

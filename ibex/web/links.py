@@ -45,12 +45,13 @@ class Link(NamedTuple):
     nofollow: bool = False
 
 
-def absolute_url(address: str, base: str | None = None) -> str | None:
+def absolute_url(address: str, base: str | None = None, keep_fragment: bool = False) -> str | None:
     """Resolve as a browser does, and drop the fragment and any login. None unless it is an HTTP(S) URL."""
     try:
-        url = join_url(base or address, address).partition("#")[0]
+        url = join_url(base or address, address)
     except ValueError:
         return None
+    url = url if keep_fragment else url.partition("#")[0]
     if not url.startswith(("http://", "https://")) or len(url) > MAX_URL_LENGTH:
         return None
     return _LOGIN.sub(r"\1", url) if "@" in url else url

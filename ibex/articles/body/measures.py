@@ -3,20 +3,25 @@
 import struct
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import repeat
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.layout import Layout
 from ibex.learning.forest import Ints
+from ibex.web.model import Element
+
+Value = TypeVar("Value")
 
 _KINDS = OTHER, WIDE, CAPITAL, DIGIT, STOP, COMMA, ELLIPSIS = range(7)
 _PUNCTUATION = {STOP: ".!?。！？।॥؟۔։።។။．", COMMA: ",;，、；،؛", ELLIPSIS: "…→"}
 _LEVELS = 4
 _TAG_KINDS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "p": 5, "li": 6, "dd": 6, "dt": 6}
 _TAG_KINDS |= {"td": 7, "th": 7, "pre": 8, "blockquote": 8}
+TAG_KINDS = max(_TAG_KINDS.values()) + 1
 
 
 @cache
@@ -44,12 +49,15 @@ class Measures:
     """Arrays with one entry a block, unless named `box_` or `span`. The layout has at least one block."""
 
     def __init__(self, layout: Layout) -> None:
-        self.texts, box, linked, bold, self.inline_hints = zip(*layout.blocks, strict=True)
-        parents, self.box_tags, self.box_hints, firsts, self.box_classes = zip(*layout.boxes, strict=True)
+        self.layout = layout
+        self.texts, box, linked, bold, self.inline_hints, firsts, lasts = zip(*layout.blocks, strict=True)
+        parents, self.box_tags, self.box_hints, self.box_classes = zip(*layout.boxes, strict=True)
         self.count = len(self.texts)
         self.place = np.arange(self.count)
-        self.box = _array(box)
-        self.box_parent, self.box_first, self.box_end = _array(parents), _array(firsts), _array(layout.ends)
+        self.box, self.box_parent, self._last_parts = _array(box), _array(parents), _array(lasts)
+        self._first_parts = _array(firsts)
+        self.box_first, self.box_end = self.blocks_of(layout.elements)
+        self.box_first[0], self.box_end[0] = 0, self.count
         self.box_masks, self.inline_masks = _masks(self.box_hints), _masks(self.inline_hints)
         self.box_kind = _array(list(map(_TAG_KINDS.get, self.box_tags, repeat(0))))
         self.kind = self.box_kind[self.box]
@@ -74,6 +82,25 @@ class Measures:
         # A Chinese, Japanese or Korean character says about as much as three Latin ones.
         self.size = length + 2.0 * self.kind_counts[WIDE]
         self.linked, self.bold = np.minimum(_array(linked + bold).reshape(2, -1) / length, 1)
+
+    @cached_property
+    def marks(self) -> list[tuple[Element, int, int]]:
+        """Elements that may hold a name, a date or a tag: each with its hints and the block where it starts."""
+        return self._placed(self.layout.marks)
+
+    @cached_property
+    def links(self) -> list[tuple[Element, str, int]]:
+        """Each with its address and its block."""
+        return self._placed(self.layout.links)
+
+    def blocks_of(self, elements: Sequence[Element]) -> tuple[Ints, Ints]:
+        """For each, the first block that it touches, and one past the last."""
+        starts, ends = _array([each.start for each in elements]), _array([each.end for each in elements])
+        return self._last_parts.searchsorted(starts), self._first_parts.searchsorted(ends)
+
+    def _placed(self, pairs: list[tuple[Element, Value]]) -> list[tuple[Element, Value, int]]:
+        blocks = self._last_parts.searchsorted(_array([element.start for element, _ in pairs])).tolist()
+        return [(*pair, block) for pair, block in zip(pairs, blocks, strict=True)]
 
     def in_boxes(self, running_totals: NDArray[np.float64]) -> NDArray[np.float64]:
         return running_totals[self.box_end] - running_totals[self.box_first]

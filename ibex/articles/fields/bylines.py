@@ -7,8 +7,9 @@ from itertools import pairwise
 from ibex.articles.fields.names import MAX_BYLINE, labelled
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
-from ibex.web import Element, squeeze, text_of
+from ibex.web import squeeze
 from ibex.web.dates import MAY_HOLD_DAY, days_in
+from ibex.web.model import Blocks, Element
 
 Byline = tuple[str, list[str], int | None]
 
@@ -56,31 +57,32 @@ def marked_bylines(page: Located) -> Iterator[Byline]:
     """Elements that call themselves an author's, and links to profiles."""
     reading, margins = page.reading, page.margins
     marks: dict[Element, tuple[list[str], int]] = {}
-    for element, hints, block in reading.layout.marks:
+    for element, hints, block in reading.measures.marks:
         if hints & (_AUTHOR | _BYLINE | _NAME) and not hints & _COMMENT:
             signs = [sign for sign in ("author", "byline", "name") if hints & HINT[sign]]
             if signs != ["name"] or block in margins or reading.is_within(block, "author"):
                 marks[element] = signs, block
-    for address, element, block in reading.layout.links:
+    for element, address, block in reading.measures.links:
         if _PROFILE.search(address):
             marks.setdefault(element, ([], block))[0].append("profile")
     nearest_first = sorted(marks.items(), key=lambda mark: (mark[1][1] not in margins, mark[1][1]))
     for element, (signs, block) in nearest_first[:_MAX_MARKS]:
-        if (block in margins or not reading.is_within(block, "comment")) and (text := _line_of(element)):
+        is_own = block in margins or not reading.is_within(block, "comment")
+        if is_own and (text := _line_of(reading.document.blocks, element)):
             yield text, signs, block
 
 
-def _line_of(element: Element) -> str:
+def _line_of(blocks: Blocks, element: Element) -> str:
     """Its text, with a bar where two elements meet: a style sheet parts a name from what follows it."""
     pieces: list[str] = []
-    for piece in element.itertext() if len(element) else [element.text or ""]:
+    for piece in blocks.parts[element.start : min(element.end, element.start + 10 * _MAX_PIECES)]:
         if len(piece) > 2 * MAX_BYLINE or len(pieces) > _MAX_PIECES:
             return ""
-        if piece := squeeze(str(piece)):
+        if piece := squeeze(piece):
             pieces.append(piece)
     if len(pieces) < 2:
         return "".join(pieces)
-    text = text_of(element)
+    text = blocks.text_of(element, 10 * _MAX_PIECES)
     for piece, following in pairwise(pieces):
         if piece[-1].isalpha() and following[0].isupper():
             ends_name = " " in piece and not piece.rpartition(" ")[2].islower()

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ibex.articles.reading import Located
-from ibex.web import text_of
 
 _META = ("article:tag", "keywords", "news_keywords", "citation_keywords", "dc.subject", "parsely-tags")
 _SEPARATOR = re.compile(r"[,;|，、；،]")
@@ -35,11 +34,11 @@ def _shown(page: Located) -> Iterator[str]:
     """Tag links beside the article. Those of a tag cloud or a teaser are not its own."""
     reading, (first, last) = page.reading, page.span
     above, below = range(page.top - 4, first + 1), range(last, min(last + _NEAR + 1, len(page.chances)))
-    for address, element, block in reading.layout.links:
+    for element, address, block in reading.measures.links:
         if (block in above or block in below) and (
             _TAG_ADDRESS.search(address) or element.get("rel") == "tag"
         ):
             in_sentence = reading.measures.linked[block] < 0.3 and page.chances[block] > 0.5
             elsewhere = any(reading.is_within(block, hint) for hint in ("side", "<aside>", "related", "menu"))
-            if not in_sentence and not elsewhere and "cloud" not in element.get("class", ""):
-                yield text_of(element)
+            if not in_sentence and not elsewhere and "cloud" not in element.get("class"):
+                yield reading.document.blocks.text_of(element)

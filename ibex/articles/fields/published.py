@@ -87,9 +87,9 @@ def _candidates(page: Located) -> Candidates:
     if not any(each.has(PUBLISHED_SIGNS) for each in found):
         day = day_of(page.reading.in_source(b"ublish", _AFTER_PUBLISH)) or ""
         found.add(day, day, ["script"])
-    for element, hints, block in page.reading.layout.marks:
+    for element, hints, block in page.reading.measures.marks:
         if hints & _DATED:
-            value = element.get("datetime") or element.get("content") or element.get("title") or ""
+            value = element.get("datetime") or element.get("content") or element.get("title")
             if value and (marked := day_of(value.strip(), month_first)):
                 found.add(marked, marked, ["attribute", *_marked(hints)], block)
     _add_shown(found, month_first)
@@ -198,7 +198,7 @@ def _declared(page: Located) -> Iterator[tuple[str, str]]:
         yield value, "item updated"
     for name, values in declared.meta.items():
         if meta_sign := _sign_of_meta(name):
-            yield values[0], meta_sign
+            yield values[0].strip(), meta_sign
     if day := day_in_address(declared.url) or day_in_address(next(declared.in_meta("og:url"), "")):
         yield day, "address"
 
@@ -234,7 +234,7 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
             # Calendar leaves put the day, the month and the year in boxes of their own.
             text, signs = " ".join(texts[max(place - 2, 0) : place + 1]), ["joined"]
             days = list(days_in(text, month_first))
-        _, box, _, _, hints = layout.blocks[place]
+        _, box, _, _, hints, _, _ = layout.blocks[place]
         if len(days) == 1:
             signs += _marked(hints | page.reading.measures.box_hints[box]) + ["alone"] * (len(text) < 32)
         start = 0

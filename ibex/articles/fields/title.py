@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 
 from ibex.articles.declared import Declared
-from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Ranked
+from ibex.articles.fields.candidates import Candidate, Candidates, Choices
 from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
+from ibex.learning.forest import Forest
 from ibex.web import letters
 from ibex.web.titles import TITLE_SEPARATOR, without_site_name
 
@@ -19,7 +20,13 @@ _WORD = re.compile(r"\w+")
 _MAX_LENGTH = 300
 
 
-def agreed_title(page: Located) -> str | None:
+def title_of(page: Located, model: Forest) -> str | None:
+    if agreed := _agreed_title(page):
+        return agreed
+    return next((candidate.value for _, candidate in title_choices(page).ranked(model)), None)
+
+
+def _agreed_title(page: Located) -> str | None:
     """A headline that the markup repeats needs no model. That settles most pages."""
     reading, declared = page.reading, page.reading.declared
     if reading.headline is None or reading.measures.kind[reading.headline] != 1:
@@ -82,18 +89,16 @@ def title_choices(page: Located) -> Choices:
     return found.choices(describe)
 
 
-def pick_title(ranked: Ranked) -> str | None:
-    return ranked[0][1].value if ranked else None
-
-
 def _shown(page: Located) -> Iterator[tuple[str, list[str], int]]:
     """Every h1, and whatever looks like a heading at the article's start."""
     measures, headline, first = page.reading.measures, page.reading.headline, page.span[0]
     starts = measures.box_first
     near = (starts >= first - 12) & (starts <= first + 1) | (starts == headline)
-    for box in np.flatnonzero((near | (measures.box_kind == 1)) & (measures.span <= 3)).tolist():
-        _, tag, hints, start, _ = page.reading.layout.boxes[box]
-        lines = measures.texts[start : page.reading.layout.ends[box]]
+    for box in np.flatnonzero(
+        (near | (measures.box_kind == 1)) & (measures.span <= 3) & (measures.span > 0)
+    ).tolist():
+        (_, tag, hints, _), start = page.reading.layout.boxes[box], int(starts[box])
+        lines = measures.texts[start : measures.box_end[box]]
         if tag in ("h1", "h2", "h3", "h4"):
             sign = tag if tag < "h3" else "heading"
         elif len(lines) == 1 and (hints | measures.inline_hints[start]) & HINT["title"]:

@@ -2,8 +2,8 @@
 
 import re
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,32 +19,48 @@ from ibex.articles.training.variants import variants
 from ibex.learning.forest import Floats
 from ibex.web import letters
 
-_LIGHTEST = 0.012  # Lighter blocks are sampled, and weigh this much: most blocks are plain menu entries.
+_LEAST_SHOWN = 0.55
 _VARIANT_WEIGHT = 0.3
 _WORD = re.compile(r"\w+")
 
 
-@dataclass(frozen=True)
-class Cases:
-    table: Floats  # [feature, case]
+class Cases(NamedTuple):
+    table: NDArray  # [feature, case]
     labels: NDArray
     weights: NDArray
 
 
-def body_cases(example: Example, reading: Reading) -> Iterator[Cases]:
-    random = np.random.default_rng(zlib.crc32(example.page.url.encode(errors="replace")))
+def joined(cases: Sequence[Cases]) -> Cases:
+    table, labels, weights = map(np.hstack, zip(*cases, strict=True))
+    return Cases(table, labels, weights / weights.mean())
+
+
+def block_labels(example: Example, reading: Reading) -> Floats | None:
+    """None if the content has no label, or the page does not show the labelled text."""
     measures = reading.measures
     if not example.content:
-        labels = from_snippets(measures.texts, example.keep, example.drop)
-        yield _sampled(reading.evidence, labels, np.minimum(measures.size + 30, 300) / 2000, random)
-        return
+        return (
+            from_snippets(measures.texts, example.keep, example.drop)
+            if example.keep or example.drop
+            else None
+        )
     labels = from_content(measures.texts, example.content)
-    if measures.size[labels > 0.5].sum() < 0.6 * len(example.content):
-        return  # The page does not show the labelled text.
+    if measures.size[labels > 0.5].sum() < _LEAST_SHOWN * len(example.content):
+        return None
     _mend(reading, labels)
-    yield _sampled(reading.evidence, labels, _weights(reading.evidence, labels), random)
+    return labels
+
+
+def body_cases(example: Example, reading: Reading, labels: Floats) -> Iterator[Cases]:
+    random = np.random.default_rng(zlib.crc32(example.page.url.encode(errors="replace")))
+    if not example.content:
+        yield sampled(
+            reading.evidence.table, labels, np.minimum(reading.measures.size + 30, 300) / 2000, random
+        )
+        return
+    yield sampled(reading.evidence.table, labels, _weights(reading.evidence, labels), random)
     for evidence, kept in variants(reading, labels, random):
-        yield _sampled(evidence, kept, _VARIANT_WEIGHT * _weights(evidence, kept), random)
+        yield sampled(evidence.table, kept, _VARIANT_WEIGHT * _weights(evidence, kept), random)
 
 
 def _mend(reading: Reading, labels: Floats) -> None:
@@ -68,9 +84,12 @@ def _weights(evidence: Evidence, labels: Floats) -> NDArray:
     return weights
 
 
-def _sampled(evidence: Evidence, labels: Floats, weights: NDArray, random: np.random.Generator) -> Cases:
-    taken = (labels != UNKNOWN) & (random.random(len(labels)) < weights / _LIGHTEST)
-    return Cases(evidence.table[:, taken], labels[taken], np.maximum(weights[taken], _LIGHTEST))
+def sampled(
+    table: NDArray, labels: Floats, weights: NDArray, random: np.random.Generator, lightest: float = 0.012
+) -> Cases:
+    """Blocks under the `lightest` weight are sampled, and get that weight: most are plain menu entries."""
+    taken = (labels != UNKNOWN) & (random.random(len(labels)) < weights / lightest)
+    return Cases(table[:, taken], labels[taken], np.maximum(weights[taken], lightest))
 
 
 def field_cases(name: str, example: Example, choices: Choices) -> Iterator[Cases]:

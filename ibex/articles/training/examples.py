@@ -9,11 +9,12 @@ from typing import Any
 import orjson
 
 from ibex.archive import ReadLog, list_shards, read_pages
+from ibex.articles.page_types import PAGE_TYPES
 from ibex.errors import UsageError
 from ibex.userfiles import read_lines
 from ibex.web import Page
 
-_TEXTS, _LISTS = ("url", "content", "title", "date"), ("authors", "keep", "drop")
+_TEXTS, _LISTS = ("url", "content", "title", "date", "page_type"), ("authors", "keep", "drop")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Example:
     authors: list[str] | None = None
     keep: list[str] = field(default_factory=list)  # Snippets of the body, in place of `content`,
     drop: list[str] = field(default_factory=list)  # and of the rest of the page.
+    page_type: str | None = None
 
 
 def read_examples(folder: Path) -> list[Example]:
@@ -73,6 +75,8 @@ def _label(line: str, path: Path) -> dict[str, Any]:
             raise UsageError(f'{where}: "{name}" must be text')
         if name in _LISTS and not (isinstance(value, list) and all(isinstance(each, str) for each in value)):
             raise UsageError(f'{where}: "{name}" must be a list of texts')
+    if label.get("page_type", "other") not in PAGE_TYPES:
+        raise UsageError(f'{where}: "page_type" must be one of {", ".join(PAGE_TYPES)}')
     if "date" in label and not re.fullmatch(r"\d{4}-\d\d-\d\d", label["date"][:10]):
         raise UsageError(f'{where}: "date" must be written as 2024-05-31')
     return label | {"date": label["date"][:10]} if "date" in label else label

@@ -1,14 +1,14 @@
 """Harder versions of a labelled page, for the kinds of page that labelled sets hold too few of."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ibex.articles.body.features import Evidence
 from ibex.articles.body.measures import Measures
 from ibex.articles.hints import TAG_HINTS
-from ibex.articles.layout import Layout
 from ibex.articles.reading import Reading
 from ibex.learning.forest import Floats
 
@@ -24,18 +24,7 @@ def variants(
         return
     kept = np.ones(len(labels), bool)
     kept[cut[0] : cut[-1] + 1] = False
-    layout = _only(reading.layout, kept)
+    layout = replace(reading.layout, blocks=list(compress(reading.layout.blocks, kept)))
     if random.random() < 0.3:
-        layout.boxes = [
-            (parent, tag, TAG_HINTS.get(tag, 0), first, "") for parent, tag, _, first, _ in layout.boxes
-        ]
+        layout.boxes = [(parent, tag, TAG_HINTS.get(tag, 0), "") for parent, tag, _, _ in layout.boxes]
     yield Evidence(Measures(layout), reading.headline), labels[kept]
-
-
-def _only(layout: Layout, kept: NDArray[np.bool_]) -> Layout:
-    moved = [0, *kept.cumsum().tolist()]
-    return Layout(
-        [block for block, keep in zip(layout.blocks, kept, strict=True) if keep],
-        [(parent, tag, hints, moved[first], classes) for parent, tag, hints, first, classes in layout.boxes],
-        [moved[end] for end in layout.ends],
-    )

@@ -11,7 +11,7 @@ from ibex.archive import Selection, list_shards
 from ibex.errors import UsageError
 from ibex.search.jsonlines import id_of, json_lines
 from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
-from ibex.search.text.languages import language_code, page_language
+from ibex.web.languages import language_code, page_language
 from ibex.web.links import normalize_url
 
 Links = list[tuple[str, str]]  # The key of the target, and the anchor text.

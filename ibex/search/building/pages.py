@@ -19,8 +19,8 @@ from ibex.engine import Job, RunOptions, Table
 from ibex.errors import PageRefused
 from ibex.search.building.documents import Links, key_of
 from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
-from ibex.search.text.languages import page_language
 from ibex.web import Page, parse_html, squeeze, text_of
+from ibex.web.languages import page_language
 from ibex.web.links import links_of
 
 if TYPE_CHECKING:

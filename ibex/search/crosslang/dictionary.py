@@ -13,11 +13,12 @@ import orjson
 
 from ibex.errors import UsageError
 from ibex.memo import Memo
-from ibex.search.text.languages import language_code, stop_word_test
+from ibex.search.text.languages import stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import term_of, words
 from ibex.userfiles import FilePath, read_lines, read_table
 from ibex.userfiles.tables import SEPARATORS, cells_of
+from ibex.web.languages import language_code
 
 FILE_START = "dictionary-"
 MOST_TRANSLATIONS = 12

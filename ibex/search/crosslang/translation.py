@@ -7,9 +7,9 @@ from typing import Any
 
 from ibex.search.crosslang import models
 from ibex.search.results import Hit, Results
-from ibex.search.text.languages import language_code
 from ibex.search.text.sentences import sentences
 from ibex.userfiles import FilePath
+from ibex.web.languages import language_code
 
 _MOST_TOKENS = 200
 _SENTENCES_AT_ONCE = 16

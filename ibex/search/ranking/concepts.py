@@ -17,9 +17,10 @@ from ibex.search.text.compounds import (
     sequence_of,
     written_out,
 )
-from ibex.search.text.languages import detect, stop_word_test
+from ibex.search.text.languages import stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import term_of, words
+from ibex.web.languages import detect
 
 MOST_CONCEPTS = 64
 _TELLING_WORDS = 4  # The detector is often sure of fewer, and wrong.

@@ -30,7 +30,7 @@ _KIND_OF_TAG = {
     **dict.fromkeys(("br", "hr"), _LINE_END),
     **dict.fromkeys(("a", "area"), _LINK),
     "img": _IMAGE,
-    "span": _SPAN,
+    **dict.fromkeys(("span", "small", "code", "math", "time", "video", "audio", "canvas"), _SPAN),
 }
 _STYLE_OF_TAG = {"a": LINK, "pre": PREFORMATTED}
 _STYLE_OF_TAG |= dict.fromkeys(("i", "em", "cite"), ITALIC) | dict.fromkeys(("b", "strong"), BOLD)
@@ -93,10 +93,13 @@ class Blocks:
         self.parts: list[str] = []
         self.owners: list[Element] = []  # Of each part.
         self.ends: list[int] = []  # Of each block: the part that is its BREAK.
-        self.elements: list[Element] = []  # Those with content, and links and images, in the page's order.
+        self.elements: list[
+            Element
+        ] = []  # Those with content, and links, images and times, in the page's order.
         self.links: list[Element] = []
         self.images: list[Element] = []
         self.headings: list[Element] = []
+        self.times: list[Element] = []
         self.data: dict[str, list[LexborNode]] = defaultdict(list)  # Scripts, meta tags and the like, by tag.
         self._menus: dict[Element, bool] = {}
         self._walk(root)
@@ -166,7 +169,7 @@ class Blocks:
                     owners.append(element)
             if kind <= _LINK:
                 child = node.first_child
-                if child is None and kind != _LINK:
+                if child is None and kind != _LINK and tag != "time":
                     node = node.next
                     continue
             elif kind == _IMAGE:
@@ -188,6 +191,8 @@ class Blocks:
                 (self.links if kind == _LINK else self.images).append(inner)
             elif kind == _HEADING:
                 self.headings.append(inner)
+            elif tag == "time":
+                self.times.append(inner)
             element, node = inner, child
 
     def _add_preformatted(self, text: str, owner: Element, in_block: bool) -> bool:

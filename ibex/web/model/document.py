@@ -19,6 +19,7 @@ from ibex.web.text import squeeze
 
 _SCOPES = (b"itemscope", b"itemScope", b"ITEMSCOPE", b"typeof=")
 _SCRIPT = re.compile(r"<script[^>]*+>(.*?)</script>", re.DOTALL)  # As lexbor writes one.
+_META_NAMES = ("name", "property", "itemprop", "http-equiv")
 _SELECTORS_AT_ONCE = 50
 
 
@@ -39,15 +40,13 @@ class Document:
 
     @cached_property
     def meta(self) -> list[tuple[str, str]]:
-        """The lower-case name and the content of each meta tag, in the page's order."""
+        """Each lower-case name of each meta tag, with its content, in the page's order."""
         tags = []
         for node in self._nodes("meta"):
             given = node.attributes
-            name = (
-                given.get("name") or given.get("property") or given.get("itemprop") or given.get("http-equiv")
-            )
-            if name and (content := given.get("content")):
-                tags.append((name.strip().lower(), content))
+            if content := given.get("content"):
+                names = [name.strip().lower() for key in _META_NAMES if (name := given.get(key))]
+                tags += [(name, content) for name in (names if len(names) == 1 else dict.fromkeys(names))]
         return tags
 
     @cached_property
@@ -60,18 +59,33 @@ class Document:
         for node in self._nodes("link"):
             if node.attrs.get("rel") == "canonical" and (address := node.attrs.get("href")):
                 return address
-        bases = (node.attrs.get("href") or "" for node in self._nodes("base"))
-        return self.first_meta.get("og:url") or next(bases, "")
+        return self.first_meta.get("og:url") or self.base_address
 
     @cached_property
-    def items(self) -> list[Item]:
-        """What JSON-LD, microdata, RDFa and citation tags state, or all that a data document holds."""
+    def base_address(self) -> str:
+        """What its links are relative to, if it says so. It may be relative itself."""
+        return next((address for node in self._nodes("base") if (address := node.attrs.get("href"))), "")
+
+    @cached_property
+    def declared_language(self) -> str:
+        """In lower case, as in "en-gb". Templates often declare one that the text is not in."""
+        declared = self._root.attrs.get("lang") or self.first_meta.get("og:locale", "")
+        return declared.strip().lower().replace("_", "-")
+
+    @cached_property
+    def linked_data(self) -> list[Item]:
+        """The items of JSON-LD alone, which cost far less to read than all."""
         linked: list[Item] = []
         for node in self._nodes("script"):
             if _is_json_ld(node):
                 code = node.text()
                 linked += items_in(parse_json(code) or read_script(code), "json-ld")
-        items = resolve_references(linked)
+        return resolve_references(linked)
+
+    @cached_property
+    def items(self) -> list[Item]:
+        """What JSON-LD, microdata, RDFa and citation tags state, or all that a data document holds."""
+        items = self.linked_data.copy()
         if any(contains(self.source, word) for word in _SCOPES):
             items += items_in(read_microdata(self._root), "microdata")
         items += [_cited(content) for name, content in self.meta if name == "citation_reference"]

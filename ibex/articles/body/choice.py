@@ -1,0 +1,60 @@
+"""Which blocks are the content, given the chance of each."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ibex.articles.hints import HINT_NAMES
+from ibex.articles.reading import Located
+from ibex.learning.forest import Floats
+
+KEEP_FROM = 0.3  # Below a half: a lost paragraph is worse than a stray one.
+_HOPELESS, _SURE = 0.05, 0.75
+_LEAST_SIZE = 35  # Characters. Less is the notice of a page that a script fills.
+_INVISIBLE = HINT_NAMES.index("invisible")
+_CONSENT = HINT_NAMES.index("consent")
+_MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
+_OPENING = 60
+
+
+def article_blocks(page: Located) -> list[int]:
+    """The likely blocks, each once. A page with none keeps its likeliest."""
+    size, chances = page.reading.measures.size, _without_notices(page)
+    is_likely = chances >= min(max(chances.max() / 2, _HOPELESS), KEEP_FROM)
+    # Text that the markup hides goes, unless it is most of the article, which a script would then reveal.
+    is_hidden = is_likely & (page.reading.evidence.hints[_INVISIBLE] >= 0)
+    if size[is_hidden].sum() < size[is_likely].sum() / 2:
+        is_likely &= ~is_hidden
+    return _each_once(page, is_likely)
+
+
+def other_blocks(page: Located) -> list[int]:
+    """The likeliest blocks, as many as give the best balance of precision and recall to be expected."""
+    size, chances = page.reading.measures.size, _without_notices(page)
+    order = np.argsort(-chances)
+    found, taken = (chances * size)[order].cumsum(), size[order].cumsum()
+    if found[-1] < _LEAST_SIZE and chances.max() < _SURE:
+        return []
+    return _each_once(page, chances >= chances[order[(found / (taken + found[-1])).argmax()]])
+
+
+def _without_notices(page: Located) -> Floats:
+    """On a page with little else, the cookie notice is what looks most like content."""
+    evidence = page.reading.evidence
+    notice = evidence.hints[_CONSENT] >= 0
+    is_short = page.reading.measures.size[notice].sum() < _MAX_NOTICE
+    return page.chances * ~(notice & evidence.foreign) if is_short else page.chances
+
+
+def _each_once(page: Located, is_chosen: NDArray[np.bool_]) -> list[int]:
+    """Pages repeat their text in another box, for small screens or for machines. A refrain stays."""
+    measures, chosen = page.reading.measures, is_chosen.nonzero()[0]
+    seen: dict[str, tuple[int, str]] = {}
+    kept = []
+    for place, group in zip(chosen.tolist(), measures.groups[0][chosen].tolist(), strict=True):
+        text = measures.texts[place]
+        if len(text) > _OPENING and measures.box_tags[measures.box[place]] not in ("pre", "td", "th"):
+            first_group, first_text = seen.setdefault(text[:_OPENING], (group, text))
+            if first_group != group and text.startswith(first_text):
+                continue
+        kept.append(place)
+    return kept

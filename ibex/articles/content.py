@@ -1,0 +1,62 @@
+"""A page's type and its main content."""
+
+from numpy.typing import NDArray
+
+from ibex.articles.body.choice import article_blocks, other_blocks
+from ibex.articles.body.markdown import as_markdown
+from ibex.articles.body.measures import Measures
+from ibex.articles.body.other_pages import table_of
+from ibex.articles.body.passages import passages_of
+from ibex.articles.body.text import as_text
+from ibex.articles.body.wording import Wording
+from ibex.articles.layout import lay_out
+from ibex.articles.models import Models
+from ibex.articles.page_types import page_type_of, profile_of
+from ibex.articles.reading import Located, Reading
+from ibex.web.links import absolute_url
+from ibex.web.model import Document
+from ibex.web.model.embedded import embedded_html
+
+# The chance of being an article, between which both models have a say.
+NO_ARTICLE, SURE_ARTICLE = 0.3, 0.8
+_STUB = 600  # Characters.
+
+
+class Content:
+    def __init__(self, reading: Reading, models: Models) -> None:
+        types = models.page_types.chances(profile_of(reading))
+        self.article_chance = float(types[0])
+        self.located, blocks = _locate(reading, models, types)
+        self.page_type = page_type_of(reading, types, blocks)
+        self._measures = reading.measures
+        if (size := reading.measures.size[blocks].sum()) < _STUB and (
+            html := embedded_html(reading.document)
+        ):
+            embedded = Measures(lay_out(Document(html.encode(errors="replace"))))
+            if embedded.size.sum() > max(3 * size, _STUB / 2):
+                self._measures, blocks = embedded, list(range(embedded.count))
+                if self.page_type in ("other", "error", "service") or reading.declared.articles:
+                    self.page_type, self.article_chance = "article", 1
+        self._passages = passages_of(self._measures, blocks)
+
+    def text(self) -> str:
+        return as_text(self._measures, self._passages)
+
+    def markdown(self) -> str:
+        reading = self.located.reading
+        url = reading.declared.url
+        return as_markdown(
+            self._measures, self._passages, absolute_url(reading.document.base_address, url) or url
+        )
+
+
+def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, list[int]]:
+    other, table = models.other_pages, reading.evidence.table
+    if other is None or types[0] >= SURE_ARTICLE:
+        located = Located(reading, models.body.chances(table))
+        return located, article_blocks(located)
+    chances = other.chances(table_of(table, Wording(reading), other.words, types))
+    if (share := (types[0] - NO_ARTICLE) / (SURE_ARTICLE - NO_ARTICLE)) > 0:
+        chances = (1 - share) * chances + share * models.body.chances(table)
+    located = Located(reading, chances)
+    return located, article_blocks(located) if share > 0.5 else other_blocks(located)

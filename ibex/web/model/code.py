@@ -1,0 +1,83 @@
+"""A listing of code with its lines and its indentation, and without line numbers."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from ibex.web.model.blocks import Element
+from ibex.web.text import BLOCK_TAGS, HIDDEN_TAGS
+
+_UNREAD = HIDDEN_TAGS | {"button"}
+_NUMBERS_LINES = re.compile(r"line|\bln|gutter|select|aria-hidden")
+_LANGUAGE = re.compile(r"\b(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?)([a-z][\w+#]{0,19})")
+
+
+def code_of(listing: Element) -> str:
+    """Empty for the column of numbers that a table sets beside a listing."""
+    lines, numbers = [""], dict[int, str]()
+    for text, node in _pieces(listing.node):
+        if text is None:  # Highlighters give each line a box.
+            lines += [""] * bool(lines[-1])
+            continue
+        if (
+            not lines[-1]
+            and text.strip().isdecimal()
+            and node
+            and _NUMBERS_LINES.search(str(node.attributes))
+        ):
+            numbers[len(lines) - 1] = text
+        first, *others = text.split("\n")
+        lines[-1] += first
+        lines += others
+    filled = [place for place, line in enumerate(lines) if line.strip()]
+    if numbers.keys() >= set(filled) and _count_up(list(numbers.values())):
+        lines = [line.removeprefix(numbers.get(place, "")) for place, line in enumerate(lines)]
+    elif _count_up([lines[place] for place in filled]) and _has_cell_after(listing):
+        return ""
+    return "\n".join(lines).replace("\xa0", " ").strip("\n").rstrip()
+
+
+def language_of(listing: Element) -> str:
+    """As the classes of highlighters name it."""
+    inner = listing.node.css_first("code")
+    names = [
+        (inner and inner.attrs.get("class")) or "",
+        *(e.get("class") for e in islice(listing.lineage(), 3)),
+    ]
+    match = _LANGUAGE.search(" ".join(names))
+    return match[1] if match and match[1] not in ("default", "none") else ""
+
+
+def _pieces(root: LexborNode) -> Iterator[tuple[str | None, LexborNode | None]]:
+    """Each text with its element. No text stands for the edge of a box."""
+    opened, node = [root], root.first_child
+    while opened:
+        if node is None:
+            closed = opened.pop()
+            if closed.tag in BLOCK_TAGS and closed.tag not in ("td", "th"):
+                yield None, None
+            node = closed.next
+        elif node.is_text_node:
+            yield node.text_content or "", opened[-1]
+            node = node.next
+        elif (tag := node.tag) == "br" or tag in _UNREAD:
+            yield "\n" * (tag == "br"), None
+            node = node.next
+        else:
+            if tag in BLOCK_TAGS and tag not in ("td", "th"):
+                yield None, None
+            opened.append(node)
+            node = node.first_child
+
+
+def _count_up(texts: list[str]) -> bool:
+    numbers = [int(text) for text in map(str.strip, texts) if text.isdecimal() and len(text) < 8]
+    return bool(numbers) and numbers == list(range(numbers[0], numbers[0] + len(texts)))
+
+
+def _has_cell_after(listing: Element) -> bool:
+    cell = next((each for each in islice(listing.lineage(), 4) if each.tag == "td"), None)
+    row = cell and cell.parent
+    return bool(cell and row and row.end > cell.end and len(row.node.css("pre")) == 2)

@@ -1,0 +1,87 @@
+"""The text that a page holds only as data, for a script to put in place."""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ibex.web.model.document import Document
+from ibex.web.model.items import Item, items_in
+from ibex.web.model.scripts import read_script
+from ibex.web.text import letters, without_tags
+
+_TITLE_KEYS = ("title", "headline", "name")
+_DATA_ATTRIBUTE = re.compile(rb"""\s(data-[\w-]++)=["']\s*+[{\[]""")
+_HOLDS_DATA = re.compile(r'\s*+[{\[]\s*+["{]')
+_SENTENCE = re.compile(r"[^\W\d_]{2}[.!?。！？।](?:\s|$)|[。！？]")
+_ASIDE = re.compile("(?i)review|comment|related|recommend|suggest")
+_CODE = re.compile(r"[{}]")
+_LEAST_DATA = 300  # Characters.
+_LEAST_PROSE = 80
+_SHORTEST_TITLE = 8  # Letters.
+_MOST_WRAPPINGS = 2  # JSON is often a string in other JSON.
+
+
+def embedded_html(document: Document) -> str:
+    """The largest body of prose in the data about the page's own subject: one text, or many under one key."""
+    titles = [letters(document.title), letters(document.first_meta.get("og:title", ""))]
+    titles += [
+        letters(document.blocks.text_of(each)) for each in document.blocks.headings if each.tag == "h1"
+    ][:1]
+    texts: dict[tuple[Item | None, str], dict[str, None]] = defaultdict(dict)
+    subjects: dict[Item, Item | None] = {}
+    for item in _items(document):
+        subject = subjects[item] = _subject(item, subjects, titles)
+        for key, value in item.fields.items():
+            if (
+                type(value) is str
+                and (" " in value or not value.isascii())
+                and (subject or key == "articleBody")
+            ):
+                texts[subject, key][value] = None
+    best = max(texts.values(), key=lambda values: sum(map(_prose_size, values)), default={})
+    return "".join(map(_as_html, best)) if any(map(_prose_size, best)) else ""
+
+
+def _items(document: Document) -> Iterator[Item]:
+    yield from document.linked_data
+    names = {name.decode().lower() for name in _DATA_ATTRIBUTE.findall(document.source)}
+    values = [node.attrs.get(name) or "" for node in document.with_attributes(names) for name in names]
+    sources = [*document.scripts(), *values]
+    for _ in range(_MOST_WRAPPINGS):
+        holding = (code for code in sources if len(code) > _LEAST_DATA and _SENTENCE.search(code))
+        items = [item for code in holding for item in items_in(read_script(code), "script")]
+        yield from items
+        sources = [
+            value
+            for item in items
+            for value in item.fields.values()
+            if type(value) is str and _HOLDS_DATA.match(value)
+        ]
+
+
+def _subject(item: Item, subjects: dict[Item, Item | None], titles: list[str]) -> Item | None:
+    """The nearest item that bears the page's title. One with another title is a teaser, and so are its parts."""
+    if _ASIDE.search(item.key):
+        return None
+    for key in _TITLE_KEYS:
+        if key in item.fields and len(own := letters(item.text(key))) >= _SHORTEST_TITLE:
+            if any(own in title and 3 * len(own) > len(title) for title in titles):
+                return item
+            if key != "name":  # A post bears its writer's name.
+                return None
+    return subjects.get(item.parent) if item.parent else None
+
+
+def _prose_size(text: str) -> int:
+    if len(text) < _LEAST_PROSE or _HOLDS_DATA.match(text):
+        return 0
+    plain = without_tags(text)
+    return len(plain) if _SENTENCE.search(plain) and 50 * len(_CODE.findall(plain)) < len(plain) else 0
+
+
+def _as_html(text: str) -> str:
+    if "</" in text:
+        return f"<div>{text}</div>"
+    lines = html.escape(html.unescape(text)).strip().splitlines()
+    return "<p>" + "".join(f"{line}<br>" if line.strip() else "<p>" for line in lines)
