@@ -18,6 +18,7 @@ from ibex.web.dates import MAY_HOLD_DAY, day_in_address, day_of, days_in
 
 PUBLISHED_SIGNS = ("item published", "page published", "meta published", "marked published", "said published")
 UPDATED_SIGNS = ("item updated", "meta updated", "marked updated", "said updated")
+_OF_A_POST = ("item published", "meta published", "meta", "script")
 _SIGNS = (
     *PUBLISHED_SIGNS,
     *UPDATED_SIGNS,
@@ -58,19 +59,20 @@ _MAX_FAR = 8
 _LEAST_CHANCE = 0.1
 
 
-def date_of(page: Located, model: Forest) -> tuple[str | None, bool]:
-    """The day, and whether the page gives it only as that of an update."""
+def date_of(page: Located, model: Forest, is_post: bool) -> tuple[str | None, bool]:
+    """The day, and whether the page gives it only as that of an update.
+
+    `is_post` says that the page is signed, or is an article beyond doubt.
+    """
     found = _candidates(page)
-    first = min(found, key=lambda day: day.value, default=None)
-    if (
-        first
-        and first.has(PUBLISHED_SIGNS[:3])
-        and all(_is_only_update(day) for day in found if day is not first)
-    ):
-        return (
-            first.value,
-            False,
-        )  # A declared day with no rival needs no model. That settles half of all pages.
+    # Content systems stamp every page with the days on which it was made and saved, which date no text.
+    signs = ("address", *_OF_A_POST) if is_post else ("address",)
+    if not any(day.blocks or day.has(signs) for day in found):
+        return None, False
+    first = min(found, key=lambda day: day.value)
+    # A declared day with no rival needs no model. That settles half of all pages.
+    if first.has(PUBLISHED_SIGNS[:3]) and all(_is_only_update(day) for day in found if day is not first):
+        return first.value, False
     return _pick(page, _choices(found).ranked(model))
 
 
