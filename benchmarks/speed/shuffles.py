@@ -21,7 +21,7 @@ from ibex.engine import Cluster, Parts, Table
 from ibex.engine.cluster import connect
 from ibex.engine.shuffle import wrapped
 from ibex.entities.elect import graph
-from ibex.entities.elect.shuffling import Join, Keep, _arrow, _unpacked, each, regrouped
+from ibex.engine.regrouping import Join, Keep, _arrow, _unpacked, each, regrouped
 from ibex.entities.harvesting import harvest_job
 from ibex.entities.schemas import CANDIDATE_ROWS
 

@@ -11,14 +11,12 @@ from ibex.articles.body.text import as_text
 from ibex.articles.body.wording import Wording
 from ibex.articles.layout import lay_out
 from ibex.articles.models import Models
-from ibex.articles.page_types import page_type_of, profile_of
+from ibex.articles.page_types import LEAST_ARTICLE_CHANCE, page_type_of, profile_of
 from ibex.articles.reading import Located, Reading
 from ibex.web.links import absolute_url
 from ibex.web.model import Document
 from ibex.web.model.embedded import embedded_html
 
-# The chance of being an article, between which both models have a say.
-NO_ARTICLE, SURE_ARTICLE = 0.3, 0.8
 _STUB = 600  # Characters.
 
 
@@ -52,11 +50,8 @@ class Content:
 
 def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, list[int]]:
     other, table = models.other_pages, reading.evidence.table
-    if other is None or types[0] >= SURE_ARTICLE:
+    if other is None or types[0] >= LEAST_ARTICLE_CHANCE:
         located = Located(reading, models.body.chances(table))
         return located, article_blocks(located)
-    chances = other.chances(table_of(table, Wording(reading), other.words, types))
-    if (share := (types[0] - NO_ARTICLE) / (SURE_ARTICLE - NO_ARTICLE)) > 0:
-        chances = (1 - share) * chances + share * models.body.chances(table)
-    located = Located(reading, chances)
-    return located, article_blocks(located) if share > 0.5 else other_blocks(located)
+    located = Located(reading, other.chances(table_of(table, Wording(reading), other.words, types)))
+    return located, other_blocks(located)

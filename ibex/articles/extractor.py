@@ -74,7 +74,9 @@ class Extractor:
         if page_type in _SIGNED_TYPES or (content.article_chance > _MAY_BE_ARTICLE and page_type != "error"):
             ranked = author_choices(located).ranked(self.models.authors)
             authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
-            date, is_update = date_of(located, self.models.date, bool(authors) or content.article_chance > _PLAIN_ARTICLE)
+            date, is_update = date_of(
+                located, self.models.date, bool(authors) or content.article_chance > _PLAIN_ARTICLE
+            )
         return {
             "url": located.reading.declared.url or None,
             "title": title and _tidy(title),

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Unpack
 import pyarrow as pa
 
 from ibex import engine
+from ibex.articles.duplicates import sketch_of, with_duplicates
 from ibex.articles.extractor import AUTHOR_THRESHOLD, Extractor
+from ibex.articles.page_types import PAGE_TYPES
 from ibex.engine import Job, RunKeywords, RunOptions, RunSummary, Table
 from ibex.userfiles import FilePath
 from ibex.web import Page
@@ -33,20 +35,25 @@ SCHEMA = pa.schema(
         "content": pa.string(),
         "is_article": pa.bool_(),
         "kind": pa.string(),
+        "page_type": pa.string(),
+        "language": pa.string(),
+        "captured": pa.string(),
+        "shard": pa.string(),
+        "offset": pa.int64(),
     }
 )
-_COLUMNS = SCHEMA.names
+_ROW_FORMAT = 2
 
 
 @dataclass(frozen=True)
 class ArticlesSummary(RunSummary):
     def __str__(self) -> str:
         count = Counter(self.counters)
+        others = (f"{name} {count[f'type_{name}']:,}" for name in PAGE_TYPES[1:] if count[f"type_{name}"])
         return (
             f"{super().__str__()}\n"
-            f"Articles: {count['kind_article']:,} ({count['with_authors']:,} with authors, "
-            f"{count['with_date']:,} with a date). Listings: {count['kind_listing']:,}. "
-            f"Error pages: {count['kind_error']:,}. Other pages: {count['kind_other']:,}."
+            f"Articles: {count['type_article']:,} ({count['with_authors']:,} with authors, "
+            f"{count['with_date']:,} with a date). Other pages: {', '.join(others) or 'none'}."
         )
 
 
@@ -56,29 +63,40 @@ def extract(
     out: FilePath,
     author_prob_threshold: float = AUTHOR_THRESHOLD,
     model: FilePath | None = None,
+    markdown: bool = False,
     **options: Unpack[RunKeywords],
 ) -> ArticlesSummary:
     """Write one row for each HTML page of the inputs to `out/articles`."""
-    extractor = Extractor(author_prob_threshold, model=model)
+    extractor = Extractor(author_prob_threshold, model=model, markdown=markdown)
     settings = {
         "author_prob_threshold": author_prob_threshold,
         "model": model and hashlib.sha256(Path(model).read_bytes()).hexdigest(),
+        "markdown": markdown,
     }
+    columns = SCHEMA.append(pa.field("markdown", pa.string())) if markdown else SCHEMA
     job = Job(
-        "articles", partial(_rows, extractor), {"articles": SCHEMA}, _tables, settings, kinds=("html", "pdf")
+        "articles",
+        partial(_rows, extractor, columns.names),
+        {"articles": columns.append(pa.field("sketch", pa.binary()))},
+        partial(_tables, columns.append(pa.field("duplicate_of", pa.string()))),
+        settings,
+        kinds=("html", "pdf"),
+        row_format=_ROW_FORMAT,
     )
     return ArticlesSummary(**vars(engine.map_shards(job, inputs, out, RunOptions.of(**options))))
 
 
-def _rows(extractor: Extractor, page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
-    article = extractor.extract_page(page)
-    counters[f"kind_{article['kind']}"] += 1
-    if article["is_article"]:
-        counters["with_authors"] += bool(article["authors"])
-        counters["with_date"] += bool(article["date"])
-    yield "articles", tuple(article[column] for column in _COLUMNS)
+def _rows(
+    extractor: Extractor, columns: list[str], page: Page, counters: Counter[str]
+) -> Iterator[tuple[str, tuple]]:
+    row = extractor.extract_page(page) | {"captured": page.date, "shard": page.shard, "offset": page.offset}
+    counters[f"type_{row['page_type']}"] += 1
+    if row["is_article"]:
+        counters["with_authors"] += bool(row["authors"])
+        counters["with_date"] += bool(row["date"])
+    yield "articles", (*map(row.get, columns), sketch_of(row["content"]))
 
 
-def _tables(parts: Parts) -> dict[str, Table]:
+def _tables(schema: pa.Schema, parts: Parts) -> dict[str, Table]:
     # In the crawl's order: sorting would send every text through a shuffle.
-    return {"articles": Table(parts.read("articles"), SCHEMA)}
+    return {"articles": Table(with_duplicates(parts, "articles"), schema)}

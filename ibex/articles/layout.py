@@ -50,6 +50,7 @@ class Layout:
     marks: list[tuple[Element, int]] = field(default_factory=list)  # What may hold a name, a date or a tag.
     links: list[tuple[Element, str]] = field(default_factory=list)  # With their addresses.
     names: list[tuple[Element, str]] = field(default_factory=list)  # Classes, IDs, roles and the like.
+    images: int = 0
     # For each element that is read: its box, and the hints of the inline elements that it is in.
     places: dict[Element | None, tuple[int, int]] = field(default_factory=lambda: {None: (0, 0)})
 
@@ -78,6 +79,7 @@ def _add_boxes(layout: Layout, document: Document) -> None:
         kind, hints = _TAGS.get(tag, _PLAIN)
         # Icons and spacers are many, and their names say nothing about any text.
         if kind == _UNREAD or (element.start == element.end and tag not in ("time", "html")):
+            layout.images += tag == "img"
             continue
         attributes = element.node.attributes
         if classes := attributes.get("class") or "":

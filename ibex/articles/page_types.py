@@ -12,9 +12,8 @@ from ibex.articles.reading import Reading
 from ibex.learning.bags import Bags, WordWeights, bags_of
 from ibex.learning.forest import Floats
 
-# The types that the model knows. "error" and "other" have no labelled pages, and are told by rule.
-LEARNT = ("article", "forum", "product", "collection", "listing", "documentation", "service")
-PAGE_TYPES = (*LEARNT, "error", "other")
+LEARNT = ("article", "forum", "product", "collection", "listing", "documentation", "service", "other")
+PAGE_TYPES = (*LEARNT, "error")  # Labelled sets have no error pages, so their words tell them.
 KIND_OF_TYPE = {"article": "article", "collection": "listing", "listing": "listing", "error": "error"}
 
 _ERROR = re.compile(
@@ -34,7 +33,8 @@ _ERROR = re.compile(
 _PRICE = re.compile("[$€£¥₹₽]")
 _LABEL, _PARAGRAPH = 40, 150  # Sizes are in Latin characters or their like.
 _SHORTEST_ARTICLE, _SHORTEST_PAGE, _LONGEST_ERROR = 50, 200, 500
-_MOST_TEXTS = 2000
+_MOST_TEXTS, _OPENING = 2000, 12  # Blocks.
+LEAST_ARTICLE_CHANCE = 0.5  # It is the commonest type, so it would win too many doubtful cases.
 
 
 class Fields(NamedTuple):
@@ -45,6 +45,7 @@ class Fields(NamedTuple):
     names: str  # Of classes and the like.
     title: str
     labels: str  # The short blocks: buttons, headings and captions.
+    opening: str  # Those below the headline, where a byline or a price stands.
 
 
 class Profile(NamedTuple):
@@ -74,10 +75,12 @@ def profile_of(reading: Reading) -> Profile:
     folders = [*host.split(".")[:-2], *(each for each in re.split("[/?]", path) if each.count("-") < 2)]
     markup = [*declared.types, *declared.meta, *declared.in_meta("og:type", "generator")]
     is_label = (page.size < _LABEL) & ~reading.evidence.foreign
-    labels = " ".join([page.texts[place] for place in is_label.nonzero()[0][:_MOST_TEXTS].tolist()])
+    places, top = is_label.nonzero()[0][:_MOST_TEXTS].tolist(), reading.headline or 0
+    labels = " ".join([page.texts[place] for place in places])
+    opening = " ".join([page.texts[place] for place in places if top < place <= top + _OPENING])
     names = " ".join({name for _, name in reading.layout.names})
     title = " ".join([declared.title, *declared.in_meta("description")])
-    fields = Fields(" ".join(folders), " ".join(markup), names, title, labels)
+    fields = Fields(" ".join(folders), " ".join(markup), names, title, labels, opening)
     return Profile(fields, _shape(reading, path.partition("?")[0].strip("/"), labels))
 
 
@@ -90,7 +93,7 @@ def _shape(reading: Reading, path: str, labels: str) -> Floats:
     linked = (page.linked > 0.8) & own
     counts = [
         *(1, page.count, total, evidence.total_prose, page.size.max(), headline, len(reading.declared.title)),
-        *(len(reading.document.blocks.images), len(reading.layout.links), len(_PRICE.findall(labels))),
+        *(reading.layout.images, np.count_nonzero(page.linked), len(_PRICE.findall(labels))),
         *(len(path), path.count("/"), path.rpartition("/")[2].count("-"), bool(reading.declared.url)),
         *map(np.count_nonzero, (is_long, linked & page.is_heading, linked & (page.size > _LABEL / 2))),
         np.count_nonzero(np.bincount(page.groups[0][is_long])),
@@ -110,7 +113,8 @@ def _shape(reading: Reading, path: str, labels: str) -> Floats:
 def page_type_of(reading: Reading, chances: NDArray, body: list[int]) -> str:
     """The likeliest type, unless the page has too little content to be of any."""
     declared, page = reading.declared, reading.measures
-    size, likeliest = (page.size * (1 - page.linked))[body].sum(), LEARNT[chances.argmax()]
+    size = (page.size * (1 - page.linked))[body].sum()
+    likeliest = LEARNT[0 if chances[0] >= LEAST_ARTICLE_CHANCE else 1 + chances[1:].argmax()]
     is_declared = len(declared.articles) == 1 or "article:published_time" in declared.meta
     # An error page may suggest other pages, but has no story of its own.
     if size < (_SHORTEST_PAGE if is_declared else _LONGEST_ERROR) or likeliest == "listing":

@@ -11,7 +11,7 @@ from ibex.articles.body.features import Evidence
 from ibex.articles.body.measures import Measures
 from ibex.articles.declared import Declared
 from ibex.articles.hints import HINT, HINT_NAMES
-from ibex.articles.layout import lay_out
+from ibex.articles.layout import Layout, lay_out
 from ibex.errors import PageRefused
 from ibex.learning.forest import Floats
 from ibex.web import Page, letters
@@ -31,8 +31,11 @@ class Reading:
         if len(self.document.blocks) > MAX_BLOCKS:
             raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
         self.declared = Declared(self.document, page.url)
-        self.layout = lay_out(self.document)
-        self.measures = Measures(self.layout)
+        self.take(lay_out(self.document))
+
+    def take(self, layout: Layout) -> None:
+        """Training gives a copy of a reading another layout."""
+        self.layout, self.measures = layout, Measures(layout)
         self.headline = self._find_headline()
         self.evidence = Evidence(self.measures, self.headline)
 

@@ -24,8 +24,9 @@ def article_text(article: dict[str, Any]) -> str:
         "Authors": "; ".join(article["authors"]),
         "Updated" if article["date_is_update"] else "Date": article["date"],
         "Keywords": ", ".join(article["keywords"]),
-        "Not an article": None if article["is_article"] else article["kind"],
+        "Not an article": None if article["is_article"] else article["page_type"],
     }
     lines = [f"{name}: {printable(value)}" for name, value in head.items() if value]
-    body = _LINE_OR_CELL.sub(lambda match: printable(match[0].rstrip("\r")), article["content"])
+    content = article.get("markdown", article["content"])
+    body = _LINE_OR_CELL.sub(lambda match: printable(match[0].rstrip("\r")), content)
     return "\n".join([*lines, "", body]).strip("\n")

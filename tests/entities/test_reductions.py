@@ -13,7 +13,7 @@ from benchmarks.skewed_rows import CANDIDATES_A_PAGE, HOT_ID, title_of
 from benchmarks.speed.reductions import generate, reduce
 from ibex.engine import Cluster, run, shuffle, spans
 from ibex.entities.elect import by_id, counts, graph
-from ibex.entities.elect.shuffling import regrouped
+from ibex.engine.regrouping import regrouped
 
 ROWS = 320_000
 PAGES = ROWS // CANDIDATES_A_PAGE

@@ -18,12 +18,15 @@ def _print_article(path: str, format: str, given: dict[str, Any]) -> None:
 
 def _settings(given: dict[str, Any]) -> dict[str, Any]:
     settings = {"author_prob_threshold": given["author_threshold"], "model": given["model"]}
-    return {name: value for name, value in settings.items() if value is not None}
+    return {name: value for name, value in settings.items() if value is not None} | {
+        "markdown": given["markdown"]
+    }
 
 
 @click.command(cls=ClusterCommand)
 @out_option(required=False)
 @format_option("text", "json")
+@click.option("--markdown", is_flag=True, help="Also give the content as Markdown.")
 @click.option(
     "--author-threshold",
     type=click.FloatRange(0, 1),
@@ -31,16 +34,17 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
     help="Give authors only from this confidence on. Higher gives fewer, surer names.",
 )
 @click.option("--model", type=FILE, help="Models that were trained on your sites.")
-@or_one_page(_print_article, "author_threshold", "model")
+@or_one_page(_print_article, "author_threshold", "model", "markdown")
 @page_job_options
 def articles(inputs: tuple[str, ...], out: str, options: dict[str, Any], **given: Any) -> None:
-    """Extract each page's body, title, authors, date and keywords.
+    """Extract each page's main content, type, title, authors, date and keywords.
 
-    Writes DIR/articles, with one row a page. Without --out, prints the article of one saved page.
+    Writes DIR/articles, with one row a page. Without --out, prints one saved page's content.
 
     \b
     Examples:
       ibex articles crawl/ --out news/
+      ibex articles crawl/ --markdown --out corpus/
       ibex articles page.html --format json
     """
     from ibex.articles import extract

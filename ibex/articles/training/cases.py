@@ -15,7 +15,7 @@ from ibex.articles.fields.published import is_later_update
 from ibex.articles.reading import Reading
 from ibex.articles.training.alignment import UNKNOWN, from_content, from_snippets
 from ibex.articles.training.examples import Example
-from ibex.articles.training.variants import variants
+from ibex.articles.training.variants import cut_short
 from ibex.learning.forest import Floats
 from ibex.web import letters
 
@@ -59,8 +59,8 @@ def body_cases(example: Example, reading: Reading, labels: Floats) -> Iterator[C
         )
         return
     yield sampled(reading.evidence.table, labels, _weights(reading.evidence, labels), random)
-    for evidence, kept in variants(reading, labels, random):
-        yield sampled(evidence.table, kept, _VARIANT_WEIGHT * _weights(evidence, kept), random)
+    for short, kept in cut_short(reading, labels, random):
+        yield sampled(short.evidence.table, kept, _VARIANT_WEIGHT * _weights(short.evidence, kept), random)
 
 
 def _mend(reading: Reading, labels: Floats) -> None:

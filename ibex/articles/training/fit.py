@@ -3,21 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ibex.articles.body.other_pages import OtherPagesModel
-from ibex.articles.body.wording import Wording
 from ibex.articles.fields.authors import author_choices
 from ibex.articles.fields.published import date_choices
 from ibex.articles.fields.title import title_choices
 from ibex.articles.models import Models, load_models
 from ibex.articles.page_types import LEARNT, TypeModel, profile_of
 from ibex.articles.reading import Located, Reading
-from ibex.articles.training.alignment import UNKNOWN
 from ibex.articles.training.cases import Cases, block_labels, body_cases, field_cases, joined
 from ibex.articles.training.examples import Example
-from ibex.articles.training.other_pages import Lesson, adapt_other_pages, fit_other_pages
-from ibex.articles.training.page_types import TypedPage, fit_page_types
+from ibex.articles.training.other_pages import Lesson, adapt_other_pages, fit_other_pages, lesson_of
+from ibex.articles.training.page_types import TypedPage, fit_page_types, plain_twin
 from ibex.errors import PageRefused, UsageError
 from ibex.learning.boosting import Boosting, fit_forest
 from ibex.learning.forest import Forest
@@ -27,32 +23,30 @@ BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
 FIELD = Boosting(trees=110, rate=0.1, leaf_cases=10, feature_share=0.15)
 DATE = Boosting(trees=110, rate=0.06, leaf_cases=15, feature_share=0.2)  # Smoother, as its labels are noisy.
 _ADAPTING = Boosting(trees=40, rate=0.2, leaf_cases=3, feature_share=0.5)
-_ARTICLE_WEIGHT = 0.25  # In the model for other pages, which also gets the articles that look like none.
-_HEAVIEST_BLOCK, _HEAVIEST_PAGE = 0.02, 3
 
 
 def fit_models(examples: Sequence[Example], base: Models | None = None) -> Models:
     """With a `base`, add trees that correct it; a field with no labels then stays as it is."""
     cases: list[Cases] = []
-    typed: list[TypedPage] = []
-    lessons: list[Lesson] = []
+    labelled = []
     for example, reading in _read(examples):
-        page = TypedPage(profile_of(reading), example.page_type or "", example.page.domain)
-        typed += [page] if page.page_type in LEARNT else []
-        if (labels := block_labels(example, reading)) is not None:
-            if base or example.page_type in (None, "article"):
-                cases += body_cases(example, reading, labels)
-            if base or example.content:
-                lessons.append(_lesson(page, reading, labels))
+        labelled.append(labels := block_labels(example, reading))
+        if labels is not None and (base or example.page_type in (None, "article")):
+            cases += body_cases(example, reading, labels)
     body = _fit("body", cases, BODY, base)
     by_field: dict[str, list[Cases]] = {name: [] for name in _CHOICES}
-    for example, reading in _read(
-        [each for each in examples if each.title or each.date or each.authors is not None]
-    ):
+    typed: list[TypedPage] = []
+    lessons: list[Lesson] = []
+    for (example, reading), labels in zip(_read(examples), labelled, strict=True):
         located = Located(reading, body.chances(reading.evidence.table))
         for name, choices in _CHOICES.items():
             if getattr(example, name) is not None:
                 by_field[name] += field_cases(name, example, choices(located))
+        page = TypedPage(profile_of(reading), example.page_type or "", example.page.domain)
+        if page.page_type in LEARNT:
+            typed += [page, plain_twin(page, located, labels if example.content else None)]
+        if labels is not None and (base or example.content):
+            lessons.append(lesson_of(page, reading, labels))
     title, date, authors = (
         _fit(name, cases, DATE if name == "date" else FIELD, base) for name, cases in by_field.items()
     )
@@ -69,20 +63,6 @@ def _for_other_pages(
     if len({page.page_type for page in typed}) < len(LEARNT):
         return load_models().page_types, None
     return fit_page_types(typed), fit_other_pages(lessons, typed)
-
-
-def _lesson(page: TypedPage, reading: Reading, labels: np.ndarray) -> Lesson:
-    """A block weighs as much as its share of the content, and a page with much else no more than a few."""
-    measures = reading.measures
-    weights = np.minimum((measures.size + 4) / (measures.size[labels > 0.5].sum() + 300), _HEAVIEST_BLOCK)
-    weights *= labels != UNKNOWN
-    weights *= (_ARTICLE_WEIGHT if page.page_type == "article" else 1) / max(
-        weights.sum() / _HEAVIEST_PAGE, 1
-    )
-    plain = np.column_stack(
-        [np.ones(measures.count), np.log(measures.size / 30), measures.linked, measures.is_heading]
-    )
-    return Lesson(page, reading.evidence.table, Wording(reading), plain, labels, weights)
 
 
 def _read(examples: Sequence[Example]) -> Iterator[tuple[Example, Reading]]:

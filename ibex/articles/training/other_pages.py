@@ -12,6 +12,8 @@ from scipy import sparse
 from ibex.articles.body.other_pages import OtherPagesModel, network_inputs, table_of
 from ibex.articles.body.wording import Named, Wording, WordModel
 from ibex.articles.page_types import TypeModel
+from ibex.articles.reading import Reading
+from ibex.articles.training.alignment import UNKNOWN
 from ibex.articles.training.cases import Cases, joined, sampled
 from ibex.articles.training.page_types import TypedPage, fit_page_types
 from ibex.learning.bags import BUCKETS, Bags, WordWeights
@@ -26,6 +28,8 @@ _LEAST_SITES = 4
 _TEXT_PENALTY, _NAME_PENALTY = 0.3, 1.0
 _DROPOUT = 0.3
 _LIGHTEST = 0.007
+_ARTICLE_WEIGHT = 0.25  # In the model for other pages, which also gets the articles that look like none.
+_HEAVIEST_BLOCK, _HEAVIEST_PAGE = 0.02, 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,20 @@ class Lesson:
     plain: Floats  # [block, feature]: what the words need not explain.
     labels: Floats
     weights: NDArray
+
+
+def lesson_of(page: TypedPage, reading: Reading, labels: Floats) -> Lesson:
+    """A block weighs as much as its share of the content, and a page with much else no more than a few."""
+    measures = reading.measures
+    weights = np.minimum((measures.size + 4) / (measures.size[labels > 0.5].sum() + 300), _HEAVIEST_BLOCK)
+    weights *= labels != UNKNOWN
+    weights *= (_ARTICLE_WEIGHT if page.page_type == "article" else 1) / max(
+        weights.sum() / _HEAVIEST_PAGE, 1
+    )
+    plain = np.column_stack(
+        [np.ones(measures.count), np.log(measures.size / 30), measures.linked, measures.is_heading]
+    )
+    return Lesson(page, reading.evidence.table, Wording(reading), plain, labels, weights)
 
 
 def fit_other_pages(lessons: Sequence[Lesson], typed: Sequence[TypedPage]) -> OtherPagesModel:

@@ -7,20 +7,36 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ibex.articles.page_types import LEARNT, Fields, Profile, TypeModel
+from ibex.articles.page_types import LEARNT, Fields, Profile, TypeModel, profile_of
+from ibex.articles.reading import Located
+from ibex.articles.training.variants import made_plain
 from ibex.learning.bags import BUCKETS, WordWeights
+from ibex.learning.forest import Floats
 from ibex.learning.linear import common_only, fit_logistic
 
 _PENALTY = 0.06
 _SHAPE_SCALE = 0.08  # Beside the words, whose vectors have length 1.
 _LEAST_SITES = 3
 _FIELD_DROPOUT = 0.5
+_OPENING = 40  # Blocks.
 
 
 class TypedPage(NamedTuple):
     profile: Profile
     page_type: str
     site: str
+
+
+def plain_twin(page: TypedPage, located: Located, labels: Floats | None) -> TypedPage:
+    """Labelled sets hold few small sites. Without `labels`, the content is guessed."""
+    reading, is_article = located.reading, page.page_type == "article"
+    if labels is None:
+        below_top = reading.measures.place - located.top
+        labels = (
+            located.chances if is_article else ((below_top >= 0) & (below_top < _OPENING)).astype(np.float32)
+        )
+    plain = made_plain(reading, labels, is_article, np.random.default_rng(len(labels)))
+    return page._replace(profile=profile_of(plain))
 
 
 def fit_page_types(pages: Sequence[TypedPage]) -> TypeModel:

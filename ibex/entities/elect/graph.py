@@ -13,12 +13,12 @@ import pandas as pd
 import pyarrow as pa
 
 from ibex.engine import Parts, Table
+from ibex.engine.regrouping import each, joined, regrouped
 from ibex.entities.elect import by_id, counts
 from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
 from ibex.entities.elect.facts import chosen_facts, with_fact_columns
-from ibex.entities.elect.shuffling import each, joined, regrouped
 from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
