@@ -17,6 +17,8 @@ from ibex.web.links import absolute_url
 from ibex.web.model import Document
 from ibex.web.model.embedded import embedded_html
 
+# The model for other pages reads articles nearly as well, and the reverse is far from true.
+_SURE_ARTICLE = 0.8
 _STUB = 600  # Characters.
 
 
@@ -50,8 +52,9 @@ class Content:
 
 def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, list[int]]:
     other, table = models.other_pages, reading.evidence.table
-    if other is None or types[0] >= LEAST_ARTICLE_CHANCE:
+    if other is None or types[0] >= _SURE_ARTICLE:
         located = Located(reading, models.body.chances(table))
         return located, article_blocks(located)
     located = Located(reading, other.chances(table_of(table, Wording(reading), other.words, types)))
-    return located, other_blocks(located)
+    title = reading.headline if types[0] >= LEAST_ARTICLE_CHANCE else None
+    return located, [block for block in other_blocks(located) if block != title]

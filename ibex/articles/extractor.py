@@ -65,6 +65,12 @@ class Extractor:
             _fill(result, from_result(page.text, deepcopy(result)))
         return result
 
+    def title_and_content(self, page: Page) -> tuple[str | None, str, str]:
+        """And the page's type. Quicker than all fields."""
+        content = Content(Reading(page), self.models)
+        title = title_of(content.located, self.models.title)
+        return title and _tidy(title), _tidy(content.text()), content.page_type
+
     def _fields(self, page: Page) -> dict[str, Any]:
         content = Content(Reading(page), self.models)
         located, text, page_type = content.located, _tidy(content.text()), content.page_type

@@ -77,7 +77,7 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
     if page.kind == "text":
         title, h1, text, declared = page.text.strip().partition("\n")[0], "", page.text, None
     else:
-        headline, body = _extractor().title_and_body(page)  # First, so that only one tree is held.
+        headline, body, page_type = _extractor().title_and_content(page)
         tree = page.tree
         links = [(link.url, link.text) for link in links_of(tree, address) if not link.nofollow]
         h1, declared = (
@@ -86,7 +86,7 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
         )
         title = tree.xpath("string(//title[not(ancestor::svg)])").strip() or headline or h1
         # On a shop's or a directory's page, what people look for is in the tables and lists.
-        text = _without_furniture(page) if body is None else body
+        text = _without_furniture(page) if page_type != "article" else body
     if len(text) > LONGEST_TEXT:
         raise PageRefused(f"its text is longer than the limit of {LONGEST_TEXT:,} characters")
     title, language = squeeze(title)[:LONGEST_TITLE], page_language(title, text, declared)
