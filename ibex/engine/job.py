@@ -46,7 +46,8 @@ class Job:
     tables: Sequence[str] = ()  # The keys that `reduce` returns. Default: the job's name.
     row_format: int = 1  # Raise it when `reduce` can no longer use rows that an earlier release stored.
     slow_reduce: bool = False  # It runs Python code on each row, so even a small one gains from workers.
-    masks_addresses: bool = False  # Email addresses inside URLs are hidden in all that the run writes.
+    # What is hidden inside URLs in all that the run writes: True for email addresses, or flags of `masking`.
+    masks_addresses: int = False
     # Makes the rows of many pages at once, from drafts. Each has a `size`, which bounds how many wait.
     finish: Callable[[Sequence[Any]], Iterable[tuple[str, tuple]]] | None = None
     # Loads the user's edits, if there are any, given the held folder and its record.

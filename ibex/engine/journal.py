@@ -42,7 +42,7 @@ class Done:
     status: str = "ok"
     is_unconfirmed: bool = False  # As in ReadLog. Only a resumed run reuses such work.
     pages: int = 0
-    masks_addresses: bool = False
+    masks_addresses: int = False
     erased: str = ""  # The digest of the eraser that its rows have been through.
     bytes_read: int = 0
     counters: dict[str, int] = field(default_factory=dict)

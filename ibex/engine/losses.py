@@ -9,7 +9,7 @@ from ibex.archive import OPEN_SUFFIX, REVISITS_SUFFIX, Selection
 from ibex.engine.folder import JobFolder, Record, tables_of
 from ibex.engine.job import Job
 from ibex.engine.journal import SHARES, Done, is_intact
-from ibex.engine.masking import MASK, masked_text
+from ibex.engine.masking import MASK, ORCID_MASK, masked_text
 from ibex.engine.progress import counted
 from ibex.errors import UsageError
 
@@ -18,7 +18,7 @@ Inputs = Mapping[str, Sequence[str]]  # The address of each shard, with those of
 
 class LossGuard:
     def __init__(
-        self, folder: JobFolder, record: Record | None, earlier: Iterable[Done], masks_addresses: bool
+        self, folder: JobFolder, record: Record | None, earlier: Iterable[Done], masks_addresses: int
     ) -> None:
         self._folder, self._record, self._masks_addresses = folder, record or {}, masks_addresses
         finished = [entry for entry in earlier if entry.status != "failed"]
@@ -26,7 +26,7 @@ class LossGuard:
         self._recorded = [
             shard
             for shard in self._record.get("shards", ())
-            if shard["status"] != "failed" and MASK not in shard["uri"]
+            if shard["status"] != "failed" and MASK not in shard["uri"] and ORCID_MASK not in shard["uri"]
         ]
         self._finished = {entry.uri for entry in finished} | {shard["uri"] for shard in self._recorded}
         self._page_counts = _most_pages(finished) | Counter({s["uri"]: s["pages"] for s in self._recorded})
@@ -112,7 +112,7 @@ class LossGuard:
         return f"{counted(len(pages), 'saved page')} of {len(self._pages):,}"
 
     def _refuse(self, losses: str) -> None:
-        losses = masked_text(losses) if self._masks_addresses else losses
+        losses = masked_text(losses, self._masks_addresses)
         raise UsageError(
             f"this run would drop {losses} from {self._folder.out}: "
             "pass --replace if that is meant, or use another --out"

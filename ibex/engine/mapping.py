@@ -73,13 +73,13 @@ class Mapper:
     kinds: Collection[str]
     fingerprint: str
     folder: Store
-    masks_addresses: bool
+    masks_addresses: int
     finish: Callable[[Sequence[Any]], Iterable[tuple[str, tuple]]] | None
     kept: KeptRecords | None = None
     eraser: Eraser | None = None
 
     def cleaned(self, part: str, rows: pa.Table) -> pa.Table:
-        rows = masked_table(rows) if self.masks_addresses else rows
+        rows = masked_table(rows, self.masks_addresses) if self.masks_addresses else rows
         return self.eraser.erased_part(part, rows) if self.eraser else rows
 
     def run(self, pieces: list[Piece], report: Report) -> list[Done]:
@@ -199,7 +199,7 @@ class _Task:
     def _note_problems(self, entry: Done, log: ReadLog) -> None:
         for problem in log.problems:
             if self._mapper.masks_addresses:
-                problem = Problem(**masked_fields(vars(problem)))
+                problem = Problem(**masked_fields(vars(problem), self._mapper.masks_addresses))
             if self._mapper.eraser:
                 problem = Problem(**erased_fields(vars(problem), self._mapper.eraser.erased_text))
             cause = problem.cause[:LONGEST_CAUSE]

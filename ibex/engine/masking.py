@@ -1,4 +1,4 @@
-"""Email addresses inside URLs, hidden for a job that is not meant to collect any."""
+"""Email addresses and ORCIDs inside URLs, hidden for a job that is not meant to collect any."""
 
 from __future__ import annotations
 
@@ -13,7 +13,13 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PERSONAL_TYPES = frozenset({"email", "orcid"})
-MASK = "[address]"
+MASK, ORCID_MASK = "[address]", "[ORCID]"
+# What a job masks is a sum of these. The first equals True, which is all that most jobs say.
+ADDRESSES, ORCIDS = 1, 2
+# Only the blocks that are issued, and no part of a UUID.
+_ORCID = re.compile(
+    r"(?:\b|(?<=%2F)|(?<=%3D))(?:0000-000[1-3]|0009-00[01][0-9])-[0-9]{4}-[0-9]{3}[0-9X]\b", re.I
+)
 # A URL that is a parameter of another is escaped again. Both Python and Arrow read this pattern.
 _AT_SIGN = "@|＠|%(?:25)*40|%EF%BC%A0|&#0*64;|&#x40;"
 _DOT = r"\.|%(?:25)*2E"
@@ -33,9 +39,10 @@ _OTHER_ENDINGS = (
 )  # The last is the start of xn--.
 
 
-def masked_text(text: str) -> str:
+def masked_text(text: str, masks: int = ADDRESSES) -> str:
+    text = _ORCID.sub(ORCID_MASK, text) if masks & ORCIDS else text
     pieces, end = list[str](), 0
-    for domain in _AT_DOMAIN.finditer(text):
+    for domain in _AT_DOMAIN.finditer(text) if masks & ADDRESSES else ():
         mailbox = _MAILBOX.search(text, max(end, domain.start() - _LONGEST_MAILBOX), domain.start())
         if mailbox and _is_mail_domain(domain[1]):
             pieces += [text[end : mailbox.start()], MASK]
@@ -43,18 +50,18 @@ def masked_text(text: str) -> str:
     return "".join([*pieces, text[end:]])
 
 
-def masked_source(uri: str) -> str:
+def masked_source(uri: str, masks: int = ADDRESSES) -> str:
     """A saved page's path may repeat its URL. That of a local archive is the user's own, and stays."""
-    return uri if is_local_archive(uri) else masked_text(uri)
+    return uri if is_local_archive(uri) else masked_text(uri, masks)
 
 
 def is_local_archive(uri: str) -> bool:
     return "://" not in uri and is_archive_name(uri)
 
 
-def masked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+def masked_fields(fields: Mapping[str, Any], masks: int = ADDRESSES) -> dict[str, Any]:
     """A problem, or a shard of the run record."""
-    return erased_fields(fields, masked_text)
+    return erased_fields(fields, lambda text: masked_text(text, masks))
 
 
 def erased_fields(fields: Mapping[str, Any], erase: Callable[[str], str]) -> dict[str, Any]:
@@ -62,26 +69,27 @@ def erased_fields(fields: Mapping[str, Any], erase: Callable[[str], str]) -> dic
     return {name: erase(value) if value and name in texts else value for name, value in fields.items()}
 
 
-def masked_table(rows: pa.Table) -> pa.Table:
+def masked_table(rows: pa.Table, masks: int = ADDRESSES) -> pa.Table:
     """Text is masked from the start of a URL in it, and a column `shard` as the name of a source."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
+    signs = "|".join([_AT_SIGN] * bool(masks & ADDRESSES) + ["000[09]-00"] * bool(masks & ORCIDS))
     for number, field in enumerate(rows.schema):
         if field.type not in (pa.string(), pa.large_string()):
             continue
-        is_suspect = pc.match_substring_regex(rows[number], _AT_SIGN, ignore_case=True).fill_null(False)
+        is_suspect = pc.match_substring_regex(rows[number], signs, ignore_case=True).fill_null(False)
         if suspects := rows[number].filter(is_suspect).to_pylist():
             mask = masked_source if field.name == "shard" else _masked_urls
-            masked = pa.array(map(mask, suspects), field.type)
+            masked = pa.array([mask(each, masks) for each in suspects], field.type)
             column = pc.replace_with_mask(rows[number].combine_chunks(), is_suspect.combine_chunks(), masked)
             rows = rows.set_column(number, field, column)
     return rows
 
 
-def _masked_urls(text: str) -> str:
+def _masked_urls(text: str, masks: int) -> str:
     before, mark, url = text.partition("://")
-    return before + mark + masked_text(url)
+    return before + mark + masked_text(url, masks)
 
 
 def _is_mail_domain(domain: str) -> bool:

@@ -11,7 +11,7 @@ from ibex.engine.fingerprint import digest
 from ibex.engine.folder import JobFolder, Record
 from ibex.engine.job import Job, RunOptions
 from ibex.engine.journal import Done, Journal, is_intact
-from ibex.engine.masking import masked_fields
+from ibex.engine.masking import ADDRESSES, ORCIDS, masked_fields
 from ibex.engine.overlap import distinct_shards
 from ibex.engine.result import open_result
 from ibex.engine.run import begin_run
@@ -74,8 +74,9 @@ def _stored_work(job: Job, folder: JobFolder, record: Record) -> list[Done]:
         entries = [entry for name in record["journal"] for entry in Journal(folder).read(name)]
         files = folder.parts.files()
     # The record's names may be masked.
-    shards = describe_work(entries, masks_addresses=True)["shards"]
-    if shards != list(map(masked_fields, record["shards"])) or not all(is_intact(e, files) for e in entries):
+    shards = describe_work(entries, masks_addresses=ADDRESSES | ORCIDS)["shards"]
+    recorded = [masked_fields(each, ADDRESSES | ORCIDS) for each in record["shards"]]
+    if shards != recorded or not all(is_intact(e, files) for e in entries):
         raise IbexError(
             f"{folder.state} is missing or incomplete, and a merge needs the rows kept there: "
             f"copy the whole folder, or run `ibex {job.name}` on it again"

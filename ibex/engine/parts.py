@@ -28,7 +28,7 @@ class Parts:
         scratch: Store,
         compute: Compute,
         setbacks: Setbacks,
-        masks_addresses: bool = False,
+        masks_addresses: int = False,
     ) -> None:
         self.setbacks, self._masks_addresses = setbacks, masks_addresses
         self._schemas, self._entries = schemas, entries
@@ -55,12 +55,12 @@ class Parts:
 
 
 def _read_partition(
-    folder: Store, schema: pa.Schema, masks_addresses: bool, has_erased_rows: bool, spans: list[Span]
+    folder: Store, schema: pa.Schema, masks_addresses: int, has_erased_rows: bool, spans: list[Span]
 ) -> pd.DataFrame:
     rows = read_spans(folder, spans, schema)
     if has_erased_rows and all(column.null_count for column in rows.columns):
         rows = rows.filter(reduce(pc.or_, (column.is_valid() for column in rows.columns)))
-    return (masked_table(rows) if masks_addresses else rows).to_pandas(use_threads=False)
+    return (masked_table(rows, masks_addresses) if masks_addresses else rows).to_pandas(use_threads=False)
 
 
 def _keep_partition(scratch: Store, partition: pd.DataFrame) -> Store:

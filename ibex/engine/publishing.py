@@ -44,7 +44,7 @@ def refuse_foreign_files(folder: JobFolder, tables: Collection[str], record: Rec
 
 
 def stage_problems(
-    folder: JobFolder, staging: Store, entries: list[Done], setbacks: list[Record], masks_addresses: bool
+    folder: JobFolder, staging: Store, entries: list[Done], setbacks: list[Record], masks_addresses: int
 ) -> None:
     from ibex.engine.mapping import PROBLEM_SCHEMA
     from ibex.engine.spans import partitions_of, read_spans
@@ -53,7 +53,7 @@ def stage_problems(
         return
 
     def lines(problems: list[Record]) -> bytes:
-        shown = map(masked_fields, problems) if masks_addresses else problems
+        shown = (masked_fields(each, masks_addresses) for each in problems)
         return b"".join(orjson.dumps(problem) + b"\n" for problem in shown)
 
     with (staging / folder.problems).open("wb") as file:

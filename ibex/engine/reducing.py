@@ -39,7 +39,9 @@ def build_tables(
     else:
         compute = partial(_compute_on_cluster, session, tracker)
     # Rows are masked as they are stored, but a merge may bring those of an earlier release.
-    masks = job.masks_addresses and not all(entry.masks_addresses for entry in tracker.entries)
+    masks = job.masks_addresses * any(
+        job.masks_addresses & ~entry.masks_addresses for entry in tracker.entries
+    )
     with dask.config.set(settings):
         tables = job.reduce(
             Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute, setbacks, masks)

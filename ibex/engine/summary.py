@@ -38,7 +38,7 @@ class Tally:
 
 
 def describe_work(
-    entries: Iterable[Done], setbacks: Sequence[Record] = (), *, masks_addresses: bool
+    entries: Iterable[Done], setbacks: Sequence[Record] = (), *, masks_addresses: int
 ) -> Record:
     """The part of the run record that says what was read."""
     tally = Tally(problem_count=len(setbacks), problems=list(setbacks[:PROBLEMS_IN_RECORD]))
@@ -50,7 +50,9 @@ def describe_work(
         shard["pages"] += entry.pages
     lists = {"problems": tally.problems, "shards": list(shards.values())}
     if masks_addresses:
-        lists = {name: list(map(masked_fields, items)) for name, items in lists.items()}
+        lists = {
+            name: [masked_fields(each, masks_addresses) for each in items] for name, items in lists.items()
+        }
     return tally.as_record() | lists
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from ibex.engine import Job, RunKeywords, RunOptions, Table, map_shards, merge_runs, open_result, status
+from ibex.engine.masking import ADDRESSES, ORCIDS
 from ibex.engine.store import Store
 from ibex.entities.corrections.loading import LedgerLoader
 from ibex.entities.extraction import Extraction, named_rows
@@ -114,7 +115,7 @@ def _job(names: list[str], loaded: Mapping[str, IdType]) -> Job:
         covers=names,
         kinds=("html", "json", "xml", "text", "pdf"),
         tables=("entities", "mentions", "candidates"),
-        masks_addresses="email" not in names,
+        masks_addresses=ADDRESSES * ("email" not in names) | ORCIDS * ("orcid" not in names),
         edits=LedgerLoader(names),
     )
 

@@ -232,3 +232,11 @@ def test_search_finds_them_and_its_page_hides_orcids(harvest):
     for query, name in {f"https://orcid.org/{ANN}": "Ann Lindqvist", "PMID 31452104": CITED}.items():
         assert [card["name"] for card in index.search(query).entities] == [name]
     assert masked_text(f"See orcid.org/{ANN}.") == "See orcid.org/[ORCID]."
+
+
+@pytest.mark.parametrize(("types", "shown"), [(None, "[ORCID]"), (["isbn", "orcid"], "0000-0002-1825-0097")])
+def test_an_orcid_in_a_url_is_masked_unless_it_is_harvested(tmp_path, types, shown):
+    url = "https://uni.example/00000000-0000-0001-0000-000000000001/{}/books"
+    page = url.format("0000-0002-1825-0097"), "<h1>The Salt Year</h1><p>ISBN 9783161484100"
+    ibex.harvest(write_warc(tmp_path / "a.warc.gz", [page]), tmp_path / "out", types=types, workers=1)
+    assert ibex.lookup(tmp_path / "out", "9783161484100")[0].sources == [url.format(shown)]
