@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ibex.entities import harvest_page as harvest_page
     from ibex.entities import merge as merge
     from ibex.entities import page_offers as page_offers
+    from ibex.entities import withdraw as withdraw
     from ibex.forgetting import forget as forget
     from ibex.stats import export as export
     from ibex.stats import lookup as lookup
@@ -28,6 +29,7 @@ _HOMES = {
     "estimate": ".engine",
     "status": ".engine",
     "correct": ".entities",
+    "withdraw": ".entities",
     "evaluate": ".entities",
     "explain": ".entities",
     "harvest": ".entities",

@@ -6,6 +6,7 @@ from ibex.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.entities.corrections.correcting import correct as correct
+    from ibex.entities.corrections.correcting import withdraw as withdraw
     from ibex.entities.evaluation import evaluate as evaluate
     from ibex.entities.explanation import explain as explain
     from ibex.entities.gold import sample as sample
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "correct": ".corrections.correcting",
+    "withdraw": ".corrections.correcting",
     "evaluate": ".evaluation",
     "explain": ".explanation",
     "harvest": ".harvesting",

@@ -21,10 +21,9 @@ def correct(folder: str, file: str | None, withdraw: tuple[str, ...]) -> None:
     """
     import ibex
     from ibex.engine.progress import counted
-    from ibex.entities.corrections import correcting
 
     if bool(file) == bool(withdraw):
         raise click.UsageError("Give either a file of corrections or --withdraw.")
     if file:
         finish(ibex.correct(folder, file))
-    show(f"{counted(correcting.withdraw(folder, withdraw), 'correction')} withdrawn")
+    show(f"{counted(ibex.withdraw(folder, withdraw), 'correction')} withdrawn")

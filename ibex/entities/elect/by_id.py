@@ -50,11 +50,18 @@ def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame
     rows = rows.join(texts.take(rows.pop("position")).reset_index(drop=True))
     rows["rival"] = _rivals(rows, chances(weighed(rows, weights)))
     confidence = chances(weighed(rows, weights))
-    against = sum(weights[name] * rows[name].to_numpy() for name in ("boilerplate", "outvoted", "shared"))
+    against = unspecific(rows, weights)
     is_likely, is_first = confidence >= LEAST_CONFIDENCE, rows["place"].to_numpy() == 1
     verdicts = np.select([is_first & is_likely, (against < -1) & ~is_likely, is_first], [0, 1, 2], 3)
     names = pd.array(["chosen", "not specific", "unlikely", "outscored"], dtype="str")
     return rows.assign(confidence=confidence.round(4), verdict=names.take(verdicts))
+
+
+def unspecific(rows: pd.DataFrame, weights: Mapping[str, float]) -> np.ndarray:
+    """What the evidence that a name is not this thing's own adds to its log odds."""
+    return np.sum(
+        [weights[name] * rows[name].to_numpy() for name in ("boilerplate", "outvoted", "shared")], 0
+    )
 
 
 def _secondhand(rows: pd.DataFrame, is_own: np.ndarray) -> np.ndarray:

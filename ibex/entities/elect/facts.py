@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ibex.entities.elect.arrays import chances
+from ibex.entities.elect.by_id import unspecific
 from ibex.entities.facts.record import OWN, STATED, Facts, decoded, encoded
 from ibex.entities.facts.values import MOST_ALIASES
 from ibex.entities.schemas import FACTS
@@ -26,7 +27,7 @@ def chosen_facts(rows: pd.DataFrame, ranked: pd.DataFrame, weights: Mapping[str,
     rows = rows.merge(chosen.astype({"key": "UInt64"}), on="entity", how="left", suffixes=("", "_chosen"))
     is_chosen = (rows["key"].astype("UInt64") == rows["key_chosen"]).fillna(False).to_numpy(bool)
     rows = rows.assign(is_chosen=is_chosen)[~is_chosen | (rows["facts"] != _NOTHING).to_numpy()]
-    against = sum(weights[name] * rows[name].to_numpy() for name in ("boilerplate", "outvoted", "shared"))
+    against = unspecific(rows, weights)
     rows = rows.assign(is_good=chances(rows["score"].to_numpy() + against) >= _LEAST_FOR_AN_ALIAS)
     rows = rows.sort_values(["score", "draw"], ascending=False)
     pages: dict[int, list[tuple]] = defaultdict(list)

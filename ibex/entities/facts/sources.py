@@ -78,8 +78,7 @@ class Sources:
                     own.cells = own.cells or _cells(document, line)
                 elif line not in own.lines and len(own.lines) < _MOST_PLACES:
                     own.lines.append(line)
-        h1s = [each for each in blocks.headings if each.tag == "h1" and each.end > each.start]
-        headings = [blocks.block_of(each.start) for each in h1s[:_MOST_PLACES]]
+        headings = [blocks.block_of(each.start) for each in blocks.h1s]
         top = [item for item in document.items if item.parent is None or item.key in _SUBJECT_KEYS]
         has_products = any(each.kind.thing == "product" for each in sightings)
         return cls(
@@ -120,7 +119,5 @@ def _cells(document: Document, line: int) -> list[tuple[str, int]] | None:
     blocks, tables = document.blocks, document.tables
     if blocks.box(line).tag != "td" or (cell := tables.cell(line, False)) is None or not cell.header:
         return None
-    first = blocks.block_of(cell.row.start)
-    row = range(first, min(first + _MOST_CELLS, blocks.block_of(cell.row.end - 1) + 1))
-    cells = ((tables.cell(number, False), number) for number in row)
+    cells = ((tables.cell(number, False), number) for number in blocks.blocks_in(cell.row, _MOST_CELLS))
     return [(name, number) for each, number in cells if each and (name := field_of(each.header))] or None

@@ -36,7 +36,7 @@ class Headline:
     def __init__(self, page: Page, kinds: Collection[IdType]) -> None:
         document = page.document
         meta, blocks = document.first_meta, document.blocks
-        self.h1s = [each for each in blocks.headings if each.tag == "h1" and each.end > each.start][:3]
+        self.h1s = blocks.h1s
         self.sites = tuple({page.domain, registrable_domain(document.own_address)} - {""})
         self.title = document.title[:_LONGEST]
         self.volume_titles = [meta[name][:_LONGEST] for name in _VOLUME_TITLES if name in meta]

@@ -163,8 +163,7 @@ class Surroundings(Lines):
         blocks, tables = self.blocks, self.document.tables
         if (cell := tables.cell(own, in_grids)) is None:
             return
-        first = blocks.block_of(cell.row.start)
-        for block in range(first, min(first + _MOST_CELLS, blocks.block_of(cell.row.end - 1) + 1)):
+        for block in blocks.blocks_in(cell.row, _MOST_CELLS):
             other = tables.cell(block) if cell.header else None
             yield block, Clue.same_row | (label_clue(letters(other.header)) if other else 0)
 

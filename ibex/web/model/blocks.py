@@ -227,6 +227,15 @@ class Blocks:
         """How many blocks have each text. Buttons and labels come again and again."""
         return Counter(self.texts)
 
+    @cached_property
+    def h1s(self) -> list[Element]:
+        """The first few that have text."""
+        return [each for each in self.headings if each.tag == "h1" and each.end > each.start][:3]
+
+    def blocks_in(self, element: Element, most: int) -> range:
+        first = self.block_of(element.start)
+        return range(first, min(first + most, self.block_of(element.end - 1) + 1))
+
     def part_at(self, offset: int) -> int:
         return bisect_right(self.offsets, offset) - 1
 
