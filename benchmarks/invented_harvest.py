@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ibex.engine import Job, RunOptions, Table, map_shards
-from ibex.engine.parquet import write_file
 from ibex.engine.store import Store
+from ibex.engine.tables.parquet import write_file
 from tests.warcs import write_warc
 
 TYPE_SHARES = {"gtin": 0.38, "isbn": 0.25, "doi": 0.2, "email": 0.12, "cas": 0.05}

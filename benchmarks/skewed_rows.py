@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ibex.engine.journal import Done, Span
+from ibex.engine.resume.journal import Done, Span
 from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
 
 CANDIDATES_A_PAGE = 4

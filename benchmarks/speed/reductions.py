@@ -18,8 +18,8 @@ from benchmarks.measure import Check, call, run
 from benchmarks.skewed_rows import CANDIDATES_A_PAGE, HOT_ID, title_of, write_shard
 from benchmarks.speed.bench import Bench
 from ibex.engine import Cluster, Job, RunOptions
-from ibex.engine.journal import Done
-from ibex.engine.run import begin_run
+from ibex.engine.lifecycle import begin_run
+from ibex.engine.resume.journal import Done
 from ibex.engine.store import Store
 from ibex.entities.harvesting import harvest_job
 

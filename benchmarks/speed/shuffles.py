@@ -19,9 +19,9 @@ from benchmarks.speed.bench import Bench
 from benchmarks.speed.reductions import generate, reduce
 from ibex.engine import Cluster, Parts, Table
 from ibex.engine.cluster import connect
-from ibex.engine.shuffle import wrapped
+from ibex.engine.tables.regrouping import Join, Keep, _arrow, _unpacked, each, regrouped
+from ibex.engine.tables.shuffle import wrapped
 from ibex.entities.elect import graph
-from ibex.engine.regrouping import Join, Keep, _arrow, _unpacked, each, regrouped
 from ibex.entities.harvesting import harvest_job
 from ibex.entities.schemas import CANDIDATE_ROWS
 
@@ -97,7 +97,10 @@ def _row_for_each(number: int, width: int) -> pd.DataFrame:
 
 
 def _shuffle_widely(width: int) -> None:
-    with connect(CLUSTER, "", ["ibex.engine.tables"]), dask.config.set({"dataframe.convert-string": False}):
+    with (
+        connect(CLUSTER, "", ["ibex.engine.tables.writing"]),
+        dask.config.set({"dataframe.convert-string": False}),
+    ):
         rows = dd.from_map(_row_for_each, range(width), width=width)
         counts = each(_count, regrouped(rows, "to", width)).compute()["rows"]
     print(counts.sum(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)

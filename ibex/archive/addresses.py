@@ -5,7 +5,7 @@ import re
 from hashlib import sha256
 from urllib.parse import unquote
 
-from ibex.archive.names import mentions_archive
+from ibex.archive.file_names import mentions_archive
 from ibex.web import host_of
 
 _REMOTE = re.compile(r"(https?|s3)://", re.I)

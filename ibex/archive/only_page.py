@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from ibex.archive.inputs import list_shards
+from ibex.archive.inputs.finding import list_shards
 from ibex.archive.log import ReadLog
 from ibex.archive.pages import read_pages
 from ibex.archive.selection import Selection

@@ -8,17 +8,16 @@ from functools import partial
 from itertools import chain
 
 from ibex.archive.addresses import public_uri
-from ibex.archive.documents import is_wanted, page_of
-from ibex.archive.fetching import archive_of, as_gzip_member, fetch_records
-from ibex.archive.fields import date_text, url_text
-from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
-from ibex.archive.integrity import find_flaw
+from ibex.archive.file_names import OPEN_SUFFIX
+from ibex.archive.formats.detection import ZIP_MAGIC, Archive, open_archive
+from ibex.archive.formats.documents import is_wanted, page_of
+from ibex.archive.formats.headers import date_text, url_text
+from ibex.archive.formats.records import Damage, Record, Stop, find_flaw, read_records
+from ibex.archive.formats.saved_pages import read_saved_page
 from ibex.archive.log import SKIPPED_PDF, SKIPPED_REVISITS, Problem, ReadLog, Unreachable, Unreadable
-from ibex.archive.names import OPEN_SUFFIX
 from ibex.archive.pieces import first_anchor, is_anchor
-from ibex.archive.records import Damage, Record, Stop, read_records
+from ibex.archive.remote.fetching import archive_of, as_gzip_member, fetch_records
 from ibex.archive.revisits import REVISITS_SUFFIX, original_of, revisit_of
-from ibex.archive.saved import read_saved_page
 from ibex.archive.selection import UNSELECTED, Selection
 from ibex.archive.shard import Shard
 from ibex.archive.source import Source, open_source
@@ -55,8 +54,8 @@ def read_pages(shard: Shard, log: ReadLog) -> Iterator[Page]:
 
 
 def _remote_pages(source: Source, shard: Shard, log: ReadLog) -> Iterator[Page]:
-    from ibex.archive.remote import RemoteSource
-    from ibex.archive.web_pages import read_web_page
+    from ibex.archive.remote.sources import RemoteSource
+    from ibex.archive.remote.web_pages import read_web_page
 
     assert isinstance(source, RemoteSource)
     if shard.may_be_web_page and not shard.start and (page := read_web_page(source, shard.uri)):
@@ -221,7 +220,7 @@ def _wanted_in(shard: Shard) -> Callable[[Record], bool]:
 
 
 def _zip_events(source: Source, start: int, shard: Shard, depth: int = 1) -> Iterator[Event]:
-    from ibex.archive.wacz import ZIP_ERRORS, list_members
+    from ibex.archive.formats.wacz import ZIP_ERRORS, list_members
 
     def is_own(offset: int) -> bool:
         return shard.start <= offset and (shard.end is None or offset < shard.end)

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from ibex.archive.compression import Fault, read_members
-from ibex.archive.formats import ZIP_MAGIC, Archive, open_archive
-from ibex.archive.headers import LINE_ENDS, parse_header, spliced_at, starts_record
+from ibex.archive.formats.compression import Fault, read_members
+from ibex.archive.formats.detection import ZIP_MAGIC, Archive, open_archive
+from ibex.archive.formats.headers import LINE_ENDS, parse_header, spliced_at, starts_record
+from ibex.archive.formats.records import Damage, Record, read_records
 from ibex.archive.log import Unreachable, Unreadable
-from ibex.archive.records import Damage, Record, read_records
 from ibex.archive.shard import Shard
 from ibex.archive.source import Prefix, find_all, open_source
 

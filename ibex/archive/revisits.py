@@ -7,13 +7,13 @@ from hashlib import sha256
 
 from xxhash import xxh3_64_intdigest
 
-from ibex.archive.documents import skipped_status
-from ibex.archive.fields import date_text, url_text
+from ibex.archive.formats.documents import skipped_status
+from ibex.archive.formats.headers import date_text, url_text
+from ibex.archive.formats.media import is_sent_as_pdf, may_be_page
+from ibex.archive.formats.records import Record
+from ibex.archive.formats.responses import parse_response
 from ibex.archive.log import Revisit
-from ibex.archive.media import is_sent_as_pdf, may_be_page
 from ibex.archive.ranges import GUESSED_RECORD_BYTES, Ranges
-from ibex.archive.records import Record
-from ibex.archive.responses import parse_response
 from ibex.archive.shard import Shard
 
 REVISITS_SUFFIX = "#revisits"  # Ends the name of a shard that reads originals once more, for their revisits.

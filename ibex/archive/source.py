@@ -93,7 +93,7 @@ def open_by_ranges(address: str) -> Source:
     """For reads far apart: each asks a server for its own bytes and no more."""
     if not is_remote(address):
         return open_source(address)
-    from ibex.archive.remote import RangeSource
+    from ibex.archive.remote.sources import RangeSource
 
     return RangeSource(address)
 
@@ -107,7 +107,7 @@ def open_source(address: str, etag: str | None = None, *, is_listing: bool = Fal
     if not is_remote(address):
         file = open(address, "rb", buffering=4096)  # noqa: SIM115
         return FileSource(file, os.fstat(file.fileno()).st_size)
-    from ibex.archive.remote import RemoteSource
+    from ibex.archive.remote.sources import RemoteSource
 
     return RemoteSource(address, etag, may_be_page=not is_listing and may_be_web_page(address))
 

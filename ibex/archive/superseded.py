@@ -7,7 +7,7 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from ibex.archive.fields import date_text
+from ibex.archive.formats.headers import date_text
 from ibex.archive.shard import Shard
 from ibex.errors import UsageError
 from ibex.formats import require_format

@@ -46,7 +46,7 @@ def sketch_of(content: str) -> bytes | None:
 
 def with_duplicates(parts: Parts, part: str) -> dd.DataFrame:
     """The rows in their order, with `duplicate_of` for `sketch`. Only sketches and addresses are shuffled."""
-    from ibex.engine.regrouping import each, regrouped
+    from ibex.engine.tables.regrouping import each, regrouped
 
     rows = parts.read(part)
     bands = regrouped(each(_bands, parts.read(part, ["url", "sketch"])), "band", rows.npartitions)

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
-from ibex.archive.robots import Robots
+from ibex.archive.remote.robots import Robots
 from ibex.crawl.settings import Settings
 
 MAX_WAIT = 600  # A host that asks for a longer pause is left to a later run.

@@ -15,9 +15,9 @@ from ibex.crawl.folder import open_folder, state_path
 from ibex.crawl.seeds import BadSeed, read_seeds
 from ibex.crawl.settings import Settings
 from ibex.crawl.summary import CrawlSummary
+from ibex.engine.reporting.summary import first_problems
 from ibex.engine.signals import stopping_on_sigterm
 from ibex.engine.store import Store
-from ibex.engine.summary import first_problems
 from ibex.errors import UsageError
 from ibex.garbage import rare_collections
 

@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass, field
 
-from ibex.archive import robots
-from ibex.archive.robots import Robots
+from ibex.archive.remote import robots
+from ibex.archive.remote.robots import Robots
 from ibex.crawl import sitemaps
 from ibex.crawl.client import MAX_REDIRECTS, Client, FetchError, Response
 from ibex.crawl.cookies import Chain, Cookies

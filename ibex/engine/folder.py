@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import Any
 
-from ibex.engine.lock import locked, sign_of_life
+from ibex.engine.resume.lock import locked, sign_of_life
 from ibex.engine.store import FORMAT, Location, Store, check_format, storage_errors
 from ibex.errors import UsageError
 

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from ibex.archive import Selection, Shard
-    from ibex.engine.edits import Edits
+    from ibex.engine.edits.protocols import Edits
     from ibex.engine.folder import JobFolder, Record
-    from ibex.engine.parts import Parts
     from ibex.engine.store import Location
+    from ibex.engine.tables.parts import Parts
     from ibex.web import Kind, Page
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ibex.archive.names import is_archive_name
+from ibex.archive.file_names import is_archive_name
 from ibex.web.domains import has_public_suffix
 
 if TYPE_CHECKING:

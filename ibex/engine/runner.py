@@ -10,15 +10,15 @@ from importlib import import_module
 from ibex.archive import Pacer, Shard, paced_by, with_versions
 from ibex.engine.cluster import Cluster
 from ibex.engine.job import Job, RunOptions
-from ibex.engine.journal import REVISITS, Done
-from ibex.engine.kept_records import KeptRecords
-from ibex.engine.plan import MB, Plan, make_plan, saved_pages_of
-from ibex.engine.progress import notice
-from ibex.engine.run import Run, begin_run, is_local
+from ibex.engine.lifecycle import Run, begin_run, is_local
+from ibex.engine.mapping.kept_records import KeptRecords
+from ibex.engine.reporting.progress import notice
+from ibex.engine.reporting.summary import RunSummary, first_problems
+from ibex.engine.reporting.tracker import Tracker
+from ibex.engine.resume.journal import REVISITS, Done
+from ibex.engine.resume.plan import MB, Plan, make_plan, saved_pages_of
 from ibex.engine.signals import CONTINUE
 from ibex.engine.store import Location, Store, storage_errors
-from ibex.engine.summary import RunSummary, first_problems
-from ibex.engine.tracker import Tracker
 from ibex.errors import IbexError, UsageError
 
 # Less input than this is read before a cluster has started.
@@ -90,7 +90,7 @@ def _read_revisits(
     """Returns the shards that had to be read for them."""
     if not any(REVISITS in entry.spans for entry in tracker.entries):
         return []
-    from ibex.engine.revisits import revisiting_shards
+    from ibex.engine.mapping.revisits import revisiting_shards
 
     revisiting = revisiting_shards(shards, tracker.entries, run.folder.parts)
     plan = make_plan(revisiting, work)
@@ -108,8 +108,8 @@ def _read(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecord
 
 def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords | None) -> None:
     session = None if _stays_here(run.options.cluster, plan.unread) else run.connect(_modules_of(run.job))
-    from ibex.engine.dispatch import Dispatcher, map_here
-    from ibex.engine.mapping import Mapper
+    from ibex.engine.mapping.dispatch import Dispatcher, map_here
+    from ibex.engine.mapping.mapper import Mapper
 
     job = run.job
     mapper = Mapper(
@@ -131,14 +131,14 @@ def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords
         dispatcher = Dispatcher(session, mapper, tracker, pacer, run.options.host_connections)
         # Loaded while the workers start, and on a thread, or they would run out of tasks meanwhile.
         with ThreadPoolExecutor(1) as loader:
-            loader.submit(import_module, "ibex.engine.reducing")
+            loader.submit(import_module, "ibex.engine.tables.reducing")
             dispatcher.run(pieces)
 
 
 def _modules_of(job: Job) -> list[str]:
     """What every worker would import for itself. pyarrow loads pandas when it first makes an array."""
     home = getattr(job.extract, "func", job.extract).__module__
-    return ["ibex.engine.dispatch", "pandas", *([home] if home.startswith("ibex.") else [])]
+    return ["ibex.engine.mapping.dispatch", "pandas", *([home] if home.startswith("ibex.") else [])]
 
 
 def _stays_here(cluster: Cluster, unread: list[Shard]) -> bool:

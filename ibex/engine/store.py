@@ -43,7 +43,7 @@ class Store:
         if set("*[") & set(rest):  # fsspec would take them for a pattern when it removes files.
             raise UsageError(f"{text}: the name of a folder in S3 must not hold * or [")
         require("s3")
-        from ibex.archive.s3_client import RenewingS3
+        from ibex.archive.remote.s3_client import RenewingS3
 
         # Workers write behind the driver's back, so a cached listing would be wrong.
         return cls(RenewingS3(use_listings_cache=False), rest.strip("/"))

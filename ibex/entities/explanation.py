@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ibex.display import printable
-from ibex.engine.progress import counted
+from ibex.engine.reporting.progress import counted
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.names.model import crawl_weights
 from ibex.entities.schemas import CRAWL_EVIDENCE, FACTS

@@ -8,10 +8,10 @@ from typing import get_args
 
 import pandas as pd
 
-from ibex.archive.media import is_pdf
+from ibex.archive.formats.media import is_pdf
 from ibex.archive.only_page import only_page
 from ibex.display import text_table
-from ibex.engine.parquet import arrow_rows
+from ibex.engine.tables.parquet import arrow_rows
 from ibex.entities.elect.in_memory import ranked_names
 from ibex.entities.extraction import Extraction, named_rows
 from ibex.entities.names.model import crawl_weights

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ibex.display import printable
-from ibex.engine.progress import counted
+from ibex.engine.reporting.progress import counted
 from ibex.stats.table import FACT_TYPES
 
 _MOST_LISTED = 8

@@ -18,7 +18,7 @@ from duckdb.func import ARROW
 
 from ibex.engine import Result, open_result
 from ibex.engine.folder import JobFolder
-from ibex.engine.journal import Journal
+from ibex.engine.resume.journal import Journal
 from ibex.errors import IbexError, UsageError
 from ibex.stats.table import FACT_TYPES, Row, Scope
 from ibex.userfiles import FilePath, utf8_path

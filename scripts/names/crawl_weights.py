@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from ibex.engine.parquet import arrow_rows
+from ibex.engine.tables.parquet import arrow_rows
 from ibex.entities.elect.arrays import damped, totals
 from ibex.entities.elect.in_memory import ranked_names
 from ibex.entities.extraction import named_rows

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ibex.archive import Pacer, paced_by, pacing, remote
+from ibex.archive import Pacer, paced_by
+from ibex.archive.remote import pacing
+from ibex.archive.remote import sources as remote
 from tests.archive.making import read
 
 

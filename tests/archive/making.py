@@ -8,7 +8,7 @@ import zipfile
 from base64 import b32encode
 
 from ibex.archive import ReadLog, list_shards, read_pages, split_shard
-from ibex.archive.compression import zstd
+from ibex.archive.formats.compression import zstd
 
 PACKINGS = {
     "plain": b"".join,

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from isal import igzip
 
 from ibex.archive import MAX_PAGE_BYTES
-from ibex.archive.codings import unchunk
-from ibex.archive.compression import zstd
+from ibex.archive.formats.codings import unchunk
+from ibex.archive.formats.compression import zstd
 from tests.archive.making import PACKINGS, read, record, response, site
 
 HTML = b"".join(site(100, 3000).values())

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from warcio import ArchiveIterator
 
-from ibex.archive.compression import ZSTD_DICTIONARY_MAGIC, zstd
+from ibex.archive.formats.compression import ZSTD_DICTIONARY_MAGIC, zstd
 from tests.archive.making import PACKINGS, bodies_of, read, record, response, responses, site, wacz
 from tests.warcs import write_warc
 

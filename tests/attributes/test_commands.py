@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import ibex
 from ibex.attributes.extraction import reducing
 from ibex.attributes.templates.columns import Grid
-from ibex.engine import spans
+from ibex.engine.resume import spans
 from ibex_cli.main import main
 from tests.attributes.sites import book, other_pages, player, site
 from tests.warcs import write_warc

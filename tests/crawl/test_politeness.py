@@ -3,7 +3,7 @@ import time
 import pytest
 
 import ibex
-from ibex.archive.robots import Robots
+from ibex.archive.remote.robots import Robots
 from tests.crawl.servers import Answer, in_turn, page, redirect
 
 PAGES = {"/": page("home", "/a", "/secret/b"), "/a": page("a"), "/secret/b": page("b")}

@@ -59,7 +59,7 @@ def _unfinished(folder):
         return find_words(page, counters)
 
     _fix_times(crawl(folder / "crawl"))
-    with patch("ibex.engine.batching.SMALLEST_TASK", 1), suppress(ibex.IbexError):
+    with patch("ibex.engine.mapping.batching.SMALLEST_TASK", 1), suppress(ibex.IbexError):
         map_shards(replace(JOB, extract=stop_at_the_third), folder / "crawl", folder / "out")
     return f"unfinished-{FORMAT}"
 

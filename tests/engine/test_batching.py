@@ -1,7 +1,7 @@
 from ibex.archive import Shard, list_shards
-from ibex.engine import plan
-from ibex.engine.batching import TaskQueue
-from ibex.engine.plan import MB, Piece
+from ibex.engine.mapping.batching import TaskQueue
+from ibex.engine.resume import plan
+from ibex.engine.resume.plan import MB, Piece
 from tests.engine.jobs import crawl
 
 

@@ -12,13 +12,15 @@ import psutil
 import pytest
 
 from ibex import IbexError
-from ibex.engine import RunOptions, map_shards, open_result, plan, status
+from ibex.engine import RunOptions, map_shards, open_result, status
+from ibex.engine.resume import plan
 from ibex.engine.store import Store
 from tests.engine.jobs import JOB, counts, crawl, shard, tables
 
 COMMAND = """
 import click
-from ibex.engine import RunOptions, batching, map_shards
+from ibex.engine import RunOptions, map_shards
+from ibex.engine.mapping import batching
 from ibex_cli.main import Commands
 from ibex_cli.output import finish
 from ibex_cli.run_options import out_option, page_job_options
@@ -181,7 +183,7 @@ def test_a_lost_scheduler_gets_one_line(tmp_path, start, gate):
 def test_a_split_shard_resumes_at_its_unread_pieces(tmp_path, monkeypatch):
     inputs, out = crawl(tmp_path / "crawl", shards=1, pages=200), tmp_path / "out"
     monkeypatch.setattr(plan, "SMALLEST_PIECE", 5000)
-    monkeypatch.setattr("ibex.engine.batching.SMALLEST_TASK", 0)
+    monkeypatch.setattr("ibex.engine.mapping.batching.SMALLEST_TASK", 0)
     seen = []
 
     def extract(page, counters):

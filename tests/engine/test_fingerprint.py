@@ -13,7 +13,7 @@ import pytest
 
 import ibex
 from ibex.engine import map_shards
-from ibex.engine.fingerprint import fingerprint
+from ibex.engine.resume.fingerprint import fingerprint
 from tests.engine.jobs import JOB, crawl
 
 ALL = {"harvest", "articles", "attributes", "index"}
@@ -21,7 +21,7 @@ CODE = "\nCHANGED = 1\n"
 # Each feature is stopped where it would hand its job to the runner.
 FINGERPRINTS = """
 import json, ibex.engine
-from ibex.engine.fingerprint import fingerprint
+from ibex.engine.resume.fingerprint import fingerprint
 found = {}
 class Stop(Exception): pass
 def note(job, *rest):
@@ -56,11 +56,19 @@ def original():
         ({"articles/models.npz": " "}, {"articles", "index"}, set()),
         ({"attributes/templates/flattening.py": CODE}, {"attributes"}, set()),
         ({"ids/isbn.py": CODE}, {"harvest"}, set()),
-        ({"archive/records.py": CODE}, ALL, set()),
-        ({"engine/part_writer.py": CODE}, ALL, set()),
+        ({"archive/formats/records.py": CODE}, ALL, set()),
+        ({"engine/mapping/part_writer.py": CODE}, ALL, set()),
         ({"web/page.py": CODE}, ALL, set()),
-        ({"web/page.py": '\n# A comment.\n"""A docstring."""\n', "archive/s3.py": "# One."}, set(), set()),
-        (dict.fromkeys(["archive/s3.py", "archive/http.py", "engine/runner.py"], CODE), set(), set()),
+        (
+            {"web/page.py": '\n# A comment.\n"""A docstring."""\n', "archive/remote/s3.py": "# One."},
+            set(),
+            set(),
+        ),
+        (
+            dict.fromkeys(["archive/remote/s3.py", "archive/remote/http.py", "engine/runner.py"], CODE),
+            set(),
+            set(),
+        ),
         (
             dict.fromkeys(
                 ["crawl/crawler.py", "articles/training/fit.py", "attributes/extraction/sites.py"], CODE

@@ -9,7 +9,8 @@ import time
 import pytest
 
 from ibex import IbexError
-from ibex.engine import lock, map_shards
+from ibex.engine import map_shards
+from ibex.engine.resume import lock
 from ibex.engine.store import Store
 from tests.engine.jobs import JOB, crawl
 

@@ -6,7 +6,10 @@ from dataclasses import replace
 import pytest
 
 from ibex import IbexError, UsageError
-from ibex.engine import map_shards, mapping, merge_runs, open_result, part_writer, plan
+from ibex.engine import map_shards, merge_runs, open_result
+from ibex.engine.mapping import mapper as mapping
+from ibex.engine.mapping import part_writer
+from ibex.engine.resume import plan
 from tests.engine.jobs import JOB, counts, crawl, save_pages, shard, tables
 from tests.warcs import write_warc
 

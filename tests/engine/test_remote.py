@@ -12,9 +12,9 @@ import s3fs
 from moto.server import ThreadedMotoServer
 
 from ibex import IbexError, UsageError
-from ibex.archive.s3_client import RenewingS3
+from ibex.archive.remote.s3_client import RenewingS3
 from ibex.engine import RunOptions, map_shards, merge_runs, open_result, status
-from ibex.engine.lock import locked
+from ibex.engine.resume.lock import locked
 from ibex.engine.store import Store
 from tests.crawl.servers import Answer, Site
 from tests.engine.jobs import JOB, crawl, shard, tables
@@ -132,7 +132,7 @@ def test_runs_and_merges_in_s3_equal_local_ones(tmp_path, s3, url, monkeypatch):
     inputs = crawl(tmp_path / "crawl")
     shard(inputs / "bad.warc.gz", "raise")
     with monkeypatch.context() as patch:
-        patch.setattr("ibex.engine.run.SMALL_REDUCTION", 0)
+        patch.setattr("ibex.engine.lifecycle.SMALL_REDUCTION", 0)
         assert map_shards(JOB, inputs, url, RunOptions.of(workers=2)).exit_code == 3
     assert s3.exists(f"{url}/problems/words.jsonl")
     shard(inputs / "bad.warc.gz", "mended")

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 
 from ibex import IbexError, UsageError
-from ibex.engine import RunOptions, map_shards, open_result, part_writer, plan, runner, spans
+from ibex.engine import RunOptions, map_shards, open_result, runner
+from ibex.engine.mapping import part_writer
+from ibex.engine.resume import plan, spans
 from tests.engine.jobs import JOB, counts, crawl, shard, tables
 from tests.warcs import write_warc
 
@@ -304,7 +306,7 @@ def test_workers_splitting_and_partitions_do_not_change_the_tables(tmp_path, mon
 
 
 def test_a_page_is_never_split_between_partitions(tmp_path, out, monkeypatch):
-    monkeypatch.setattr("ibex.engine.mapping.WAITING_ROWS", 10)
+    monkeypatch.setattr("ibex.engine.mapping.mapper.WAITING_ROWS", 10)
     monkeypatch.setattr(part_writer, "GROUP_BYTES", 1000)
     monkeypatch.setattr(spans, "PARTITION_BYTES", 2000)
     seen = []

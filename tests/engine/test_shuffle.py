@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ibex.engine.shuffle import MOST_PARCELS, Route, unwrapped
+from ibex.engine.tables.shuffle import MOST_PARCELS, Route, unwrapped
 
 
 @pytest.mark.parametrize("width", [2, MOST_PARCELS, MOST_PARCELS + 1, 2300, 10_000, 70_001])

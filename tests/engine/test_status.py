@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from ibex.engine import Progress, RunOptions, map_shards, progress, status, write_record
+from ibex.engine import Progress, RunOptions, map_shards, status, write_record
+from ibex.engine.reporting import progress
 from ibex_cli.main import main
 from tests.engine.jobs import JOB, crawl, shard
 

@@ -54,7 +54,7 @@ def test_a_stored_unfinished_run_continues(sample, tmp_path, monkeypatch, same_c
     status = ibex.status(out)
     assert (status.jobs["words"].state, "8 pages, 2 of 3 shards" in str(status)) == ("stopped", True)
     fingerprint = json.loads((out / "run.json").read_text())["fingerprint"] if same_code else "other"
-    monkeypatch.setattr("ibex.engine.run.fingerprint", lambda job: fingerprint)
+    monkeypatch.setattr("ibex.engine.lifecycle.fingerprint", lambda job: fingerprint)
     assert map_shards(JOB, tmp_path / "crawl", out).shards_read == shards_read
     map_shards(JOB, tmp_path / "crawl", tmp_path / "fresh")
     assert tables(out) == tables(tmp_path / "fresh")

@@ -10,7 +10,7 @@ import pytest
 
 from ibex.engine import Job, RunOptions, Table, map_shards, write_table
 from ibex.engine.store import Store
-from ibex.engine.tables import Layout, _save
+from ibex.engine.tables.writing import Layout, _save
 from tests.engine.jobs import JOB, WORDS, shard
 
 pytestmark = pytest.mark.filterwarnings("ignore::pandas.errors.Pandas4Warning")  # About fastparquet.
@@ -89,9 +89,9 @@ def test_fastparquet_reads_lists_that_fill_many_data_pages(tmp_path):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_skewed_table_is_sorted_across_files_of_even_size(tmp_path, monkeypatch, workers):
-    monkeypatch.setattr("ibex.engine.tables.FILE_BYTES", 100_000)
-    monkeypatch.setattr("ibex.engine.shuffle.MOST_PARCELS", 4)
-    monkeypatch.setattr("ibex.engine.run.SMALL_REDUCTION", 0 if workers > 1 else 1 << 30)
+    monkeypatch.setattr("ibex.engine.tables.writing.FILE_BYTES", 100_000)
+    monkeypatch.setattr("ibex.engine.tables.shuffle.MOST_PARCELS", 4)
+    monkeypatch.setattr("ibex.engine.lifecycle.SMALL_REDUCTION", 0 if workers > 1 else 1 << 30)
     draw = random.Random(1)
     rows = [("text", "common", f"https://{draw.random():.12f}") for _ in range(10_000)]
     rows += [("text", "same", "https://a.example/page")] * 10_000
@@ -115,7 +115,7 @@ def test_a_skewed_table_is_sorted_across_files_of_even_size(tmp_path, monkeypatc
 
 @pytest.mark.parametrize("partitions", [1, 9])
 def test_a_table_that_asks_for_no_order_keeps_that_of_its_frame(tmp_path, monkeypatch, partitions):
-    monkeypatch.setattr("ibex.engine.tables.FILE_BYTES", 10_000)
+    monkeypatch.setattr("ibex.engine.tables.writing.FILE_BYTES", 10_000)
     rows = [("text", str(n * 7919 % 1000), "https://a.example/") for n in range(1000)]
 
     def reduce(parts):

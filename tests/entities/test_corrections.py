@@ -219,7 +219,7 @@ def test_a_new_name_is_erased_from_the_losers_on_its_page(out):
 def test_older_rows_that_a_killed_merge_left_are_erased(out, untouched, tmp_path, monkeypatch, next_command):
     ibex.forget(other := shutil.copytree(untouched, tmp_path / "other"), ANN)
     with monkeypatch.context() as patch:
-        patch.setattr("ibex.engine.publishing.tidy", lambda *_: None)
+        patch.setattr("ibex.engine.tables.publishing.tidy", lambda *_: None)
         ibex.merge([other], out)
     assert holders(out) == {".ibex"}
     ibex.merge([other], out) if next_command == "merge" else ibex.forget(out, ANN)
@@ -268,7 +268,7 @@ def test_digests_differ_between_folders(out, untouched, tmp_path):
 def test_what_a_stopped_run_left_is_erased_too(out, crawl, tmp_path, monkeypatch):
     more = write_warc(tmp_path / "b.warc.gz", PAGES[::-1])
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("ibex.engine.publishing.publish", lambda *_: 1 / 0)
+        patch.setattr("ibex.engine.tables.publishing.publish", lambda *_: 1 / 0)
         ibex.harvest([crawl, more], out)
     for litter in "scratch/a.arrow", "parts/mentions/a.parquet":
         (out / ".ibex/harvest" / litter).parent.mkdir(exist_ok=True)

@@ -5,7 +5,7 @@ import resource
 import pytest
 
 import ibex
-from ibex.engine import parquet
+from ibex.engine.tables import parquet
 from ibex.entities import sample
 from ibex.entities.evaluation import Share
 from ibex.web.text import is_same_name, letters

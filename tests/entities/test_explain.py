@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import ibex
-from ibex.engine import parquet
+from ibex.engine.tables import parquet
 from tests.entities.example import EXAMPLE, cli, isbn, table
 from tests.warcs import write_warc
 

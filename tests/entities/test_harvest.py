@@ -9,7 +9,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import ibex
-from ibex.engine import spans
+from ibex.engine.resume import spans
 from ibex.entities.elect import graph
 from ibex.entities.schemas import CANDIDATES, ENTITIES, MENTIONS
 from tests.entities.example import EXAMPLE, TABLES, cli, example_pages, expected_names, isbn, names, table

@@ -11,9 +11,12 @@ import pytest
 
 from benchmarks.skewed_rows import CANDIDATES_A_PAGE, HOT_ID, title_of
 from benchmarks.speed.reductions import generate, reduce
-from ibex.engine import Cluster, run, shuffle, spans
+from ibex.engine import Cluster
+from ibex.engine import lifecycle as run
+from ibex.engine.resume import spans
+from ibex.engine.tables import shuffle
+from ibex.engine.tables.regrouping import regrouped
 from ibex.entities.elect import by_id, counts, graph
-from ibex.engine.regrouping import regrouped
 
 ROWS = 320_000
 PAGES = ROWS // CANDIDATES_A_PAGE

@@ -20,7 +20,7 @@ def correct(folder: str, file: str | None, withdraw: tuple[str, ...]) -> None:
       ibex correct ids/ gold.tsv
     """
     import ibex
-    from ibex.engine.progress import counted
+    from ibex.engine.reporting.progress import counted
 
     if bool(file) == bool(withdraw):
         raise click.UsageError("Give either a file of corrections or --withdraw.")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 
 from ibex.archive.addresses import beside, file_name
-from ibex.archive.compression import GZIP, GZIP_FAULTS, drain
+from ibex.archive.formats.compression import GZIP, GZIP_FAULTS, drain
 from ibex.archive.indexes.cdx import parse_line
 from ibex.archive.indexes.keys import KeyRanges
 from ibex.archive.indexes.rows import Part, Rows

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import orjson
 
-from ibex.archive.fields import url_text
+from ibex.archive.formats.headers import url_text
 from ibex.archive.indexes.rows import BadRow, Row, Rows, row_of
 
 START = re.compile(

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ibex.archive.addresses import public_uri
-from ibex.archive.codings import MAX_PAGE_BYTES, TOO_LARGE
-from ibex.archive.documents import OWN_SCHEMES, skipped_status
+from ibex.archive.formats.codings import MAX_PAGE_BYTES, TOO_LARGE
+from ibex.archive.formats.documents import OWN_SCHEMES, skipped_status
+from ibex.archive.formats.media import is_sent_as_pdf, may_be_page
 from ibex.archive.indexes.files import parts_of
 from ibex.archive.indexes.rows import BadRow, Part, Row, Unselected
 from ibex.archive.log import SKIPPED_PDF, Problem, ReadLog, Unreachable, Unreadable
-from ibex.archive.media import is_sent_as_pdf, may_be_page
-from ibex.archive.pacing import request_threads
 from ibex.archive.ranges import PLACE
+from ibex.archive.remote.pacing import request_threads
 from ibex.archive.selection import UNSELECTED, Selection
 from ibex.errors import UsageError
 

@@ -9,12 +9,12 @@ from typing import BinaryIO, Literal
 from isal import igzip
 
 from ibex.archive.addresses import file_name, public_uri
-from ibex.archive.compression import GZIP_FAULTS, GZIP_MAGIC
-from ibex.archive.formats import HEAD_BYTES
+from ibex.archive.formats.compression import GZIP_FAULTS, GZIP_MAGIC
+from ibex.archive.formats.detection import HEAD_BYTES
 from ibex.archive.indexes import blocks, cdx, tables
 from ibex.archive.indexes.rows import Part, Rows
 from ibex.archive.log import Unreadable
-from ibex.archive.pacing import current_pacing
+from ibex.archive.remote.pacing import current_pacing
 from ibex.archive.selection import Selection
 from ibex.archive.source import READ_BYTES, SourceFile, open_source
 

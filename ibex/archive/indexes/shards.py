@@ -8,13 +8,13 @@ from hashlib import sha256
 
 from ibex.archive.addresses import file_name, is_remote, public_uri, remote_host
 from ibex.archive.indexes.choosing import Choice, Index, choose_records
-from ibex.archive.listings import require_some_file, resolve
+from ibex.archive.inputs.listings import require_some_file, resolve
+from ibex.archive.inputs.versions import local_version
 from ibex.archive.log import skipped_counts
 from ibex.archive.ranges import Ranges
 from ibex.archive.selection import Selection
 from ibex.archive.shard import Shard
 from ibex.archive.superseded import with_superseded
-from ibex.archive.versions import local_version
 from ibex.errors import UsageError
 
 

@@ -18,7 +18,7 @@ from ibex.attributes.extraction.sites import read_site
 from ibex.attributes.likeness.ranking import shipped_weights
 from ibex.attributes.model import Model
 from ibex.attributes.templates.reading import Found
-from ibex.engine import Parts, Setbacks, Table
+from ibex.engine import Failures, Parts, Table
 from ibex.garbage import rare_collections
 
 ATTRIBUTES = pa.schema(
@@ -38,11 +38,11 @@ def attribute_table(parts: Parts, model: Model | None, bootstrap: bool) -> Table
     if model is None or bootstrap:
         pages = parts.keep(pages)
         found = pages.map_partitions(
-            partial(_find_seed_sites, model, parts.setbacks), meta=_SEED_SITES
+            partial(_find_seed_sites, model, parts.failures), meta=_SEED_SITES
         ).repartition(npartitions=1)
         seed_sites = [parts.keep(found.map_partitions(_best_of, meta=_SEED_SITES))]
     meta = ATTRIBUTES.empty_table().to_pandas()
-    rows = dd.map_partitions(partial(_read_partition, model, parts.setbacks), pages, *seed_sites, meta=meta)
+    rows = dd.map_partitions(partial(_read_partition, model, parts.failures), pages, *seed_sites, meta=meta)
     return Table(rows, ATTRIBUTES, sort_by=("url", "attribute"))
 
 
@@ -79,12 +79,12 @@ def _batches(pages: pd.DataFrame) -> Iterator[tuple[str, int, list[StoredPage]]]
 
 
 @rare_collections()
-def _find_seed_sites(model: Model | None, setbacks: Setbacks, pages: pd.DataFrame) -> pd.DataFrame:
+def _find_seed_sites(model: Model | None, failures: Failures, pages: pd.DataFrame) -> pd.DataFrame:
     sites = [(site, stored) for site, batch, stored in _batches(pages) if batch == 0]
     return pd.DataFrame(
         {
             "seed_site": [
-                pickle.dumps(seed_site) for seed_site in seed_sites_among(sites, model, setbacks.costing_only)
+                pickle.dumps(seed_site) for seed_site in seed_sites_among(sites, model, failures.costing_only)
             ]
         },
         dtype=object,
@@ -98,13 +98,13 @@ def _best_of(seed_sites: pd.DataFrame) -> pd.DataFrame:
 
 @rare_collections()
 def _read_partition(
-    model: Model | None, setbacks: Setbacks, pages: pd.DataFrame, seed_sites: pd.DataFrame = _SEED_SITES
+    model: Model | None, failures: Failures, pages: pd.DataFrame, seed_sites: pd.DataFrame = _SEED_SITES
 ) -> pd.DataFrame:
     verticals = Verticals(model, list(map(pickle.loads, seed_sites["seed_site"])))
     rows = []
     for site, _, stored in _batches(pages):
         readings: list[tuple[str, Found]] = []
-        with setbacks.costing_only(site, stored[0].url):
+        with failures.costing_only(site, stored[0].url):
             marked = (page for page in stored if page.stated)
             readings += [(x.url, with_confidence(orjson.loads(x.stated), x.unpack())) for x in marked]
             if known := verticals.of(site):

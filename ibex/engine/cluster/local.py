@@ -13,8 +13,7 @@ from distributed import Client, LocalCluster, Nanny
 from ibex.engine.cluster import resources
 from ibex.engine.cluster.choice import Cluster
 from ibex.engine.cluster.environment import worker_environment
-from ibex.engine.cluster.network import LOOPBACK
-from ibex.engine.cluster.scheduler import first_cause, on_loop, running_cluster
+from ibex.engine.cluster.scheduler import LOOPBACK, first_cause, on_loop, running_cluster
 from ibex.engine.cluster.tuning import sharing_memory
 from ibex.engine.cluster.worker import SilentWorker
 from ibex.errors import IbexError

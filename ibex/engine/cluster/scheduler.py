@@ -1,19 +1,21 @@
 """The scheduler of a cluster that ibex starts. It runs on a thread of the driver."""
 
 import asyncio
+import ipaddress
 import socket
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import dask
 from distributed import Client, SpecCluster
 
-from ibex.engine.cluster.network import LOOPBACK
 from ibex.engine.cluster.tuning import SETTINGS, WITHOUT_DASHBOARD, quiet_dask
 from ibex.errors import IbexError, UsageError
 from ibex.extras import require
+
+LOOPBACK = "127.0.0.1"
 
 
 @contextmanager
@@ -54,3 +56,26 @@ def _dashboard_settings(port: int) -> dict[str, Any]:
     # Dask's default lets any web page in the user's browser read the dashboard.
     origins = [f"localhost:{port}", f"{LOOPBACK}:{port}"]
     return {"distributed.scheduler.dashboard.bokeh-application.allow_websocket_origin": origins}
+
+
+def interface_address(interface: str) -> str:
+    from distributed.utils import get_ip_interface
+
+    try:
+        return get_ip_interface(interface)
+    except ValueError as error:
+        raise UsageError(f"On {socket.gethostname()}, {error}") from error
+
+
+def address_facing(nodes: Iterable[str]) -> str:
+    """This machine's address on the nodes' network. A login node's name often gives its public one."""
+    for node in nodes:
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as route:
+            route.connect((node, 1))  # Picks a route, and sends nothing.
+            address: str = route.getsockname()[0]
+            if not ipaddress.ip_address(address).is_loopback:
+                return address
+    try:
+        return socket.gethostbyname(socket.gethostname())
+    except OSError as error:
+        raise UsageError(f"Cannot find this machine's address ({error}). Name an --interface.") from error

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from ibex.engine.cluster.choice import Cluster
 from ibex.engine.cluster.resources import raise_open_file_limit
-from ibex.engine.cluster.slurm import Walltime, current_job
+from ibex.engine.cluster.slurm.commands import Walltime, current_job
 from ibex.errors import UsageError
 
 if TYPE_CHECKING:
@@ -63,10 +63,10 @@ def _pool(cluster: Cluster, out: str, preload: Sequence[str]) -> AbstractContext
     if cluster.slurm.dry_run:
         raise UsageError("A dry run starts no workers. ibex.engine.cluster.batch_script gives its script.")
     if cluster.slurm.jobs is None and current_job():
-        from ibex.engine.cluster.allocation import allocation_pool
+        from ibex.engine.cluster.slurm.allocation import allocation_pool
 
         return allocation_pool(cluster.slurm, cluster.dashboard, out, preload)
-    from ibex.engine.cluster.jobs import job_pool
+    from ibex.engine.cluster.slurm.jobs import job_pool
 
     return job_pool(cluster.slurm, cluster.dashboard, out, preload)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from ibex.display import printable
-from ibex.engine.progress import counted
+from ibex.engine.reporting.progress import counted
 from ibex.entities.corrections.holding import holding
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.gold import listed, read_gold

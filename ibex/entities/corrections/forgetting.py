@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from ibex.display import printable
 from ibex.engine import status
-from ibex.engine.editing import Editor
-from ibex.engine.erasing import erase_work
-from ibex.engine.journal import Journal
-from ibex.engine.progress import counted
+from ibex.engine.edits.editing import Editor
+from ibex.engine.edits.erasing import erase_work
+from ibex.engine.reporting.progress import counted
+from ibex.engine.resume.journal import Journal
 from ibex.entities.corrections.forgotten import Forgotten
 from ibex.entities.corrections.holding import holding
 from ibex.entities.corrections.ledger import Ledger

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ibex.engine.fingerprint import digest
 from ibex.engine.masking import is_local_archive
+from ibex.engine.resume.fingerprint import digest
 from ibex.entities.corrections.digests import Digests
 from ibex.entities.corrections.phrases import Phrases, clue_to
 from ibex.entities.corrections.traces import Traces

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ibex.engine.editing import Editor, editing
+from ibex.engine.edits.editing import Editor, editing
 from ibex.entities.corrections.ledger import Ledger
 from ibex.entities.corrections.loading import has_corrections
 from ibex.entities.stored import StoredHarvest

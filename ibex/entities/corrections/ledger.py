@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ibex.engine.fingerprint import digest
 from ibex.engine.folder import JobFolder
+from ibex.engine.resume.fingerprint import digest
 from ibex.engine.store import storage_errors
 from ibex.entities.corrections import FILE
 from ibex.entities.corrections.forgotten import Forgotten

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ibex.engine import Parts, Table
-from ibex.engine.regrouping import each, joined, regrouped
+from ibex.engine.tables.regrouping import each, joined, regrouped
 from ibex.entities.elect import by_id, counts
 from ibex.entities.elect.arrays import mixed
 from ibex.entities.elect.by_name import learn_from_name

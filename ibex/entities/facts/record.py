@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ibex.engine.parquet import well_formed
+from ibex.engine.tables.parquet import well_formed
 
 Facts = dict[str, Any]  # By the columns of `entities`. An unknown fact is left out.
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ibex.engine import Progress, RunKeywords, RunOptions
-from ibex.engine.summary import first_problems
+from ibex.engine.reporting.summary import first_problems
 from ibex.errors import UsageError
 from ibex.search import entities
 from ibex.search.building.collection import RELEASE_EVERY, Collection, collect

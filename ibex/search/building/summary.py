@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from ibex.display import json_text, printable
 from ibex.engine import RunSummary, open_result, write_record
 from ibex.engine.folder import now
-from ibex.engine.progress import counted, duration
-from ibex.engine.summary import PROBLEMS_IN_RECORD, problem_lines
+from ibex.engine.reporting.progress import counted, duration
+from ibex.engine.reporting.summary import PROBLEMS_IN_RECORD, problem_lines
 from ibex.search.building.documents import DocumentReader, Problem
 from ibex.search.store.folder import JOB, Manifest, index_folder
 

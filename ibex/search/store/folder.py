@@ -89,7 +89,7 @@ def check_files(folder: Path, manifest: Manifest) -> None:
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
     """For one build at a time. Whatever is not the current generation goes, before and after."""
-    from ibex.engine.lock import locked
+    from ibex.engine.resume.lock import locked
     from ibex.engine.store import storage_errors
 
     job = _job_folder(folder)

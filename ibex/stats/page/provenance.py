@@ -5,7 +5,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import Any
 
-from ibex.engine.progress import counted
+from ibex.engine.reporting.progress import counted
 from ibex.stats.harvest import Harvest
 from ibex.stats.page.privacy import masked
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibex.engine.cluster import Cluster, Slurm, batch_script, connect
-from ibex.engine.cluster.allocation import cores_per_node
 from ibex.engine.cluster.resources import memory_size, usable_cores, usable_memory, workers_that_fit
-from ibex.engine.cluster.slurm import seconds_of
+from ibex.engine.cluster.slurm.allocation import cores_per_node
+from ibex.engine.cluster.slurm.commands import seconds_of
 from ibex.errors import UsageError
 from ibex_cli.cluster_options import cluster_options
 from tests.engine.cluster.support import run, script
@@ -68,7 +68,7 @@ def test_the_script_holds_the_flags_and_a_dry_run_writes_nothing(tmp_path):
     )
     asked = ["--cpus-per-task=8", "--mem=16G", "-p long", "-A lab", "-t 1-00:00:00", "--qos=low"]
     assert {f"#SBATCH {text}" for text in [*asked, "--constraint=ib"]} <= set(lines)
-    assert "-m ibex.engine.cluster.node tls://" in lines[-1]
+    assert "-m ibex.engine.cluster.slurm.node tls://" in lines[-1]
     assert not (tmp_path / "state").exists()
 
 

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from ibex.engine.cluster import Cluster, Slurm, connect
-from ibex.engine.cluster.jobqueue import SLURMCluster
+from ibex.engine.cluster.slurm.jobqueue import SLURMCluster
 from ibex.errors import IbexError
 from tests.engine.cluster.support import (
     IBEX,
@@ -119,7 +119,8 @@ def held_driver(folder, cluster, setup="", pages=PAGES):
     source = f"""
         from pathlib import Path
         from ibex.engine import RunOptions, map_shards
-        from ibex.engine.cluster import Cluster, Slurm, slurm
+        from ibex.engine.cluster import Cluster, Slurm
+        from ibex.engine.cluster.slurm import commands as slurm
         from tests.engine.cluster.support import held_job
         {setup}
         here = Path(__file__).parent
@@ -204,7 +205,7 @@ def test_the_work_of_a_node_that_is_cut_off_goes_to_the_other(tmp_path, start, m
 
 
 def test_a_job_that_runs_on_without_its_workers_is_replaced(tmp_path, monkeypatch):
-    monkeypatch.setattr("ibex.engine.cluster.jobs.REJOIN_SECONDS", 0.5)
+    monkeypatch.setattr("ibex.engine.cluster.slurm.jobs.REJOIN_SECONDS", 0.5)
     with connect(Cluster(slurm=Slurm(**ONE_JOB)), str(tmp_path)) as session:
         first, [worker] = result_of(session, os.getenv, "SLURM_JOB_ID"), all_workers(session)
         worker.parent().parent().suspend()  # Its nanny.

@@ -1,0 +1,1 @@
+"""From stored bytes to pages: compression, WARC and its kin, HTTP responses and saved pages."""

@@ -1,0 +1,1 @@
+"""What to read: from the paths, globs, listings and URLs that a user names to shards."""

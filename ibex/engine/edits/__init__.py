@@ -1,0 +1,1 @@
+"""A user's changes to a result, applied to its tables and to its stored rows."""

@@ -1,0 +1,1 @@
+"""The map phase: hands pieces of shards to workers, which store the rows of their pages."""

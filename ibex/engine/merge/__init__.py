@@ -1,0 +1,1 @@
+"""Combines finished runs, and counts each shard and saved page once."""

@@ -1,0 +1,1 @@
+"""The reduce phase: from stored rows to sorted Parquet tables, swapped in when they are whole."""
