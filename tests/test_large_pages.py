@@ -5,7 +5,8 @@ import pytest
 
 import ibex
 from ibex.errors import PageRefused
-from ibex.web import parse_html
+from ibex.web import Page
+from ibex.web.tree import parse_html
 from tests.warcs import write_warc
 
 LARGE = {
@@ -22,6 +23,12 @@ def test_no_tree_is_built_past_a_limit(shape):
     make, cause = LARGE[shape]
     with pytest.raises(PageRefused, match=cause):
         parse_html(make().encode())
+
+
+def test_the_page_model_refuses_too_much_text():
+    make, cause = LARGE["text"]
+    with pytest.raises(PageRefused, match=cause):
+        _ = Page.from_text(make()).document
 
 
 def test_pictures_and_scripts_in_a_saved_page_are_no_text():

@@ -65,11 +65,14 @@ class Extractor:
             _fill(result, from_result(page.text, deepcopy(result)))
         return result
 
-    def title_and_content(self, page: Page) -> tuple[str | None, str, str]:
-        """And the page's type. Quicker than all fields."""
+    def title(self, page: Page) -> str | None:
+        title = title_of(Content(Reading(page), self.models).located, self.models.title)
+        return title and _tidy(title)
+
+    def type_and_content(self, page: Page) -> tuple[str, str]:
+        """Quicker than all fields."""
         content = Content(Reading(page), self.models)
-        title = title_of(content.located, self.models.title)
-        return title and _tidy(title), _tidy(content.text()), content.page_type
+        return content.page_type, _tidy(content.text())
 
     def _fields(self, page: Page) -> dict[str, Any]:
         content = Content(Reading(page), self.models)

@@ -2,7 +2,10 @@
 
 import re
 
-from ibex.web import Element
+from ibex.web import squeeze
+from ibex.web.dates import days_in
+from ibex.web.model import Document
+from ibex.web.model.blocks import LINK
 
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".replace(" ", "|")
 _MONTH = (
@@ -10,27 +13,52 @@ _MONTH = (
 )
 _WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?\b"
-_DATE = re.compile(
-    r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d:\d\d|\d{4}[-/]\d\d|\d\d?/\d{4})\b"
+_PART_OF_DATE = re.compile(
+    r"\b(?:\d\d?:\d\d:\d\d|\d{4}[-/]\d\d|\d\d?/\d{4})\b"
     rf"|\b(?:{_DAY}\.? )?{_MONTH}(?:\.? {_DAY})?(?:,? \d{{4}}\b)?|\b{_WEEKDAY}|\bweek \d\d?\b"
 )
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _YEAR = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?!\d)")
 _DAYS_IN_A_WEEK, _WEEKS_IN_A_YEAR = 7, 53
+_CHARACTERS_AT_ONCE = 2000  # The time to read a text grows with the square of its dates.
 _DOCUMENT = re.compile(r"\.(?:pdf|csv|docx?|xlsx?|zip|txt|mp[34]|jpe?g|png|gif)$", re.I)
 
 
-def undated_content(tree: Element, url_tail: str) -> list[str]:
+def other_texts(document: Document) -> list[str]:
+    """What a reader sees besides the blocks: the title, and the labels of drawings."""
+    return [document.title, *(label.text() for label in document.select("svg text"))]
+
+
+def pictures_of(document: Document) -> list[str]:
+    return [image.get("src").partition("?")[0] for image in document.blocks.images]
+
+
+def undated_content(document: Document, url_tail: str) -> list[str]:
     """The page's words, figures, pictures and linked documents. `url_tail` starts at the path."""
-    words = set(re.findall(r"[^\W\d]+", _without_dates(tree.xpath("//text()"))))
+    blocks, unlinked, linked = document.blocks, other_texts(document), list[str]()
+    for part, owner in zip(blocks.parts, blocks.owners, strict=True):
+        (linked if owner.style & LINK else unlinked).append(part)
+    text = _without_dates(unlinked)
+    words = set(re.findall(r"[^\W\d]+", f"{text}\n{_without_dates(linked)}"))
+    addresses = filter(_DOCUMENT.search, (link.get("href") for link in blocks.links))
+    files = [*pictures_of(document), *(address.partition("?")[0] for address in addresses)]
     # The numbers in links are mostly those of the days before and after.
-    figures = _figures(_without_dates(tree.xpath("//text()[not(ancestor::a)]")), url_tail)
-    files = [*tree.xpath("//img/@src"), *filter(_DOCUMENT.search, tree.xpath("//a/@href"))]
-    return [*sorted(words), *figures, *(file.partition("?")[0] for file in files)]
+    return [*sorted(words), *_figures(text, url_tail), *files]
 
 
 def _without_dates(texts: list[str]) -> str:
-    return _DATE.sub(" ", "\n".join(" ".join(text.split()) for text in texts).lower())
+    pieces = [
+        _without_days(text[start : start + _CHARACTERS_AT_ONCE])
+        for text in map(squeeze, texts)
+        for start in range(0, len(text), _CHARACTERS_AT_ONCE)
+    ]
+    return _PART_OF_DATE.sub(" ", "\n".join(pieces).lower())
+
+
+def _without_days(text: str) -> str:
+    for day in list(days_in(text)):
+        text = text[: day.start] + " " * (day.end - day.start) + text[day.end :]
+    return text
 
 
 def _figures(text: str, url_tail: str) -> list[str]:

@@ -1,20 +1,22 @@
 """What a response holds for the crawl: links, wishes of the site, and signs of a trap."""
 
+import re
 from dataclasses import dataclass, field
 
 from w3lib.encoding import html_encoding
 
 from ibex.crawl import sitemaps, traps
 from ibex.crawl.client import MAX_REDIRECTS, Response
-from ibex.crawl.directives import page_directives
 from ibex.crawl.frontier import Follow
 from ibex.crawl.settings import Settings
 from ibex.crawl.urls import Entry
 from ibex.errors import PageRefused
 from ibex.web import Page
 from ibex.web.links import links_of, normalize_url
+from ibex.web.model import Document
 
 StoredLink = tuple[str, str, int]  # URL, anchor text, Follow
+_VALUED_DIRECTIVES = ("max-", "unavailable_after")
 
 
 @dataclass
@@ -43,23 +45,41 @@ def read(entry: Entry, response: Response, settings: Settings) -> Reading:
 
 
 def _read_page(entry: Entry, response: Response, settings: Settings) -> Reading:
-    reading, tree, links = Reading("page"), None, []
+    reading, document, links = Reading("page"), None, []
     if response.is_html:
         try:
             page = Page(response.url, response.body, response.ascii_header("Content-Type"))
-            tree = page.tree
-            links = links_of(tree, page.url, html_encoding(page.content_type, page.body, url=page.url))
+            document = page.document
+            links = links_of(document, page.url, html_encoding(page.content_type, page.body, url=page.url))
         except PageRefused as error:
             reading.refusal = f"its links were not read: {error}"
-    directives = page_directives(response, tree, settings.product)
+    directives = _directives(response, document, settings.product)
     if "noindex" in directives:
         reading.outcome = "noindex"
-    if tree is not None:
+    if document is not None:
         follows = "nofollow" not in directives
         reading.links = [(url, text, int(follows and not no)) for url, text, no in links]
         targets = (link[0] for link in reading.links)
-        reading.groups = list(traps.groups_of(entry.url, tree, targets, settings.max_pages or 0))
+        reading.groups = list(traps.groups_of(entry.url, document, targets, settings.max_pages or 0))
     return reading
+
+
+def _directives(response: Response, document: Document | None, product: str) -> set[str]:
+    """The words, such as noindex and nofollow, of the X-Robots-Tag headers and meta tags meant for us."""
+    values = []
+    for header in response.headers.getall("X-Robots-Tag", ()):
+        addressee = product
+        for part in header.lower().split(","):
+            named = re.match(r"\s*([a-z_][\w-]*)\s*:(.*)", part)
+            if named and not named[1].startswith(_VALUED_DIRECTIVES):
+                addressee, part = named[1], named[2]
+            if addressee == product:
+                values.append(part)
+    if document is not None:
+        values += [content.lower() for name, content in document.meta if name in ("robots", product)]
+    # The "none" of max-image-preview:none is no directive.
+    words = set(re.findall(r"[\w-]+(?:\s*:\s*[\w-]+)?", ",".join(values)))
+    return words | {"noindex", "nofollow"} if "none" in words else words
 
 
 def _read_sitemap(entry: Entry, response: Response) -> Reading:

@@ -12,11 +12,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lxml import etree
-
-from ibex.crawl.dated import MONTHS, undated_content
+from ibex.crawl.dated import MONTHS, other_texts, pictures_of, undated_content
 from ibex.crawl.urls import origin_of
-from ibex.web import Element
+from ibex.web.model import Document
 
 _MAX_SEGMENT_REPEATS = 3
 _MAX_PARAMETERS = 20
@@ -55,8 +53,8 @@ def repeats_itself(url: str) -> bool:
     return max(parameters.values()) > _MAX_SEGMENT_REPEATS or len(parameters) > _MAX_PARAMETERS
 
 
-def groups_of(url: str, tree: Element, links: Iterable[str], budget: int) -> Iterator[Group]:
-    """The groups to which a page belongs. Removes the scripts and styles from `tree`."""
+def groups_of(url: str, document: Document, links: Iterable[str], budget: int) -> Iterator[Group]:
+    """The groups to which a page belongs."""
     tail = _tail(url)
     path = tail.partition("?")[0]
     folder = origin_of(url) + path.rpartition("/")[0] + "/"
@@ -64,8 +62,7 @@ def groups_of(url: str, tree: Element, links: Iterable[str], budget: int) -> Ite
     varies = _VARIABLE.search(tail) or _NUMBER.search(tail)
     if not leads_down and not varies:
         return
-    etree.strip_elements(tree, "script", "style", with_tail=False)
-    text = etree.tostring(tree, method="text", encoding="utf-8")
+    text = "".join([*other_texts(document), document.blocks.text]).encode()
     if leads_down:
         # A server that answers every address with one page turns its relative links into a tree without end.
         deeper = re.compile(f"^(?:/[^/?]*){{{path.count('/') + 1}}}")
@@ -76,12 +73,12 @@ def groups_of(url: str, tree: Element, links: Iterable[str], budget: int) -> Ite
     masked = origin_of(url) + _VARIABLE.sub("*", tail)
     if masked != url:
         text = _TOKEN_IN_TEXT.sub(b"", text)
-        pictures = [image.get("src", "").partition("?")[0] for image in tree.iter("img")]
-        yield Group(_key(masked, text, *pictures), 5, _VARIABLE, "the same page under ever new addresses")
+        key = _key(masked, text, *pictures_of(document))
+        yield Group(key, 5, _VARIABLE, "the same page under ever new addresses")
     shape = origin_of(url) + _NUMBER.sub("0", _tail(masked))
     wording = text.translate(None, b"0123456789")
     if _DATED.search(tail):
-        key = _key(_DATE_WORD.sub("", shape.lower()), *undated_content(tree, tail))
+        key = _key(_DATE_WORD.sub("", shape.lower()), *undated_content(document, tail))
         yield Group(key, 24, _DATED, "a calendar with nothing new in it")
     limit = max(_MAX_NUMBERED, budget)
     yield Group(_key(shape, wording), limit, _NUMBER, "pages without end that differ only in their numbers")

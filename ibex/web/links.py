@@ -2,20 +2,24 @@
 
 import re
 import string
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
 
 from ada_url import join_url
+from selectolax.lexbor import LexborNode
 
 from ibex.errors import PageRefused
-from ibex.web.text import squeeze, text_of
-from ibex.web.tree import Element
+from ibex.web.model import SEAM, Document
+from ibex.web.model.blocks import plain_text
+from ibex.web.text import squeeze
 
 MAX_URL_LENGTH = 4096
 MAX_ANCHOR_LENGTH = 200
 MAX_LINKS = 250_000
+_MOST_ANCHOR_PARTS = 200
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|%")
@@ -30,6 +34,10 @@ _NOISE_PARAMETER = re.compile(
     # With a short value these often name content: a story, or a session of a conference.
     r"|(?:sid|sess|sessid|session|session[_-]?id)=[\w-]{16,}$",
     re.I,
+)
+# Most addresses are spelt so plainly that resolving and normalising would change nothing.
+_PLAIN = re.compile(
+    r"(https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?=/))?(?:/(?![./])[\w.~,+:=-]*+)++", re.ASCII
 )
 _REFRESH = re.compile(r"\s*+[\d.]*+\s*+[;,]\s*+(?:url\s*+=\s*+)?['\"]?([^'\"]+)", re.I)
 # The other relations of <link> name style sheets, icons and the like.
@@ -87,67 +95,71 @@ def _plain_escape(match: re.Match[str]) -> str:
 _normalize_cached = lru_cache(maxsize=16384)(normalize_url)
 
 
-def links_of(tree: Element, url: str, encoding: str = "utf-8") -> list[Link]:
-    """The distinct links to other pages, normalised, in document order.
+def links_of(document: Document, url: str, encoding: str = "utf-8") -> list[Link]:
+    """The distinct links to other pages, normalised.
 
-    They come from anchors, image maps, frames, `<link>` navigation and `<meta>` refreshes.
+    First come `<link>` navigation and `<meta>` refreshes, then anchors and image maps, and then frames.
     As in a browser, a query is spelt in the page's `encoding`. Raises PageRefused past MAX_LINKS.
     """
-    found: dict[tuple[str, str, str | None], None] = {}
-    declared_base = None
-    for element in tree.iter("a", "area", "link", "frame", "iframe", "meta", "base"):
-        tag = element.tag
-        address = element.get("href") if tag == "a" else _address_in(element)
-        if not address or address[0] == "#" or len(address) > 2 * MAX_URL_LENGTH:
-            continue
-        if tag == "base":
-            declared_base = declared_base or address
-        else:
-            found[address.partition("#")[0], _anchor_text(element), element.get("rel")] = None
-            if len(found) > MAX_LINKS:
-                raise PageRefused(f"more than {MAX_LINKS:,} links")
-
-    base = (declared_base and absolute_url(declared_base, url)) or url
+    found = dict.fromkeys(_as_written(document))
+    if len(found) > MAX_LINKS:
+        raise PageRefused(f"more than {MAX_LINKS:,} links")
+    base = (document.base_address and absolute_url(document.base_address, url)) or url
     folder = base.partition("?")[0].rpartition("/")[0] + "/" if base.count("/") > 2 else base
+    origin = (normalize_url("/", base) or "")[:-1]
     own_url = normalize_url(url)
-    links: dict[Link, None] = {}
+    links: dict[tuple[str, str, bool], None] = {}
     for address, text, relations in found:
-        address = address.strip()
-        if not address.isascii() and not encoding.startswith("utf"):
-            path, mark, query = address.partition("?")
-            address = path + mark + _BEYOND_ASCII.sub(lambda run: _escaped(run[0], encoding), query)
-        needs_file_name = not address or "?" in address or address[-1] == ":"
-        target = _normalize_cached(address, base if needs_file_name else folder)
+        if origin and len(address) < MAX_URL_LENGTH // 2 and (plain := _PLAIN.fullmatch(address)):
+            target = address if plain[1] else origin + address
+        elif address[0] != "#" and len(address) <= 2 * MAX_URL_LENGTH:
+            address, fragment_mark, _ = address.strip().partition("#")
+            if not address.isascii() and not encoding.startswith("utf"):
+                path, mark, query = address.partition("?")
+                address = path + mark + _BEYOND_ASCII.sub(lambda run: _escaped(run[0], encoding), query)
+            needs_file_name = not address or "?" in address or address[-1] == ":"
+            target = _normalize_cached(address + fragment_mark, base if needs_file_name else folder) or ""
+        else:
+            continue
         if target and target != own_url:
-            links[Link(target, text, relations is not None and "nofollow" in relations.lower())] = None
-    return list(links)
+            links[target, text, relations is not None and "nofollow" in relations.lower()] = None
+    return list(map(Link._make, links))
 
 
 def _escaped(text: str, encoding: str) -> str:
     return quote(text, encoding=encoding, errors="xmlcharrefreplace")
 
 
-def _address_in(element: Element) -> str | None:
-    if element.tag == "meta":
-        refresh = element.get("http-equiv", "").lower() == "refresh"
-        match = _REFRESH.match(element.get("content", "")) if refresh else None
-        return match[1] if match else None
-    if element.tag == "link":
-        relations = element.get("rel", "").lower().split()
+def _as_written(document: Document) -> Iterator[tuple[str, str, str | None]]:
+    """The address, the text and the relations of each link."""
+    blocks = document.blocks
+    for node in blocks.data["link"]:
+        given = node.attributes
+        relations = (given.get("rel") or "").lower().split()
         names_page = "stylesheet" not in relations and not _PAGE_RELATIONS.isdisjoint(relations)
-        return element.get("href") if names_page else None
-    return element.get("src" if element.tag in ("frame", "iframe") else "href")
+        if names_page and (address := given.get("href")):
+            yield address, _label_of(node), given["rel"]
+    for name, content in document.meta:
+        if name == "refresh" and (match := _REFRESH.match(content)):
+            yield match[1], "", None
+    for link, following in zip_longest(blocks.links, blocks.links[1:]):
+        given = link.node.attributes
+        if (address := given.get("href")) and address[0] != "#":
+            # One that holds another was never closed, and holds the rest of the page.
+            most = 1 if following and following.start < link.end else _MOST_ANCHOR_PARTS
+            parts = blocks.parts[link.start : min(link.end, link.start + most)]
+            text = plain_text("".join(parts)[:MAX_URL_LENGTH].rstrip(SEAM))[:MAX_ANCHOR_LENGTH]
+            yield address, text or _label_of(link.node), given.get("rel")
+    for node in document.select("frame, iframe, svg a"):
+        if address := node.attrs.get("href" if node.tag == "a" else "src"):
+            text = squeeze(node.text()[:MAX_ANCHOR_LENGTH]) if node.tag == "a" else ""
+            yield address, text or _label_of(node), node.attrs.get("rel")
 
 
-def _anchor_text(element: Element) -> str:
-    if element.tag != "a":
-        text = ""
-    elif len(element) and next(element.iterdescendants("a"), None) is not None:
-        text = squeeze(element.text or "")  # It was never closed, and holds the rest of the page.
-    else:
-        text = text_of(element)
-    if not text:
-        nodes = islice(element.iter(), 10)
-        labels = (node.get("alt") or node.get("aria-label") or node.get("title") for node in nodes)
-        text = squeeze(next(filter(None, labels), ""))
-    return text[:MAX_ANCHOR_LENGTH]
+def _label_of(link: LexborNode) -> str:
+    """What stands for the text of a link that shows a picture."""
+    for node in islice(link.traverse(), 10):
+        given = node.attributes
+        if label := given.get("alt") or given.get("aria-label") or given.get("title"):
+            return squeeze(label)[:MAX_ANCHOR_LENGTH]
+    return ""

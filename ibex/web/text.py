@@ -1,11 +1,7 @@
-"""The text that a reader sees."""
+"""Which tags show text, and how texts are tidied and compared."""
 
 import re
 import unicodedata
-
-from lxml import etree
-
-from ibex.web.tree import Element
 
 HIDDEN_TAGS = frozenset({"script", "style", "template", "svg", "head", "iframe", "noembed", "noframes"})
 # Each starts a new line or cell, so the words on its two sides never join.
@@ -42,23 +38,3 @@ def is_same_name(first: str, second: str) -> bool:
     """Of two names' letters: one holds the other and is not much longer, as by a subtitle."""
     short, long = (first, second) if len(first) < len(second) else (second, first)
     return bool(short) and len(short) >= _LEAST_OVERLAP * len(long) and short in long
-
-
-def text_of(element: Element) -> str:
-    """The visible text below an element, on one line. Neighbouring blocks and cells stay apart."""
-    if not len(element):
-        return squeeze(element.text or "")
-    parts: list[str] = []
-    walk = etree.iterwalk(element, events=("start", "end"))
-    for event, node in walk:
-        tag = node.tag
-        if tag in BLOCK_TAGS:
-            parts.append(" ")
-        if event == "end":
-            if node.tail and node is not element:
-                parts.append(node.tail)
-        elif tag in HIDDEN_TAGS:
-            walk.skip_subtree()
-        elif node.text:
-            parts.append(node.text)
-    return squeeze("".join(parts))

@@ -15,6 +15,7 @@ MAX_DEPTH = 2048  # libxml2's own limit, past which it drops the rest of the pag
 # With these, no feature takes a worker past 1.5 GB.
 MAX_NODES = 1_000_000  # Elements, attributes and values in JSON-LD.
 MAX_TEXT = 16_000_000  # Characters, in text and in attributes.
+TOO_MUCH_TEXT = f"it has more than {MAX_TEXT:,} characters of text"
 _TOO_MANY_NODES = f"it has more than {MAX_NODES:,} elements, attributes and JSON-LD values"
 # Saved pages carry their pictures and fonts in these. They cost their bytes only, since nothing splits them.
 _UNREAD_ATTRIBUTES = frozenset({"src", "srcset", "style", "d", "poster"})
@@ -76,7 +77,7 @@ class _SizeCheck:
         if self._nodes > MAX_NODES:
             raise PageRefused(_TOO_MANY_NODES)
         if self._text > MAX_TEXT:
-            raise PageRefused(f"it has more than {MAX_TEXT:,} characters of text")
+            raise PageRefused(TOO_MUCH_TEXT)
 
 
 def _end_head(root: Element) -> None:

@@ -226,7 +226,7 @@ def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [("<div>" * 3000, "nested more than"), (page("", *"abcd"), "more than 3 links")],
+    [("<div>" * 12_000, "nested more than"), (page("", *"abcd"), "more than 3 links")],
     ids=["deep", "wide"],
 )
 def test_a_page_whose_links_cannot_be_read_is_stored_and_reported(serve, crawl, monkeypatch, body, cause):

@@ -10,7 +10,7 @@ TOKEN = "0123456789abcdef0123456789abcdef"
 
 
 def links(html, url=BASE):
-    return links_of(Page.from_text(html).tree, url)
+    return links_of(Page.from_text(html).document, url)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,22 @@ def test_normalize_url(address, expected):
 
 
 ADDRESSES = st.lists(
-    st.sampled_from([*"/\\?#&%=;:.@ é", "..", "%2e", "%41", "a", "http:", "https:", ";sid=1", "utm_x="]),
+    st.sampled_from(
+        [
+            *"/\\?#&%=;:.@ é",
+            "..",
+            "%2e",
+            "%41",
+            "a",
+            "http:",
+            "https:",
+            "https://a.b",
+            "xn--",
+            "1",
+            ";sid=1",
+            "utm_x=",
+        ]
+    ),
     max_size=8,
 ).map("".join)
 
@@ -58,6 +73,28 @@ def test_a_link_resolves_against_its_own_page_whatever_is_cached(address):
         assert {
             link.url for link in links(f'<a href="{address.replace("&", "&amp;")}">x</a>', base)
         } == expected
+
+
+@given(
+    st.sampled_from(
+        ["", "http://a.example", "https://xn--a.example", "http://1.0x7f", "http://-.a", "http://A.b"]
+    ),
+    st.lists(st.sampled_from([*"///.~,+:=-_aZ1", ".."]), max_size=6).map("".join),
+)
+def test_plain_addresses_resolve_as_all_others_do(start, path):
+    address = f"{start}/{path}"
+    assert {link.url for link in links(f'<a href="{address}">x</a>')} == {normalize_url(address, BASE)} - {
+        None
+    }
+
+
+def test_frames_and_drawings_link_too():
+    assert links("<frameset><frame src=/left title=Left></frameset>") == [
+        Link("https://site.example/left", "Left")
+    ]
+    assert links("<svg><a href=/north><text>North</text></a></svg>") == [
+        Link("https://site.example/north", "North")
+    ]
 
 
 def test_an_unclosed_anchor_does_not_take_the_text_of_later_ones():
@@ -78,6 +115,6 @@ def test_finds_links_to_pages_with_their_text():
         Link(docs + "x", "The first one"),
         Link(docs + "x", "Again"),
         Link(docs + "y", "A logo", nofollow=True),
-        Link(docs + "frame"),
         Link(docs + "north", "North"),
+        Link(docs + "frame"),
     ]

@@ -124,8 +124,8 @@ def test_pages_with_only_stop_words_or_no_words(tmp_path):
 def test_indexing_and_searching_make_the_same_terms(texts):
     from ibex.search.building.analysis import Analyser
     from ibex.search.store.tokens import code_of
-    from ibex.web.languages import page_language
     from ibex.search.text.words import terms
+    from ibex.web.languages import page_language
 
     tag = "hi" if page_language("", texts[0]) else "en"
     expected = [[term for chunk in text.split() for term in terms(chunk, tag)] for text in texts]

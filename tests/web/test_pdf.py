@@ -12,7 +12,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 import ibex
 from benchmarks.typesetting import BOLD, STYLES, Sheet
 from ibex.errors import PageRefused
-from ibex.web import Page, text_of
+from ibex.web import Page
 
 TITLE = "Tidal mixing shapes the growth of kelp in northern fjords"
 PROSE = "The water of the outer basin was sampled at every tide of one year."
@@ -21,6 +21,10 @@ REFERENCES = [
     f"J Tidal Res. 2019;{number}:33-41. doi:10.5555/j.tidal-res.2019.{number:02}.x"
     for number, subject in enumerate(["Kelp forests in winter", "The return of the sea urchin"] * 45)
 ]
+
+
+def text_of(element):
+    return " ".join(" ".join(element.itertext()).split())
 
 
 def page_of(sheet):

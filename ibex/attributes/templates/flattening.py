@@ -25,12 +25,10 @@ from ibex.attributes.templates.nodes import (
     PageNodes,
 )
 from ibex.attributes.templates.values import around_emails
-from ibex.errors import PageRefused
 from ibex.web import Page, host_of
 from ibex.web.model import BREAK, SEAM, Blocks, Document, Element
 from ibex.web.model.blocks import PREFORMATTED
 
-MAX_TEXT = 16_000_000  # Characters. More would take a worker past 1.5 GB.
 _TAG_FLAGS = {
     "h1": H1,
     "a": LINK,
@@ -112,8 +110,6 @@ _PLACES = _Places()
 def nodes_of(page: Page, stated: Mapping[str, Sequence[str]]) -> PageNodes:
     """`stated` holds the values of the page's markup."""
     document = page.document
-    if len(document.blocks.text) > MAX_TEXT:
-        raise PageRefused(f"it has more than {MAX_TEXT:,} characters of text")
     place_of, headers = _places_of(document, _PLACES.root(host_of(page.url)))
     parts, owners = _reading_order(document.blocks, place_of, headers)
     texts, gaps, places = [document.title], [NEW_LINE], [_TITLE_PLACE]

@@ -18,8 +18,9 @@ from ibex.archive import superseded_captures
 from ibex.engine import Job, RunOptions, Table
 from ibex.errors import PageRefused
 from ibex.search.building.documents import Links, key_of
+from ibex.search.building.page_text import searchable_text
 from ibex.search.store.document import LONGEST_TEXT, LONGEST_TITLE, Document
-from ibex.web import Page, parse_html, squeeze, text_of
+from ibex.web import Page, squeeze
 from ibex.web.languages import page_language
 from ibex.web.links import links_of
 
@@ -28,9 +29,6 @@ if TYPE_CHECKING:
 
 JOB, TABLE = "index", "extracted"
 SCHEMA = pa.schema(dict.fromkeys([*Document._fields, "file", "links"], pa.string()))
-_FURNITURE = (
-    "//nav|//aside|//footer|//noscript|//*[@role='navigation' or @role='contentinfo']|/html/body/header"
-)
 
 
 def extract_pages(inputs: Sequence[str], folder: Path, options: RunOptions) -> RunSummary:
@@ -77,16 +75,10 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
     if page.kind == "text":
         title, h1, text, declared = page.text.strip().partition("\n")[0], "", page.text, None
     else:
-        headline, body, page_type = _extractor().title_and_content(page)
-        tree = page.tree
-        links = [(link.url, link.text) for link in links_of(tree, address) if not link.nofollow]
-        h1, declared = (
-            " ".join(text_of(heading) for heading in tree.xpath("(//h1)[position()<4]")),
-            tree.get("lang"),
-        )
-        title = tree.xpath("string(//title[not(ancestor::svg)])").strip() or headline or h1
-        # On a shop's or a directory's page, what people look for is in the tables and lists.
-        text = _without_furniture(page) if page_type != "article" else body
+        model = page.document
+        links = [(url, text) for url, text, nofollow in links_of(model, address) if not nofollow]
+        h1, declared = " ".join(map(model.blocks.text_of, model.blocks.h1s)), model.declared_language
+        title, text = model.title or _extractor().title(page) or h1, searchable_text(page, _extractor())
     if len(text) > LONGEST_TEXT:
         raise PageRefused(f"its text is longer than the limit of {LONGEST_TEXT:,} characters")
     title, language = squeeze(title)[:LONGEST_TITLE], page_language(title, text, declared)
@@ -94,14 +86,6 @@ def _rows(page: Page, counters: Counter[str]) -> Iterator[tuple[str, tuple]]:
         key_of(address), page.url, page.url, title, h1[:LONGEST_TITLE], text, language, page.date or ""
     )
     yield TABLE, (*document, "" if page.date else _file_name(page), orjson.dumps(links).decode())
-
-
-def _without_furniture(page: Page) -> str:
-    tree = page.tree
-    for element in tree.xpath(_FURNITURE):
-        if element.find(".//h1") is None and element.find(".//main") is None:  # Else it was never closed.
-            element.clear(keep_tail=True)
-    return text_of(tree) or text_of(parse_html(page.source))
 
 
 @cache

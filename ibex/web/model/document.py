@@ -8,14 +8,16 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 from stringzilla import contains
 
-from ibex.web.jsonld import parse_json
+from ibex.errors import PageRefused
 from ibex.web.model.blocks import Blocks
 from ibex.web.model.items import Item, items_in, resolve_references
+from ibex.web.model.lenient_json import parse_json
 from ibex.web.model.microdata import read_microdata
 from ibex.web.model.parsing import parse
 from ibex.web.model.scripts import add_field, read_script
 from ibex.web.model.tables import Tables
 from ibex.web.text import squeeze
+from ibex.web.tree import MAX_TEXT, TOO_MUCH_TEXT
 
 _SCOPES = (b"itemscope", b"itemScope", b"ITEMSCOPE", b"typeof=")
 _SCRIPT = re.compile(r"<script[^>]*+>(.*?)</script>", re.DOTALL)  # As lexbor writes one.
@@ -29,6 +31,8 @@ class Document:
         self.source, self._data = html, data
         self._root = parse(html)
         self.blocks = Blocks(self._root)
+        if len(self.blocks.text) > MAX_TEXT:
+            raise PageRefused(TOO_MUCH_TEXT)
         self.tables = Tables(self.blocks)
 
     def _nodes(self, tag: str) -> list[LexborNode]:
@@ -101,6 +105,10 @@ class Document:
                 yield code.text_content or ""
         for node in self._nodes("template"):  # Its content is no part of the tree.
             yield from _SCRIPT.findall(node.html or "")
+
+    def select(self, css: str) -> list[LexborNode]:
+        """For elements that the blocks leave out, such as frames."""
+        return self._root.css(css)
 
     def with_attributes(self, names: Collection[str] | None) -> list[LexborNode]:
         """The elements, seen or not, that have any of some attributes. None stands for all elements."""

@@ -1,4 +1,4 @@
-"""JSON-LD, which is often slightly broken. A bad block costs only itself."""
+"""JSON as pages write it, which is often slightly broken."""
 
 import html
 import json
@@ -6,10 +6,6 @@ import re
 from typing import Any
 
 import orjson
-
-from ibex.web.tree import Element
-
-Item = dict[str, Any]
 
 _STRING_OR_NOISE = re.compile(
     r'("(?:[^"\\]++|\\.)*+"?)'
@@ -37,17 +33,3 @@ def parse_json(text: str) -> Any:
         return _lenient.raw_decode(text)[0]
     except (ValueError, RecursionError):
         return None
-
-
-def json_ld(tree: Element) -> list[Item]:
-    """The top-level items of every block, with `@graph` opened."""
-    found: list[Item] = []
-    for script in tree.iter("script"):
-        if "ld+json" in script.get("type", "").lower():
-            for item in _dicts(parse_json(script.text or "")):
-                found += _dicts(item.get("@graph")) or [item]
-    return found
-
-
-def _dicts(value: Any) -> list[Item]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]

@@ -1,0 +1,60 @@
+"""Which text of a page is indexed."""
+
+from bisect import bisect_left
+from operator import attrgetter
+
+from ibex import articles
+from ibex.web import Page
+from ibex.web.model import Blocks, Document, Element
+from ibex.web.model.blocks import plain_text
+
+_MARGINS = frozenset({"nav", "aside", "footer", "noscript"})
+_ARTICLE_TYPES = ("Article", "Posting")
+_STUB = 200  # Characters. The body of such a page may stand in a script.
+
+
+def searchable_text(page: Page, extractor: "articles.Extractor") -> str:
+    """An article's body. On other pages, such as a shop's, people look for what the tables and lists hold."""
+    blocks = page.document.blocks
+    text = _outside_menus(blocks) or plain_text(blocks.text)
+    # Finding a body costs more than all the rest, and nothing that people search for is lost without it.
+    if len(text) < _STUB or _claims_article(page.document):
+        page_type, content = extractor.type_and_content(page)
+        if page_type == "article" or len(content) > 2 * len(text) + _STUB:
+            return content
+    return text
+
+
+def _claims_article(document: Document) -> bool:
+    meta = document.first_meta
+    return (
+        meta.get("og:type", "").lower() == "article"
+        or "article:published_time" in meta
+        or any(item.type.endswith(_ARTICLE_TYPES) for item in document.linked_data)
+    )
+
+
+def _outside_menus(blocks: Blocks) -> str:
+    """A restaurant's menu has the class names of a site's, so from those only the links go."""
+    left_out = _margins(blocks) + [link for link in blocks.links if blocks.is_menu(link.parent or link)]
+    kept, position = list[str](), 0
+    for element in sorted(left_out, key=attrgetter("start")):
+        if element.start > position:
+            kept += blocks.parts[position : element.start]
+            kept.append(" ")
+        position = max(position, element.end)
+    return plain_text("".join(kept + blocks.parts[position:]))
+
+
+def _margins(blocks: Blocks) -> list[Element]:
+    """One that holds the main heading or the main part was never closed."""
+    found, main_starts = [], []
+    for element in blocks.elements:
+        tag = element.tag
+        if tag in _MARGINS or (tag == "header" and element.parent and element.parent.tag == "body"):
+            found.append(element)
+        elif tag in ("h1", "main"):
+            main_starts.append(element.start)
+    return [
+        each for each in found if bisect_left(main_starts, each.start) == bisect_left(main_starts, each.end)
+    ]
