@@ -8,7 +8,7 @@ from ibex.web import Page
 
 STORY = "".join(
     f"<p>On day {n} the harbour board met again, and agreed that the old pier must be mended before the "
-    "winter storms arrive, whatever the cost to the town may be.</p>"
+    "winter storms arrive, whatever the cost to the town may be. </p>"
     for n in range(8)
 )
 
