@@ -15,12 +15,13 @@ from ibex.archive.formats.headers import date_text, url_text
 from ibex.archive.formats.records import Damage, Record, Stop, find_flaw, read_records
 from ibex.archive.formats.saved_pages import read_saved_page
 from ibex.archive.log import SKIPPED_PDF, SKIPPED_REVISITS, Problem, ReadLog, Unreachable, Unreadable
+from ibex.archive.opening import open_source
 from ibex.archive.pieces import first_anchor, is_anchor
 from ibex.archive.remote.fetching import archive_of, as_gzip_member, fetch_records
 from ibex.archive.revisits import REVISITS_SUFFIX, original_of, revisit_of
 from ibex.archive.selection import UNSELECTED, Selection
 from ibex.archive.shard import Shard
-from ibex.archive.source import Source, open_source
+from ibex.archive.source import Source
 from ibex.errors import PageRefused, PdfWithoutText
 from ibex.web import Page
 

@@ -18,8 +18,9 @@ from ibex.archive.formats.detection import ZIP_MAGIC, Archive, open_archive
 from ibex.archive.formats.headers import LINE_ENDS, parse_header, spliced_at, starts_record
 from ibex.archive.formats.records import Damage, Record, read_records
 from ibex.archive.log import Unreachable, Unreadable
+from ibex.archive.opening import open_source
 from ibex.archive.shard import Shard
-from ibex.archive.source import Prefix, find_all, open_source
+from ibex.archive.source import Prefix, find_all
 
 # A first member that is longer is taken for a file compressed as a whole, which only one worker can read.
 _FIRST_MEMBER_BYTES = 16 * 2**20

@@ -1,13 +1,9 @@
 """Stored bytes, read at any offset."""
 
 import io
-import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
 from typing import IO, Any, Protocol
-
-from ibex.archive.addresses import is_remote, may_be_web_page
 
 READ_BYTES = 2**19  # Larger reads fall out of the processor's cache before they are used.
 
@@ -87,29 +83,6 @@ class SourceFile(io.RawIOBase):
         data = self.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
-
-
-def open_by_ranges(address: str) -> Source:
-    """For reads far apart: each asks a server for its own bytes and no more."""
-    if not is_remote(address):
-        return open_source(address)
-    from ibex.archive.remote.sources import RangeSource
-
-    return RangeSource(address)
-
-
-def read_range(address: str, offset: int, size: int) -> bytes:
-    with closing(open_by_ranges(address)) as source:
-        return source.read(offset, size)
-
-
-def open_source(address: str, etag: str | None = None, *, is_listing: bool = False) -> Source:
-    if not is_remote(address):
-        file = open(address, "rb", buffering=4096)  # noqa: SIM115
-        return FileSource(file, os.fstat(file.fileno()).st_size)
-    from ibex.archive.remote.sources import RemoteSource
-
-    return RemoteSource(address, etag, may_be_page=not is_listing and may_be_web_page(address))
 
 
 def find_all(source: Source, pattern: re.Pattern[bytes], start: int, end: int | None = None) -> Iterator[int]:

@@ -2,15 +2,20 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from ibex.archive.formats.headers import date_text
+from ibex.archive.formats.detection import open_archive
+from ibex.archive.formats.headers import date_text, url_text
+from ibex.archive.formats.records import Record, read_records
+from ibex.archive.log import Unreadable
+from ibex.archive.opening import open_source
 from ibex.archive.shard import Shard
 from ibex.errors import UsageError
 from ibex.formats import require_format
+from ibex.userfiles import replacing
 
 FORMAT = 1
 _FOLDER = "state/superseded"
@@ -23,9 +28,8 @@ def write_superseded(crawl: Path, offsets_by_archive: Mapping[str, list[int]]) -
         path.unlink()
     for path, offsets in lists.items():
         folder.mkdir(exist_ok=True)
-        unfinished = folder / ".unfinished"
-        unfinished.write_text(json.dumps({"format": FORMAT, "offsets": offsets}))
-        unfinished.replace(path)
+        with replacing(path, folder / ".unfinished") as draft:
+            draft.write_text(json.dumps({"format": FORMAT, "offsets": offsets}))
 
 
 def with_superseded(shard: Shard) -> Shard:
@@ -48,12 +52,11 @@ def with_superseded(shard: Shard) -> Shard:
 
 def superseded_captures(shard: Shard) -> Iterator[tuple[str, str | None]]:
     """The URL and the date of each outdated copy in the shard."""
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
-    for offset in sorted(shard.superseded):
-        # Reading the shard reports any damage.
-        with suppress(OSError, StopIteration, ArchiveLoadFailed), open(shard.uri, "rb") as file:
-            file.seek(offset)
-            headers = next(ArchiveIterator(file, no_record_parse=True)).rec_headers
-            yield headers.get("WARC-Target-URI", ""), date_text(headers.get("WARC-Date", "").encode())
+    if not shard.superseded:
+        return
+    # Reading the shard reports any damage.
+    with suppress(OSError, Unreadable), closing(open_source(shard.source)) as source:
+        codec = open_archive(source).codec
+        for offset in sorted(shard.superseded):
+            if isinstance(record := next(read_records(source, codec, offset), None), Record):
+                yield url_text(record.header.url or b""), date_text(record.header.date or b"")

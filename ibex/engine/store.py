@@ -8,6 +8,8 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
 from typing import IO, Any
 from urllib.parse import unquote
 
@@ -17,6 +19,7 @@ from fsspec.implementations.local import LocalFileSystem
 from ibex.errors import IbexError, UsageError
 from ibex.extras import require
 from ibex.formats import require_format
+from ibex.userfiles import replacing
 
 Location = str | os.PathLike[str]
 FORMAT = 1  # Of the run record, the journal, the progress file and the tables.
@@ -94,17 +97,24 @@ class Store:
         """Replace the file in one step, by way of a temporary file in `scratch`."""
         # A line for each field. Not orjson, which refuses file names that are not UTF-8.
         fields = (f'  "{name}": {json.dumps(value, default=vars)}' for name, value in content.items())
-        data = ("{\n" + ",\n".join(fields) + "\n}\n").encode()
+        with self.replacing(scratch / f"{uuid.uuid4().hex}.tmp", durable=durable) as file:
+            file.write(("{\n" + ",\n".join(fields) + "\n}\n").encode())
+
+    @contextmanager
+    def replacing(self, draft: "Store | None" = None, *, durable: bool = False) -> Iterator[IO[bytes]]:
+        """Write a file that appears whole or not at all. For S3 the draft is kept in memory."""
         if not self.is_local:
-            self.fs.pipe_file(self.root, data)
+            yield (content := BytesIO())
+            self.fs.pipe_file(self.root, content.getvalue())
             return
-        temporary = scratch / f"{uuid.uuid4().hex}.tmp"
-        with temporary.open("wb") as file:
-            file.write(data)
+        self.make_parent()
+        if draft:
+            draft.make_parent()
+        with replacing(Path(self.root), Path(draft.root) if draft else None) as path, path.open("wb") as file:
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.move_to(self)
 
     def move_to(self, target: "Store") -> None:
         """Rename. In S3, which cannot, copy this one file."""

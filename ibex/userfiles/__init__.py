@@ -3,7 +3,7 @@
 from ibex.userfiles.encodings import assume_encoding
 from ibex.userfiles.lists import ListKind, parse_list, parse_rows, read_lines, read_list
 from ibex.userfiles.paths import utf8_path
-from ibex.userfiles.saving import output_file
+from ibex.userfiles.saving import output_file, replacing
 from ibex.userfiles.tables import UserTable, read_table, refuse_rounded
 from ibex.userfiles.text import MAX_BYTES, FilePath
 
@@ -20,5 +20,6 @@ __all__ = [
     "read_list",
     "read_table",
     "refuse_rounded",
+    "replacing",
     "utf8_path",
 ]

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -29,12 +29,25 @@ def output_file(out: FilePath | TextIO | None, our_start: str | None = None) -> 
                 yield file
         else:
             _refuse_foreign(path, our_start)
-            with _replacing(path.resolve()) as file:
+            with _whole_text_file(path.resolve()) as file:
                 yield file
     except BrokenPipeError:
         raise
     except OSError as error:
         raise UsageError(f"cannot write {out}: {error.strerror}") from error
+
+
+@contextmanager
+def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
+    """Yields a draft to write, which then takes the file's place in one step. An error removes it."""
+    draft = draft or path.with_name(f".ibex-{uuid.uuid4().hex}.tmp")
+    try:
+        yield draft
+        draft.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
 
 
 def _refuse_foreign(path: Path, our_start: str | None) -> None:
@@ -46,17 +59,13 @@ def _refuse_foreign(path: Path, our_start: str | None) -> None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
+def _whole_text_file(path: Path) -> Iterator[TextIO]:
     """The file has no name while it is written, so even a killed process leaves nothing behind."""
     with _nameless_file(path.parent) as content:
         with open(content.fileno(), "w", encoding="utf-8", newline="", closefd=False) as file:
             yield file
-        draft = path.with_name(f".ibex-{uuid.uuid4().hex}.tmp")
-        try:
+        with replacing(path) as draft:
             _give_name(content, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _nameless_file(folder: Path) -> IO[bytes]:

@@ -14,7 +14,6 @@ import pytest
 from ibex import IbexError
 from ibex.engine import RunOptions, map_shards, open_result, status
 from ibex.engine.resume import plan
-from ibex.engine.store import Store
 from tests.engine.jobs import JOB, counts, crawl, shard, tables
 
 COMMAND = """
@@ -200,7 +199,7 @@ def test_a_split_shard_resumes_at_its_unread_pieces(tmp_path, monkeypatch):
 
 
 def test_a_crash_at_any_step_of_the_swap_is_mended(tmp_path, monkeypatch):
-    inputs, move = crawl(tmp_path / "crawl", shards=2), Store.move_to
+    inputs, move = crawl(tmp_path / "crawl", shards=2), os.replace
     map_shards(JOB, inputs, tmp_path / "unbroken")
     refusals = 0
     for step in range(1, 100):
@@ -208,14 +207,14 @@ def test_a_crash_at_any_step_of_the_swap_is_mended(tmp_path, monkeypatch):
         map_shards(JOB, inputs / "000.warc.gz", out)
 
         def crashing_move(source, target, moves=moves, step=step):
-            if "progress" not in target.root:
+            if "progress" not in str(target):
                 moves.append(target)
             if len(moves) >= step:
                 raise OSError("power cut")
             move(source, target)
 
         with monkeypatch.context() as patch:
-            patch.setattr(Store, "move_to", crashing_move)
+            patch.setattr(os, "replace", crashing_move)
             try:
                 map_shards(JOB, inputs, out)
                 break

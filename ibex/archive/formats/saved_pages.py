@@ -6,12 +6,9 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
-
-from publicsuffixlist import PublicSuffixList
 
 from ibex.archive.addresses import is_remote, is_s3, public_uri, remote_host
 from ibex.archive.file_names import is_pdf_name
@@ -19,10 +16,12 @@ from ibex.archive.formats.codings import MAX_PAGE_BYTES, TOO_LARGE, decompress
 from ibex.archive.formats.headers import url_text
 from ibex.archive.formats.media import is_pdf
 from ibex.archive.log import Unreadable
+from ibex.archive.opening import open_source
 from ibex.archive.shard import SavedPage, Shard
-from ibex.archive.source import Source, open_source
+from ibex.archive.source import Source
 from ibex.errors import PageRefused
 from ibex.web import Kind, Page
+from ibex.web.domains import has_public_suffix
 
 _PAGES_A_BATCH = 256  # On average.
 _HEAD_BYTES = 2**16
@@ -123,11 +122,5 @@ def _url_of(saved: SavedPage, body: bytes) -> str:
     return saved.address if is_s3(saved.address) else Path(saved.address).as_uri()
 
 
-@cache
 def _is_top_level_domain(label: str) -> bool:
-    return label == "example" or _known_suffixes().publicsuffix(f"a.{label}") is not None
-
-
-@cache
-def _known_suffixes() -> PublicSuffixList:
-    return PublicSuffixList(accept_unknown=False)
+    return label == "example" or has_public_suffix(f"a.{label}")

@@ -17,7 +17,7 @@ from ibex.archive.indexes.cdx import parse_line
 from ibex.archive.indexes.keys import KeyRanges
 from ibex.archive.indexes.rows import Part, Rows
 from ibex.archive.log import Unreachable, Unreadable
-from ibex.archive.source import read_range
+from ibex.archive.opening import read_range
 
 START = re.compile(rb'!meta 0 \{.*"cdxj-gzip|\S+ \d{14,17}\t\S+\t\d+\t\d+')
 _MOST_BLOCKS_WITHOUT_DOMAINS = 10_000

@@ -14,9 +14,10 @@ from ibex.archive.formats.detection import HEAD_BYTES
 from ibex.archive.indexes import blocks, cdx, tables
 from ibex.archive.indexes.rows import Part, Rows
 from ibex.archive.log import Unreadable
+from ibex.archive.opening import open_source
 from ibex.archive.remote.pacing import current_pacing
 from ibex.archive.selection import Selection
-from ibex.archive.source import READ_BYTES, SourceFile, open_source
+from ibex.archive.source import READ_BYTES, SourceFile
 
 Kind = Literal["blocks", "cdx", "csv", "parquet"]
 _LONGEST_LINE_BYTES = 2**20

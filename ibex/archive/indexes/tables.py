@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, BinaryIO
 from ibex.archive.indexes.keys import KeyRanges
 from ibex.archive.indexes.rows import Rows, Unselected, row_of
 from ibex.archive.log import Unreadable
+from ibex.archive.opening import open_by_ranges
 from ibex.archive.selection import Selection
-from ibex.archive.source import SourceFile, open_by_ranges
+from ibex.archive.source import SourceFile
 from ibex.userfiles.tables import stream_table
 from ibex.userfiles.text import text_lines
 from ibex.web import host_of

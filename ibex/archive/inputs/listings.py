@@ -15,7 +15,7 @@ from ibex.archive.formats.detection import HEAD_BYTES, decompressed_start
 from ibex.archive.formats.media import sniff
 from ibex.archive.indexes.files import kind_of
 from ibex.archive.log import Unreachable, Unreadable
-from ibex.archive.source import open_source
+from ibex.archive.opening import open_source
 from ibex.errors import PageRefused, UsageError
 from ibex.userfiles import ListKind, parse_list
 

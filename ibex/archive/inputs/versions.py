@@ -8,9 +8,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from ibex.archive.log import Unreachable
+from ibex.archive.opening import open_by_ranges, open_source
 from ibex.archive.remote.pacing import request_threads
 from ibex.archive.shard import Shard
-from ibex.archive.source import open_by_ranges, open_source
 
 
 def with_versions(

@@ -16,10 +16,11 @@ from ibex.archive.formats.compression import GZIP, read_members
 from ibex.archive.formats.detection import Archive, open_archive
 from ibex.archive.formats.records import Record, Stop, read_records
 from ibex.archive.log import Unreadable
+from ibex.archive.opening import read_range
 from ibex.archive.ranges import Request
 from ibex.archive.remote.pacing import request_threads
 from ibex.archive.shard import Fetched, Shard
-from ibex.archive.source import FileSource, read_range
+from ibex.archive.source import FileSource
 
 _AHEAD_FOR_EACH_CONNECTION = 4  # So that one slow answer leaves no connection idle.
 

@@ -50,15 +50,13 @@ class PartEraser:
             groups = row_groups(file, columns) if columns else ()
             if all(self._eraser.erased_part(part, rows) is rows for rows in groups):
                 return None
+            new_name = f"{part}/{digest([name, self._eraser.digest])}.parquet"
             draft = self._folder.scratch / f"{uuid.uuid4().hex}.tmp"
-            with draft.open("wb") as sink:
+            with (self._folder.parts / new_name).replacing(draft) as sink:
                 with part_file_writer(sink, file.schema_arrow) as writer:
                     for rows in row_groups(file):
                         writer.write_table(self._eraser.erased_part(part, rows), row_group_size=len(rows))
-                size = sink.tell()
-        new_name = f"{part}/{digest([name, self._eraser.digest])}.parquet"
-        draft.move_to(self._folder.parts / new_name)
-        return new_name, size
+                return new_name, sink.tell()
 
 
 def erase_work(folder: JobFolder, eraser: Eraser) -> None:

@@ -1,7 +1,6 @@
 """`--keep-records`: the records that an index chose, as one WARC file for each piece of work."""
 
 import re
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -27,12 +26,8 @@ class KeptRecords:
             self._write(_name(entry), members)
 
     def _write(self, name: str, members: list[bytes]) -> None:
-        file = self.folder / name
-        draft = self.folder / f".{uuid.uuid4().hex}.tmp" if file.is_local else file
-        with draft.open("wb") as output:
-            output.writelines(members)
-        if draft is not file:
-            draft.move_to(file)
+        with (self.folder / name).replacing() as file:
+            file.writelines(members)
 
     def held(self, entries: Iterable[Done]) -> list[Done]:
         """Those whose records are here."""

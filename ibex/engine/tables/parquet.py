@@ -1,7 +1,7 @@
 """Rows to Arrow, and Arrow to Parquet files that every reader opens."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -35,12 +35,18 @@ def well_formed(value: Any) -> Any:
 
 
 def write_file(file: Store, tables: Iterable[pa.Table], schema: pa.Schema) -> int:
-    """Write a file of a final table, and count its rows. Small row groups keep a look-up short."""
+    """Write a file of a final table, and count its rows."""
+    with file.open("wb") as sink:
+        return _write(sink, tables, schema)
+
+
+def _write(sink: IO[bytes], tables: Iterable[pa.Table], schema: pa.Schema) -> int:
+    """Small row groups keep a look-up short."""
     schema = schema.with_metadata({**(schema.metadata or {}), b"ibex.format": str(FORMAT).encode()})
     # fastparquet fails on lists and on nulls among booleans in pages of version 2, pyarrow's default.
     options = {"compression": "zstd", "data_page_version": "1.0"}
     count = 0
-    with file.open("wb") as sink, pq.ParquetWriter(sink, schema, **options) as writer:
+    with pq.ParquetWriter(sink, schema, **options) as writer:
         for table in tables:
             if table.num_rows:
                 rows = min(ROW_GROUP_ROWS, 1 + ROW_GROUP_BYTES * table.num_rows // max(table.nbytes, 1))
@@ -58,8 +64,6 @@ def write_table(
         pa.table(batch) if isinstance(batch, pa.Table | pa.RecordBatch) else arrow_rows(batch, schema)
         for batch in batches
     )
-    with storage_errors(folder, "write"):
-        unfinished = folder / ".unfinished"  # Readers pass over a name with a leading dot.
-        count = write_file(unfinished, tables, schema)
-        unfinished.move_to(folder / "part-00000.parquet")
-    return count
+    draft = folder / ".unfinished"  # Readers pass over a name with a leading dot.
+    with storage_errors(folder, "write"), (folder / "part-00000.parquet").replacing(draft) as sink:
+        return _write(sink, tables, schema)
