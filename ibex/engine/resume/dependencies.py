@@ -1,6 +1,5 @@
 """The files that some code depends on: the modules that it imports, and the data that lies beside them."""
 
-import os
 import sysconfig
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -22,7 +21,7 @@ _NEVER_FOLLOWED = (
     *(f"ibex.archive.inputs.{name}." for name in ("finding", "versions")),
     *(f"ibex.archive.remote.{name}." for name in ("http", "s3", "s3_client", "sources")),
 )
-_ENGINE = IBEX / "engine"
+_ROOT, _ENGINE = IBEX.parent, IBEX / "engine"
 _NO_DATA = (".py", ".pyc", ".pyi", ".md", ".orig", ".typed", "~")
 _INIT = "__init__.py"
 
@@ -62,18 +61,22 @@ class _Imports:
     def __init__(self) -> None:
         self.syntax = cache(syntax_of)
         self._files_of = cache(self._find)
-        self._names_in = cache(lambda folder: set(os.listdir(folder)))
+        # pathlib is slow, and the same few questions are asked for each of some thousand names.
+        self._entries_of = cache(lambda folder: {each.name: each for each in folder.iterdir()})
+        self._is_folder = cache(Path.is_dir)
+        self._is_engine = cache(lambda file: file.is_relative_to(_ENGINE))
+        self._package_in = cache(_package_in)
 
     def files_used_by(self, file: Path) -> Iterator[Path]:
-        root, package = _package_of(file)
+        root, package = self._package_in(file.parent)
         has_neighbours = not (file.is_relative_to(IBEX) or is_library(file))  # A user's own modules.
         for name in self.syntax(file).uses:
             name = _absolute(name, package)
             top = name.partition(".")[0]
             if top == IBEX.name:
                 # A job's module calls the whole runner. Its parts that touch rows are named by the caller.
-                found = self._files_of(name, IBEX.parent)
-                yield from (each for each in found if _ENGINE in file.parents or _ENGINE not in each.parents)
+                found = self._files_of(name, _ROOT)
+                yield from (each for each in found if self._is_engine(file) or not self._is_engine(each))
             elif top in package[:1] or has_neighbours:
                 yield from self._files_of(name, root)
 
@@ -86,31 +89,32 @@ class _Imports:
         for depth, part in enumerate(parts):
             if depth and is_ibex and (home := self._home_of(parts[:depth], part, folder)):
                 return self._files_of(".".join([home, *parts[depth + 1 :]]), root)
-            if f"{part}.py" in self._names_in(folder):
-                return [*passed, folder / f"{part}.py"]
-            if not (folder / part).is_dir():
+            entries = self._entries_of(folder)
+            if module := entries.get(f"{part}.py"):
+                return [*passed, module]
+            if part not in entries or not self._is_folder(entries[part]):
                 break
-            folder /= part
-            if not is_ibex and _INIT in self._names_in(folder):
-                passed.append(folder / _INIT)
-        return [*passed, folder / _INIT] if folder != root and _INIT in self._names_in(folder) else passed
+            folder = entries[part]
+            if not is_ibex and (init := self._entries_of(folder).get(_INIT)):
+                passed.append(init)
+        init = self._entries_of(folder).get(_INIT)
+        return [*passed, init] if init and folder != root else passed
 
     def _home_of(self, package: list[str], name: str, folder: Path) -> str | None:
         """Where a public name comes from. The package's other names may be another feature's."""
-        if _INIT not in self._names_in(folder) or not (
-            home := self.syntax(folder / _INIT).imported.get(name)
-        ):
+        init = self._entries_of(folder).get(_INIT)
+        if not init or not (home := self.syntax(init).imported.get(name)):
             return None
         home = _absolute(home, package)
         return None if f"{home}.".startswith(".".join([*package, name, ""])) else home
 
 
-def _package_of(file: Path) -> tuple[Path, list[str]]:
-    """The folder from which the module's imports start, and its package."""
-    root = next(folder for folder in file.parents if not (folder / _INIT).exists())
-    if file.is_relative_to(IBEX):
-        root = IBEX.parent
-    return root, list(file.parent.relative_to(root).parts)
+def _package_in(folder: Path) -> tuple[Path, list[str]]:
+    """Where the imports of the folder's modules start, and their package."""
+    root = next(each for each in (folder, *folder.parents) if not (each / _INIT).exists())
+    if folder.is_relative_to(IBEX):
+        root = _ROOT
+    return root, list(folder.relative_to(root).parts)
 
 
 def _absolute(name: str, package: list[str]) -> str:
