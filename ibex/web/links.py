@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice, zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
@@ -32,12 +31,16 @@ _NOISE_PARAMETER = re.compile(
     r"(?:utm_\w+|gclid|dclid|gbraid|wbraid|fbclid|msclkid|yclid|mc_[ce]id|_ga|_gl"
     r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)="
     # With a short value these often name content: a story, or a session of a conference.
-    r"|(?:sid|sess|sessid|session|session[_-]?id)=[\w-]{16,}$",
+    r"|(?:sid|sess|sessid|session|session[_-]?id)=[\w-]{16,}(?![^&])",
     re.I,
 )
+_NOISE_IN_QUERY = re.compile(f"&(?:&|$|{_NOISE_PARAMETER.pattern})", re.I)
 # Most addresses are spelt so plainly that resolving and normalising would change nothing.
 _PLAIN = re.compile(
-    r"(https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++(?=/))?(?:/(?![./])[\w.~,+:=-]*+)++", re.ASCII
+    r"(?P<address>(?:(?P<origin>https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)(?=/)|(?=/)|(?P<name>\w[\w.-]*+))"
+    r"(?:/(?![./])[\w.~,+:=-]*+)*+"
+    r"(?:\?(?P<query>(?:[\w.~,+:=/;@!$()*&-]++|%(?:2[0-9A-CF]|3[A-F]|[89A-F][0-9A-F]))++))?)(?:#.*)?",
+    re.ASCII,
 )
 _REFRESH = re.compile(r"\s*+[\d.]*+\s*+[;,]\s*+(?:url\s*+=\s*+)?['\"]?([^'\"]+)", re.I)
 # The other relations of <link> name style sheets, icons and the like.
@@ -91,10 +94,6 @@ def _plain_escape(match: re.Match[str]) -> str:
     return character if character in _UNRESERVED else match[0].upper()
 
 
-# The pages of one folder share most of their links.
-_normalize_cached = lru_cache(maxsize=16384)(normalize_url)
-
-
 def links_of(document: Document, url: str, encoding: str = "utf-8") -> list[Link]:
     """The distinct links to other pages, normalised.
 
@@ -105,25 +104,35 @@ def links_of(document: Document, url: str, encoding: str = "utf-8") -> list[Link
     if len(found) > MAX_LINKS:
         raise PageRefused(f"more than {MAX_LINKS:,} links")
     base = (document.base_address and absolute_url(document.base_address, url)) or url
-    folder = base.partition("?")[0].rpartition("/")[0] + "/" if base.count("/") > 2 else base
-    origin = (normalize_url("/", base) or "")[:-1]
-    own_url = normalize_url(url)
-    links: dict[tuple[str, str, bool], None] = {}
-    for address, text, relations in found:
-        if origin and len(address) < MAX_URL_LENGTH // 2 and (plain := _PLAIN.fullmatch(address)):
-            target = address if plain[1] else origin + address
-        elif address[0] != "#" and len(address) <= 2 * MAX_URL_LENGTH:
-            address, fragment_mark, _ = address.strip().partition("#")
-            if not address.isascii() and not encoding.startswith("utf"):
-                path, mark, query = address.partition("?")
-                address = path + mark + _BEYOND_ASCII.sub(lambda run: _escaped(run[0], encoding), query)
-            needs_file_name = not address or "?" in address or address[-1] == ":"
-            target = _normalize_cached(address + fragment_mark, base if needs_file_name else folder) or ""
-        else:
-            continue
-        if target and target != own_url:
-            links[target, text, relations is not None and "nofollow" in relations.lower()] = None
+    resolve, own_url = _Resolver(base, encoding).resolve, normalize_url(url)
+    links = {
+        (target, text, relations is not None and "nofollow" in relations.lower()): None
+        for address, text, relations in found
+        if (target := resolve(address)) and target != own_url
+    }
     return list(map(Link._make, links))
+
+
+class _Resolver:
+    """Gives what `normalize_url` does, and sooner for the many links of one page."""
+
+    def __init__(self, base: str, encoding: str) -> None:
+        self._base, self._encoding = base, encoding
+        self._folder = normalize_url("./", base) or ""
+        self._origin = "/".join(self._folder.split("/")[:3])
+
+    def resolve(self, address: str) -> str | None:
+        if self._folder and (plain := _PLAIN.fullmatch(address)):
+            url, origin, name, query = plain.groups()
+            url = url if origin else self._folder + url if name else self._origin + url
+            if len(url) <= MAX_URL_LENGTH and not (query and _NOISE_IN_QUERY.search(f"&{query}")):
+                return url
+        if address[0] == "#" or len(address) > 2 * MAX_URL_LENGTH:
+            return None
+        if not address.isascii() and not self._encoding.startswith("utf"):
+            path, mark, query = address.partition("?")
+            address = path + mark + _BEYOND_ASCII.sub(lambda run: _escaped(run[0], self._encoding), query)
+        return normalize_url(address.strip(), self._base)
 
 
 def _escaped(text: str, encoding: str) -> str:

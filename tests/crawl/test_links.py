@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ibex.web import Page
@@ -67,7 +67,7 @@ def test_normalising_twice_changes_nothing(address):
 
 
 @given(ADDRESSES)
-def test_a_link_resolves_against_its_own_page_whatever_is_cached(address):
+def test_a_link_resolves_against_its_own_page(address):
     for base in (BASE, "https://site.example/a/c.html"):
         expected = {normalize_url(address, base)} - {None, base}
         assert {
@@ -75,17 +75,20 @@ def test_a_link_resolves_against_its_own_page_whatever_is_cached(address):
         } == expected
 
 
+def spelt(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=5).map("".join)
+
+
+@settings(max_examples=300, derandomize=True)
 @given(
-    st.sampled_from(
-        ["", "http://a.example", "https://xn--a.example", "http://1.0x7f", "http://-.a", "http://A.b"]
-    ),
-    st.lists(st.sampled_from([*"///.~,+:=-_aZ1", ".."]), max_size=6).map("".join),
+    st.sampled_from(["", "a.b", "http://a.example", "https://xn--a.example", "http://1.0x7f", "http://A.b"]),
+    spelt(*"///.~,+:=-_aZ1", ".."),
+    spelt(*"???&&=;@!$()*#a", "%2F", "%2f", "%2E", "%C3", "utm_x=", f"sid={TOKEN}"),
 )
-def test_plain_addresses_resolve_as_all_others_do(start, path):
-    address = f"{start}/{path}"
-    assert {link.url for link in links(f'<a href="{address}">x</a>')} == {normalize_url(address, BASE)} - {
-        None
-    }
+def test_plain_addresses_resolve_as_all_others_do(start, path, query):
+    address = f"{start}/{path}{query}"
+    found = {link.url for link in links(f'<a href="{address.replace("&", "&amp;")}">x</a>')}
+    assert found == {normalize_url(address, BASE)} - {None}
 
 
 def test_frames_and_drawings_link_too():

@@ -11,6 +11,7 @@ from typing import Unpack
 from ibex.engine import Progress, RunKeywords, RunOptions
 from ibex.engine.reporting.summary import first_problems
 from ibex.errors import UsageError
+from ibex.garbage import rare_collections
 from ibex.search import entities
 from ibex.search.building.collection import RELEASE_EVERY, Collection, collect
 from ibex.search.building.documents import DocumentReader, Links, split_inputs
@@ -56,7 +57,7 @@ def build_index(
         from ibex.archive import find_inputs
 
         find_inputs(archives, run.base_url)  # A mistyped input must leave no folder behind.
-    with holding(folder):
+    with holding(folder), rare_collections():
         earlier = None if run.replace else read_manifest(folder)
         with new_generation(folder) as manifest:
             place = folder / manifest.generation

@@ -9,6 +9,7 @@ from ibex.web.model import Blocks, Document, Element
 from ibex.web.model.blocks import plain_text
 
 _MARGINS = frozenset({"nav", "aside", "footer", "noscript"})
+_ITEMS = frozenset({"li", "dt", "dd", "td", "th", "tr", "p"})
 _ARTICLE_TYPES = ("Article", "Posting")
 _STUB = 200  # Characters. The body of such a page may stand in a script.
 
@@ -36,14 +37,23 @@ def _claims_article(document: Document) -> bool:
 
 def _outside_menus(blocks: Blocks) -> str:
     """A restaurant's menu has the class names of a site's, so from those only the links go."""
-    left_out = _margins(blocks) + [link for link in blocks.links if blocks.is_menu(link.parent or link)]
     kept, position = list[str](), 0
-    for element in sorted(left_out, key=attrgetter("start")):
-        if element.start > position:
+    for element in sorted(_margins(blocks) + blocks.links, key=attrgetter("start")):
+        if element.end <= max(position, element.start):
+            continue
+        if element.is_box or blocks.is_menu(_list_round(element)):
             kept += blocks.parts[position : element.start]
             kept.append(" ")
-        position = max(position, element.end)
+            position = element.end
     return plain_text("".join(kept + blocks.parts[position:]))
+
+
+def _list_round(link: Element) -> Element:
+    """Many links share it, and so the cost of judging it."""
+    element = link
+    while element.parent and (element.tag in _ITEMS or not element.is_box):
+        element = element.parent
+    return element
 
 
 def _margins(blocks: Blocks) -> list[Element]:
