@@ -190,3 +190,9 @@ def test_pages_that_a_refreshed_crawl_found_gone_leave_the_index(tmp_path):
 def test_top_0_gives_all_hits(tmp_path):
     index = index_of(tmp_path, {str(number): f"walrus number{number}" for number in range(12)})
     assert len(index.search("walrus", top=0).hits) == len(index.rank("walrus", top=0)) == 12
+
+
+def test_a_mistyped_input_leaves_no_folder_behind(tmp_path):
+    with pytest.raises(ibex.UsageError, match="missing"):
+        ibex.search.build_index(tmp_path / "missing.warc", out=tmp_path / "index")
+    assert not (tmp_path / "index").exists()

@@ -53,10 +53,6 @@ def build_index(
     if files and (run.lang or (run.keep_records and not archives)):
         raise UsageError(f"--lang and --keep-records are for indexes of records, and {files[0]} is none")
     reader, extraction, outdated = DocumentReader(files, run.selection), None, set()
-    if archives and not folder.exists():
-        from ibex.archive import find_inputs
-
-        find_inputs(archives, run.base_url)  # A mistyped input must leave no folder behind.
     with holding(folder), rare_collections():
         earlier = None if run.replace else read_manifest(folder)
         with new_generation(folder) as manifest:

@@ -92,13 +92,15 @@ def holding(folder: Path) -> Iterator[None]:
     from ibex.engine.resume.lock import locked
     from ibex.engine.store import storage_errors
 
-    job = _job_folder(folder)
+    job, is_new = _job_folder(folder), not folder.exists()
     with storage_errors(job.out, "write to"), ExitStack() as held:
         with storage_errors(job.out, "write to", UsageError):
             job.refuse_file()
             read_manifest(folder), job.read_record()  # Each refuses a stranger's file.
             held.enter_context(locked(job.state / "lock", "index", job.out))
         _remove_unused(folder)
+        if is_new:
+            held.callback(_remove_if_unwritten, folder)
         held.callback(_remove_unused, folder)
         yield
 
@@ -115,6 +117,12 @@ def new_generation(folder: Path) -> Iterator[Manifest]:
                 os.fsync(file.fileno())
             manifest.files[path.relative_to(place).as_posix()] = path.stat().st_size
     write_own_json(folder / MANIFEST, asdict(manifest))
+
+
+def _remove_if_unwritten(folder: Path) -> None:
+    """A mistyped input must leave no folder behind."""
+    if all(path.is_dir() or path.name == "lock" for path in folder.rglob("*")):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _remove_unused(folder: Path) -> None:
