@@ -15,7 +15,7 @@ import pandas as pd
 from benchmarks.measure import IBEX, Check, Measured, call, run
 from benchmarks.speed import peers
 from benchmarks.speed.bench import Bench
-from ibex.crawl.folder import state_path
+from ibex.crawl.storage.folder import state_path
 from tests.crawl.servers import REAL_SITE, nginx
 
 CONCURRENCY = 16

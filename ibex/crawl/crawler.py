@@ -10,21 +10,21 @@ from pathlib import Path
 
 from aiohttp import ThreadedResolver
 
-from ibex.crawl.client import Client, proxy_url
-from ibex.crawl.frontier import Frontier, Stage
-from ibex.crawl.guard import Guard
-from ibex.crawl.hosts import Hosts
-from ibex.crawl.ledger import Ledger
-from ibex.crawl.scheduler import Scheduler
-from ibex.crawl.scope import Scope
-from ibex.crawl.seeds import BadSeed
+from ibex.crawl.fetching.client import Client, proxy_url
+from ibex.crawl.fetching.hosts import Hosts
+from ibex.crawl.fetching.private_addresses import AddressGuard
+from ibex.crawl.fetching.scheduler import Scheduler
+from ibex.crawl.fetching.visitor import Visitor
+from ibex.crawl.frontier.queue import Frontier, Stage
+from ibex.crawl.frontier.scope import Scope
+from ibex.crawl.frontier.seeds import BadSeed
+from ibex.crawl.frontier.urls import Entry, Kind, origin_of
 from ibex.crawl.settings import Settings
-from ibex.crawl.state import State
+from ibex.crawl.storage.recorder import Recorder
+from ibex.crawl.storage.state import State
+from ibex.crawl.storage.tables import write_tables
+from ibex.crawl.storage.warc import Archives
 from ibex.crawl.summary import CrawlSummary
-from ibex.crawl.tables import write_tables
-from ibex.crawl.urls import Entry, Kind, origin_of
-from ibex.crawl.visitor import Visitor
-from ibex.crawl.warc import Archives
 from ibex.engine import Progress
 from ibex.engine.signals import INTERRUPTED, why_stopped
 
@@ -48,9 +48,9 @@ class Crawler:
         self._scope = Scope(state.db, settings)
         self._frontier = Frontier(state, self._scope, depth_matters=settings.depth is not None)
         self._archives = Archives(out / "archives", state, settings)
-        self._ledger = Ledger(state, self._scope, self._frontier, self._archives)
+        self._recorder = Recorder(state, self._scope, self._frontier, self._archives)
         proxy = proxy_url(settings.proxy)
-        self._guard = Guard(state.db, ThreadedResolver(), proxy.raw_host if proxy else None)
+        self._guard = AddressGuard(state.db, ThreadedResolver(), proxy.raw_host if proxy else None)
 
     async def run(self, seeds: Iterable[str | BadSeed], progress: bool) -> CrawlSummary:
         try:
@@ -68,7 +68,7 @@ class Crawler:
         interrupted = bool(state.facts.get("running"))
         self._summary().save(state)
         with state.transaction():
-            self._ledger.forget(self._archives.forget_lost_records())
+            self._recorder.forget(self._archives.forget_lost_records())
         self._archives.finish()
         with state.transaction():
             self._prepare(self._counted(seeds, progress), interrupted)
@@ -76,7 +76,7 @@ class Crawler:
         client = Client(settings, self._guard)
         hosts = Hosts(state.db, settings, interrupted)
         visitor = Visitor(
-            settings, state, self._scope, self._frontier, self._ledger, hosts, self._guard, client
+            settings, state, self._scope, self._frontier, self._recorder, hosts, self._guard, client
         )
         try:
             await self._watch(asyncio.create_task(Scheduler(visitor, self._archives).run()), progress)

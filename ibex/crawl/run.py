@@ -9,11 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from ibex.crawl.client import proxy_url
 from ibex.crawl.crawler import Crawler
-from ibex.crawl.folder import open_folder, state_path
-from ibex.crawl.seeds import BadSeed, read_seeds
+from ibex.crawl.fetching.client import proxy_url
+from ibex.crawl.frontier.seeds import BadSeed, read_seeds
 from ibex.crawl.settings import Settings
+from ibex.crawl.storage.folder import open_folder, state_path
 from ibex.crawl.summary import CrawlSummary
 from ibex.engine.reporting.summary import first_problems
 from ibex.engine.signals import stopping_on_sigterm

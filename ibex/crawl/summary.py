@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ibex.crawl.folder import JOB, PROBLEMS_FILE
-from ibex.crawl.state import State
+from ibex.crawl.storage.folder import JOB, PROBLEMS_FILE
+from ibex.crawl.storage.state import State
 from ibex.display import printable
 from ibex.engine import write_record
 from ibex.engine.folder import now

@@ -209,7 +209,7 @@ BAD = {
 
 @pytest.mark.parametrize("name", BAD)
 def test_a_bad_answer_costs_only_its_page(serve, crawl, monkeypatch, name):
-    monkeypatch.setattr("ibex.crawl.hosts._MAX_BACKOFF", 0.01)
+    monkeypatch.setattr("ibex.crawl.fetching.hosts._MAX_BACKOFF", 0.01)
     answer, cause = BAD[name]
     site = serve({"/": page("home", "/bad", "/good"), "/bad": answer, "/good": "good"})
     assert crawl(site.url).exit_code == 3
@@ -219,7 +219,7 @@ def test_a_bad_answer_costs_only_its_page(serve, crawl, monkeypatch, name):
 
 
 def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
-    monkeypatch.setattr("ibex.crawl.visitor.TRIES", 1)
+    monkeypatch.setattr("ibex.crawl.fetching.visitor.TRIES", 1)
     summary = crawl(serve({"/": page("home", "/slow"), "/slow": drip}).url, timeout=2)
     assert summary.problems[0]["cause"] == "no complete answer within 2 s"
 

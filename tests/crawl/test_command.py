@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ibex.archive import ReadLog, list_shards, read_pages
-from ibex.crawl.seeds import read_seeds
+from ibex.crawl.frontier.seeds import read_seeds
 from ibex_cli.main import main
 from tests.crawl.servers import page
 

@@ -95,7 +95,7 @@ def test_tables_hold_the_graph_and_the_scores(serve, crawl, read):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_every_schedule_reaches_exactly_the_pages_within_the_depth(serve, crawl, monkeypatch, seed):
-    monkeypatch.setattr("ibex.crawl.hosts._MAX_BACKOFF", 0.02)
+    monkeypatch.setattr("ibex.crawl.fetching.hosts._MAX_BACKOFF", 0.02)
     chance = random.Random(seed)
     sites = [serve({}, f"127.0.0.{number}") for number in (1, 2, 3)]
     places = {f"{site.url}/{number}": (site, f"/{number}") for site in sites for number in range(40)}
@@ -120,8 +120,8 @@ def test_every_schedule_reaches_exactly_the_pages_within_the_depth(serve, crawl,
 
 
 def test_links_that_are_held_back_for_a_large_frontier_are_all_followed(serve, crawl, monkeypatch):
-    monkeypatch.setattr("ibex.crawl.scheduler._LARGE_FRONTIER", -1)
-    monkeypatch.setattr("ibex.crawl.scheduler._WAITING_FOR_EACH_HELD", 0.001)
+    monkeypatch.setattr("ibex.crawl.fetching.scheduler._LARGE_FRONTIER", -1)
+    monkeypatch.setattr("ibex.crawl.fetching.scheduler._WAITING_FOR_EACH_HELD", 0.001)
     site = serve({f"/{n}": page(f"page {n}", f"/{2 * n}", f"/{2 * n + 1}") for n in range(1, 32)})
     assert crawl(f"{site.url}/1").pages == 31
     assert len(site.paths) == len(set(site.paths)) == 63 + 2

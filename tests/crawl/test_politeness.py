@@ -161,7 +161,7 @@ def test_a_long_retry_after_leaves_the_host_to_a_later_run(serve, crawl, value):
 
 
 def test_a_host_that_keeps_failing_is_left(serve, crawl, monkeypatch):
-    monkeypatch.setattr("ibex.crawl.hosts._MAX_BACKOFF", 0.01)
+    monkeypatch.setattr("ibex.crawl.fetching.hosts._MAX_BACKOFF", 0.01)
     site = serve({"/": page("home", *"abcdefgh"), "*": Answer(status=503)} | robots(""))
     summary = crawl(site.url, sitemaps=False)
     assert (len(site.log), summary.counters["waiting"], summary.exit_code) == (2 + 5 * 3, 3, 3)

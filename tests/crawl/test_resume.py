@@ -98,7 +98,7 @@ def test_the_pause_holds_across_a_kill(serve, crawl):
 
 
 def test_a_full_disk_gives_a_message_and_loses_nothing(serve, crawl, monkeypatch):
-    from ibex.crawl.warc import Archives
+    from ibex.crawl.storage.warc import Archives
 
     append, calls = Archives._append, []
 

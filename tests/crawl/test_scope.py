@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ibex
-from ibex.crawl import sitemaps
+from ibex.crawl.reading import sitemaps
 from ibex.errors import PageRefused
 from tests.crawl.servers import Answer, html_urls, page, redirect
 
@@ -187,7 +187,7 @@ def test_a_page_about_sitemaps_is_a_page(serve, crawl):
 
 
 def test_an_endless_counter_ends_at_the_limit_on_chains(serve, crawl, monkeypatch):
-    monkeypatch.setattr("ibex.crawl.traps._MAX_CHAIN", 50)
+    monkeypatch.setattr("ibex.crawl.reading.traps._MAX_CHAIN", 50)
     assert crawl(serve(endless(lambda path, number: page(path, f"/n/{number + 1}"))).url).pages == 53
 
 
@@ -341,6 +341,6 @@ def test_a_doubled_content_type_is_still_html(serve, crawl):
 
 @pytest.mark.parametrize(("budget", "pages"), [(None, 6), (20, 20)])
 def test_a_budget_lets_a_long_series_of_numbered_pages_through(serve, crawl, monkeypatch, budget, pages):
-    monkeypatch.setattr("ibex.crawl.traps._MAX_NUMBERED", 5)
+    monkeypatch.setattr("ibex.crawl.reading.traps._MAX_NUMBERED", 5)
     site = serve({f"/p/{n}": page(f"Table {n}", f"/p/{n + 1}") for n in range(30)})
     assert crawl(f"{site.url}/p/0", max_pages=budget).pages == pages

@@ -1,7 +1,7 @@
 import pytest
 
 from ibex import UsageError
-from ibex.crawl.seeds import read_seeds
+from ibex.crawl.frontier.seeds import read_seeds
 
 SITE = "https://a.example/"
 

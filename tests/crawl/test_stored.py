@@ -13,7 +13,7 @@ import pytest
 
 import ibex
 from ibex.archive import ReadLog, list_shards, read_pages, superseded
-from ibex.crawl import state
+from ibex.crawl.storage import state
 from tests.crawl.servers import FakeResolver, Site, page
 
 SAMPLES = Path(__file__).with_name("stored")

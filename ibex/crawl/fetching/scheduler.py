@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from ibex.crawl.hosts import MAX_WAIT, Host
-from ibex.crawl.urls import Entry
-from ibex.crawl.visitor import Visitor
-from ibex.crawl.warc import Archives
+from ibex.crawl.fetching.hosts import MAX_WAIT, Host
+from ibex.crawl.fetching.visitor import Visitor
+from ibex.crawl.frontier.urls import Entry
+from ibex.crawl.storage.warc import Archives
 from ibex.web import host_of
 
 _MAX_ROUND = 2000

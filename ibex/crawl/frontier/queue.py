@@ -7,9 +7,9 @@ from itertools import islice
 
 import orjson
 
-from ibex.crawl.scope import Scope
-from ibex.crawl.state import State
-from ibex.crawl.urls import Entry, Kind
+from ibex.crawl.frontier.scope import Scope
+from ibex.crawl.frontier.urls import Entry, Kind
+from ibex.crawl.storage.state import State
 from ibex.opic import LINKED_SHARE
 from ibex.web import host_of
 

@@ -13,9 +13,9 @@ from multidict import CIMultiDictProxy
 from yarl import URL
 
 from ibex.archive import Unreadable, decompress_as_sent
-from ibex.crawl.guard import Guard
+from ibex.crawl.fetching.private_addresses import AddressGuard
+from ibex.crawl.frontier.urls import origin_of
 from ibex.crawl.settings import Settings
-from ibex.crawl.urls import origin_of
 from ibex.errors import UsageError
 from ibex.web.links import absolute_url
 
@@ -117,7 +117,7 @@ def proxy_url(proxy: str | None) -> URL | None:
 
 
 class Client:
-    def __init__(self, settings: Settings, guard: Guard) -> None:
+    def __init__(self, settings: Settings, guard: AddressGuard) -> None:
         self._settings = settings
         self._guard = guard
         self._kept_origins: dict[str, float] = {}

@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ibex.crawl.dated import MONTHS, other_texts, pictures_of, undated_content
-from ibex.crawl.urls import origin_of
+from ibex.crawl.frontier.urls import origin_of
+from ibex.crawl.reading.calendars import MONTHS, other_texts, pictures_of, undated_content
 from ibex.web.model import Document
 
 _MAX_SEGMENT_REPEATS = 3

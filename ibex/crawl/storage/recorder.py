@@ -2,20 +2,20 @@
 
 import orjson
 
-from ibex.crawl import traps
-from ibex.crawl.client import MAX_REDIRECTS, Response
-from ibex.crawl.frontier import Follow, Frontier, Stage
-from ibex.crawl.reading import Reading, StoredLink
-from ibex.crawl.scope import Scope
-from ibex.crawl.state import State
-from ibex.crawl.urls import Entry, Kind
-from ibex.crawl.warc import Archives, Original, Place, digest_of
+from ibex.crawl.fetching.client import MAX_REDIRECTS, Response
+from ibex.crawl.frontier.queue import Follow, Frontier, Stage
+from ibex.crawl.frontier.scope import Scope
+from ibex.crawl.frontier.urls import Entry, Kind
+from ibex.crawl.reading import traps
+from ibex.crawl.reading.responses import Reading, StoredLink
+from ibex.crawl.storage.state import State
+from ibex.crawl.storage.warc import Archives, Original, Place, digest_of
 from ibex.web import registrable_domain
 
 WITH_BODY = ("stored", "duplicate", "unchanged")  # The outcomes whose body is in an archive.
 
 
-class Ledger:
+class Recorder:
     """Every method that writes must be called within a transaction."""
 
     def __init__(self, state: State, scope: Scope, frontier: Frontier, archives: Archives) -> None:

@@ -11,9 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ibex.archive import write_superseded
-from ibex.crawl.folder import PROBLEMS_FILE
-from ibex.crawl.frontier import Follow
-from ibex.crawl.ledger import WITH_BODY
+from ibex.crawl.frontier.queue import Follow
+from ibex.crawl.storage.folder import PROBLEMS_FILE
+from ibex.crawl.storage.recorder import WITH_BODY
 from ibex.engine import write_table
 from ibex.opic import Edges, opic
 

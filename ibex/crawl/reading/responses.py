@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from w3lib.encoding import html_encoding
 
-from ibex.crawl import sitemaps, traps
-from ibex.crawl.client import MAX_REDIRECTS, Response
-from ibex.crawl.frontier import Follow
+from ibex.crawl.fetching.client import MAX_REDIRECTS, Response
+from ibex.crawl.frontier.queue import Follow
+from ibex.crawl.frontier.urls import Entry
+from ibex.crawl.reading import sitemaps, traps
 from ibex.crawl.settings import Settings
-from ibex.crawl.urls import Entry
 from ibex.errors import PageRefused
 from ibex.web import Page
 from ibex.web.links import links_of, normalize_url

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 from ibex.archive.remote import robots
 from ibex.archive.remote.robots import Robots
-from ibex.crawl import sitemaps
-from ibex.crawl.client import MAX_REDIRECTS, Client, FetchError, Response
-from ibex.crawl.cookies import Chain, Cookies
-from ibex.crawl.frontier import Follow, Frontier, Stage
-from ibex.crawl.guard import Guard, PrivateAddress
-from ibex.crawl.hosts import Host, Hosts, Resting
-from ibex.crawl.ledger import Ledger
-from ibex.crawl.reading import Reading, read
-from ibex.crawl.scope import Scope
+from ibex.crawl.fetching.client import MAX_REDIRECTS, Client, FetchError, Response
+from ibex.crawl.fetching.cookies import Chain, Cookies
+from ibex.crawl.fetching.hosts import Host, Hosts, Resting
+from ibex.crawl.fetching.private_addresses import AddressGuard, PrivateAddress
+from ibex.crawl.frontier.queue import Follow, Frontier, Stage
+from ibex.crawl.frontier.scope import Scope
+from ibex.crawl.frontier.urls import Entry, Kind, origin_of
+from ibex.crawl.reading import sitemaps
+from ibex.crawl.reading.responses import Reading, read
 from ibex.crawl.settings import Settings
-from ibex.crawl.state import State
-from ibex.crawl.urls import Entry, Kind, origin_of
+from ibex.crawl.storage.recorder import Recorder
+from ibex.crawl.storage.state import State
 from ibex.web import host_of
 from ibex.web.links import normalize_url
 
@@ -45,9 +45,9 @@ class Visitor:
     state: State
     scope: Scope
     frontier: Frontier
-    ledger: Ledger
+    recorder: Recorder
     hosts: Hosts
-    guard: Guard
+    guard: AddressGuard
     client: Client
     cookies: Cookies = field(default_factory=Cookies)
 
@@ -67,17 +67,17 @@ class Visitor:
         except (_Forbidden, PrivateAddress) as refusal:
             kind = "robots" if isinstance(refusal, _Forbidden) else "private"
             with self.state.transaction():
-                self.ledger.give_up(entry, Stage.REFUSED, kind, str(refusal))
+                self.recorder.give_up(entry, Stage.REFUSED, kind, str(refusal))
                 self.hosts.save(host)
             return True
         host.failed_in_a_row = 0
         with self.state.transaction():
             if response.cut_short:
                 cause = f"larger than the limit of {self._max_bytes(entry) / 1e6:g} MB"
-                self.ledger.give_up(entry, Stage.FAILED, "limit", cause)
+                self.recorder.give_up(entry, Stage.FAILED, "limit", cause)
             else:
                 self._pass_on_cookies(entry, reading, chain)
-                self.ledger.record(entry, response, reading)
+                self.recorder.record(entry, response, reading)
             if host.ready_at > time.time():
                 self.hosts.save(host)
         return True
@@ -86,10 +86,10 @@ class Visitor:
         if reading.outcome == "redirect" and reading.links:
             target = reading.links[0][0]
             chain.holds_back = self.frontier.knows(target)
-            if self.ledger.redirects_for_now(target) and self.cookies.may_walk_again(target, chain):
-                self.ledger.ask_again(target)
+            if self.recorder.redirects_for_now(target) and self.cookies.may_walk_again(target, chain):
+                self.recorder.ask_again(target)
             for url in self.cookies.lead_on(entry.url, target, chain):
-                self.ledger.ask_again(url)
+                self.recorder.ask_again(url)
         else:
             self.cookies.end(entry.url, chain)
 
@@ -106,7 +106,7 @@ class Visitor:
         while True:
             if not rules.allows(url):
                 raise _Forbidden("forbidden by robots.txt")
-            headers = self.ledger.conditions(entry.url) | ({"Cookie": cookie} if cookie else {})
+            headers = self.recorder.conditions(entry.url) | ({"Cookie": cookie} if cookie else {})
             response = await self._request(url, max_bytes, headers, midway=bool(asked))
             asked.append((url, cookie))
             chain.sent[entry.url] = cookie
@@ -121,7 +121,7 @@ class Visitor:
                 return response
             chain.repeated = entry.url
             with self.state.transaction():
-                self.ledger.keep(response)
+                self.recorder.keep(response)
 
     async def _request(self, url: str, max_bytes: int, headers: dict[str, str], midway: bool) -> Response:
         host = self.hosts.get(host_of(url))
@@ -142,7 +142,7 @@ class Visitor:
             if entry.tries + 1 < TRIES and not error.lasting:
                 self.frontier.count_try(entry.url)
                 return
-            self.ledger.give_up(entry, Stage.FAILED, "unreachable", str(error))
+            self.recorder.give_up(entry, Stage.FAILED, "unreachable", str(error))
             if isinstance(error, _NoRobots):
                 host.unreachable[origin_of(entry.url)] = str(error)
             elif not (isinstance(error, _Busy) and error.blames_page):
@@ -192,7 +192,7 @@ class Visitor:
         entries = [Entry(url, Kind.SITEMAP, 0, _SITEMAP_CASH / len(listed)) for url in listed]
         with self.state.transaction():
             for response in responses:
-                self.ledger.keep(response)
+                self.recorder.keep(response)
             self.state.db.execute("REPLACE INTO robots VALUES (?, ?, ?)", (origin, now, text))
             if self.scope.is_home(entry.url):
                 guess = Entry(f"{origin}/sitemap.xml", Kind.GUESSED_SITEMAP, 0, _SITEMAP_CASH)

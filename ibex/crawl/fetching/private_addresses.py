@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from aiohttp.abc import AbstractResolver, ResolveResult
 
-from ibex.crawl.urls import site_of
+from ibex.crawl.frontier.urls import site_of
 from ibex.web import host_of
 
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -34,7 +34,7 @@ def _is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
 
 
-class Guard(AbstractResolver):
+class AddressGuard(AbstractResolver):
     """The client's resolver, so that the addresses checked are the very ones connected to.
 
     The first answer for a seed's host says for good whether it is private: a public seed cannot turn.

@@ -19,9 +19,9 @@ from isal import isal_zlib
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from ibex.crawl.client import Response
+from ibex.crawl.fetching.client import Response
 from ibex.crawl.settings import Settings
-from ibex.crawl.state import FORMAT, State
+from ibex.crawl.storage.state import FORMAT, State
 
 _REVISIT = "http://netpreserve.org/warc/1.1/revisit/"
 _CODING_HEADERS = ("content-encoding", "transfer-encoding")

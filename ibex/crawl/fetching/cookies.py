@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from aiohttp import CookieJar
 from yarl import URL
 
-from ibex.crawl.client import Response
-from ibex.crawl.urls import site_of
+from ibex.crawl.fetching.client import Response
+from ibex.crawl.frontier.urls import site_of
 
 _MAX_OPEN_CHAINS = 10_000  # One that leaves the scope is never ended.
 

@@ -6,8 +6,8 @@ import sqlite3
 import zlib
 from functools import lru_cache
 
+from ibex.crawl.frontier.urls import Kind, origin_of, site_of
 from ibex.crawl.settings import Settings
-from ibex.crawl.urls import Kind, origin_of, site_of
 from ibex.web import registrable_domain
 
 _NOT_A_DOCUMENT = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ibex.crawl.state import State, open_state
+from ibex.crawl.storage.state import State, open_state
 from ibex.engine.folder import JobFolder
 from ibex.engine.store import Store, storage_errors
 from ibex.errors import IbexError, UsageError

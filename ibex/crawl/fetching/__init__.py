@@ -1,0 +1,1 @@
+"""Requests: whose turn it is, what robots.txt allows, and HTTP itself."""

@@ -1,0 +1,1 @@
+"""What a response holds for the crawl: links, sitemaps and signs of a trap."""

@@ -1,0 +1,1 @@
+"""What a crawl writes: its state, archives and tables."""
