@@ -135,6 +135,6 @@ def test_every_listed_stemmer_is_installed():
 
 
 def test_a_page_past_a_limit_is_named_even_if_it_is_the_only_one(tmp_path):
-    crawl = write_warc(tmp_path / "a.warc", [(MANUAL, "<br a b c d e f g h i>" * 110_000)])
+    crawl = write_warc(tmp_path / "a.warc", [(MANUAL, "<br>" * 1_100_000)])
     with pytest.raises(ibex.UsageError, match=f"{MANUAL}.*1,000,000 elements"):
         ibex.search.build_index(crawl, out=tmp_path / "index", workers=1)
