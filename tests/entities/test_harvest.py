@@ -168,6 +168,18 @@ def test_editions_keep_the_name_that_they_share(harvested):
     assert [found[isbn(n)] for n in range(4)] == ["The Salt Cartographer"] * 4
 
 
+def test_links_that_shorten_a_title_do_not_outvote_its_own_page(harvested):
+    titles = {
+        n: f"The {word} Road: A Walk Along the Coast of Norway" for n, word in enumerate(["Salt", "Ice"])
+    }
+    pages = [book(f"https://shop.example/book/{isbn(n)}", title, n) for n, title in titles.items()]
+    links = "".join(
+        f"<li><a href=/book/{isbn(n)}>{title.partition(':')[0]}</a>" for n, title in titles.items()
+    )
+    pages += [(f"https://list{n}.example/", f"<h1>Our picks</h1><ul>{links}</ul>") for n in range(5)]
+    assert names(harvested(pages)) == {isbn(n): title for n, title in titles.items()}
+
+
 def test_each_site_has_one_vote_and_spellings_vote_together(harvested):
     loud = [book(f"https://host{n}.loud.example/{n}", "Mystery Bundle Deal", 1) for n in range(30)]
     spellings = ["The Salt Cartographer", "The salt cartographer", "The Salt-Cartographer"]

@@ -28,10 +28,11 @@ def rank_names(rows: pd.DataFrame, weights: Mapping[str, float]) -> pd.DataFrame
     # Text is slow to move, so it waits until the order is settled.
     texts = rows.drop(columns="facts").select_dtypes("str")
     is_own = texts["evidence"].str.startswith(OWN_PAGE).to_numpy(bool)
+    secondhand = _secondhand(rows, is_own)
+    is_kept = ~_is_shortened(rows, weighed(rows, weights), is_own, secondhand > 0)
     rows = rows.drop(columns=[*texts.columns, "facts"]).assign(
-        position=np.arange(len(rows)), secondhand=_secondhand(rows, is_own)
-    )
-    rows = cut_by_id(rows, weights)
+        position=np.arange(len(rows)), secondhand=secondhand
+    )[is_kept]
     rows = rows.take(best_first(weighed(rows, weights), rows["draw"]))
     entity, name, chance = (
         rows["entity"].to_numpy(),
@@ -68,6 +69,21 @@ def _secondhand(rows: pd.DataFrame, is_own: np.ndarray) -> np.ndarray:
     """Whether a page about the thing itself gives it another name. Lists and links often shorten theirs."""
     entity = rows["entity"].to_numpy()
     return ((totals(entity, is_own) > 0) & (totals(mixed(entity, rows["key"]), is_own) == 0)).astype(float)
+
+
+def _is_shortened(
+    rows: pd.DataFrame, odds: np.ndarray, is_own: np.ndarray, is_secondhand: np.ndarray
+) -> np.ndarray:
+    """Whether a row gives only a part of the likely name on the thing's own page. That is no other name."""
+    entity, order = rows["entity"].to_numpy(), best_first(odds, rows["draw"])
+    own = order[(is_own & (odds > 0))[order]]
+    own = own[firsts(entity[own])]
+    whole = pd.Index(entity[own]).get_indexer(entity)
+    others = np.flatnonzero(is_secondhand & (odds > 0) & (whole >= 0))
+    names, is_shortened = rows["name"], np.zeros(len(rows), bool)
+    pairs = zip(names.take(others).tolist(), names.take(own[whole[others]]).tolist(), strict=True)
+    is_shortened[others] = [letters(name) in letters(own_name) for name, own_name in pairs]
+    return is_shortened
 
 
 def _rivals(rows: pd.DataFrame, chance: np.ndarray) -> np.ndarray:

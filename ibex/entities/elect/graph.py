@@ -69,8 +69,9 @@ def _totals(parts: Parts) -> dd.DataFrame:
 def _elected(
     weights: Mapping[str, float], rows: pd.DataFrame, mentions: pd.DataFrame, totals: pd.DataFrame
 ) -> list[pd.DataFrame]:
+    rows = by_id.cut_by_id(rows, weights)
     ranked, ids = by_id.rank_names(rows, weights), counts.counted_ids(mentions, totals)
-    facts = chosen_facts(by_id.cut_by_id(rows, weights), ranked, weights)
+    facts = chosen_facts(rows, ranked, weights)
     return [
         by_id.entity_rows(ranked, ids.merge(facts, on="entity", how="left")),
         by_id.candidate_rows(ranked, ids),

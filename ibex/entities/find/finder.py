@@ -56,9 +56,7 @@ class Finder:
         ]
 
     def _script_items(self, code: str, kinds: Collection[IdType]) -> list[Item]:
-        is_wanted = any(
-            kind in kinds for kind in self._gate.admitted(code.encode(errors="replace"), "script")
-        )
+        is_wanted = self._gate.admits_script(code.encode(errors="replace"), kinds)
         return items_in(read_script(code), "script", wanted=self._gate.may_hold) if is_wanted else []
 
     def _in_items(

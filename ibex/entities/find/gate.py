@@ -7,12 +7,13 @@ import html
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import hyperscan
+from stringzilla import rfind
 
 from ibex.entities.find.digits import with_plain_digits
 from ibex.errors import UsageError
@@ -37,9 +38,6 @@ class Hits(NamedTuple):
 
     clues: list[int]
     labels: list[int]
-
-
-Admitted = dict[IdType, Hits | None]
 
 
 class Gate:
@@ -81,13 +79,20 @@ class Gate:
                 hits[kind] = Hits(clues, labels)
         return hits
 
-    def admitted(self, source: bytes, form: Kind | Literal["script"]) -> Admitted:
+    def admitted(self, source: bytes, form: Kind) -> dict[IdType, Hits | None]:
         """The types to look for. One without clues has None, and must be looked for everywhere."""
-        found: Admitted = dict.fromkeys(self._ungated)
+        found: dict[IdType, Hits | None] = dict.fromkeys(self._ungated)
         for kind, hits in self._scan(source).items():
-            if form not in ("html", "script") or _is_confirmed(kind, source, hits, form == "html"):
+            if form != "html" or _is_confirmed(kind, source, hits, has_text=True):
                 found[kind] = hits
         return found
+
+    def admits_script(self, code: bytes, kinds: Collection[IdType]) -> bool:
+        """Only the types that the whole page may hold are worth a check."""
+        return bool(self._ungated) or any(
+            kind in kinds and _is_confirmed(kind, code, hits, has_text=False)
+            for kind, hits in self._scan(code).items()
+        )
 
     def holding(self, texts: Sequence[str]) -> dict[IdType, Sequence[int]]:
         """For each type, the numbers of the texts that hold one of its clues or labels."""
@@ -147,7 +152,7 @@ def attributes_near(source: bytes, hits: Hits) -> set[str]:
     for end in sorted(hits.clues + hits.labels):
         # Hits come in order, so no byte is searched twice.
         for opening in (b'="', b"='", b"="):
-            equals = source.rfind(opening, done if len(opening) > 1 else max(done, end - 80), end)
+            equals = rfind(source, opening, done if len(opening) > 1 else max(done, end - 80), end)
             closing = opening[1:] or b" "
             if equals < 0 or source.find(closing, equals + 2, end - 1) >= 0:
                 continue

@@ -133,7 +133,7 @@ class _Gatherer:
         is_version = abs(shared) > _SAME_SERIES and not any(a.length(*s.record) > 250 for _, a, s in spots)
         is_listed = count > _FEW_IDS and (is_stated or (thing == "paper" and (is_cited or bool(own))))
         is_listed = is_listed and (is_stated or not is_version)
-        takes_headline = headline.may_name(first.kind, identifier in own, self._lines_below_h1(spots))
+        takes_headline = headline.may_name(first.kind, identifier in own, spots[0][2].block if spots else 0)
         if takes_headline and (identifier in own or order < 2 or not is_listed):
             for text, clues, cut, place, slot in headline.offered.values():
                 offered.add(text, clues, cut, place, slot)
@@ -239,10 +239,6 @@ class _Gatherer:
                 place = around.place(spot, block, around.blocks.first_part(block), line.traits)
                 offered.add(line.text[:1200], line.clues | Clue.elsewhere, MARKED, place, line.slot)
         return path
-
-    def _lines_below_h1(self, spots: list[tuple[Sighting, Surroundings, Spot]]) -> int:
-        h1s, blocks = self.headline.h1s, self._page.document.blocks
-        return spots[0][2].block - (blocks.block_of(h1s[0].start) if h1s else 0) if spots else 0
 
     def _link_length(self, link: Sighting) -> int:
         assert link.element is not None

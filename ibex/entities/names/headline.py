@@ -37,6 +37,7 @@ class Headline:
         document = page.document
         meta, blocks = document.first_meta, document.blocks
         self.h1s = blocks.h1s
+        self._front_matter_end = _FRONT_MATTER + (blocks.block_of(self.h1s[0].start) if self.h1s else 0)
         self.sites = tuple({page.domain, registrable_domain(document.own_address)} - {""})
         self.title = document.title[:_LONGEST]
         self.volume_titles = [meta[name][:_LONGEST] for name in _VOLUME_TITLES if name in meta]
@@ -75,12 +76,12 @@ class Headline:
         }
         self.references: list[Passage] = [[text, 0, kind, NOWHERE, ""] for kind, text in compared.items()]
 
-    def may_name(self, kind: IdType, is_own: bool, lines_below: float) -> bool:
-        """Whether an identifier may take its name from the headline. `lines_below` counts from the h1."""
+    def may_name(self, kind: IdType, is_own: bool, line: int) -> bool:
+        """Whether an identifier on some line may take its name from the headline."""
         if kind.thing == "person" or kind.is_journal:
             return False
         # A paper's only PMID or arXiv link is often a cited paper's, where its only DOI would be its own.
-        return kind.is_checked or is_own or not self.is_paper or lines_below < _FRONT_MATTER
+        return kind.is_checked or is_own or not self.is_paper or line < self._front_matter_end
 
 
 def _core(title: str, url: str, meta: dict[str, str]) -> str:

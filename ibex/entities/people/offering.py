@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from stringzilla import contains
+
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import BITS, Clue
 from ibex.entities.names.passages import NOWHERE, WHOLE, Offered
@@ -185,10 +187,12 @@ class _People:
         for name, clue in dict.fromkeys(each for start in starts for each in stated.starting(start)):
             self.of_text(name[:_REACH], clue, must_fit=True)
         nearby: dict[str, None] = {}
+        source = text.encode(errors="replace")
         for start in starts:
-            word, at = start.capitalize(), -1
-            word = word if word in text else word.upper()
-            for _ in range(_MOST_PLACES):
+            # Most words are absent, which takes a tenth of the time to tell on bytes.
+            word = next((each for each in (start.capitalize(), start.upper()) if contains(source, each)), "")
+            at = -1
+            for _ in range(_MOST_PLACES if word else 0):
                 if (at := text.find(word, at + 1)) < 0:
                     break
                 if not text[at - 1].isalpha():

@@ -90,7 +90,7 @@ def items_in(
     ]
     while waiting:
         value, parent, key, is_in_large = waiting.pop()
-        if is_in_large and wanted and len(value) > _FEW:
+        if is_in_large and wanted and items and len(value) > _FEW:  # The caller wants the whole.
             with suppress(orjson.JSONEncodeError):  # Too deep, or with half a character.
                 written = orjson.dumps({key: value})
                 if not wanted(written):
