@@ -35,7 +35,7 @@ class Content:
             embedded = Measures(lay_out(Document(html.encode(errors="replace"))))
             if embedded.size.sum() > max(3 * size, _STUB / 2):
                 self._measures, blocks = embedded, list(range(embedded.count))
-                if self.page_type in ("other", "error", "service") or reading.declared.articles:
+                if self.page_type in ("other", "error") or reading.declared.articles:
                     self.page_type, self.article_chance = "article", 1
         self._passages = passages_of(self._measures, blocks)
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from ibex.articles.content import Content
-from ibex.articles.fields.authors import author_choices, pick_authors
+from ibex.articles.fields.authors import author_choices, cited_authors, pick_authors
 from ibex.articles.fields.keywords import keywords_of
 from ibex.articles.fields.published import date_of
 from ibex.articles.fields.title import title_of
@@ -14,14 +14,16 @@ from ibex.articles.models import Models, load_models
 from ibex.articles.page_types import KIND_OF_TYPE
 from ibex.articles.reading import Reading
 from ibex.errors import UsageError
+from ibex.garbage import rare_collections
 from ibex.userfiles import FilePath
 from ibex.web import Page
 from ibex.web.languages import page_language
 
 Fields = Mapping[str, Any] | None
 AUTHOR_THRESHOLD = 0.12
-_SIGNED_TYPES = ("article", "forum", "documentation", "other")
-_MAY_BE_ARTICLE, _PLAIN_ARTICLE = 0.1, 0.98
+# By page type: the chance of being an article after all, from which it gets authors and a date.
+_LEAST_ARTICLE_CHANCE = {"listing": 0.3, "collection": 0.3, "product": 0.1, "service": 0.1, "other": 0.1, "error": 2}
+_PLAIN_ARTICLE = 0.98
 
 
 class Extractor:
@@ -58,7 +60,8 @@ class Extractor:
         )
 
     def extract_page(self, page: Page) -> dict[str, Any]:
-        result = self._fields(page)
+        with rare_collections():
+            result = self._fields(page)
         for from_html in self.meta_postprocess:
             _fill(result, from_html(page.text))
         for from_result in self.postprocess:
@@ -77,15 +80,12 @@ class Extractor:
     def _fields(self, page: Page) -> dict[str, Any]:
         content = Content(Reading(page), self.models)
         located, text, page_type = content.located, _tidy(content.text()), content.page_type
-        title = title_of(located, self.models.title)
-        authors, confidence, date, is_update = list[str](), None, None, False
-        # The names and dates on a listing are those of other pages.
-        if page_type in _SIGNED_TYPES or (content.article_chance > _MAY_BE_ARTICLE and page_type != "error"):
-            ranked = author_choices(located).ranked(self.models.authors)
-            authors, confidence = pick_authors(located, ranked, self.author_prob_threshold)
-            date, is_update = date_of(
-                located, self.models.date, bool(authors) or content.article_chance > _PLAIN_ARTICLE
-            )
+        title, kind = title_of(located, self.models.title), KIND_OF_TYPE.get(page_type, "other")
+        authors, confidence = self._authors(content)
+        date, is_update = None, False
+        if authors or _may_be_signed(content):
+            is_post = bool(authors) or content.article_chance > _PLAIN_ARTICLE
+            date, is_update = date_of(located, self.models.date, is_post)
         return {
             "url": located.reading.declared.url or None,
             "title": title and _tidy(title),
@@ -96,11 +96,22 @@ class Extractor:
             "keywords": [_tidy(keyword) for keyword in keywords_of(located)],
             "content": text,
             "is_article": page_type == "article",
-            "kind": KIND_OF_TYPE.get(page_type, "other"),
+            "kind": kind,
             "page_type": page_type,
             "language": page_language(title or "", text, page.document.declared_language),
             **({"markdown": _tidy(content.markdown())} if self.markdown else {}),
         }
+
+    def _authors(self, content: Content) -> tuple[list[str], float | None]:
+        if cited := cited_authors(content.located):
+            return cited, 1.0
+        ranked = author_choices(content.located).ranked(self.models.authors) if _may_be_signed(content) else []
+        return pick_authors(content.located, ranked, self.author_prob_threshold)
+
+
+def _may_be_signed(content: Content) -> bool:
+    """The names and dates on a listing are those of other pages, and on a shop's page those of reviews."""
+    return content.article_chance >= _LEAST_ARTICLE_CHANCE.get(content.page_type, 0)
 
 
 def _tidy(text: str) -> str:

@@ -3,11 +3,13 @@
 import re
 from copy import copy
 
-from ibex.web.model import BREAK, Document, Element
+from ibex.web.model import BREAK, SEAM, Document, Element
 from ibex.web.model.code import code_of
 from ibex.web.model.formulas import Formula, formulas_in
 
-_RAISED = str.maketrans("0123456789+-−–=()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_RAISED = str.maketrans("0123456789+-−–abcdefghijklmnop", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ")
+_MARKS = re.compile(r"(?:[a-p*†‡]|[0-9]{1,2})(?:, ?(?:[a-p*†‡]|[0-9]{1,2}))*,?")
+_MOST_PARTS = 50
 _NUMBER = re.compile(r"[-−–+]?[0-9]{1,3}")
 _EXPONENT = re.compile(r"[-−–+]?(?:[0-9]+\.[0-9]+|[0-9]*[kmnxy](?:[-−–+][0-9]+)?)")
 _KEEPS_LINES = re.compile(r"white-space: ?pre")
@@ -64,15 +66,11 @@ class Notation:
         )
 
     def _raise(self, sup: Element) -> None:
-        """Or else ten to the fourth would be 104."""
-        if (
-            sup.end - sup.start != 1
-            or not (before := self.parts[sup.start - 1][-1:]).isalnum()
-            or not sup.start
-        ):
-            return
-        text = self.parts[sup.start].strip()
-        if _NUMBER.fullmatch(text):
-            self.parts[sup.start] = self.parts[sup.start].translate(_RAISED)
+        """Or else ten to the fourth would be 104, and a footnote's letter would end a name."""
+        parts, inside = self.parts, slice(sup.start, sup.end)
+        before = "".join(parts[max(sup.start - 2, 0) : sup.start]).rstrip(SEAM)[-1:]
+        text = "".join(parts[inside][:_MOST_PARTS]).replace(SEAM, "").strip()
+        if _NUMBER.fullmatch(text) or (before.isalpha() and _MARKS.fullmatch(text)):
+            parts[inside] = [part.translate(_RAISED) for part in parts[inside]]
         elif before.isdigit() and _EXPONENT.fullmatch(text):
-            self.parts[sup.start] = f"^({text})" if len(text) > 1 else f"^{text}"
+            self._replace(sup.start, sup.end, f"^({text})" if len(text) > 1 else f"^{text}", sup)

@@ -15,7 +15,7 @@ from ibex.formats import require_format
 
 Arrays = Mapping[str, Any]  # A model's parts are nested, and a file joins their names with dots.
 
-MAX_BYTES = 200_000_000  # Unpacked: many times the largest shipped model.
+MAX_BYTES = 100_000_000  # Unpacked: many times the largest shipped model.
 
 
 def save_arrays(path: Path, format_number: int, arrays: Arrays) -> None:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.articles.training.examples import Example, read_examples
+from scripts.articles.invented_pages import invented_pages
 
 SETS = {"news": "articles/news", "blogs": "articles/blogs", "web": "web", "other": "articles/other"}
 FOLDS = 5
+_INVENTED = 400
 # Model-labelled, from each page's address, its title and a line of its text. A page is its address's digest.
 GENERAL_TYPES = Path(__file__).with_name("page_types.tsv")
 
@@ -43,7 +45,7 @@ def labelled_sets(data: Path) -> dict[str, list[Example]]:
         )
         typed = ((page, "product" if name == "offers" else types.get(_digest(page.url))) for page in pages)
         sets[name] = [Example(page, page_type=kind) for page, kind in typed if kind and page.url not in seen]
-    return sets
+    return sets | {"invented": list(invented_pages(_INVENTED))}
 
 
 def _type_in(name: str, example: Example) -> str | None:

@@ -37,7 +37,7 @@ LINKS = '<a href="/a">Another section of the paper, with a long name</a>' * 8
         pytest.param(f'<svg class="{CODE}"/>', id="self-closed"),
     ],
 )
-def test_trimming_the_source_loses_no_text(html):
+def test_code_and_menus_inside_the_body_cost_no_text(html):
     body = paragraphs(PARAGRAPHS[:2]) + html + paragraphs(PARAGRAPHS[2:])
     assert extract(article(body=body, tail="<script>1</script><svg></svg>"))["content"] == WHOLE
 

@@ -31,13 +31,23 @@ def crawl(tmp_path):
 def test_a_crawl_becomes_a_table(crawl, tmp_path, workers):
     result = run(crawl, "--out", tmp_path / "out", "--workers", workers)
     assert result.exit_code == 0
-    assert "Articles: 1 (1 with authors, 1 with a date). Listings: 1." in result.stdout
+    assert "Articles: 1 (1 with authors, 1 with a date). Other pages: listing 1." in result.stdout
     for engine in ("pyarrow", "fastparquet"):
         table = pd.read_parquet(tmp_path / "out/articles", engine=engine).set_index("url")
         row = table.loc["https://courier.example/pier"]
         assert (row.title, row.date, row.content) == (TITLE, "2024-03-05", "\n\n".join(PARAGRAPHS))
         assert (list(row.authors), list(row.keywords)) == (["Ann Lee", "Tom Ray"], ["piers"])
         assert table.is_article.tolist() == [True, False]
+        assert table.page_type.tolist() == ["article", "listing"]
+        assert (row.language, row.captured[:2], row.shard.endswith("a.warc.gz")) == ("en", "20", True)
+        assert table.duplicate_of.isna().all() and "markdown" not in table
+
+
+def test_markdown_is_a_column_on_request(crawl, tmp_path):
+    assert run(crawl, "--out", tmp_path / "out", "--markdown").exit_code == 0
+    table = pd.read_parquet(tmp_path / "out/articles")
+    assert table.markdown[0] == "\n\n".join(PARAGRAPHS)
+    assert "## [Another story from the town, number 1](https://courier.example/story-1)" in table.markdown[1]
 
 
 def test_other_settings_are_not_served_from_earlier_work(crawl, tmp_path):
@@ -47,7 +57,7 @@ def test_other_settings_are_not_served_from_earlier_work(crawl, tmp_path):
 
 
 def test_a_refused_page_costs_only_itself(crawl, tmp_path):
-    write_warc(crawl / "c.warc.gz", [("https://deep.example/", "<div>" * 3000)])
+    write_warc(crawl / "c.warc.gz", [("https://deep.example/", "<div>" * 60_000)])
     assert run(crawl, "--out", tmp_path / "out").exit_code == 3
     assert len(pd.read_parquet(tmp_path / "out/articles")) == 2
 

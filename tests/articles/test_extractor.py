@@ -66,7 +66,7 @@ def test_extraction_loads_no_heavy_library():
 def test_limits(monkeypatch):
     assert Extractor().extract("<div>" * 2000 + "Deep down.")["content"] == "Deep down."
     with pytest.raises(PageRefused, match="nested"):
-        Extractor().extract("<div>" * 3000)
+        Extractor().extract("<div>" * 60_000)
     monkeypatch.setattr(reading, "MAX_BLOCKS", 100)
     with pytest.raises(PageRefused, match="more than 100 blocks"):
         Extractor().extract("<p>a" * 101)
@@ -75,13 +75,13 @@ def test_limits(monkeypatch):
 MARKUP = """<p> </p> <h1> </h1> <h2> <pre> </pre> <br> <td> <tr> <table> <li> <nav> </div> <title> <time> <b>
 </a> <div_class=author> <span_class=byline> <a_href=/author/x> <a_href=/tag/x_rel=tag> <div_class=title>
 <h1_hidden> By by: Author: Ann Lee , and & | - — ( ) 2024-03-05 5 May 2024 Updated 作者： İ ß \xad \u200b
-&nbsp; _ . Editor"""
+&nbsp; _ . Editor <sup> <code> <math> <msup> <mi> <ol> <blockquote> <script_type="math/tex"> </script>"""
 PIECES = st.sampled_from([piece.replace("_", " ") for piece in MARKUP.split()])
 
 
 @given(st.lists(PIECES | st.text(max_size=4), max_size=40), st.sampled_from(["", " "]))
 def test_any_markup_gives_a_row(pieces, space):
-    assert list(Extractor().extract(space.join(pieces))) == SCHEMA.names
+    assert list(Extractor(markdown=True).extract(space.join(pieces))) == [*SCHEMA.names[:-3], "markdown"]
 
 
 VALUES = st.recursive(
@@ -111,7 +111,7 @@ def test_any_json_ld_gives_text_that_can_be_stored(item):
         pytest.param({"format": 99}, "has format 99", id="newer"),
         pytest.param({"body.values": np.zeros((3, 3))}, "damaged", id="shape"),
         pytest.param({"body.values": np.array([print], object)}, "damaged", id="pickle"),
-        pytest.param({"padding": np.zeros(3_000_000)}, "at most", id="huge"),
+        pytest.param({"padding": np.zeros(13_000_000)}, "at most", id="huge"),
     ],
 )
 def test_a_bad_model_is_refused(tmp_path, change, message):

@@ -273,3 +273,44 @@ def test_a_footer_of_links_is_read_when_it_gives_the_date():
         comments=0, tail=f'</article><div id="footer"><p>Updated 5 May 2024</p>{links}</div><article>'
     )
     assert Extractor().extract(page)["date"] == "2024-05-05"
+
+
+SCHOLARS = ["Kathleen A. Garrison", "Jan Willem van der Berg", "Ana María García Márquez"]
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        pytest.param("{given} {family}<sup>a</sup>, ", id="letter"),
+        pytest.param("{given} {family}<sup>1,*</sup>, ", id="number-and-star"),
+        pytest.param('<a href="/author/{n}">{given} {family}</a><sup>a,b</sup>, ', id="linked"),
+        pytest.param(
+            '<span class="author"><span class="given-name">{given}</span> <span class="surname">{family}</span>'
+            "<span><sup>a</sup></span></span>, ",
+            id="in-parts",
+        ),
+    ],
+)
+def test_scholars_come_out_whole_and_without_footnote_marks(one):
+    names = [("Kathleen A.", "Garrison"), ("Dustin", "Scheinost"), ("Patrick D.", "Worhunsky")]
+    byline = "".join(one.format(n=n, given=given, family=family) for n, (given, family) in enumerate(names))
+    found = Extractor().extract(article(byline=f'<p class="authors">{byline}</p>'))
+    assert found["authors"] == [" ".join(name) for name in names]
+
+
+def test_every_citation_tag_gives_an_author():
+    tags = ["Garrison, Kathleen A.", "van der Berg, Jan Willem", "García Márquez, Ana María"]
+    others = [f"Ann Lee{chr(97 + n % 26)}{chr(97 + n // 26)}" for n in range(80)]
+    head = "".join(f'<meta name="citation_author" content="{name}">' for name in tags + others)
+    assert Extractor().extract(article(head=head))["authors"] == SCHOLARS + others
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<script type="application/ld+json">{"@type": "WebPage", "datePublished": "2015-06-04"}</script>',
+        '<meta property="article:modified_time" content="2015-06-04">',
+    ],
+)
+def test_a_stamp_that_no_reader_sees_is_no_date(head):
+    assert Extractor().extract(article(head=head, comments=0))["date"] is None

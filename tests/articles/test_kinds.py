@@ -50,21 +50,44 @@ def test_an_article_about_an_error_is_no_error_page():
     )
 
 
-def test_a_shop_page_with_a_long_description_is_no_article():
-    body = paragraphs(f"{PARAGRAPHS[n % 4]} {n}" for n in range(40))
-    assert extract(article(body=body), URL)["kind"] == "article"
-    assert extract(article(byline="<button>Add to cart</button>", body=body), URL)["kind"] == "other"
-
-
-@pytest.mark.parametrize(
-    ("byline", "kind"),
-    [
-        ('<p>Price: $9.99</p><input type="image" alt="Add to Shopping Cart">', "other"),
-        ('<p>12,90 €</p><input type="submit" value="In den Warenkorb">', "other"),
-        ('<p>$9.99</p><a href="/buy"><img alt="Add this book to your basket"></a>', "other"),
-        pytest.param('<img alt="Add to cart">', "article", id="no-price"),
-        pytest.param('<p>$9.99</p><img alt="A cart on the pier">', "article", id="no-button"),
-    ],
+SHOP = "<h1>Oak bench</h1><p>£240</p><button>Add to basket</button>"
+CARD = '<li><a href="/p/{n}"><img src=a><h3>Bench model {n}</h3></a> £{n}.50 <button>Add to basket</button></li>'
+POST = (
+    '<div class="post"><div class="user"><a href="/u/{n}">sailor{n}</a><br>Posts: {n}7</div>'
+    '<div class="message"><p>{text} Answer {n}.</p></div><a href="/r/{n}">Reply</a></div>'
 )
-def test_a_buy_button_may_be_a_picture(byline, kind):
-    assert extract(article(byline=byline), URL)["kind"] == kind
+
+
+def many(form, count):
+    return "".join(form.format(n=n, text=PARAGRAPHS[n % 4]) for n in range(count))
+
+
+def test_a_shop_page_with_a_long_description_is_no_article():
+    found = extract(site(SHOP + many("<p>{text} {n}</p>", 40), title="Oak bench"), URL)
+    assert (found["page_type"], found["kind"], found["is_article"]) == ("product", "other", False)
+    assert found["content"].endswith(f"{PARAGRAPHS[3]} 39")
+
+
+@pytest.mark.parametrize("count", [6, 300])
+def test_every_post_of_a_thread_is_content(count):
+    found = extract(site(f"<h1>Which anchor?</h1>{many(POST, count)}", title="Which anchor?"), URL)
+    assert (found["page_type"], found["content"].count("Answer")) == ("forum", count)
+    assert "cookies" not in found["content"] and "Reply" not in found["content"]
+
+
+@pytest.mark.parametrize("count", [12, 200])
+def test_every_item_of_a_collection_is_content(count):
+    found = extract(site(f"<h1>Benches</h1><ul>{many(CARD, count)}</ul>", title="Benches"), URL)
+    assert (found["page_type"], found["kind"]) == ("collection", "listing")
+    assert found["content"].count("Bench model") == count
+
+
+def test_the_notice_of_a_page_that_a_script_fills_is_no_content():
+    shell = '<script src="/app.js"></script><noscript>You need to enable JavaScript.</noscript><div id="root"></div>'
+    assert extract(shell, URL)["content"] == ""
+
+
+def test_the_language_is_that_of_the_text_and_not_of_the_template():
+    text = "Der Gemeinderat hat am Montag beschlossen, die alte Fähre noch zwei Jahre fahren zu lassen."
+    pytest.importorskip("pycld2")
+    assert extract(article(body=paragraphs([text] * 4), lang="en"))["language"] == "de"

@@ -32,7 +32,8 @@ def other_blocks(page: Located) -> list[int]:
     size, chances = page.reading.measures.size, _without_notices(page)
     order = np.argsort(-chances)
     found, taken = (chances * size)[order].cumsum(), size[order].cumsum()
-    if found[-1] < _LEAST_SIZE and chances.max() < _SURE:
+    loads_files = any(map(page.reading.document.blocks.data.get, ("script", "link")))
+    if loads_files and found[-1] < _LEAST_SIZE and chances.max() < _SURE:
         return []
     return _each_once(page, chances >= chances[order[(found / (taken + found[-1])).argmax()]])
 

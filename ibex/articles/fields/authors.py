@@ -15,7 +15,8 @@ from ibex.articles.fields.candidates import Candidate, Candidates, Choices, Rank
 from ibex.articles.fields.names import MAX_BYLINE, names_in
 from ibex.articles.fields.people import looks_of
 from ibex.articles.reading import Located
-from ibex.web import letters
+from ibex.web import letters, squeeze
+from ibex.web.people import clean_person
 
 _AS_AUTHOR = ("label", "author", "byline", "profile")
 _DECLARED = ("item", "page", "meta", "other meta", "script")
@@ -33,6 +34,17 @@ _SIGNS = (
 _TEAM = re.compile(r"team|staff|reda[kc]|rédac|editor|desk|news|press|media")
 _WEAK = ("bare", "name", "signed")
 _OPENING_BLOCKS = 15
+_MOST_CITED = 10_000
+
+
+def cited_authors(page: Located) -> list[str]:
+    """A paper's citation tags name all its authors, one in each, so there is nothing to choose."""
+    names = []
+    for tag in page.reading.declared.meta.get("citation_author", ())[:_MOST_CITED]:
+        for name in squeeze(tag[:MAX_BYLINE]).split(";"):
+            family, _, given = name.strip(" ,").partition(",")
+            names.append(clean_person(name) or clean_person(f"{given} {family}") or name.strip(" ,"))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def author_choices(page: Located) -> Choices:
@@ -104,6 +116,8 @@ def author_choices(page: Located) -> Choices:
 def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[str], float | None]:
     """The likeliest name and its co-authors, in the page's order, and the chance that it is right."""
     ranked = [(chance, each) for chance, each in ranked if chance >= _least_chance(page, each)]
+    # Where given names have an element of their own, "Ann B." is only the start of a name.
+    ranked = [pair for pair in ranked if not any(_is_cut_from(pair[1].value, each.value) for _, each in ranked)]
     if not ranked:
         return [], None
     if not any(block in page.margins for block in ranked[0][1].blocks):
@@ -133,6 +147,10 @@ def is_plainly_author(candidate: Candidate) -> bool:
     return declared or sum(sign in candidate.signs for sign in _AS_AUTHOR) > (
         not looks_of(candidate.value).given_first
     )
+
+
+def _is_cut_from(name: str, other: str) -> bool:
+    return name.endswith(".") and other.startswith(f"{name} ")
 
 
 def _least_chance(page: Located, candidate: Candidate) -> float:

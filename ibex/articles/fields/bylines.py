@@ -9,7 +9,8 @@ from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
 from ibex.web import squeeze
 from ibex.web.dates import MAY_HOLD_DAY, days_in
-from ibex.web.model import Blocks, Element
+from ibex.web.model import Element
+from ibex.web.model.blocks import plain_text
 
 Byline = tuple[str, list[str], int | None]
 
@@ -68,21 +69,22 @@ def marked_bylines(page: Located) -> Iterator[Byline]:
     nearest_first = sorted(marks.items(), key=lambda mark: (mark[1][1] not in margins, mark[1][1]))
     for element, (signs, block) in nearest_first[:_MAX_MARKS]:
         is_own = block in margins or not reading.is_within(block, "comment")
-        if is_own and (text := _line_of(reading.document.blocks, element)):
+        if is_own and (text := _line_of(reading.layout.notation.parts, element)):
             yield text, signs, block
 
 
-def _line_of(blocks: Blocks, element: Element) -> str:
+def _line_of(parts: list[str], element: Element) -> str:
     """Its text, with a bar where two elements meet: a style sheet parts a name from what follows it."""
     pieces: list[str] = []
-    for piece in blocks.parts[element.start : min(element.end, element.start + 10 * _MAX_PIECES)]:
+    inside = parts[element.start : min(element.end, element.start + 10 * _MAX_PIECES)]
+    for piece in inside:
         if len(piece) > 2 * MAX_BYLINE or len(pieces) > _MAX_PIECES:
             return ""
         if piece := squeeze(piece):
             pieces.append(piece)
     if len(pieces) < 2:
         return "".join(pieces)
-    text = blocks.text_of(element, 10 * _MAX_PIECES)
+    text = plain_text("".join(inside))
     for piece, following in pairwise(pieces):
         if piece[-1].isalpha() and following[0].isupper():
             ends_name = " " in piece and not piece.rpartition(" ")[2].islower()

@@ -79,6 +79,7 @@ _DATELINE = re.compile(
 )  # "A in Paris and B in Rome"
 _AND = re.compile(r"[;、，&/]| (?i:and|und|et|with|mit|и|och|og) | (?:y|e|en|i) (?=\S+ \S)")
 _ADDRESS = re.compile(r"\S+@\S+|https?://\S+|www\.\S+")
+_FOOTNOTE_MARKS = re.compile("[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ†‡]")
 _SUFFIX = re.compile(r"(?:Jr|Sr)\.?|I{2,3}")
 _MAX_WORDS = 6
 MAX_BYLINE = 300
@@ -120,6 +121,7 @@ def labelled(text: str) -> list[tuple[str, str]]:
 def names_in(byline: str) -> list[str]:
     """People, teams and pen names. "By Ann Lee and Bo Ek, Staff Writers | 3 May" gives the two people."""
     text = byline[:MAX_BYLINE].replace("\xad", "")
+    text = text if text.isascii() else _FOOTNOTE_MARKS.sub("", text)
     if "@" in text or "/" in text or "www." in text:
         text = _ADDRESS.sub("|", text)
     if not text.isascii() and (unspaced := _UNSPACED_LABEL.match(text)):

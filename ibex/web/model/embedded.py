@@ -16,8 +16,9 @@ _HOLDS_DATA = re.compile(r'\s*+[{\[]\s*+["{]')
 _SENTENCE = re.compile(r"[^\W\d_]{2}[.!?。！？।](?:\s|$)|[。！？]")
 _ASIDE = re.compile("(?i)review|comment|related|recommend|suggest")
 _CODE = re.compile(r"[{}]")
-_LEAST_DATA = 300  # Characters.
-_LEAST_PROSE = 80
+_LEAST_PROSE = 80  # Characters.
+# Only a quick look, as most scripts are code: a quoted key, and a value that is long or has escapes.
+_HAS_PROSE = re.compile(r'":\s?"(?:[^"\\]|\\.){200}')
 _SHORTEST_TITLE = 8  # Letters.
 _MOST_WRAPPINGS = 2  # JSON is often a string in other JSON.
 
@@ -49,7 +50,7 @@ def _items(document: Document) -> Iterator[Item]:
     values = [node.attrs.get(name) or "" for node in document.with_attributes(names) for name in names]
     sources = [*document.scripts(), *values]
     for _ in range(_MOST_WRAPPINGS):
-        holding = (code for code in sources if len(code) > _LEAST_DATA and _SENTENCE.search(code))
+        holding = (code for code in sources if _HAS_PROSE.search(code))
         items = [item for code in holding for item in items_in(read_script(code), "script")]
         yield from items
         sources = [
