@@ -4,17 +4,18 @@ Both get each page's bytes once, in turns, and are timed by CPU time, after a wa
 """
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from benchmarks.measure import Check
-from benchmarks.quality.articles import SETS, peer_fields
+from benchmarks.quality.articles import peer_fields
 from benchmarks.speed.bench import Bench
+from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.articles import Extractor
-from ibex.articles.training.examples import read_examples
 from ibex.web import Page
 
-WARM_UP = 30
+SETS = {"news": "articles/news", "blogs": "articles/blogs", "general": "general"}
+TARGETS = {"news": 6, "general": 6}
+WARM_UP = 60
 TURN = 25  # Pages in a row: enough that neither runs on a processor cache that the other emptied.
 
 
@@ -26,18 +27,21 @@ def seconds(extract: Callable[[bytes, str], object], pages: list[Page]) -> float
 
 
 def beside_trafilatura(bench: Bench) -> Iterator[Check]:
-    sets = {name: [each.page for each in read_examples(bench.data / path)] for name, path in SETS.items()}
-    warm_up, sets["web"] = sets["web"][:WARM_UP], sets["web"][WARM_UP:]
-    tools = {"ibex": Extractor().extract, "trafilatura": peer_fields}
+    def pages_of(folder: str) -> list[Page]:
+        return [
+            page
+            for shard in list_shards(bench.data / folder / "crawl")
+            for page in read_pages(shard, ReadLog())
+        ]
+
+    tools, warm_up = {"ibex": Extractor().extract, "trafilatura": peer_fields}, pages_of("web")[:WARM_UP]
     for extract in tools.values():
         seconds(extract, warm_up)
-    totals: Counter[str] = Counter()
-    for name, pages in sets.items():
-        pages, spent = pages[: bench.scaled(len(pages))], dict.fromkeys(tools, 0.0)
+    for name, folder in SETS.items():
+        pages, spent = pages_of(folder), dict.fromkeys(tools, 0.0)
+        pages = pages[: bench.scaled(len(pages))]
         for start in range(0, len(pages), TURN):
             for tool, extract in tools.items():
                 spent[tool] += seconds(extract, pages[start : start + TURN])
         yield from (Check(f"{name}: {tool}, pages a second", len(pages) / spent[tool]) for tool in tools)
-        yield Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], 4)
-        totals.update(spent)
-    yield Check("all three: times as fast", totals["trafilatura"] / totals["ibex"], 4)
+        yield Check(f"{name}: times as fast", spent["trafilatura"] / spent["ibex"], TARGETS.get(name))

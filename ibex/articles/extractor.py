@@ -22,7 +22,14 @@ from ibex.web.languages import page_language
 Fields = Mapping[str, Any] | None
 AUTHOR_THRESHOLD = 0.12
 # By page type: the chance of being an article after all, from which it gets authors and a date.
-_LEAST_ARTICLE_CHANCE = {"listing": 0.3, "collection": 0.3, "product": 0.1, "service": 0.1, "other": 0.1, "error": 2}
+_LEAST_ARTICLE_CHANCE = {
+    "listing": 0.3,
+    "collection": 0.3,
+    "product": 0.1,
+    "service": 0.1,
+    "other": 0.1,
+    "error": 2,
+}
 _PLAIN_ARTICLE = 0.98
 
 
@@ -105,7 +112,9 @@ class Extractor:
     def _authors(self, content: Content) -> tuple[list[str], float | None]:
         if cited := cited_authors(content.located):
             return cited, 1.0
-        ranked = author_choices(content.located).ranked(self.models.authors) if _may_be_signed(content) else []
+        ranked = (
+            author_choices(content.located).ranked(self.models.authors) if _may_be_signed(content) else []
+        )
         return pick_authors(content.located, ranked, self.author_prob_threshold)
 
 

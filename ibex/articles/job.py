@@ -89,7 +89,8 @@ def extract(
 def _rows(
     extractor: Extractor, columns: list[str], page: Page, counters: Counter[str]
 ) -> Iterator[tuple[str, tuple]]:
-    row = extractor.extract_page(page) | {"captured": page.date, "shard": page.shard, "offset": page.offset}
+    row = extractor.extract_page(page)
+    row.update(captured=page.date, shard=page.shard, offset=page.offset)
     counters[f"type_{row['page_type']}"] += 1
     if row["is_article"]:
         counters["with_authors"] += bool(row["authors"])

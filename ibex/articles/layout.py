@@ -14,8 +14,8 @@ from ibex.web.model import SEAM, Document, Element
 # Plain tuples, as named ones take three times as long to make.
 # A block-level element: its parent, tag, hints and classes. Box 0 is the root.
 Box = tuple[int, str, int, str]
-# Text that runs on with no break: the text, its box, its characters in links and in emphasis, the hints of the
-# inline elements that it starts in, and the first and the last of its parts.
+# Text that runs on with no break: the text, its box, its characters in links and in emphasis, the hints of
+# the inline elements that it starts in, and the first and the last of its parts.
 Block = tuple[str, int, int, int, int, int, int]
 
 LINK = 1 << len(HINT_NAMES)

@@ -16,7 +16,7 @@ _KEEPS_LINES = re.compile(r"white-space: ?pre")
 
 
 class Notation:
-    """`parts` and `owners` are as in the page model. A rewritten element has all its text in its first part."""
+    """`parts` and `owners` are as in the page model. A rewritten element has its text in its first part."""
 
     def __init__(self, document: Document) -> None:
         self._source = document.blocks.parts

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.articles.body.measures import DIGIT, TAG_KINDS
+from ibex.articles.body.measures import DIGIT, STOP, TAG_KINDS
 from ibex.articles.reading import Reading
 from ibex.learning.bags import Bags, WordWeights, bags_of
 from ibex.learning.forest import Floats
@@ -81,19 +81,25 @@ def profile_of(reading: Reading) -> Profile:
     names = " ".join({name for _, name in reading.layout.names})
     title = " ".join([declared.title, *declared.in_meta("description")])
     fields = Fields(" ".join(folders), " ".join(markup), names, title, labels, opening)
-    return Profile(fields, _shape(reading, path.partition("?")[0].strip("/"), labels))
+    return Profile(fields, _shape(reading, path.partition("?")[0].strip("/"), fields))
 
 
-def _shape(reading: Reading, path: str, labels: str) -> Floats:
+def _shape(reading: Reading, path: str, fields: Fields) -> Floats:
     page, evidence = reading.measures, reading.evidence
     own = ~evidence.foreign
     size, is_hinted, is_long = page.size * own, evidence.hints >= 0, (page.size > _PARAGRAPH) & own
     total = size.sum() + 1
     headline = 0 if reading.headline is None else page.size[reading.headline]
     linked = (page.linked > 0.8) & own
-    counts = [
-        *(1, page.count, total, evidence.total_prose, page.size.max(), headline, len(reading.declared.title)),
-        *(reading.layout.images, np.count_nonzero(page.linked), len(_PRICE.findall(labels))),
+    below = slice((reading.headline or 0) + 1, (reading.headline or 0) + 1 + _OPENING)
+    counts: list[Any] = [
+        1,
+        # What follows the headline: prose, or links and prices that repeat.
+        *(size[below].sum(), is_long[below].sum(), linked[below].sum(), len(_PRICE.findall(fields.opening))),
+        evidence.style_count[below][linked[below]].max(initial=0),
+        (page.last_kind[below] == STOP).sum(),
+        *(page.count, total, evidence.total_prose, page.size.max(), headline, len(reading.declared.title)),
+        *(reading.layout.images, np.count_nonzero(page.linked), len(_PRICE.findall(fields.labels))),
         *(len(path), path.count("/"), path.rpartition("/")[2].count("-"), bool(reading.declared.url)),
         *map(np.count_nonzero, (is_long, linked & page.is_heading, linked & (page.size > _LABEL / 2))),
         np.count_nonzero(np.bincount(page.groups[0][is_long])),

@@ -13,7 +13,6 @@ from ibex.learning.forest import Ints
 BITS = 18
 BUCKETS = 1 << BITS
 
-_EDGE = b"\x1e"
 _IN_WORD = b"$abcdefghijklmnopqrstuvwxyz" + bytes(range(128, 256))
 # All digits are alike, and so are all signs that stand between words.
 _PLAIN = bytes(
@@ -31,16 +30,16 @@ class Bags(NamedTuple):
 
     buckets: Ints
     texts: Ints  # The number of its text.
-    count: int  # Of the texts.
+    text_count: int
 
-    def sums(self, values: NDArray) -> NDArray[np.float64]:
+    def sums(self, values: NDArray) -> NDArray:
         """For each text, the sum of a value of each of its words."""
-        return np.bincount(self.texts, values, self.count)
+        return np.bincount(self.texts, values, self.text_count)
 
     def sizes(self) -> Ints:
-        return np.bincount(self.texts, minlength=self.count)
+        return np.bincount(self.texts, minlength=self.text_count)
 
-    def shares(self) -> NDArray[np.float64]:
+    def shares(self) -> NDArray:
         """Of each word. They give every text, short or long, a vector of about one length."""
         return ((self.sizes() + 1) ** -0.5).take(self.texts)
 
@@ -48,7 +47,7 @@ class Bags(NamedTuple):
         """Each word once in its text, and in a bucket that differs from text to text."""
         keys = np.sort(self.texts << BITS | (self.buckets + self.texts * _FIELD_STEP) & (BUCKETS - 1))
         keys = keys[np.diff(keys, prepend=-1) > 0]
-        return Bags(keys & (BUCKETS - 1), keys >> BITS, self.count)
+        return Bags(keys & (BUCKETS - 1), keys >> BITS, self.text_count)
 
 
 @dataclass(frozen=True)
@@ -83,8 +82,11 @@ class WordWeights:
 
 
 def bags_of(texts: Sequence[str]) -> Bags:
-    """A capital after a small letter starts a word, as in class names. No text may hold a record separator."""
-    source = _EDGE.decode().join(["", *texts, "\0" * _STEM]).encode(errors="replace")
+    """A capital after a small letter starts a word, as in class names."""
+    joined = "\x1e".join(["", *texts, "\0" * _STEM])
+    if joined.count("\x1e") > len(texts) + 1:
+        return bags_of([text.replace("\x1e", " ") for text in texts])
+    source = joined.encode(errors="replace")
     plain = source.translate(_PLAIN)
     given, codes = np.frombuffer(source, np.uint8), np.frombuffer(plain, np.uint8)
     in_word = codes > 0
@@ -93,7 +95,5 @@ def bags_of(texts: Sequence[str]) -> Bags:
     ends = ((in_word[1:] < in_word[:-1]) | is_hump).nonzero()[0] + 1
     stems = np.ndarray(len(plain) - _STEM + 1, "<u8", plain, strides=(1,))[starts]
     stems &= _STEM_MASKS.take(ends - starts, mode="clip")
-    owners = (given == _EDGE[0]).nonzero()[0].searchsorted(starts) - 1
-    return Bags(
-        (stems * _MIX >> np.uint64(64 - BITS)).astype(np.intp), np.minimum(owners, len(texts) - 1), len(texts)
-    )
+    owners = (given == 0x1E).nonzero()[0].searchsorted(starts) - 1
+    return Bags((stems * _MIX >> np.uint64(64 - BITS)).astype(np.intp), owners, len(texts))

@@ -24,7 +24,12 @@ _SPELLINGS = (
     rf"(?P<name>{_NAME})[-.,،/ ]{{1,3}}"
     r"(?:del? )?(?P<y>\d{4})",
     r"\b(?P<name>[^\W\d]{3,14}+)\.? ?(?P<d>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| )(?P<y>\d{4})",
-    r"(?P<era>令和|平成|民[國国]) ?(?P<y>\d{1,3}) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?)",
+    r"(?P<era>令和|平成|昭和|民[國国]) ?(?P<y>\d{1,3}|元) ?[年./-] ?(?P<m>\d\d?) ?[月./-] ?(?P<d>\d\d?)",
+    r"\b(?P<era>[RH])(?P<y>\d\d?)\.(?P<m>\d\d?)\.(?P<d>\d\d?)(?=[\s(（]*[\u3040-\u9fff])",
+    # Taiwan's years have three digits, and so need no era. With full stops, it could be a version number.
+    r"(?<![0-9A-Za-z./-])(?P<era>)(?P<y>1[0-3]\d)(?P<parts>[-/]|(?<=[：\u4e00-\u9fff]...)\.)(?P<m>[01]\d)(?P=parts)"
+    r"(?P<d>\d\d)(?![./-]\d)",
+    r"(?<!\d)(?P<era>)(?P<y>1[0-3]\d) ?年 ?(?P<m>\d\d?) ?月 ?(?P<d>\d\d?)",
     rf"(?P<d>{_FIRST}\d?) tháng (?P<m>\d\d?)(?:,| năm)? (?P<y>\d{{4}})",
     rf"(?P<y>{_FIRST}\d\d\d)\.? (?P<name>{_NAME})\.? (?P<d>\d\d?)",
     rf"(?P<d>{_FIRST}\d?)[-/ ](?P<name>{_NAME})(?:[-/]|\.? ['’])(?P<y>\d\d)",
@@ -35,7 +40,7 @@ _PATTERNS = [re.compile(rf"{spelling}(?!\d)") for spelling in _SPELLINGS]
 _NUMBERS = re.compile(_FIRST + r"\d*+(?:\D{1,40}+\d++)++")
 _LONGEST_OPENING = 16  # A name, a full stop and a space.
 MAY_HOLD_DAY = re.compile(
-    r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?年)"
+    r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?[年月])"
 )
 _ANY_YEAR = re.compile(r"\d{4}")
 _ISO = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:$|[T ]|\d{4,6}$)")
@@ -44,7 +49,8 @@ _IN_ADDRESS = re.compile(
     r"(?<!\d)((?:19|20)\d\d)[-/_]?(\d\d|(?<=/)\d(?=/)|[a-z]{3,9})[-/_]?(\d\d|(?<=/)\d(?=/))(?!\d)"
 )
 _BUDDHIST_ERA = 543
-_ERAS = {"令和": 2018, "平成": 1988, "民國": 1911, "民国": 1911}  # The year before each one's first.
+# The year before each one's first.
+_ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "民國": 1911, "民国": 1911, "": 1911}
 _UNSET = ("1900-01-01", "1970-01-01")  # What databases give for no date.
 
 
@@ -96,7 +102,7 @@ def day_in_address(url: str) -> str | None:
 
 def _read(match: re.Match[str], month_first: bool) -> Day | None:
     parts = match.groupdict()
-    year, day = int(parts["y"]), int(parts["d"])
+    year, day = int(parts["y"].replace("元", "1")), int(parts["d"])
     month = _MONTHS.get(plain(parts["name"]), 0) if "name" in parts else int(parts["m"])
     if "era" in parts:
         year += _ERAS[parts["era"]]

@@ -56,7 +56,9 @@ class _Site:
         frames = ("{}<main>{}</main>", '{}<div id="content">{}</div>', "<table><td>{}<td>{}</table>", "{}{}")
         html = self._maybe(f"<title>{self._title} | {self._faker.company()}</title>", 0.85)
         html += random.choice(frames).format(menu, main)
-        html += self._maybe(f'<footer><p>© {self._faker.company()}</p><a href="/t">{self._line(12)}</a></footer>')
+        html += self._maybe(
+            f'<footer><p>© {self._faker.company()}</p><a href="/t">{self._line(12)}</a></footer>'
+        )
         return html if random.random() < 0.6 else re.sub(r' (?:class|id)="[^"]*"', "", html)
 
     def article(self) -> str:
@@ -70,8 +72,8 @@ class _Site:
 
     def forum(self) -> str:
         return "".join(
-            f'<div class="post"><div class="user"><a href="/u/{n}">{self._faker.user_name()}</a><br>{self._posts}: '
-            f'{self._some(1, 9000)}</div><div class="date">{self._faker.date()}</div>'
+            f'<div class="post"><div class="user"><a href="/u/{n}">{self._faker.user_name()}</a><br>'
+            f'{self._posts}: {self._some(1, 9000)}</div><div class="date">{self._faker.date()}</div>'
             f'{self._prose(self._some(1, 3))}<a href="/r/{n}">{self._reply}</a></div>'
             for n in range(self._some(2, 30))
         )
@@ -82,7 +84,10 @@ class _Site:
         return offer + self._prose(self._some(1, 40))
 
     def collection(self) -> str:
-        name, button = self._random.choice(("<h3>{}</h3>", "{}")), self._maybe(f"<button>{self._buy}</button>")
+        name, button = (
+            self._random.choice(("<h3>{}</h3>", "{}")),
+            self._maybe(f"<button>{self._buy}</button>"),
+        )
         cards = (
             f'<li class="product"><a href="/p/{n}"><img src="a">{name.format(self._kept(40))}</a>'
             f'<div class="price">{self._price()}</div>{button}</li>'

@@ -29,8 +29,8 @@ def test_reported_fault(case):
         ("<math><mfrac><mn>1</mn><msqrt><mn>2</mn></msqrt></mfrac></math>", r"\frac{1}{\sqrt{2}}"),
         ("<math><msup><mn>10</mn><mn>4</mn></msup></math>", "10^{4}"),
         (
-            '<span><span style="display: none"><math alttext="{\\displaystyle x^{2}}"><mi>x</mi></math></span>'
-            '<img aria-hidden="true" alt="x^{2}"></span>',
+            '<span><span style="display: none"><math alttext="{\\displaystyle x^{2}}"><mi>x</mi></math>'
+            '</span><img aria-hidden="true" alt="x^{2}"></span>',
             "x^{2}",
         ),
         ('<script type="math/tex">a_1</script>', "a_1"),
@@ -64,12 +64,14 @@ def test_code_keeps_its_lines(html, text):
 
 
 def shell(data):
-    return f'<title>{TITLE} | Courier</title><div id="app"></div><script>window.state = {json.dumps(data)}</script>'
+    return f"<title>{TITLE} | Courier</title><script>window.state = {json.dumps(data)}</script>"
 
 
 def test_an_embedded_body_is_that_of_the_page_and_not_of_a_teaser():
     other = {"title": "Bakery wins a prize", "body": paragraphs([TEASER] * 20)}
-    found = Extractor().extract(shell({"post": {"title": TITLE, "body": paragraphs(PARAGRAPHS), "next": other}}))
+    found = Extractor().extract(
+        shell({"post": {"title": TITLE, "body": paragraphs(PARAGRAPHS), "next": other}})
+    )
     assert (found["content"], found["page_type"]) == (WHOLE, "article")
     assert Extractor().extract(shell({"post": other}))["content"] == ""
 
@@ -77,4 +79,6 @@ def test_an_embedded_body_is_that_of_the_page_and_not_of_a_teaser():
 def test_posts_in_json_inside_json_inside_an_attribute():
     topic = {"title": TITLE, "stream": {"posts": [{"cooked": f"<p>{text}</p>"} for text in PARAGRAPHS]}}
     data = json.dumps({"topic_7": json.dumps(topic)}).replace('"', "&quot;")
-    assert Extractor().extract(f'<title>{TITLE}</title><div data-preloaded="{data}"></div>')["content"] == WHOLE
+    assert (
+        Extractor().extract(f'<title>{TITLE}</title><div data-preloaded="{data}"></div>')["content"] == WHOLE
+    )

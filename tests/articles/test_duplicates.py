@@ -21,7 +21,7 @@ def story(seed, changes=0):
 @pytest.mark.parametrize(("workers", "is_split"), [(1, False), (1, True), (2, True)])
 def test_copies_name_the_first_page_with_their_text(tmp_path, monkeypatch, workers, is_split):
     if is_split:
-        monkeypatch.setattr("@@PARTITION@@", 1)
+        monkeypatch.setattr("ibex.engine.resume.spans.PARTITION_BYTES", 1)
     shards = [
         {"first": story(1), "second": story(2), "empty": "<p>", "short": f"<p>{PARAGRAPHS[0]}"},
         {"exact": story(1), "rewritten": story(2, 150), "also-empty": "<p>"},
@@ -29,7 +29,10 @@ def test_copies_name_the_first_page_with_their_text(tmp_path, monkeypatch, worke
         {"exact-again": story(1)},
     ]
     for number, pages in enumerate(shards):
-        write_warc(tmp_path / f"crawl/{number}.warc.gz", [(f"https://a.example/{n}", html) for n, html in pages.items()])
+        write_warc(
+            tmp_path / f"crawl/{number}.warc.gz",
+            [(f"https://a.example/{n}", html) for n, html in pages.items()],
+        )
     ibex.articles.extract(tmp_path / "crawl", out=tmp_path / "out", workers=workers)
     table = pd.read_parquet(tmp_path / "out/articles", columns=["url", "duplicate_of"])
     table = table.replace("https://a.example/", "", regex=True)

@@ -285,8 +285,8 @@ SCHOLARS = ["Kathleen A. Garrison", "Jan Willem van der Berg", "Ana María Garc�
         pytest.param("{given} {family}<sup>1,*</sup>, ", id="number-and-star"),
         pytest.param('<a href="/author/{n}">{given} {family}</a><sup>a,b</sup>, ', id="linked"),
         pytest.param(
-            '<span class="author"><span class="given-name">{given}</span> <span class="surname">{family}</span>'
-            "<span><sup>a</sup></span></span>, ",
+            '<span class="author"><span class="given-name">{given}</span> '
+            '<span class="surname">{family}</span><span><sup>a</sup></span></span>, ',
             id="in-parts",
         ),
     ],
@@ -314,3 +314,20 @@ def test_every_citation_tag_gives_an_author():
 )
 def test_a_stamp_that_no_reader_sees_is_no_date(head):
     assert Extractor().extract(article(head=head, comments=0))["date"] is None
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        ("令和元年10月3日", ["2019-10-03"]),
+        ("昭和64年1月7日", ["1989-01-07"]),
+        ("R6.3.5 更新", ["2024-03-05"]),
+        ("發布日期：113/05/14", ["2024-05-14"]),
+        ("發布日期：113.05.14", ["2024-05-14"]),
+        ("113-05-14", ["2024-05-14"]),
+        ("113年5月14日", ["2024-05-14"]),
+        ("Chrome 120.01.14, R4.3.1 and 10.113.05.14", []),
+    ],
+)
+def test_japanese_and_taiwanese_years(text, days):
+    assert [day.iso for day in days_in(text)] == days

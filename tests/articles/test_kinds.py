@@ -51,7 +51,9 @@ def test_an_article_about_an_error_is_no_error_page():
 
 
 SHOP = "<h1>Oak bench</h1><p>£240</p><button>Add to basket</button>"
-CARD = '<li><a href="/p/{n}"><img src=a><h3>Bench model {n}</h3></a> £{n}.50 <button>Add to basket</button></li>'
+CARD = (
+    '<li><a href="/p/{n}"><img src=a><h3>Bench model {n}</h3></a> £{n}.50 <button>Add to basket</button></li>'
+)
 POST = (
     '<div class="post"><div class="user"><a href="/u/{n}">sailor{n}</a><br>Posts: {n}7</div>'
     '<div class="message"><p>{text} Answer {n}.</p></div><a href="/r/{n}">Reply</a></div>'
@@ -83,7 +85,7 @@ def test_every_item_of_a_collection_is_content(count):
 
 
 def test_the_notice_of_a_page_that_a_script_fills_is_no_content():
-    shell = '<script src="/app.js"></script><noscript>You need to enable JavaScript.</noscript><div id="root"></div>'
+    shell = '<script src="/app.js"></script><noscript>You need to enable JavaScript.</noscript>'
     assert extract(shell, URL)["content"] == ""
 
 

@@ -29,16 +29,34 @@ def rendered(source):
     ("source", "expected"),
     [
         ("<h2>Notes on C#</h2><p>One<br>two</p>", "<h2>Notes on C#</h2><p>One<br />\ntwo</p>"),
-        ("<p>A <b>firm</b> and <i>old</i> <code>a`b</code></p>", "<p>A <strong>firm</strong> and <em>old</em> <code>a`b</code></p>"),
-        ('<p>Look!<a href="c (1)#top">here</a></p>', '<p>Look!<a href="https://courier.example/a/c%20%281%29#top">here</a></p>'),
+        (
+            "<p>A <b>firm</b> and <i>old</i> <code>a`b</code></p>",
+            "<p>A <strong>firm</strong> and <em>old</em> <code>a`b</code></p>",
+        ),
+        (
+            '<p>Look!<a href="c (1)#top">here</a></p>',
+            '<p>Look!<a href="https://courier.example/a/c%20%281%29#top">here</a></p>',
+        ),
         ('<p><a href="javascript:go()">Go</a></p>', "<p>Go</p>"),
         ("<ul><li>Oak<li>Ash</ul>", "<ul><li>Oak</li><li>Ash</li></ul>"),
-        ("<ol start=9><li>Oak<ul><li>Red</ul><li>Ash</ol>", '<ol start="9"><li>Oak\n<ul><li>Red</li></ul></li><li>Ash</li></ol>'),
+        (
+            "<ol start=9><li>Oak<ul><li>Red</ul><li>Ash</ol>",
+            '<ol start="9"><li>Oak\n<ul><li>Red</li></ul></li><li>Ash</li></ol>',
+        ),
         ("<blockquote><p>One<p>Two</blockquote>", "<blockquote><p>One</p><p>Two</p></blockquote>"),
-        ('<pre class="language-sh">```\n  a &lt; b</pre>', '<pre><code class="language-sh">```\n  a &lt; b\n</code></pre>'),
-        ("<ul><li>Run<pre>a\n\n b</pre></ul>", "<ul><li><p>Run</p><pre><code>a\n\n b\n</code></pre></li></ul>"),
+        (
+            '<pre class="language-sh">```\n  a &lt; b</pre>',
+            '<pre><code class="language-sh">```\n  a &lt; b\n</code></pre>',
+        ),
+        (
+            "<ul><li>Run<pre>a\n\n b</pre></ul>",
+            "<ul><li><p>Run</p><pre><code>a\n\n b\n</code></pre></li></ul>",
+        ),
         ("<p>So <math alttext='a*b*c'><mi>a</mi></math>.</p>", "<p>So $<code>a*b*c</code>$.</p>"),
-        ("<math display=block alttext='a<b'><mi>a</mi></math>", '<pre><code class="language-math">a&lt;b\n</code></pre>'),
+        (
+            "<math display=block alttext='a<b'><mi>a</mi></math>",
+            '<pre><code class="language-math">a&lt;b\n</code></pre>',
+        ),
         (
             "<table><tr><th>Day<th>Time<tr><td><td><code>a|b</code></table>",
             "<table><thead><tr><th>Day</th><th>Time</th></tr></thead>"
@@ -71,5 +89,7 @@ def test_crawled_text_never_becomes_markup(runs, box):
 
 
 def test_the_markdown_holds_the_content():
-    found = Extractor(markdown=True).extract(article(body=f"{paragraphs(PARAGRAPHS)}<h2>Costs</h2><p>{PARAGRAPHS[0]}"))
+    found = Extractor(markdown=True).extract(
+        article(body=f"{paragraphs(PARAGRAPHS)}<h2>Costs</h2><p>{PARAGRAPHS[0]}")
+    )
     assert found["markdown"] == found["content"].replace("Costs", "## Costs")

@@ -12,7 +12,7 @@ import pytest
 
 import ibex
 from ibex.articles import Extractor
-from ibex.articles.models import FORMAT
+from ibex.articles.models import FORMAT, load_models
 from ibex.engine import open_result
 from tests.articles.pages import TITLE, with_plea
 from tests.engine.samples import sample_folder
@@ -67,9 +67,9 @@ def write_model():
         )
         for n, (html, content) in enumerate(map(with_plea, range(30)))
     ]
-    few_trees = dict.fromkeys(("BODY", "FIELD", "DATE"), Boosting(6, 0.8, 3, 1))
-    with patch.multiple(fit, **few_trees):
-        fit.fit_models(examples).save(SAMPLES / f"model-{FORMAT}.npz")
+    base = load_models()
+    with patch.object(fit, "_ADAPTING", Boosting(6, 0.8, 3, 1)):
+        fit.fit_models(examples, base).save(SAMPLES / f"model-{FORMAT}.npz")
 
 
 if __name__ == "__main__":

@@ -43,12 +43,14 @@ def as_markdown(page: Measures, passages: list[Passage], base_url: str) -> str:
         is_next_item = shared < min(len(nest), len(opened)) and _are_neighbours(
             page, opened[shared][0], nest[shared]
         )
+        is_inner = 0 < shared == len(opened)
         del opened[shared:]
         first = later = "".join(indent for _, indent in opened)
-        if lines and not is_next_item:
+        markers = [_marker(page, container, numbers) for container in nest[shared:]]
+        # Only a list that starts with one of these may follow a paragraph with no empty line.
+        if lines and not is_next_item and not (is_inner and markers[:1] in (["- "], ["1. "])):
             lines.append(later.rstrip())
-        for container in nest[shared:]:
-            marker = _marker(page, container, numbers)
+        for container, marker in zip(nest[shared:], markers, strict=True):
             opened.append((container, marker if marker == "> " else " " * len(marker)))
             first, later = first + marker, later + opened[-1][1]
         for number, line in enumerate(writer.lines(list(group))):

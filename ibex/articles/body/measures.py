@@ -85,7 +85,7 @@ class Measures:
 
     @cached_property
     def marks(self) -> list[tuple[Element, int, int]]:
-        """Elements that may hold a name, a date or a tag: each with its hints and the block where it starts."""
+        """What may hold a name, a date or a tag: each element with its hints and its first block."""
         return self._placed(self.layout.marks)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The chosen blocks, joined into paragraphs and table rows. Plain text and Markdown are written from these."""
+"""The chosen blocks, joined into paragraphs and table rows. Text and Markdown are written from these."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

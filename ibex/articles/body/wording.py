@@ -80,7 +80,7 @@ class Wording:
         """Content shares words with the title and the description, and has words that nothing else has."""
         texts, sizes = self.texts, self.texts.sizes() + 0.5
         in_topics = np.zeros(BUCKETS, np.uint8)
-        for topic in range(self._topics.count):
+        for topic in range(self._topics.text_count):
             in_topics[self._topics.buckets[self._topics.texts == topic]] |= 1 << topic
         found = in_topics.take(texts.buckets)
         short = texts.buckets >> 4  # A smaller table is quicker to fill.

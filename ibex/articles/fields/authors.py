@@ -117,7 +117,9 @@ def pick_authors(page: Located, ranked: Ranked, threshold: float) -> tuple[list[
     """The likeliest name and its co-authors, in the page's order, and the chance that it is right."""
     ranked = [(chance, each) for chance, each in ranked if chance >= _least_chance(page, each)]
     # Where given names have an element of their own, "Ann B." is only the start of a name.
-    ranked = [pair for pair in ranked if not any(_is_cut_from(pair[1].value, each.value) for _, each in ranked)]
+    ranked = [
+        pair for pair in ranked if not any(_is_cut_from(pair[1].value, each.value) for _, each in ranked)
+    ]
     if not ranked:
         return [], None
     if not any(block in page.margins for block in ranked[0][1].blocks):

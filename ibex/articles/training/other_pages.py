@@ -74,7 +74,9 @@ def fit_other_pages(lessons: Sequence[Lesson], typed: Sequence[TypedPage]) -> Ot
         network_inputs(table).T.astype(np.int16), each_alone, labels.round(), weights, 0 * labels
     )
     network = fit_network(choices, Descent(1, 48, 3000, np.full(len(table), _DROPOUT), batch=256), seed=0)
-    return OtherPagesModel(_fit_words(lessons), replace(forest, values=forest.values / 2), network)
+    return OtherPagesModel(
+        _fit_words(lessons), replace(forest, values=forest.values / np.float32(2)), network
+    )
 
 
 def adapt_other_pages(
@@ -121,7 +123,7 @@ def _fit_words(lessons: Sequence[Lesson]) -> WordModel:
 
 
 def _matrix(bags: Bags) -> sparse.csr_array:
-    return sparse.csr_array((bags.shares(), (bags.texts, bags.buckets)), (bags.count, BUCKETS))
+    return sparse.csr_array((bags.shares(), (bags.texts, bags.buckets)), (bags.text_count, BUCKETS))
 
 
 def _names_around(named: Named, blocks: int) -> sparse.csr_array:
@@ -131,4 +133,6 @@ def _names_around(named: Named, blocks: int) -> sparse.csr_array:
     inside = (first - span.cumsum() + span).repeat(span) + np.arange(len(elements))
     around = sparse.csr_array((np.ones(len(inside)), (inside, elements)), (blocks, len(span)))
     buckets = words.buckets + BUCKETS * ~named.is_close[words.texts]
-    return around @ sparse.csr_array((words.shares(), (words.texts, buckets)), (words.count, 2 * BUCKETS))
+    return around @ sparse.csr_array(
+        (words.shares(), (words.texts, buckets)), (words.text_count, 2 * BUCKETS)
+    )

@@ -101,6 +101,7 @@ class Blocks:
         self.headings: list[Element] = []
         self.times: list[Element] = []
         self.data: dict[str, list[LexborNode]] = defaultdict(list)  # Scripts, meta tags and the like, by tag.
+        self.script_places: list[tuple[Element, int]] = []  # Of each: its parent, and the part after it.
         self._menus: dict[Element, bool] = {}
         self._walk(root)
         self.text = "".join(self.parts)  # With white space as the source has it.
@@ -177,6 +178,8 @@ class Blocks:
             else:
                 if kind == _DATA:
                     self.data[tag].append(node)
+                    if tag == "script":
+                        self.script_places.append((element, len(parts)))
                 node = node.next
                 continue
             inner = Element()

@@ -18,7 +18,7 @@ _ASIDE = re.compile("(?i)review|comment|related|recommend|suggest")
 _CODE = re.compile(r"[{}]")
 _LEAST_PROSE = 80  # Characters.
 # Only a quick look, as most scripts are code: a quoted key, and a value that is long or has escapes.
-_HAS_PROSE = re.compile(r'":\s?"(?:[^"\\]|\\.){200}')
+_HAS_PROSE = re.compile(r'":\s?"(?:[^"\\]|\\.){100}')
 _SHORTEST_TITLE = 8  # Letters.
 _MOST_WRAPPINGS = 2  # JSON is often a string in other JSON.
 
@@ -62,7 +62,7 @@ def _items(document: Document) -> Iterator[Item]:
 
 
 def _subject(item: Item, subjects: dict[Item, Item | None], titles: list[str]) -> Item | None:
-    """The nearest item that bears the page's title. One with another title is a teaser, and so are its parts."""
+    """The nearest item with the page's title. One with another title is a teaser, with all its parts."""
     if _ASIDE.search(item.key):
         return None
     for key in _TITLE_KEYS:

@@ -1,4 +1,4 @@
-"""Formulas as TeX. Pages hold each in several forms at once, and the plain text of MathML changes its value."""
+"""Formulas as TeX. Pages hold each in several forms, and the bare text of MathML changes its value."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 from stringzilla import contains
 
-from ibex.web.model.blocks import Blocks, Element
+from ibex.web.model.blocks import Element
 from ibex.web.model.document import Document
 from ibex.web.text import squeeze
 
@@ -47,18 +47,13 @@ def formulas_in(document: Document) -> Iterator[Formula]:
             is_displayed = math.get("display") == "block"
             yield Formula(_tex_of(math.node), is_displayed, whole.start, whole.end, whole.parent or whole)
     if contains(document.source, b'type="math/tex'):
-        for script in blocks.data["script"]:
+        for script, (holder, part) in zip(blocks.data["script"], blocks.script_places, strict=True):
             if (kind := script.attrs.get("type") or "").startswith("math/tex"):
-                yield _inserted(blocks, script, script.text(), "display" in kind)
+                yield Formula(squeeze(script.text()), "display" in kind, part, part, holder)
     if contains(document.source, b'class="latex'):
         for image in blocks.images:
             if image.get("class").startswith("latex"):
-                yield _inserted(blocks, image.node, image.get("alt"), False)
-
-
-def _inserted(blocks: Blocks, node: LexborNode, tex: str, is_displayed: bool) -> Formula:
-    holder, part = blocks.place_of(node)
-    return Formula(squeeze(tex), is_displayed, part, part, holder)
+                yield Formula(squeeze(image.get("alt")), False, image.start, image.start, image)
 
 
 def _with_its_copies(math: Element) -> Element:
