@@ -23,7 +23,8 @@ from scripts.articles.corpus import FOLDS, SETS, fold_of, is_sealed, labelled_se
 
 Row = dict[str, Any]
 
-# Model-labelled: random pages of those with neither an author nor a date label. Null means unclear.
+# Model-labelled: 60 random pages with neither label, and the other sealed pages with no date label, which
+# were judged by the date-like texts on them. Null means unclear, or not judged.
 SAMPLE = Path(__file__).with_name("articles_sample.jsonl")
 TARGETS = {
     "news": {"body_f1": 0.976},

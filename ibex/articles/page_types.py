@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ibex.articles.body.measures import DIGIT, STOP, TAG_KINDS
 from ibex.articles.reading import Reading
+from ibex.errors import UsageError
 from ibex.learning.bags import Bags, WordWeights, bags_of
 from ibex.learning.forest import Floats
 
@@ -63,6 +64,8 @@ class TypeModel:
 
     def chances(self, profile: Profile) -> NDArray[np.float64]:
         """Of each of the LEARNT types."""
+        if self.shape.shape != (len(profile.shape), len(LEARNT)):
+            raise UsageError("the model is damaged: its page types have other features")
         words = profile.words()
         scores = words.shares() @ self.words.of(words) + profile.shape @ self.shape
         odds = np.exp(scores - scores.max())

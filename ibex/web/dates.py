@@ -25,7 +25,6 @@ _SPELLINGS = (
     r"(?:del? )?(?P<y>\d{4})",
     r"\b(?P<name>[^\W\d]{3,14}+)\.? ?(?P<d>\d\d?)(?i:st|nd|rd|th)?(?: ?, ?| )(?P<y>\d{4})",
     r"(?P<era>令和|平成|昭和|民[國国]) ?(?P<y>\d{1,3}|元) ?[年./-] ?(?P<m>\d\d?) ?[月./-] ?(?P<d>\d\d?)",
-    r"\b(?P<era>[RH])(?P<y>\d\d?)\.(?P<m>\d\d?)\.(?P<d>\d\d?)(?=[\s(（]*[\u3040-\u9fff])",
     # Taiwan's years have three digits, and so need no era. With full stops, it could be a version number.
     r"(?<![0-9A-Za-z./-])(?P<era>)(?P<y>1[0-3]\d)(?P<parts>[-/]|(?<=[：\u4e00-\u9fff]...)\.)(?P<m>[01]\d)(?P=parts)"
     r"(?P<d>\d\d)(?![./-]\d)",
@@ -50,7 +49,7 @@ _IN_ADDRESS = re.compile(
 )
 _BUDDHIST_ERA = 543
 # The year before each one's first.
-_ERAS = {"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "民國": 1911, "民国": 1911, "": 1911}
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911, "": 1911}
 _UNSET = ("1900-01-01", "1970-01-01")  # What databases give for no date.
 
 
