@@ -39,7 +39,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_tables_have_the_columns_that_the_manual_lists(tmp_path, web, belongings):
     ibex.crawl.fetch([web], out=tmp_path / "crawl", delay=0)
-    ibex.articles.extract(belongings / "crawl", out=tmp_path / "news")
+    ibex.articles.extract(belongings / "crawl", out=tmp_path / "news", markdown=True)
     folders = [tmp_path / "crawl", tmp_path / "news", belongings / "ids", belongings / "books"]
     tables = {
         file.relative_to(top).parts[0]: top for top in folders for file in top.glob("[!.]*/**/*.parquet")
