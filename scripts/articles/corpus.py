@@ -13,7 +13,8 @@ from scripts.articles.invented_pages import invented_pages
 
 SETS = {"news": "articles/news", "blogs": "articles/blogs", "web": "web", "other": "articles/other"}
 FOLDS = 5
-_INVENTED = 400
+_INVENTED = 560
+_NEWS_WEIGHT = 2  # There are eight times as many blog pages.
 # Model-labelled, from each page's address, its title and a line of its text. A page is its address's digest.
 GENERAL_TYPES = Path(__file__).with_name("page_types.tsv")
 
@@ -36,6 +37,7 @@ def labelled_sets(data: Path) -> dict[str, list[Example]]:
         sets[name] = [
             replace(each, page_type=kinds.get(each.page.url) or _type_in(name, each)) for each in examples
         ]
+    sets["news"] = [replace(each, content_weight=_NEWS_WEIGHT) for each in sets["news"]]
     with GENERAL_TYPES.open(encoding="utf-8") as file:
         types = dict(csv.reader(file, delimiter="\t"))
     seen = {each.page.url for examples in sets.values() for each in examples}

@@ -24,6 +24,7 @@ _WORDS = {
     "zh_CN": "加入购物车|¥{}|阅读全文|回复|帖子|作者：|评论|密码",
     "ja_JP": "カートに入れる|¥{}|続きを読む|返信|投稿|著者：|コメント|パスワード",
 }
+_WEIGHT = 0.2  # Beside a real page.
 _TYPES = ("article", "article", "article", "forum", "product", "collection", "listing", "other")
 
 
@@ -37,7 +38,7 @@ def invented_pages(count: int) -> Iterator[Example]:
         html = site.around(getattr(site, page_type)())
         path = random.choice(("", "index.php?id=7", f"{random.randrange(999)}.html", "local", "a/b-c-d"))
         page = Page.from_text(html, f"https://site{number}.example/{path}")
-        yield Example(page, "\n".join(site.content) or None, page_type=page_type)
+        yield Example(page, "\n".join(site.content) or None, page_type=page_type, content_weight=_WEIGHT)
 
 
 class _Site:
@@ -55,6 +56,8 @@ class _Site:
         main = self._maybe(f"<h1>{self._title}</h1>", 0.85) + main
         frames = ("{}<main>{}</main>", '{}<div id="content">{}</div>', "<table><td>{}<td>{}</table>", "{}{}")
         html = self._maybe(f"<title>{self._title} | {self._faker.company()}</title>", 0.85)
+        html += self._maybe(f'<meta property="og:site_name" content="{self._faker.company()}">')
+        html += self._maybe(f'<div class="cookies"><p>{self._line(200)}</p><button>OK</button></div>', 0.3)
         html += random.choice(frames).format(menu, main)
         html += self._maybe(
             f'<footer><p>© {self._faker.company()}</p><a href="/t">{self._line(12)}</a></footer>'
@@ -64,11 +67,12 @@ class _Site:
     def article(self) -> str:
         byline = self._maybe(f'<p class="byline">{self._by} {self._faker.name()}, {self._faker.date()}</p>')
         said = "".join(
-            f'<li class="comment"><b>{self._faker.name()}</b> {self._faker.date()}<p>{self._line(250)}</li>'
-            for _ in range(self._some(1, 50))
+            f'<li class="comment"><span class="author">{self._faker.name()}</span> '
+            f"<time>{self._faker.date()}</time><p>{self._line(250)}</li>"
+            for _ in range(self._some(2, 80))
         )
         comments = self._maybe(f'<div id="comments"><h3>{self._comments}</h3><ol>{said}</ol></div>', 0.4)
-        return byline + self._prose(self._some(2, 30)) + comments
+        return self._random.choice(("<article>{}</article>", "{}")).format(byline + self._prose(self._some(2, 30))) + comments
 
     def forum(self) -> str:
         return "".join(
@@ -88,9 +92,10 @@ class _Site:
             self._random.choice(("<h3>{}</h3>", "{}")),
             self._maybe(f"<button>{self._buy}</button>"),
         )
+        price = self._random.choice(('<div class="price">{}</div>', " {} ", "<p>{}</p>"))
         cards = (
             f'<li class="product"><a href="/p/{n}"><img src="a">{name.format(self._kept(40))}</a>'
-            f'<div class="price">{self._price()}</div>{button}</li>'
+            f"{price.format(self._price())}{button}</li>"
             for n in range(self._some(5, 80))
         )
         return f"<ul>{''.join(cards)}</ul>"

@@ -29,6 +29,7 @@ class Example:
     keep: list[str] = field(default_factory=list)  # Snippets of the body, in place of `content`,
     drop: list[str] = field(default_factory=list)  # and of the rest of the page.
     page_type: str | None = None
+    content_weight: float = 1
 
 
 def read_examples(folder: Path) -> list[Example]:

@@ -19,7 +19,7 @@ from ibex.learning.boosting import Boosting, fit_forest
 from ibex.learning.forest import Forest
 
 _CHOICES = {"title": title_choices, "date": date_choices, "authors": author_choices}
-BODY = Boosting(trees=160, rate=0.12, leaf_cases=60, feature_share=0.3)
+BODY = Boosting(trees=260, rate=0.08, leaf_cases=60, feature_share=0.3)
 FIELD = Boosting(trees=110, rate=0.1, leaf_cases=10, feature_share=0.15)
 DATE = Boosting(trees=110, rate=0.06, leaf_cases=15, feature_share=0.2)  # Smoother, as its labels are noisy.
 _ADAPTING = Boosting(trees=40, rate=0.2, leaf_cases=3, feature_share=0.5)
@@ -32,7 +32,7 @@ def fit_models(examples: Sequence[Example], base: Models | None = None) -> Model
     for example, reading in _read(examples):
         labelled.append(labels := block_labels(example, reading))
         if labels is not None and (base or example.page_type in (None, "article")):
-            cases += body_cases(example, reading, labels)
+            cases += (each._replace(weights=each.weights * example.content_weight) for each in body_cases(example, reading, labels))
     body = _fit("body", cases, BODY, base)
     by_field: dict[str, list[Cases]] = {name: [] for name in _CHOICES}
     typed: list[TypedPage] = []
@@ -46,7 +46,7 @@ def fit_models(examples: Sequence[Example], base: Models | None = None) -> Model
         if page.page_type in LEARNT:
             typed += [page, plain_twin(page, located, labels if example.content else None)]
         if labels is not None and (base or example.content):
-            lessons.append(lesson_of(page, reading, labels))
+            lessons.append(lesson_of(page, reading, labels, example.content_weight))
     title, date, authors = (
         _fit(name, cases, DATE if name == "date" else FIELD, base) for name, cases in by_field.items()
     )

@@ -22,7 +22,7 @@ from ibex.learning.descent import Choices, Descent, fit_network
 from ibex.learning.forest import Floats
 from ibex.learning.linear import common_only, fit_logistic
 
-TREES = Boosting(trees=250, rate=0.11, leaf_cases=100, feature_share=0.2, shrinkage=20, random_splits=True)
+TREES = Boosting(trees=300, rate=0.1, leaf_cases=100, feature_share=0.2, shrinkage=20, random_splits=True)
 _PARTS = 3  # Of the sites.
 _LEAST_SITES = 4
 _TEXT_PENALTY, _NAME_PENALTY = 0.3, 1.0
@@ -44,7 +44,7 @@ class Lesson:
     weights: NDArray
 
 
-def lesson_of(page: TypedPage, reading: Reading, labels: Floats) -> Lesson:
+def lesson_of(page: TypedPage, reading: Reading, labels: Floats, weight: float) -> Lesson:
     """A block weighs as much as its share of the content, and a page with much else no more than a few."""
     measures = reading.measures
     weights = np.minimum((measures.size + 4) / (measures.size[labels > 0.5].sum() + 300), _HEAVIEST_BLOCK)
@@ -55,7 +55,7 @@ def lesson_of(page: TypedPage, reading: Reading, labels: Floats) -> Lesson:
     plain = np.column_stack(
         [np.ones(measures.count), np.log(measures.size / 30), measures.linked, measures.is_heading]
     )
-    return Lesson(page, reading.evidence.table, Wording(reading), plain, labels, weights)
+    return Lesson(page, reading.evidence.table, Wording(reading), plain, labels, weights * weight)
 
 
 def fit_other_pages(lessons: Sequence[Lesson], typed: Sequence[TypedPage]) -> OtherPagesModel:
@@ -73,7 +73,7 @@ def fit_other_pages(lessons: Sequence[Lesson], typed: Sequence[TypedPage]) -> Ot
     choices = Choices(
         network_inputs(table).T.astype(np.int16), each_alone, labels.round(), weights, 0 * labels
     )
-    network = fit_network(choices, Descent(1, 48, 3000, np.full(len(table), _DROPOUT), batch=256), seed=0)
+    network = fit_network(choices, Descent(1, 64, 5000, np.full(len(table), _DROPOUT), batch=256), seed=0)
     return OtherPagesModel(
         _fit_words(lessons), replace(forest, values=forest.values / np.float32(2)), network
     )
