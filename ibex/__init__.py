@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ibex.errors import IbexError, UsageError
-from ibex.lazy import lazy_names
+from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.engine import Cluster as Cluster

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ibex import IbexError, articles
-from ibex.display import printable
+from ibex.support.display import printable
 
 
 @click.command()

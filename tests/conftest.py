@@ -3,7 +3,7 @@ import signal
 from hypothesis import settings
 
 from ibex.errors import UsageError
-from ibex.extras import needing_openmp, require
+from ibex.support.extras import needing_openmp, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

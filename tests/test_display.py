@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ibex.display import csv_cell, csv_column, json_text, printable, text_table
+from ibex.support.display import csv_cell, csv_column, json_text, printable, text_table
 
 
 def test_printable_disarms_escapes_and_keeps_every_script():

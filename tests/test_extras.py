@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from ibex import UsageError, extras
+from ibex import UsageError
+from ibex.support import extras
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from isal import igzip
 
 from benchmarks.measure import Check, report
 from ibex.archive import ReadLog, list_shards, read_pages
-from ibex.display import text_table
+from ibex.support.display import text_table
 
 Found = tuple[str, bytes]  # A page's URL and body.
 PINNED_PAGES, CLUEWEB_PAGES = 505, 100

@@ -19,7 +19,7 @@ from ibex.articles import Extractor
 from ibex.articles.training.examples import Example
 from ibex.articles.training.fit import fit_models
 from ibex.web import squeeze
-from scripts.articles.corpus import FOLDS, SETS, fold_of, is_sealed, labelled_sets
+from scripts.training.articles.corpus import FOLDS, SETS, fold_of, is_sealed, labelled_sets
 
 Row = dict[str, Any]
 

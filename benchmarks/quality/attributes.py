@@ -3,7 +3,6 @@
 python -m benchmarks.quality.attributes --shared PATH
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, permutations
@@ -14,57 +13,17 @@ from zlib import crc32
 import click
 
 from benchmarks.measure import Check, report
-from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.attributes.evaluation import Evaluation, is_right, score
-from ibex.attributes.extraction.markup import stated_by
 from ibex.attributes.extraction.page_rows import StoredPage
 from ibex.attributes.extraction.seed_sites import Verticals, best_seed_sites, seed_sites_among
 from ibex.attributes.extraction.sites import read_site
-from ibex.attributes.learning.seeds import learn_seed
 from ibex.attributes.likeness.knowledge import Knowledge
 from ibex.attributes.likeness.ranking import Weights, shipped_weights
 from ibex.attributes.model import Model, Seed
-from ibex.attributes.templates.flattening import nodes_of
-from ibex.attributes.templates.nodes import PageNodes
-from ibex.userfiles import read_table
+from scripts.training.attributes.corpus import HELD_OUT, TUNED_ON, Site, load_sites, load_web
 
-TUNED_ON = ("book", "camera", "job")
-HELD_OUT = ("movie", "university")
 ONE_SEED, ALL_SEEDS = "one seed", "all other sites as seeds"
 TARGETS = {ONE_SEED: 0.90, ALL_SEEDS: 0.90}
-
-
-@dataclass
-class Site:
-    name: str
-    pages: list[PageNodes]
-    labels: dict[str, dict[str, list[str]]]  # By url and attribute.
-
-    def seed(self, pages: int | None = None) -> Seed:
-        chosen = self.pages[:pages] if pages else sorted(self.pages, key=lambda page: page.url)
-        seed = learn_seed(self.name, [(page, self.labels[page.url]) for page in chosen])
-        assert seed
-        return seed
-
-
-def load_sites(shared: Path, vertical: str) -> list[Site]:
-    sites = []
-    for path in sorted((shared / "data" / "attributes" / vertical).glob("*.tsv")):
-        labels: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for row in read_table(path, {"url": [], "attribute": [], "value": []}, ["url"]).rows:
-            labels[row["url"]][row["attribute"]].append(row["value"])
-        [shard] = list_shards([str(path.with_suffix(".warc.gz"))])
-        pages = [nodes_of(page, stated_by(page)[1]) for page in read_pages(shard, ReadLog())]
-        sites.append(Site(path.stem, pages, {url: dict(values) for url, values in labels.items()}))
-    return sites
-
-
-def load_web(shared: Path, held_out: bool) -> Site:
-    """Pages of the general web, from trafilatura's evaluation set, split by site. They have no attributes."""
-    shards = list_shards([str(shared / "data" / "web" / "crawl")])
-    pages = (page for shard in shards for page in read_pages(shard, ReadLog()))
-    chosen = (page for page in pages if crc32(page.domain.encode()) % 3 == held_out)
-    return Site("web", [nodes_of(page, stated_by(page)[1]) for page in chosen], defaultdict(dict))
 
 
 @dataclass
@@ -149,7 +108,7 @@ def checks_of(group: str, verticals: list[dict[str, list[Trial]]]) -> Iterator[C
 @click.command()
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 def main(shared: Path) -> None:
-    sites = {vertical: load_sites(shared, vertical) for vertical in (*TUNED_ON, *HELD_OUT)}
+    sites = {vertical: load_sites(shared / "data", vertical) for vertical in (*TUNED_ON, *HELD_OUT)}
     trials = {vertical: trials_of(group) for vertical, group in sites.items()}
     checks = [
         Check(f"{vertical}: F1, {ONE_SEED}", mean(trial.evaluation.f1 for trial in found[ONE_SEED]))
@@ -157,7 +116,7 @@ def main(shared: Path) -> None:
     ]
     checks += checks_of("tuned on", [trials[vertical] for vertical in TUNED_ON])
     checks += checks_of("held out", [trials[vertical] for vertical in HELD_OUT])
-    web = load_web(shared, held_out=True).pages
+    web = load_web(shared / "data", held_out=True).pages
     for vertical, group in sites.items():
         known = Knowledge(Model([group[0].seed(10)]))
         given = mean(any(read_site("", [page], [known], shipped_weights())) for page in web)

@@ -20,7 +20,7 @@ from benchmarks.measure import Check, report
 from benchmarks.quality.archives import READERS, Reading
 from ibex.archive import ReadLog, list_shards, read_pages, split_shard
 from ibex.archive.formats.compression import zstd
-from ibex.display import text_table
+from ibex.support.display import text_table
 
 Span = tuple[int, int]
 

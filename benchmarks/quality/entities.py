@@ -17,9 +17,9 @@ import ibex
 from benchmarks.measure import Check, report
 from ibex.entities.elect.by_id import entity_rows
 from ibex.entities.names.candidates import Candidates
-from scripts.names.corpus import FOLDS, Labels, fold_of, site_of
-from scripts.names.crawl_weights import HeldOutRows
-from scripts.names.training import Training
+from scripts.training.names.corpus import FOLDS, Labels, fold_of, site_of
+from scripts.training.names.crawl_weights import HeldOutRows
+from scripts.training.names.training import Training
 
 SETS = ("sampled", "general", "offers", "web", "articles/*", "entities/*")
 # A little under the figures, since training differs slightly from processor to processor.

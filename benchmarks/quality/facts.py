@@ -21,7 +21,7 @@ from benchmarks.quality.entities import data_paths, is_sealed
 from ibex.entities import extraction
 from ibex.entities.facts.sources import Sources
 from ibex.entities.harvesting import harvest_job
-from scripts.names.corpus import pages_of, unparsed
+from scripts.training.names.corpus import pages_of, unparsed
 
 TARGETS = {"precision": 0.96, "recall": 0.85}
 _PAGES_AT_ONCE = 20

@@ -14,8 +14,8 @@ from benchmarks.measure import Check, report
 from benchmarks.quality.entities import is_sealed
 from ibex.entities.offers.gate import may_sell
 from ibex.entities.offers.reading import read_offers
-from scripts.names.corpus import FOLDS, fold_of, site_of, unparsed
-from scripts.train_offers import all_pages, examples_of, fit, labels_in, page_kinds
+from scripts.training.names.corpus import FOLDS, fold_of, site_of, unparsed
+from scripts.training.offers.fitting import all_pages, examples_of, fit, labels_in, page_kinds
 
 # A little under the figures, since training differs slightly from processor to processor.
 FLOORS = {"price": 0.93, "currency": 0.97, "availability": 0.95, "sku": 0.85, "brand": 0.89}

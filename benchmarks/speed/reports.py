@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from benchmarks.invented_harvest import invent
 from benchmarks.measure import IBEX, Check, call, run
 from benchmarks.speed import peers
 from benchmarks.speed.bench import Bench
 from ibex.stats import REPORTS
+from scripts.maintenance.invented_harvest import invent
 
 TINY = 1000
 

@@ -34,14 +34,14 @@ def standard_output() -> Iterator[TextIO]:
 
 
 def show(result: object, format: str = "table") -> None:
-    from ibex.display import json_text
+    from ibex.support.display import json_text
 
     with standard_output() as stdout:
         print(json_text(result, indent=True) if format == "json" else result, file=stdout)
 
 
 def note(line: str) -> None:
-    from ibex.display import printable
+    from ibex.support.display import printable
 
     click.echo(printable(line), err=True)
 

@@ -11,7 +11,7 @@ import click
 
 from ibex import IbexError
 from ibex.engine.job import RunKeywords
-from ibex.politeness import HOST_CONNECTIONS, HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
+from ibex.support.politeness import HOST_CONNECTIONS, HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
 from ibex_cli.cluster_options import cluster_options
 from ibex_cli.output import finish, show
 from ibex_cli.parameters import COUNT, FILE, FOLDER, Command, Decorator, encoding_option, inputs_argument

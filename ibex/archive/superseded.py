@@ -14,7 +14,7 @@ from ibex.archive.log import Unreadable
 from ibex.archive.opening import open_source
 from ibex.archive.shard import Shard
 from ibex.errors import UsageError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 from ibex.userfiles import replacing
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ibex.lazy import lazy_names
+from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.articles.extractor import Extractor as Extractor

@@ -14,7 +14,7 @@ from ibex.articles.models import Models, load_models
 from ibex.articles.page_types import KIND_OF_TYPE
 from ibex.articles.reading import Reading
 from ibex.errors import UsageError
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 from ibex.userfiles import FilePath
 from ibex.web import Page
 from ibex.web.languages import page_language

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from string import ascii_letters
 
 from ibex.articles.stems import Stems
-from ibex.memo import Memo
+from ibex.support.memo import Memo
 
 _STEMS = {
     "article": "article entry ^post$ story artikel beitrag blogpost noticia materia$",

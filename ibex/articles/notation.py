@@ -67,9 +67,11 @@ class Notation:
 
     def _raise(self, sup: Element) -> None:
         """Or else ten to the fourth would be 104, and a footnote's letter would end a name."""
+        if sup.end - sup.start > _MOST_PARTS:
+            return
         parts, inside = self.parts, slice(sup.start, sup.end)
         before = "".join(parts[max(sup.start - 2, 0) : sup.start]).rstrip(SEAM)[-1:]
-        text = "".join(parts[inside][:_MOST_PARTS]).replace(SEAM, "").strip()
+        text = "".join(parts[inside]).replace(SEAM, "").strip()
         if _NUMBER.fullmatch(text) or (before.isalpha() and _MARKS.fullmatch(text)):
             parts[inside] = [part.translate(_RAISED) for part in parts[inside]]
         elif before.isdigit() and _EXPONENT.fullmatch(text):

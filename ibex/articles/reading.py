@@ -28,13 +28,13 @@ class Reading:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.document = page.document
-        if len(self.document.blocks) > MAX_BLOCKS:
-            raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
         self.declared = Declared(self.document, page.url)
         self.take(lay_out(self.document))
 
     def take(self, layout: Layout) -> None:
         """Training gives a copy of a reading another layout."""
+        if len(layout.blocks) > MAX_BLOCKS:
+            raise PageRefused(f"it has more than {MAX_BLOCKS:,} blocks of text")
         self.layout, self.measures = layout, Measures(layout)
         self.headline = self._find_headline()
         self.evidence = Evidence(self.measures, self.headline)

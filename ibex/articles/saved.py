@@ -5,7 +5,7 @@ from typing import Any
 
 from ibex.archive.only_page import only_page
 from ibex.articles.extractor import Extractor
-from ibex.display import printable
+from ibex.support.display import printable
 from ibex.userfiles import FilePath
 
 _LINE_OR_CELL = re.compile(r"[^\n\t]+")

@@ -9,7 +9,7 @@ from ibex import engine
 from ibex.attributes.extraction.job import NAME
 from ibex.attributes.labels import address_key, attribute_key, read_labels
 from ibex.attributes.learning.label_search import means_the_same
-from ibex.display import text_table
+from ibex.support.display import text_table
 from ibex.userfiles import FilePath, utf8_path
 from ibex.web import letters
 

@@ -11,7 +11,7 @@ from ibex.attributes.templates.kinds import KINDS
 from ibex.attributes.templates.locators import Locator
 from ibex.attributes.templates.values import Cut
 from ibex.errors import IbexError, UsageError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 from ibex.userfiles import FilePath, output_file
 
 FORMAT = 1

@@ -19,7 +19,7 @@ from ibex.engine.reporting.summary import first_problems
 from ibex.engine.signals import stopping_on_sigterm
 from ibex.engine.store import Store
 from ibex.errors import UsageError
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 
 _SEEDS_TRIED = 1000  # A file without one address among so many lines is no list of seeds.
 

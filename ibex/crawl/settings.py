@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from ibex.errors import UsageError
-from ibex.politeness import PAGE_DELAY_SECONDS
+from ibex.support.politeness import PAGE_DELAY_SECONDS
 
 Reach = Literal["site", "domain", "any"]
 MAX_CONCURRENCY = 500

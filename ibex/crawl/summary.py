@@ -8,11 +8,11 @@ from typing import Any
 
 from ibex.crawl.storage.folder import JOB, PROBLEMS_FILE
 from ibex.crawl.storage.state import State
-from ibex.display import printable
 from ibex.engine import write_record
 from ibex.engine.folder import now
 from ibex.engine.reporting.progress import counted, duration
 from ibex.engine.reporting.summary import PROBLEMS_IN_RECORD, problem_lines, skipped_lines, table_lines
+from ibex.support.display import printable
 
 # With these, pages that were asked for or that the site offers are missing. The rest is the site's choice.
 _IS_PROBLEM = "(kind IN ('unreachable', 'host', 'limit') OR (is_seed AND kind != 'noindex'))"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ibex.engine.cluster import Cluster, Slurm
 from ibex.engine.job import Job, RunKeywords, RunOptions, Table
-from ibex.lazy import lazy_names
+from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.engine.folder import write_record as write_record

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from ibex.engine.cluster import Cluster, DaskCluster, Slurm
 from ibex.errors import UsageError
-from ibex.politeness import HOST_CONNECTIONS, HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
+from ibex.support.politeness import HOST_CONNECTIONS, HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
 
 if TYPE_CHECKING:
     import dask.dataframe as dd

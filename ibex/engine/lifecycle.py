@@ -21,7 +21,7 @@ from ibex.engine.signals import stopping_on_sigterm, why_stopped
 from ibex.engine.store import Store, storage_errors
 from ibex.engine.tables import publishing
 from ibex.errors import UsageError
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 
 if TYPE_CHECKING:
     from ibex.engine.cluster import Session

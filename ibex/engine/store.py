@@ -17,8 +17,8 @@ from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
 from ibex.errors import IbexError, UsageError
-from ibex.extras import require
-from ibex.formats import require_format
+from ibex.support.extras import require
+from ibex.support.format_numbers import require_format
 from ibex.userfiles import replacing
 
 Location = str | os.PathLike[str]

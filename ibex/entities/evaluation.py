@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ibex.display import text_table
 from ibex.entities.gold import read_gold
 from ibex.entities.stored import Key, Row, StoredHarvest
+from ibex.support.display import text_table
 from ibex.userfiles import FilePath
 from ibex.web import letters
 from ibex.web.text import is_same_name

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ibex.display import printable
 from ibex.engine.reporting.progress import counted
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.names.model import crawl_weights
 from ibex.entities.schemas import CRAWL_EVIDENCE, FACTS
 from ibex.entities.stored import Row, StoredHarvest
 from ibex.errors import IbexError
+from ibex.support.display import printable
 from ibex.userfiles import FilePath
 
 _SHOWN = 4  # Pieces of evidence for a name, and as many against it.

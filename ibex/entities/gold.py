@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ibex.display import csv_cell
 from ibex.entities.stored import Key, StoredHarvest
 from ibex.errors import UsageError
 from ibex.ids import BUILT_IN, OPTIONAL
+from ibex.support.display import csv_cell
 from ibex.userfiles import FilePath, output_file, read_table, refuse_rounded
 
 _COLUMNS = {

@@ -10,7 +10,6 @@ import pandas as pd
 
 from ibex.archive.formats.media import is_pdf
 from ibex.archive.only_page import only_page
-from ibex.display import text_table
 from ibex.engine.tables.parquet import arrow_rows
 from ibex.entities.elect.in_memory import ranked_names
 from ibex.entities.extraction import Extraction, named_rows
@@ -18,6 +17,7 @@ from ibex.entities.names.model import crawl_weights
 from ibex.entities.offers.offer import Offer
 from ibex.entities.schemas import CANDIDATE_ROWS, MENTION_ROWS
 from ibex.ids import load_types
+from ibex.support.display import text_table
 from ibex.userfiles import FilePath
 from ibex.web import Kind, Page
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from ibex.display import text_table
 from ibex.engine import RunSummary, open_result
 from ibex.engine.result import Result
+from ibex.support.display import text_table
 
 _LONGEST_NAME = 48
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.extras import needing_openmp
 from ibex.learning.forest import LEAVES, Forest
+from ibex.support.extras import needing_openmp
 
 with needing_openmp():
     import lightgbm

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ibex.errors import UsageError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 
 Arrays = Mapping[str, Any]  # A model's parts are nested, and a file joins their names with dots.
 

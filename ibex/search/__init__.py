@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ibex.extras import require
-from ibex.lazy import lazy_names
+from ibex.support.extras import require
+from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.search.building.build import build_index as build_index

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from ibex.display import printable
 from ibex.search.text.compounds import compounds
 from ibex.search.text.words import words
+from ibex.support.display import printable
 from ibex.web.links import absolute_url
 
 LONGEST_QUERY = 2000

@@ -7,11 +7,11 @@ from functools import cache
 from itertools import compress
 from operator import not_
 
-from ibex.memo import Memo
 from ibex.search.text.compounds import aliases, compounds, sequence_of
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.sentences import sentences
 from ibex.search.text.words import WORD, terms, words
+from ibex.support.memo import Memo
 
 SNIPPET_LENGTH = 240
 SUMMARY_LENGTH = 480

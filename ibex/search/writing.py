@@ -7,8 +7,8 @@ from typing import Any, TextIO
 from urllib.parse import quote
 
 from ibex import stats
-from ibex.display import json_text, printable
 from ibex.search.results import Hit, Results
+from ibex.support.display import json_text, printable
 
 _TAG = "ibex"
 RUN_START = rf"\S+ Q0 \S+ 1 \S+ {_TAG}\n"

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ibex.display import printable
 from ibex.engine.reporting.progress import counted
 from ibex.stats.table import FACT_TYPES
+from ibex.support.display import printable
 
 _MOST_LISTED = 8
 

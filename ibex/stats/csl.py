@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-from ibex.display import json_text
 from ibex.stats.works import KEY_START, Author, Work
+from ibex.support.display import json_text
 
 OUR_START = rf'\[\n(?:\]\n\Z|\{{"id":"{KEY_START})'
 _KINDS = {"isbn": "book", "issn": "periodical"}

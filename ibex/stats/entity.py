@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ibex.display import csv_cell
 from ibex.stats.harvest import Harvest
 from ibex.stats.table import FACT_TYPES
 from ibex.stats.votes import Attributes, voted_attributes
+from ibex.support.display import csv_cell
 
 COLUMNS = ("type", "id", "name", "confidence", "pages", "domains", "url", *FACT_TYPES)
 

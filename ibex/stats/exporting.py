@@ -7,7 +7,6 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Literal, TextIO, get_args
 
-from ibex.display import json_text
 from ibex.errors import UsageError
 from ibex.stats import bibtex, csl
 from ibex.stats.entity import COLUMNS, Entity, entities
@@ -17,6 +16,7 @@ from ibex.stats.lines import columns_of, write_lines
 from ibex.stats.votes import own_values
 from ibex.stats.works import citable_types, works
 from ibex.stats.writing import attribute_cells, attribute_columns, write_csv
+from ibex.support.display import json_text
 from ibex.userfiles import FilePath, output_file
 
 Format = Literal["csv", "jsonl", "bibtex", "csl"]

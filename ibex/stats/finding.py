@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ibex.display import printable
 from ibex.errors import UsageError
 from ibex.ids import installed_types, readings
 from ibex.stats.entity import Entity, entities
@@ -12,6 +11,7 @@ from ibex.stats.harvest import Harvest, open_harvest
 from ibex.stats.id_lists import number_readings
 from ibex.stats.name_search import search_names
 from ibex.stats.table import DEFAULT_TOP, Scope
+from ibex.support.display import printable
 from ibex.userfiles import FilePath
 
 _Key = tuple[str, str]

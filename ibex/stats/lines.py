@@ -1,11 +1,11 @@
 """A query's rows as CSV or JSON Lines. DuckDB writes each row of plain text, several times faster than
-Python does. Any other row goes through `ibex.display`, which alone knows how to make text harmless."""
+Python does. Any other row goes through `support.display`, which alone knows how to make text harmless."""
 
 from collections.abc import Mapping
 from typing import TextIO
 
-from ibex.display import csv_cell, json_text
 from ibex.stats.harvest import Database
+from ibex.support.display import csv_cell, json_text
 
 Columns = Mapping[str, str]  # Name -> DuckDB's type.
 # Letters, marks, numbers, punctuation, symbols and the space: nothing that a terminal obeys.

@@ -2,8 +2,8 @@
 
 import json
 
-from ibex.display import printable
 from ibex.stats.harvest import Harvest, quoted
+from ibex.support.display import printable
 
 MAX_WORDS = 50
 # Up to this many queries, it is quickest to try each on every name.

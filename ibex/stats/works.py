@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ibex.display import printable
 from ibex.errors import UsageError
 from ibex.stats.filters import Filters, all_of
 from ibex.stats.harvest import Harvest
+from ibex.support.display import printable
 from ibex.web.lexicon import not_names, plain
 from ibex.web.people import clean_person
 

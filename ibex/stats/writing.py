@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
-from ibex.display import csv_cell, csv_column, json_text, printable, text_table
 from ibex.stats.card import card_text
 from ibex.stats.entity import COLUMNS
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS
 from ibex.stats.table import Row, Table
 from ibex.stats.votes import Attributes
+from ibex.support.display import csv_cell, csv_column, json_text, printable, text_table
 
 if TYPE_CHECKING:
     from ibex.stats.finding import Match

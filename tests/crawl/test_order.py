@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ibex.opic import opic
+from ibex.web.opic import opic
 from tests.crawl.servers import Answer, html_urls, in_turn, page, redirect
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scripts.make_commands_page import commands
+from scripts.maintenance.make_commands_page import commands
 from tests.manual.examples import PAGES, Example, in_help, in_page
 
 HELP = dict(commands())

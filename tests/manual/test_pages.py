@@ -10,7 +10,7 @@ import pytest
 
 import ibex
 from ibex_cli.main import main
-from scripts import make_commands_page
+from scripts.maintenance import make_commands_page
 from tests.manual.examples import PAGES, ROOT
 
 
@@ -21,7 +21,7 @@ def anchors(page):
 
 def test_the_commands_page_is_the_help():
     stored = make_commands_page.PAGE.read_text(encoding="utf-8")
-    assert stored == make_commands_page.page(), "run: python -m scripts.make_commands_page"
+    assert stored == make_commands_page.page(), "run: python -m scripts.maintenance.make_commands_page"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -6,8 +6,8 @@ import dask.dataframe as dd
 import pandas as pd
 from stdnum import ean
 
-from benchmarks.invented_harvest import SCHEMAS, store
 from ibex.web import registrable_domain
+from scripts.maintenance.invented_harvest import SCHEMAS, store
 
 TYPES = ["isbn", "gtin", "cas", "doi", "email"]
 # Company prefix -> (brand, GS1 country)

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import ibex
-from benchmarks.invented_harvest import invent
+from scripts.maintenance.invented_harvest import invent
 from tests.stats.known import ENTITIES, HOSTILE, MENTIONS, TOWERS, save
 
 IBEX = Path(sys.executable).with_name("ibex")

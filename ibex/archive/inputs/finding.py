@@ -35,7 +35,7 @@ from ibex.archive.selection import Selection
 from ibex.archive.shard import SavedPage, Shard
 from ibex.archive.superseded import with_superseded
 from ibex.errors import UsageError
-from ibex.politeness import HOST_CONNECTIONS
+from ibex.support.politeness import HOST_CONNECTIONS
 
 Input = str | os.PathLike[str]
 _CRAWL_STATE = "../state/crawl.sqlite"  # From the archives of an `ibex crawl`.

@@ -13,7 +13,7 @@ from typing import Protocol
 from ibex.archive.addresses import origin_of, public_uri
 from ibex.archive.log import Unreachable
 from ibex.archive.remote.robots import LIFETIME
-from ibex.politeness import HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
+from ibex.support.politeness import HOST_PATIENCE_SECONDS, PAGE_DELAY_SECONDS
 
 SLOW_PAUSE_SECONDS = 1.0  # Between two requests to a server that has begun to refuse.
 _REFUSALS_TO_SLOW_DOWN, _REFUSALS_TO_TELL, _ANSWERS_TO_SPEED_UP = 2, 10, 10

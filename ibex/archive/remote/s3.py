@@ -11,7 +11,7 @@ from ibex.archive.addresses import file_name, public_uri
 from ibex.archive.file_names import GLOB, is_archive_name, is_index_name, is_page_name
 from ibex.archive.log import Unreachable
 from ibex.archive.remote.replies import KEPT_CONNECTIONS, TIMEOUT_SECONDS, Interrupted, Reply
-from ibex.extras import missing
+from ibex.support.extras import missing
 
 
 class StoredObject(NamedTuple):

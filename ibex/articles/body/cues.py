@@ -1,7 +1,7 @@
 """What the opening words of a block say about it, in the main languages."""
 
 from ibex.articles.stems import Stems
-from ibex.memo import Memo
+from ibex.support.memo import Memo
 
 _WORDS = {
     "more": "related more also next previous similar popular recommended latest recent trending read"

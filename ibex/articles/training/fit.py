@@ -32,7 +32,10 @@ def fit_models(examples: Sequence[Example], base: Models | None = None) -> Model
     for example, reading in _read(examples):
         labelled.append(labels := block_labels(example, reading))
         if labels is not None and (base or example.page_type in (None, "article")):
-            cases += (each._replace(weights=each.weights * example.content_weight) for each in body_cases(example, reading, labels))
+            cases += (
+                each._replace(weights=each.weights * example.content_weight)
+                for each in body_cases(example, reading, labels)
+            )
     body = _fit("body", cases, BODY, base)
     by_field: dict[str, list[Cases]] = {name: [] for name in _CHOICES}
     typed: list[TypedPage] = []

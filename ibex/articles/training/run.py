@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ibex.articles.models import is_model_file, load_models
 from ibex.articles.training.examples import read_examples
-from ibex.display import printable
 from ibex.errors import IbexError, UsageError
-from ibex.extras import require
+from ibex.support.display import printable
+from ibex.support.extras import require
 from ibex.userfiles import FilePath
 
 

@@ -19,7 +19,7 @@ from ibex.attributes.likeness.ranking import shipped_weights
 from ibex.attributes.model import Model
 from ibex.attributes.templates.reading import Found
 from ibex.engine import Failures, Parts, Table
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 
 ATTRIBUTES = pa.schema(
     [("url", pa.string()), ("attribute", pa.string()), ("value", pa.string()), ("confidence", pa.float64())]

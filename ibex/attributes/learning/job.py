@@ -14,8 +14,8 @@ from ibex.attributes.learning.seeds import Labelled, learn_seed
 from ibex.attributes.model import Model, refuse_to_overwrite
 from ibex.attributes.templates.flattening import nodes_of
 from ibex.attributes.templates.nodes import PageNodes
-from ibex.display import printable, text_table
 from ibex.errors import PageRefused, UsageError
+from ibex.support.display import printable, text_table
 from ibex.userfiles import FilePath
 from ibex.web import registrable_domain
 

@@ -13,7 +13,7 @@ from ibex.attributes.likeness.words import Phrases, both, stems_near, stems_of
 from ibex.attributes.model import LAYOUT_MEASURES, Model, Profile
 from ibex.attributes.templates.kinds import KINDS, kind_of
 from ibex.attributes.templates.locators import is_label
-from ibex.memo import Memo
+from ibex.support.memo import Memo
 from ibex.web import letters
 
 _KIND_NAMES = {"date": "date", "money": "price", "phone": "phone", "address": "website"}

@@ -14,7 +14,7 @@ from ibex.attributes.likeness.knowledge import Knowledge
 from ibex.attributes.likeness.screening import without_distant
 from ibex.attributes.templates.columns import OFTEN, Column, Grid
 from ibex.attributes.templates.fields import Field, Layout, fields_of, shared
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 
 FORMAT = 1
 SHORTLIST = 10

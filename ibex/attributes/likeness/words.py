@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ibex.learning.storing import stored_arrays
-from ibex.memo import Memo
+from ibex.support.memo import Memo
 
 FORMAT = 1
 FILE = Path(__file__).parents[1] / "words.npz"

@@ -10,8 +10,8 @@ import orjson
 from ibex.crawl.frontier.scope import Scope
 from ibex.crawl.frontier.urls import Entry, Kind
 from ibex.crawl.storage.state import State
-from ibex.opic import LINKED_SHARE
 from ibex.web import host_of
+from ibex.web.opic import LINKED_SHARE
 
 _BATCH = 200_000
 _ENTRY = "url, kind, depth, cash, redirects, tries"

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 
 FORMAT = 1
 

@@ -15,7 +15,8 @@ from ibex.crawl.frontier.queue import Follow
 from ibex.crawl.storage.folder import PROBLEMS_FILE
 from ibex.crawl.storage.recorder import WITH_BODY
 from ibex.engine import write_table
-from ibex.opic import Edges, opic
+from ibex.userfiles import replacing
+from ibex.web.opic import Edges, opic
 
 _BATCH_ROWS = 50_000
 _TEXT = pa.string()
@@ -69,13 +70,11 @@ def _write_problems(db: sqlite3.Connection, path: Path) -> None:
         path.unlink(missing_ok=True)
         return
     path.parent.mkdir(exist_ok=True)
-    unfinished = path.with_name(f".{path.name}")
-    with unfinished.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         for url, kind, cause, is_seed in db.execute("SELECT * FROM problems"):
             file.write(
                 orjson.dumps({"url": url, "kind": kind, "cause": cause, "is_seed": bool(is_seed)}) + b"\n"
             )
-    unfinished.replace(path)
 
 
 def _links(db: sqlite3.Connection, hashes: NDArray[np.int64], edges: list[Edges]) -> Iterator[list[Any]]:

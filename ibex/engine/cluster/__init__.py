@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ibex.engine.cluster.choice import Cluster, DaskCluster, Slurm
-from ibex.lazy import lazy_names
+from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
     from ibex.engine.cluster.resources import usable_cores

@@ -13,7 +13,7 @@ from distributed import Client, SpecCluster
 
 from ibex.engine.cluster.tuning import SETTINGS, WITHOUT_DASHBOARD, quiet_dask
 from ibex.errors import IbexError, UsageError
-from ibex.extras import require
+from ibex.support.extras import require
 
 LOOPBACK = "127.0.0.1"
 

@@ -25,7 +25,7 @@ from ibex.engine.resume.plan import Piece
 from ibex.engine.store import Store
 from ibex.engine.tables.parquet import well_formed
 from ibex.errors import IbexError, PageRefused
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 from ibex.web import Page
 
 PROBLEM_SCHEMA = pa.schema(

@@ -19,7 +19,7 @@ from ibex.engine.resume.fingerprint import digest
 from ibex.engine.resume.journal import Done, Journal, is_intact
 from ibex.engine.store import Location, Store, storage_errors
 from ibex.errors import IbexError, UsageError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 
 
 def merge_runs(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, Literal, Self
 
-from ibex.display import printable
+from ibex.support.display import printable
 
 REDRAW_SECONDS = 0.2
 FIRST_LINE_SECONDS = 2

@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from ibex.display import printable
 from ibex.engine.folder import STATE, JobFolder, Record, read_record
 from ibex.engine.reporting.progress import counted
 from ibex.engine.reporting.summary import problem_lines, table_lines
 from ibex.engine.resume.lock import is_alive
 from ibex.engine.store import Location, Store, check_format, storage_errors
 from ibex.errors import UsageError
+from ibex.support.display import printable
 
 State = Literal["running", "stopped", "complete"]
 

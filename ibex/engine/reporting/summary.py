@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ibex.archive.log import SKIPPED_REVISITS, skipped_counts
-from ibex.display import printable
 from ibex.engine.folder import Record
 from ibex.engine.masking import masked_fields
 from ibex.engine.reporting.progress import counted, duration
 from ibex.engine.resume.journal import Done
+from ibex.support.display import printable
 
 PROBLEMS_IN_RECORD = 100
 PROBLEMS_SHOWN = 10

@@ -15,7 +15,7 @@ IBEX = Path(__file__).resolve().parents[2]
 # A module that is missing here costs a needless reading at worst, and never a stale row.
 _NEVER_FOLLOWED = (
     "ibex.userfiles.",
-    "ibex.extras.",
+    "ibex.support.extras.",
     *(f"ibex.engine.{name}." for name in ("job", "store", "edits.protocols", "mapping.kept_records")),
     *(f"ibex.engine.resume.{name}." for name in ("journal", "plan")),
     *(f"ibex.archive.inputs.{name}." for name in ("finding", "versions")),

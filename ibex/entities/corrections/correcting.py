@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from ibex.display import printable
 from ibex.engine.reporting.progress import counted
 from ibex.entities.corrections.holding import holding
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.gold import listed, read_gold
 from ibex.entities.summary import shown_id
 from ibex.errors import UsageError
+from ibex.support.display import printable
 from ibex.userfiles import FilePath
 from ibex.web.text import squeeze
 

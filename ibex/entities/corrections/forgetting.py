@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from ibex.display import printable
 from ibex.engine import status
 from ibex.engine.edits.editing import Editor
 from ibex.engine.edits.erasing import erase_work
@@ -17,6 +16,7 @@ from ibex.entities.corrections.traces import Traces
 from ibex.entities.stored import Key, StoredHarvest
 from ibex.entities.summary import shown_id
 from ibex.errors import UsageError
+from ibex.support.display import printable
 from ibex.userfiles import FilePath
 
 

@@ -18,7 +18,7 @@ from ibex.entities.corrections import FILE
 from ibex.entities.corrections.forgotten import Forgotten
 from ibex.entities.summary import shown_id
 from ibex.errors import IbexError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 
 FORMAT = 1
 Key = tuple[str, str]

@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ibex.memo import Memo
 from ibex.search.store.tokens import CODE, MOST_WORDS, code_of
 from ibex.search.text.compounds import aliases
 from ibex.search.text.words import terms
+from ibex.support.memo import Memo
 
 
 class Analysed(NamedTuple):

@@ -11,7 +11,6 @@ from typing import Unpack
 from ibex.engine import Progress, RunKeywords, RunOptions
 from ibex.engine.reporting.summary import first_problems
 from ibex.errors import UsageError
-from ibex.garbage import rare_collections
 from ibex.search import entities
 from ibex.search.building.collection import RELEASE_EVERY, Collection, collect
 from ibex.search.building.documents import DocumentReader, Links, split_inputs
@@ -30,6 +29,7 @@ from ibex.search.store.folder import (
     read_manifest,
 )
 from ibex.search.store.stems import has_other_stems, note_stemmer
+from ibex.support.cycle_collector import rare_collections
 from ibex.userfiles import FilePath
 
 

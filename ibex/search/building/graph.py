@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.opic import opic
 from ibex.search.building.collection import RELEASE_EVERY, REPLACED, Collection
 from ibex.search.store.records import Records, RecordWriter
+from ibex.web.opic import opic
 
 MOST_ANCHORS = 30
 # A menu repeats one text on every page of a site. A few of those say as much as all.

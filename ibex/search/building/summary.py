@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from ibex.display import json_text, printable
 from ibex.engine import RunSummary, open_result, write_record
 from ibex.engine.folder import now
 from ibex.engine.reporting.progress import counted, duration
 from ibex.engine.reporting.summary import PROBLEMS_IN_RECORD, problem_lines
 from ibex.search.building.documents import DocumentReader, Problem
 from ibex.search.store.folder import JOB, Manifest, index_folder
+from ibex.support.display import json_text, printable
 
 _PROBLEMS_FILE = "problems/index-documents.jsonl"
 _LANGUAGES_SHOWN = 8

@@ -12,10 +12,10 @@ from string import ascii_lowercase, ascii_uppercase, digits
 import orjson
 
 from ibex.errors import UsageError
-from ibex.memo import Memo
 from ibex.search.text.languages import stop_word_test
 from ibex.search.text.stemming import tag_of
 from ibex.search.text.words import term_of, words
+from ibex.support.memo import Memo
 from ibex.userfiles import FilePath, read_lines, read_table
 from ibex.userfiles.tables import SEPARATORS, cells_of
 from ibex.web.languages import language_code

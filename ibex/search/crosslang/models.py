@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ibex.errors import IbexError
-from ibex.extras import require
+from ibex.support.extras import require
 from ibex.userfiles import FilePath
 
 Model = TypeVar("Model")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from ibex.errors import IbexError, UsageError
-from ibex.formats import require_format
+from ibex.support.format_numbers import require_format
 from ibex.userfiles import FilePath
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from typing import Any, Literal
 from babel.numbers import format_compact_decimal
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ibex.display import printable
 from ibex.stats.companies import companies
 from ibex.stats.geography import GS1_NOTE, SITE_NOTE, countries, trade
 from ibex.stats.harvest import Harvest, open_harvest
@@ -23,6 +22,7 @@ from ibex.stats.shops import offers
 from ibex.stats.sources import CONFIDENCE_BANDS, SITE_BANDS, domains, overview
 from ibex.stats.table import DEFAULT_TOP, Scope, Table
 from ibex.stats.years import years
+from ibex.support.display import printable
 from ibex.userfiles import FilePath, output_file
 
 _OUR_START = "<!doctype html>\n<!-- ibex report -->"

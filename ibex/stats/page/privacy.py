@@ -2,9 +2,9 @@
 
 import re
 
-from ibex.display import printable
 from ibex.ids.orcid import without_orcids
 from ibex.stats.table import without_addresses
+from ibex.support.display import printable
 
 
 def masked(text: str) -> str:

@@ -16,21 +16,23 @@ _LANGUAGE = re.compile(r"\b(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?)([a
 
 def code_of(listing: Element) -> str:
     """Empty for the column of numbers that a table sets beside a listing."""
-    lines, numbers = [""], dict[int, str]()
+    pieces: list[list[str]] = [[]]  # Of each line.
+    numbers: dict[int, str] = {}
     for text, node in _pieces(listing.node):
         if text is None:  # Highlighters give each line a box.
-            lines += [""] * bool(lines[-1])
+            pieces += [[]] if pieces[-1] else []
             continue
         if (
-            not lines[-1]
+            not pieces[-1]
             and text.strip().isdecimal()
             and node
             and _NUMBERS_LINES.search(str(node.attributes))
         ):
-            numbers[len(lines) - 1] = text
-        first, *others = text.split("\n")
-        lines[-1] += first
-        lines += others
+            numbers[len(pieces) - 1] = text
+        first, *others = ([line] if line else [] for line in text.split("\n"))
+        pieces[-1] += first
+        pieces += others
+    lines = list(map("".join, pieces))
     filled = [place for place, line in enumerate(lines) if line.strip()]
     if numbers.keys() >= set(filled) and _count_up(list(numbers.values())):
         lines = [line.removeprefix(numbers.get(place, "")) for place, line in enumerate(lines)]

@@ -47,8 +47,8 @@ def embedded_html(document: Document) -> str:
 def _items(document: Document) -> Iterator[Item]:
     yield from document.linked_data
     names = {name.decode().lower() for name in _DATA_ATTRIBUTE.findall(document.source)}
-    values = [node.attrs.get(name) or "" for node in document.with_attributes(names) for name in names]
-    sources = [*document.scripts(), *values]
+    attributes = (pair for node in document.with_attributes(names) for pair in node.attributes.items())
+    sources = [*document.scripts(), *(value or "" for name, value in attributes if name in names)]
     for _ in range(_MOST_WRAPPINGS):
         holding = (code for code in sources if _HAS_PROSE.search(code))
         items = [item for code in holding for item in items_in(read_script(code), "script")]

@@ -77,8 +77,8 @@ def _is_copy(node: LexborNode, formula: Element) -> bool:
     return node.mem_id == formula.node.mem_id or node.attrs.get("aria-hidden") == "true"
 
 
-def _children(node: LexborNode) -> list[LexborNode]:
-    return [child for child in node.iter(include_text=True) if not child.is_comment_node]
+def _children(node: LexborNode) -> Iterator[LexborNode]:
+    return (child for child in node.iter(include_text=True) if not child.is_comment_node)
 
 
 def _tex_of(math: LexborNode) -> str:

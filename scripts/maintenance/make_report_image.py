@@ -1,14 +1,14 @@
-"""Make docs/images/report.png from an invented harvest: python -m scripts.make_report_image"""
+"""Make docs/images/report.png from an invented harvest: python -m scripts.maintenance.make_report_image"""
 
 import json
 import tempfile
 from pathlib import Path
 
-from benchmarks.invented_harvest import invent
 from ibex.stats import write_html
+from scripts.maintenance.invented_harvest import invent
 from tests.stats.browser import chromium
 
-TARGET = Path(__file__).parents[1] / "docs/images/report.png"
+TARGET = Path(__file__).parents[2] / "docs/images/report.png"
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

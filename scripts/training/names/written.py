@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from ibex.ids import BUILT_IN, load_types
-from scripts.names import invented_ids
+from scripts.training.names import invented_ids
 
 _FOLDER = Path(__file__).with_name("written")
 _NUMBER = re.compile(r"\{(isbn|gtin|cas)(\d+)([-x]?)\}")

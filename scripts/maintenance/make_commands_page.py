@@ -1,4 +1,4 @@
-"""Write docs/commands.md from each command's --help:  python -m scripts.make_commands_page"""
+"""Write docs/commands.md from each command's --help:  python -m scripts.maintenance.make_commands_page"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,8 +7,8 @@ import click
 
 from ibex_cli.main import main
 
-PAGE = Path(__file__).parents[1] / "docs/commands.md"
-START = "<!-- The rest is written by scripts/make_commands_page.py -->"
+PAGE = Path(__file__).parents[2] / "docs/commands.md"
+START = "<!-- The rest is written by scripts/maintenance/make_commands_page.py -->"
 CLUSTER_OPTIONS = "\n\nCluster options:\n"
 
 

@@ -72,7 +72,12 @@ class _Site:
             for _ in range(self._some(2, 80))
         )
         comments = self._maybe(f'<div id="comments"><h3>{self._comments}</h3><ol>{said}</ol></div>', 0.4)
-        return self._random.choice(("<article>{}</article>", "{}")).format(byline + self._prose(self._some(2, 30))) + comments
+        return (
+            self._random.choice(("<article>{}</article>", "{}")).format(
+                byline + self._prose(self._some(2, 30))
+            )
+            + comments
+        )
 
     def forum(self) -> str:
         return "".join(

@@ -3,7 +3,7 @@
 The model is by the Sentence Transformers authors (Apache-2.0); this reads Xenova's ONNX export of it.
 
     pip install onnxruntime huggingface_hub
-    python scripts/distil_attribute_words.py
+    python -m scripts.training.attributes.words
 """
 
 import json

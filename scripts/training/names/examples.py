@@ -12,7 +12,7 @@ from ibex.entities.names.clues import Clue
 from ibex.entities.names.passages import Batch
 from ibex.ids import BUILT_IN, load_types
 from ibex.web import Page
-from scripts.names.corpus import Label, Labels, fold_of, label_of, site_of, unparsed
+from scripts.training.names.corpus import Label, Labels, fold_of, label_of, site_of, unparsed
 
 _MARKUP = re.compile(
     rb"<script[^>]*ld\+json.*?</script>|<meta[^>]*(?:citation_|dc\.|prism\.)[^>]*>|item(?:prop|scope)"

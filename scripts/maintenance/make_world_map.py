@@ -1,7 +1,7 @@
 """Make ibex/stats/page/world.json, the country shapes of the HTML report.
 
     npm pack world-atlas@2.0.2
-    python scripts/make_world_map.py world-atlas-2.0.2.tgz
+    python scripts/maintenance/make_world_map.py world-atlas-2.0.2.tgz
 
 world-atlas (ISC licence) holds Natural Earth's boundaries (public domain) as TopoJSON. They are drawn in the
 Equal Earth projection. A country too small to see becomes a point.
@@ -20,7 +20,7 @@ from typing import Any
 from babel.core import get_global
 
 Point = tuple[float, float]
-TARGET = Path(__file__).parents[1] / "ibex/stats/page/world.json"
+TARGET = Path(__file__).parents[2] / "ibex/stats/page/world.json"
 SCALE, CENTRE_X, EQUATOR_Y = 390, 950, 520
 WIDTH, HEIGHT = 2020, 930
 SMALLEST_VISIBLE = 10

@@ -8,16 +8,16 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from ibex.entities.names.model import Model
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 from ibex.userfiles import read_table
-from scripts.names.corpus import FOLDS, Labels, pages_of
-from scripts.names.crawl_weights import HeldOutRows
-from scripts.names.examples import Reader, real_examples
-from scripts.names.fitting import fit_model, lessons_of
-from scripts.names.invented_sites import cases, invented_pages, invented_sites, written_examples
-from scripts.names.planted import planted_examples
-from scripts.names.texts import SiteTexts
-from scripts.names.written import written_names
+from scripts.training.names.corpus import FOLDS, Labels, pages_of
+from scripts.training.names.crawl_weights import HeldOutRows
+from scripts.training.names.examples import Reader, real_examples
+from scripts.training.names.fitting import fit_model, lessons_of
+from scripts.training.names.invented_sites import cases, invented_pages, invented_sites, written_examples
+from scripts.training.names.planted import planted_examples
+from scripts.training.names.texts import SiteTexts
+from scripts.training.names.written import written_names
 
 
 class Training:

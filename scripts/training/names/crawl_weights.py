@@ -16,7 +16,7 @@ from ibex.entities.elect.in_memory import ranked_names
 from ibex.entities.extraction import named_rows
 from ibex.entities.names.model import Model
 from ibex.entities.schemas import CANDIDATE_ROWS, CRAWL_EVIDENCE, MENTION_ROWS
-from scripts.names.examples import Example
+from scripts.training.names.examples import Example
 
 _PAGES_AT_ONCE = 50
 _CHOICES_A_SITE = {"labelled": 8, "invented": 3}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ibex.web.lexicon import plain
 
-TARGET = Path(__file__).parent.parent / "ibex/web/lexicon"
+TARGET = Path(__file__).parents[2] / "ibex/web/lexicon"
 
 
 def words(provider: str, *prefixes: str) -> list[str]:

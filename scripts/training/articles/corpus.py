@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.articles.training.examples import Example, read_examples
-from scripts.articles.invented_pages import invented_pages
+from scripts.training.articles.invented_pages import invented_pages
 
 SETS = {"news": "articles/news", "blogs": "articles/blogs", "web": "web", "other": "articles/other"}
 FOLDS = 5

@@ -1,4 +1,4 @@
-"""Fit the model that reads printed offers: python -m scripts.train_offers DATA
+"""Fit the model that reads printed offers.
 
 Labelled pages teach it, and so does every page whose markup states a price, SKU or brand: the model never
 sees the markup, and must find them in the rest.
@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import click
 import numpy as np
 
 from ibex.entities.offers.details import hint_features
@@ -19,17 +18,17 @@ from ibex.entities.offers.features import candidates, page_features, price_featu
 from ibex.entities.offers.gate import may_sell
 from ibex.entities.offers.hints import Place, brand_hints, sku_hints, without_country
 from ibex.entities.offers.main_product import own_product
-from ibex.entities.offers.model import SHIPPED, Model
+from ibex.entities.offers.model import Model
 from ibex.entities.offers.stated import Variant, in_meta_tags, stated_products
 from ibex.entities.offers.view import View
 from ibex.learning.boosting import Boosting, fit_forest
 from ibex.learning.forest import Floats, Forest
 from ibex.web import Page, letters
-from scripts.invented_offers import invented_pages
-from scripts.names.corpus import digest, pages_of, site_of, unparsed
+from scripts.training.names.corpus import digest, pages_of, site_of, unparsed
+from scripts.training.offers.invented_pages import invented_pages
 
 SETS = ("offers", "articles/*", "web", "sampled", "entities/*", "general")
-MODEL_LABELS = Path(__file__).with_name("offer_labels.tsv")  # By the digest of each page's address.
+MODEL_LABELS = Path(__file__).with_name("labels.tsv")  # By the digest of each page's address.
 _INVENTED = 400
 
 
@@ -154,13 +153,3 @@ def fit(examples: Sequence[Example]) -> Model:
     return Model(
         _price_forest(examples), pages, *(_choice_forest(examples, each) for each in ("sku", "brand"))
     )
-
-
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-def main(data: Path) -> None:
-    fit(list(examples_of(all_pages(data), data))).save(SHIPPED)
-
-
-if __name__ == "__main__":
-    main()

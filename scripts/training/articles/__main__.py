@@ -6,7 +6,7 @@ import click
 
 from ibex.articles.models import SHIPPED
 from ibex.articles.training.fit import fit_models
-from scripts.articles.corpus import labelled_sets
+from scripts.training.articles.corpus import labelled_sets
 
 
 @click.command(help=__doc__)

@@ -1,6 +1,6 @@
 """Fit ibex/attributes/weights.json on the verticals set aside for tuning, from SWDE (Hao et al., 2011).
 
-    python -m scripts.train_attributes --shared PATH
+    python -m scripts.training.attributes DATA
 
 No weight belongs to a vertical or an attribute: each says how much one kind of likeness to the seed counts.
 A weight that the file has is kept, since users' models are read with it. `--all` fits them all anew.
@@ -16,7 +16,6 @@ from zlib import crc32
 import click
 import numpy as np
 
-from benchmarks.quality.attributes import TUNED_ON, Site, load_sites, load_web
 from ibex.attributes.evaluation import is_right, is_whole
 from ibex.attributes.likeness.knowledge import Knowledge
 from ibex.attributes.likeness.ranking import (
@@ -33,13 +32,14 @@ from ibex.attributes.templates.columns import Grid
 from ibex.attributes.templates.fields import field_of
 from ibex.attributes.templates.locators import is_label
 from ibex.attributes.templates.nodes import PageNodes
-from ibex.extras import missing
+from ibex.support.extras import missing
+from scripts.training.attributes.corpus import TUNED_ON, Site, load_sites, load_web
 
 if problem := missing("train"):
     raise SystemExit(f"Error: {problem}")
 from scipy.optimize import minimize
 
-TARGET = Path(__file__).parents[1] / "ibex" / "attributes" / "weights.json"
+TARGET = Path(__file__).parents[3] / "ibex" / "attributes" / "weights.json"
 # Ten sites cannot settle over fifty weights, so each is drawn towards 1, or towards the figure here.
 PRIOR = {
     **dict.fromkeys(("meaning", "shape", "characters", "coverage", "taken", "one of many"), 2.5),
@@ -244,11 +244,11 @@ def train(cases: Sequence[Case]) -> tuple[Weights, dict[str, Weights]]:
 
 
 @click.command()
-@click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--all", "fit_all", is_flag=True, help="Fit every weight, not only those of new features.")
-def main(shared: Path, fit_all: bool) -> None:
-    sites = {vertical: load_sites(shared, vertical) for vertical in TUNED_ON}
-    cases = list(cases_of(sites, load_web(shared, held_out=False)))
+def main(data: Path, fit_all: bool) -> None:
+    sites = {vertical: load_sites(data, vertical) for vertical in TUNED_ON}
+    cases = list(cases_of(sites, load_web(data, held_out=False)))
     if fit_all:
         weights, _ = train(cases)
     else:

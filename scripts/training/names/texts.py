@@ -14,8 +14,8 @@ from ibex.entities.names.tokens import Tokens
 from ibex.web import Page
 from ibex.web.lexicon import word_list
 from ibex.web.model import Document
-from scripts.names.corpus import FOLDS, fold_of, site_of, unparsed
-from scripts.names.phrases import listed_phrases
+from scripts.training.names.corpus import FOLDS, fold_of, site_of, unparsed
+from scripts.training.names.phrases import listed_phrases
 
 _KIND_OF_TYPE = {
     "Product": "product",

@@ -9,7 +9,7 @@ from babel import Locale
 
 from ibex.web.lexicon import plain
 
-TARGET = Path(__file__).parents[1] / "ibex/web/lexicon/months.txt"
+TARGET = Path(__file__).parents[2] / "ibex/web/lexicon/months.txt"
 # Where two languages give one word to different months, the earlier language keeps it.
 LANGUAGES = """en de de_AT fr es es_PE pt it nl pl ru uk tr cs sk ro hu el sv da nb fi id ms fil ca gl eu
 bg sr sr_Latn sl hr lt lv et sq sw af ar ar_SY ar_MA ar_DZ he fa ur hi mr ne bn gu pa ta te kn ml th ka hy

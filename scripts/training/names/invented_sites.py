@@ -7,17 +7,17 @@ from random import Random
 
 from ibex.userfiles import read_table
 from ibex.web import Page
-from scripts.names.corpus import FOLDS, fold_of, label_of, pages_of, person_label, site_of
-from scripts.names.examples import Example, Reader
-from scripts.names.invented_pages import Invented, any_page, own_page
-from scripts.names.invented_things import Thing, Things
-from scripts.names.texts import SiteTexts
-from scripts.names.written import written_pages
+from scripts.training.names.corpus import FOLDS, fold_of, label_of, pages_of, person_label, site_of
+from scripts.training.names.examples import Example, Reader
+from scripts.training.names.invented_pages import Invented, any_page, own_page
+from scripts.training.names.invented_things import Thing, Things
+from scripts.training.names.texts import SiteTexts
+from scripts.training.names.written import written_pages
 
 PAGES_A_FOLD, SITES_A_FOLD = 1400, 30
 _WITHIN_REAL_PAGES = 0.25
-_EXAMPLE = Path(__file__).parents[1] / "example"
-_CASES = Path(__file__).parents[2] / "tests/entities/cases.jsonl"
+_EXAMPLE = Path(__file__).parents[2] / "example"
+_CASES = Path(__file__).parents[3] / "tests/entities/cases.jsonl"
 _LARGEST_HOST = 120_000
 
 

@@ -12,9 +12,9 @@ from ibex.entities.names.model import Model
 from ibex.learning.descent import Choices, Descent, fit_ranker
 from ibex.learning.network import inputs_of
 from ibex.web import letters
-from scripts.names.corpus import FOLDS, Label
-from scripts.names.examples import Example
-from scripts.names.texts import SiteTexts
+from scripts.training.names.corpus import FOLDS, Label
+from scripts.training.names.examples import Example
+from scripts.training.names.texts import SiteTexts
 
 # What one choice counts at most, and all the choices of one site and thing together.
 WEIGHTS = {

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from random import Random
 from typing import NamedTuple
 
-from scripts.names.invented_things import Thing, Things
-from scripts.names.phrases import FORMATS, SHOPS, options
+from scripts.training.names.invented_things import Thing, Things
+from scripts.training.names.phrases import FORMATS, SHOPS, options
 
 Answers = dict[str, str | None]
 

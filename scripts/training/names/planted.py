@@ -10,9 +10,9 @@ from random import Random
 from ibex.entities.names.stated import names_of, words_of_path
 from ibex.web import Page, letters
 from ibex.web.model import Blocks, Document, Element
-from scripts.names import invented_ids
-from scripts.names.corpus import Label, fold_of, label_of, site_of, unparsed
-from scripts.names.examples import Example, Reader, without_markup
+from scripts.training.names import invented_ids
+from scripts.training.names.corpus import Label, fold_of, label_of, site_of, unparsed
+from scripts.training.names.examples import Example, Reader, without_markup
 
 _PAGES_A_SITE = 2
 _LARGEST_PAGE = 1_500_000

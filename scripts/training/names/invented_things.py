@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 
 from ibex.web.lexicon import plain, word_list
-from scripts.names import invented_ids
-from scripts.names.phrases import FORMATS, options
-from scripts.names.texts import SiteTexts
+from scripts.training.names import invented_ids
+from scripts.training.names.phrases import FORMATS, options
+from scripts.training.names.texts import SiteTexts
 
 _CHEMICALS = options("""
     Acetone|Ethanol|Methanol|Toluene|Xylene|Benzene|Phenol|Glycerol|Urea|Sucrose|Caffeine|Formaldehyde|Ammonia

@@ -1,4 +1,4 @@
-"""Train the model that names identifiers: python -m scripts.train_names CRAWL... --gold GOLD.tsv
+"""Train the model that names identifiers: python -m scripts.training.names CRAWL... --gold GOLD.tsv
 
 It learns from gold files, from the model-labelled identifiers in `names/labels.tsv`, from pages whose markup
 states a name, read again with the markup hidden, and from invented pages.
@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ibex.entities.names.model import SHIPPED
-from ibex.extras import missing
+from ibex.support.extras import missing
 
 FILE = click.Path(exists=True, path_type=Path)
 
@@ -25,7 +25,7 @@ FILE = click.Path(exists=True, path_type=Path)
 def main(crawls: tuple[Path, ...], gold: tuple[Path, ...], out: Path) -> None:
     if problem := missing("train"):
         raise click.ClickException(problem)
-    from scripts.names.training import Training
+    from scripts.training.names.training import Training
 
     Training(crawls, gold).model().save(out)
     click.echo(f"Wrote {out}")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
-from ibex.garbage import rare_collections
+from ibex.support.cycle_collector import rare_collections
 
 
 def lazy_names(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
