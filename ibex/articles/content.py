@@ -11,7 +11,7 @@ from ibex.articles.body.text import as_text
 from ibex.articles.body.wording import Wording
 from ibex.articles.layout import lay_out
 from ibex.articles.models import Models
-from ibex.articles.page_types import LEAST_ARTICLE_CHANCE, page_type_of, profile_of
+from ibex.articles.page_types import page_type_of, profile_of
 from ibex.articles.reading import Located, Reading
 from ibex.web.links import absolute_url
 from ibex.web.model import Document
@@ -19,7 +19,7 @@ from ibex.web.model.embedded import embedded_html
 
 # The model for other pages reads articles nearly as well, and the reverse is far from true.
 _SURE_ARTICLE = 0.8
-_STUB = 600  # Characters.
+_STUB, _MENU_ENTRY = 600, 20  # Characters.
 
 
 class Content:
@@ -56,5 +56,8 @@ def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, 
         located = Located(reading, models.body.chances(table))
         return located, article_blocks(located)
     located = Located(reading, other.chances(table_of(table, Wording(reading), other.words, types)))
-    title = reading.headline if types[0] >= LEAST_ARTICLE_CHANCE else None
-    return located, [block for block in other_blocks(located) if block != title]
+    blocks, page = other_blocks(located), reading.measures
+    if types.argmax() == 0:  # An article after all, so its headline and stray menu entries are no content.
+        is_entry = (page.linked > 0.9) & (page.size < _MENU_ENTRY)
+        blocks = [block for block in blocks if block != reading.headline and not is_entry[block]]
+    return located, blocks

@@ -30,6 +30,7 @@ _LEAST_ARTICLE_CHANCE = {
     "other": 0.1,
     "error": 2,
 }
+_PLAIN_ARTICLE = 0.99
 
 
 class Extractor:
@@ -90,7 +91,8 @@ class Extractor:
         authors, confidence = self._authors(content)
         date, is_update = None, False
         if authors or _may_be_signed(content):
-            date, is_update = date_of(located, self.models.date, is_signed=bool(authors))
+            is_post = bool(authors) or content.article_chance > _PLAIN_ARTICLE
+            date, is_update = date_of(located, self.models.date, is_post)
         return {
             "url": located.reading.declared.url or None,
             "title": title and _tidy(title),

@@ -35,7 +35,6 @@ _PRICE = re.compile("[$€£¥₹₽]")
 _LABEL, _PARAGRAPH = 40, 150  # Sizes are in Latin characters or their like.
 _SHORTEST_ARTICLE, _SHORTEST_PAGE, _LONGEST_ERROR = 50, 200, 500
 _MOST_TEXTS, _OPENING = 2000, 12  # Blocks.
-LEAST_ARTICLE_CHANCE = 0.5  # It is the commonest type, so it would win too many doubtful cases.
 
 
 class Fields(NamedTuple):
@@ -123,7 +122,7 @@ def page_type_of(reading: Reading, chances: NDArray, body: list[int]) -> str:
     """The likeliest type, unless the page has too little content to be of any."""
     declared, page = reading.declared, reading.measures
     size = (page.size * (1 - page.linked))[body].sum()
-    likeliest = LEARNT[0 if chances[0] >= LEAST_ARTICLE_CHANCE else 1 + chances[1:].argmax()]
+    likeliest = LEARNT[chances.argmax()]
     is_declared = len(declared.articles) == 1 or "article:published_time" in declared.meta
     # An error page may suggest other pages, but has no story of its own.
     if size < (_SHORTEST_PAGE if is_declared else _LONGEST_ERROR) or likeliest == "listing":

@@ -59,11 +59,14 @@ _MAX_FAR = 8
 _LEAST_CHANCE = 0.1
 
 
-def date_of(page: Located, model: Forest, is_signed: bool) -> tuple[str | None, bool]:
-    """The day, and whether the page gives it only as that of an update."""
+def date_of(page: Located, model: Forest, is_post: bool) -> tuple[str | None, bool]:
+    """The day, and whether the page gives it only as that of an update.
+
+    `is_post` says that the page is signed, or is an article beyond doubt.
+    """
     found = _candidates(page)
     # Content systems stamp every page with the days on which it was made and saved, which date no text.
-    signs = ("address", *_OF_A_POST) if is_signed else ("address",)
+    signs = ("address", *_OF_A_POST) if is_post else ("address",)
     if not any(day.blocks or day.has(signs) for day in found):
         return None, False
     first = min(found, key=lambda day: day.value)
