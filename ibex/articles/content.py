@@ -11,14 +11,14 @@ from ibex.articles.body.text import as_text
 from ibex.articles.body.wording import Wording
 from ibex.articles.layout import lay_out
 from ibex.articles.models import Models
-from ibex.articles.page_types import page_type_of, profile_of
+from ibex.articles.page_types import KIND_OF_TYPE, page_type_of, profile_of
 from ibex.articles.reading import Located, Reading
 from ibex.web.links import absolute_url
 from ibex.web.model import Document
 from ibex.web.model.embedded import embedded_html
 
 # The model for other pages reads articles nearly as well, and the reverse is far from true.
-_SURE_ARTICLE = 0.8
+_SURE_ARTICLE = 0.9
 _STUB, _MENU_ENTRY = 600, 20  # Characters.
 
 
@@ -28,6 +28,8 @@ class Content:
         self.article_chance = float(types[0])
         self.located, blocks = _locate(reading, models, types)
         self.page_type = page_type_of(reading, types, blocks)
+        if models.other_pages is None and KIND_OF_TYPE.get(self.page_type) != "listing":
+            self.article_chance = 1  # Such models were fitted to read any page as an article.
         self._measures = reading.measures
         if (size := reading.measures.size[blocks].sum()) < _STUB and (
             html := embedded_html(reading.document)

@@ -38,7 +38,9 @@ _HEADS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcap
 # Some themes write a glyph of an icon font.
 _PERMALINK_SIGN = re.compile("[¶#§∞⚓🔗⛓\ue000-\uf8ff][\ufe0e\ufe0f]?")
 # Editors and initials cut words into elements. Where a new word seems to start, a style sheet parts the two.
-_SEAM_BETWEEN_WORDS = re.compile(f"{SEAM}(?<=[a-zß-ÿа-я.!?:,;)%]{SEAM})(?=[A-ZÀ-ÞА-Я$€£#])")
+_SEAM_BETWEEN_WORDS = re.compile(
+    f"{SEAM}(?:(?<=[a-zß-ÿа-я.!?:,;)%0-9].)(?=[A-ZÀ-ÞА-Я$€£#])|(?<=[a-zß-ÿа-я:)].)(?=[0-9]))"
+)
 
 
 @dataclass

@@ -36,6 +36,7 @@ def test_reported_fault(case):
         ('<script type="math/tex">a_1</script>', "a_1"),
         ('<img class="latex" alt="e^x">', "e^x"),
         ("<span>sp</span><span>lit</span>", "split"),
+        ("<span>size</span><span>3.</span><span>5</span><span>Metres</span>", "size 3.5 Metres"),
     ],
 )
 def test_a_formula_keeps_its_value(html, text):
