@@ -11,7 +11,7 @@ from ibex.articles.body.text import as_text
 from ibex.articles.body.wording import Wording
 from ibex.articles.layout import lay_out
 from ibex.articles.models import Models
-from ibex.articles.page_types import KIND_OF_TYPE, page_type_of, profile_of
+from ibex.articles.page_types import KIND_OF_TYPE, LEARNT, page_type_of, profile_of
 from ibex.articles.reading import Located, Reading
 from ibex.web.links import absolute_url
 from ibex.web.model import Document
@@ -58,8 +58,10 @@ def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, 
         located = Located(reading, models.body.chances(table))
         return located, article_blocks(located)
     located = Located(reading, other.chances(table_of(table, Wording(reading), other.words, types)))
-    blocks, page = other_blocks(located), reading.measures
-    if types.argmax() == 0:  # An article after all, so its headline and stray menu entries are no content.
+    likeliest, page = LEARNT[types.argmax()], reading.measures
+    # A reference says the same of many functions.
+    blocks = other_blocks(located, may_repeat=likeliest == "documentation")
+    if likeliest == "article":  # Its headline and stray menu entries are no content.
         is_entry = (page.linked > 0.9) & (page.size < _MENU_ENTRY)
         blocks = [block for block in blocks if block != reading.headline and not is_entry[block]]
     return located, blocks

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from ibex.articles.content import Content
-from ibex.articles.fields.authors import author_choices, cited_authors, pick_authors
+from ibex.articles.fields.authors import author_choices, cited_authors, is_plainly_author, pick_authors
 from ibex.articles.fields.keywords import keywords_of
 from ibex.articles.fields.published import date_of
 from ibex.articles.fields.title import title_of
@@ -106,7 +106,7 @@ class Extractor:
             "kind": kind,
             "page_type": page_type,
             "language": page_language(title or "", text, page.document.declared_language),
-            **({"markdown": _tidy(content.markdown())} if self.markdown else {}),
+            **({"markdown": content.markdown()} if self.markdown else {}),
         }
 
     def _authors(self, content: Content) -> tuple[list[str], float | None]:
@@ -115,6 +115,8 @@ class Extractor:
         ranked = (
             author_choices(content.located).ranked(self.models.authors) if _may_be_signed(content) else []
         )
+        if content.page_type == "documentation":  # It names many people and things, and seldom its author.
+            ranked = [(chance, each) for chance, each in ranked if is_plainly_author(each)]
         return pick_authors(content.located, ranked, self.author_prob_threshold)
 
 

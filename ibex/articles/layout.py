@@ -31,7 +31,7 @@ _TAGS = {
     **dict.fromkeys(("select", "textarea", "video", "audio", "canvas", "img", "area"), (_UNREAD, 0)),
     **dict.fromkeys(("b", "strong"), (_INLINE, _BOLD)),
     **dict.fromkeys(("i", "em", "small"), (_INLINE, ITALIC)),
-    **dict.fromkeys(("pre", "code", "sup"), (_NOTATION, 0)),
+    **dict.fromkeys(("pre", "code", "sub", "sup"), (_NOTATION, 0)),
     "time": (_INLINE, TAG_HINTS["time"]),
 }
 _HEADS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption"})
@@ -126,7 +126,10 @@ def _add_boxes(layout: Layout, document: Document) -> None:
 def _add_blocks(layout: Layout, ends: list[int]) -> None:
     blocks, boxes, parts, owners = layout.blocks, layout.boxes, layout.notation.parts, layout.notation.owners
     places = layout.places
-    for first, end in zip([0, *[end + 1 for end in ends]], ends, strict=False):
+    spans = list(zip([0, *[end + 1 for end in ends]], ends, strict=False))
+    if own := layout.notation.own_blocks:
+        spans = sorted([*spans, *((part, part + 1) for part in own)])
+    for first, end in spans:
         pieces: list[str] = []
         box = opening = linked = emphasised = 0
         for part in range(first, end):

@@ -9,9 +9,10 @@ from ibex.web.model.formulas import Formula, formulas_in
 
 _RAISED = str.maketrans("0123456789+-−–abcdefghijklmnop", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ")
 _MARKS = re.compile(r"(?:[a-p*†‡]|[0-9]{1,2})(?:, ?(?:[a-p*†‡]|[0-9]{1,2}))*,?")
-_MOST_PARTS = 50
-_NUMBER = re.compile(r"[-−–+]?[0-9]{1,3}")
-_EXPONENT = re.compile(r"[-−–+]?(?:[0-9]+\.[0-9]+|[0-9]*[kmnxy](?:[-−–+][0-9]+)?)")
+_MOST_PARTS = 200
+_NUMBER = re.compile(r"[-−–+]?[0-9]+")
+# Not the ending of an ordinal, nor a reference in brackets.
+_EXPONENT = re.compile(r"[-−–+0-9][^\x1e]*|[kmnpxy](?:[-−–+/][^\x1e]*)?")
 _KEEPS_LINES = re.compile(r"white-space: ?pre")
 
 
@@ -21,34 +22,41 @@ class Notation:
     def __init__(self, document: Document) -> None:
         self._source = document.blocks.parts
         self.parts, self.owners = document.blocks.parts.copy(), document.blocks.owners.copy()
-        self.formulas: dict[int, list[Formula]] = {}  # By the part that holds them.
+        self.formulas: dict[int, list[tuple[int, Formula]]] = {}  # By their part, each with its place in it.
+        self.own_blocks: set[int] = set()  # Breaks that now hold a formula, which has no block in the model.
         for formula in formulas_in(document):
-            if formula.tex:
-                self._add(formula)
+            self._add(formula)
 
     def rewrite(self, element: Element) -> bool:
-        """Of a `pre`, `code` or `sup` element. Returns whether it is a listing."""
-        if element.tag == "sup":
-            self._raise(element)
-        elif element.tag == "pre" or self._is_listing(element):
+        """Of a `pre`, `code`, `sub` or `sup` element. Returns whether it is a listing."""
+        inside = slice(element.start, element.end)
+        if element.tag == "pre" or (element.tag == "code" and self._is_listing(element)):
             # A stand-in owns the text, so that the elements inside need not be read.
             self._replace(element.start, element.end, code_of(element), copy(element))
             return True
+        if element.tag == "code" and element.end - element.start <= _MOST_PARTS:
+            self.parts[inside] = [part.replace(SEAM, "") for part in self.parts[inside]]
+        elif element.end - element.start <= _MOST_PARTS:
+            self._shift(element)
         return False
 
     def _add(self, formula: Formula) -> None:
-        part = formula.start
+        part, offset, tex = formula.start, 0, formula.tex
         if part < formula.end:
-            self._replace(part, formula.end, formula.tex, formula.holder)
+            self._replace(part, formula.end, "", formula.holder)
         elif part and self._source[part - 1] != BREAK:
             part -= 1
-            self.parts[part] += formula.tex
-        elif part and formula.is_displayed:  # It has no block of its own, so it ends the one before.
-            part -= 2
-            self.parts[part] += f" {formula.tex}"
-        elif part < len(self.parts):
-            self.parts[part] = formula.tex + self.parts[part]
-        self.formulas.setdefault(part, []).append(formula)
+            offset = len(self.parts[part])
+        elif part and tex and (formula.is_displayed or part == len(self.parts)):
+            part -= 1
+            self.parts[part] = f"{self.parts[part]} " if part in self.own_blocks else ""
+            self.owners[part], offset = formula.holder, len(self.parts[part])
+            self.own_blocks.add(part)
+        elif earlier := self.formulas.get(part):
+            offset = earlier[-1][0] + len(earlier[-1][1].tex)
+        if tex and part < len(self.parts):
+            self.parts[part] = self.parts[part][:offset] + tex + self.parts[part][offset:]
+            self.formulas.setdefault(part, []).append((offset, formula))
 
     def _replace(self, start: int, end: int, text: str, owner: Element) -> None:
         self.parts[start:end] = [text] + [""] * (end - start - 1)
@@ -65,14 +73,12 @@ class Notation:
             "\n" in text and (not in_paragraph or bool(_KEEPS_LINES.search(code.get("style"))))
         )
 
-    def _raise(self, sup: Element) -> None:
+    def _shift(self, element: Element) -> None:
         """Or else ten to the fourth would be 104, and a footnote's letter would end a name."""
-        if sup.end - sup.start > _MOST_PARTS:
-            return
-        parts, inside = self.parts, slice(sup.start, sup.end)
-        before = "".join(parts[max(sup.start - 2, 0) : sup.start]).rstrip(SEAM)[-1:]
-        text = "".join(parts[inside]).replace(SEAM, "").strip()
-        if _NUMBER.fullmatch(text) or (before.isalpha() and _MARKS.fullmatch(text)):
-            parts[inside] = [part.translate(_RAISED) for part in parts[inside]]
-        elif before.isdigit() and _EXPONENT.fullmatch(text):
-            self._replace(sup.start, sup.end, f"^({text})" if len(text) > 1 else f"^{text}", sup)
+        parts, start, end = self.parts, element.start, element.end
+        before = "".join(parts[max(start - 2, 0) : start]).rstrip(SEAM)[-1:]
+        text, is_raised = "".join(parts[start:end]).replace(SEAM, "").strip(), element.tag == "sup"
+        if is_raised and (_NUMBER.fullmatch(text) or (before.isalpha() and _MARKS.fullmatch(text))):
+            parts[start:end] = [part.translate(_RAISED) for part in parts[start:end]]
+        elif before.isdigit() and _EXPONENT.fullmatch(text) and start not in self.formulas:
+            self._replace(start, end, "_^"[is_raised] + (f"({text})" if len(text) > 1 else text), element)

@@ -32,8 +32,11 @@ def detect(text: str) -> str | None:
 
 def page_language(title: str, text: str, declared: str | None = None) -> str | None:
     """What the text shows counts for more than what is declared: templates say `en` on any page."""
-    start = max(0, len(text) // 2 - SAMPLE)  # Pages open with menus and names.
-    sample = text[start : start + SAMPLE] if len(text) >= SAMPLE else f"{title} {text}"
+    # From several places, since a page opens with names and may quote another language.
+    pieces = (text[start : start + SAMPLE // 4] for start in (len(text) * n // 5 for n in range(1, 5)))
+    sample = (
+        " ".join(pieces) if len(text) >= 2 * SAMPLE else text if len(text) >= SAMPLE else f"{title} {text}"
+    )
     # Detection is most of the cost of reading a document, and plain English needs none.
     if sample.isascii() and sample.count(" the ") + sample.count(" of ") + sample.count(" and ") >= 4:
         return "en"

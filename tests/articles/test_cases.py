@@ -35,6 +35,19 @@ def test_reported_fault(case):
         ),
         ('<script type="math/tex">a_1</script>', "a_1"),
         ('<img class="latex" alt="e^x">', "e^x"),
+        (
+            "2<sup>1024</sup>, 10<sup>1/2</sup>, 101<sub>2</sub>, H<sub>2</sub>O",
+            "2¹⁰²⁴, 10^(1/2), 101_2, H2O",
+        ),
+        ("<math><msup><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow><mn>2</mn></msup></math>", "{a+b}^{2}"),
+        ('<math><mfenced open="|" close="|"><mi>x</mi></mfenced><mo>%</mo></math>', r"|x|\%"),
+        (
+            "<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>",
+            "{}_{6}^{14}C",
+        ),
+        ('<span class="MathJax_Preview">x2</span><script type="math/tex">x^2</script>', "x^2"),
+        (r'<span class="math notranslate">\(a_1\)</span>', "a_1"),
+        ("<code><span>System</span><span>.</span><span>Console</span></code>", "System.Console"),
         ("<span>sp</span><span>lit</span>", "split"),
         ("<span>size</span><span>3.</span><span>5</span><span>Metres</span>", "size 3.5 Metres"),
     ],
@@ -57,6 +70,7 @@ def test_a_formula_keeps_its_value(html, text):
             "1 + 1\n2 + 2",
             id="numbers-that-are-code",
         ),
+        pytest.param("<pre><div>if tide:</div>\n<div>  sail()</div></pre>", "if tide:\n  sail()", id="boxes"),
         pytest.param("<div><code>if tide:<br>&nbsp;&nbsp;sail()</code></div>", "if tide:\n  sail()", id="br"),
     ],
 )
@@ -75,6 +89,40 @@ def test_an_embedded_body_is_that_of_the_page_and_not_of_a_teaser():
     )
     assert (found["content"], found["page_type"]) == (WHOLE, "article")
     assert Extractor().extract(shell({"post": other}))["content"] == ""
+
+
+def test_spans_of_rich_text_make_paragraphs():
+    def paragraph(text):
+        first, link, rest = text[:4], text[4:11], text[11:]
+        return {"children": [{"text": first}, {"type": "link", "children": [{"text": link}]}, {"text": rest}]}
+
+    assert (
+        Extractor().extract(shell({"title": TITLE, "body": list(map(paragraph, PARAGRAPHS))}))["content"]
+        == WHOLE
+    )
+
+
+def test_a_tall_cell_keeps_the_columns_below_it_aligned():
+    table = "<table><tr><td rowspan=2>France<td>62<td>67<tr><td>63<td>68</table>"
+    assert between(table) == "France\t62\t67\n\t63\t68"
+
+
+def test_the_day_on_which_a_member_joined_is_no_date():
+    post = '<div class="post"><dl><dd>Joined: Mon Jan 04, 2010</dl>'
+    post += '<p class="author">by ann » Mar 01, 2021</p><p>{}</div>'
+    assert (
+        Extractor().extract(f"<h1>{TITLE}</h1>{''.join(map(post.format, PARAGRAPHS))}")["date"]
+        == "2021-03-01"
+    )
+
+
+def test_a_quotation_does_not_change_the_language():
+    pytest.importorskip("pycld2")
+    text = "Der Gemeinderat hat am Montag beschlossen, die alte Fähre noch zwei Jahre fahren zu lassen. " * 9
+    assert (
+        Extractor().extract(paragraphs([text, *PARAGRAPHS[:2], text.replace("zwei", "drei")]))["language"]
+        == "de"
+    )
 
 
 def test_posts_in_json_inside_json_inside_an_attribute():

@@ -38,6 +38,16 @@ def rendered(source):
             '<p>Look!<a href="https://courier.example/a/c%20%281%29#top">here</a></p>',
         ),
         ('<p><a href="javascript:go()">Go</a></p>', "<p>Go</p>"),
+        ('<p>The max is <script type="math/tex">x</script></p>', "<p>The max is $<code>x</code>$</p>"),
+        (
+            '<h2>Sum</h2><script type="math/tex; mode=display">x</script>',
+            '<h2>Sum</h2><pre><code class="language-math">x\n</code></pre>',
+        ),
+        ("<p>\u1fefa\u1fef</p>", "<p>`a`</p>"),
+        (
+            "<table><td><pre>30</pre><td><pre>60</pre></table>",
+            "<pre><code>30\n</code></pre><pre><code>60\n</code></pre>",
+        ),
         ("<ul><li>Oak<li>Ash</ul>", "<ul><li>Oak</li><li>Ash</li></ul>"),
         (
             "<ol start=9><li>Oak<ul><li>Red</ul><li>Ash</ol>",

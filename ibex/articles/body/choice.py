@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ibex.articles.body.features import running
 from ibex.articles.hints import HINT_NAMES
 from ibex.articles.reading import Located
 from ibex.learning.forest import Floats
@@ -13,7 +14,8 @@ _LEAST_SIZE = 35  # Characters. Less is the notice of a page that a script fills
 _INVISIBLE = HINT_NAMES.index("invisible")
 _CONSENT = HINT_NAMES.index("consent")
 _MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
-_OPENING = 60
+_OPENING, _LARGEST_CELL = 60, 300
+_MOSTLY = 0.6
 
 
 def article_blocks(page: Located) -> list[int]:
@@ -24,10 +26,10 @@ def article_blocks(page: Located) -> list[int]:
     is_hidden = is_likely & (page.reading.evidence.hints[_INVISIBLE] >= 0)
     if size[is_hidden].sum() < size[is_likely].sum() / 2:
         is_likely &= ~is_hidden
-    return _each_once(page, is_likely)
+    return _each_once(page, _with_whole_tables(page, is_likely))
 
 
-def other_blocks(page: Located) -> list[int]:
+def other_blocks(page: Located, may_repeat: bool) -> list[int]:
     """The likeliest blocks, as many as give the best balance of precision and recall to be expected."""
     size, chances = page.reading.measures.size, _without_notices(page)
     order = np.argsort(-chances)
@@ -35,7 +37,8 @@ def other_blocks(page: Located) -> list[int]:
     loads_files = any(map(page.reading.document.blocks.data.get, ("script", "link")))
     if loads_files and found[-1] < _LEAST_SIZE and chances.max() < _SURE:
         return []
-    return _each_once(page, chances >= chances[order[(found / (taken + found[-1])).argmax()]])
+    is_chosen = _with_whole_tables(page, chances >= chances[order[(found / (taken + found[-1])).argmax()]])
+    return is_chosen.nonzero()[0].tolist() if may_repeat else _each_once(page, is_chosen)
 
 
 def _without_notices(page: Located) -> Floats:
@@ -46,6 +49,23 @@ def _without_notices(page: Located) -> Floats:
     return page.chances * ~(notice & evidence.foreign) if is_short else page.chances
 
 
+def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """A table of data that is mostly content has all its rows, and a definition has its term."""
+    measures, whole = page.reading.measures, is_chosen.copy()
+    tags = measures.box_tags
+    if "table" not in tags and "dt" not in tags:
+        return whole
+    chosen, sizes = (measures.in_boxes(running(measures.size * each)) for each in (is_chosen, 1))
+    is_seen = page.reading.evidence.hints[_INVISIBLE] < 0
+    for box in (chosen > _MOSTLY * sizes).nonzero()[0].tolist():
+        first, end = measures.box_first[box], measures.box_end[box]
+        if tags[box] == "table" and measures.size[first:end].max() < _LARGEST_CELL:
+            whole[first:end] |= is_seen[first:end]
+        while tags[box] == "dd" and first and tags[measures.box[first - 1]] == "dt" and not whole[first - 1]:
+            whole[first := first - 1] = True
+    return whole
+
+
 def _each_once(page: Located, is_chosen: NDArray[np.bool_]) -> list[int]:
     """Pages repeat their text in another box, for small screens or for machines. A refrain stays."""
     measures, chosen = page.reading.measures, is_chosen.nonzero()[0]
@@ -53,7 +73,7 @@ def _each_once(page: Located, is_chosen: NDArray[np.bool_]) -> list[int]:
     kept = []
     for place, group in zip(chosen.tolist(), measures.groups[0][chosen].tolist(), strict=True):
         text = measures.texts[place]
-        if len(text) > _OPENING and measures.box_tags[measures.box[place]] not in ("pre", "td", "th"):
+        if len(text) > _OPENING and measures.box_tags[measures.box[place]] not in ("pre", "td", "th", "dt"):
             first_group, first_text = seen.setdefault(text[:_OPENING], (group, text))
             if first_group != group and text.startswith(first_text):
                 continue

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import quote
 
 from ibex.articles.body.measures import Measures
@@ -133,7 +134,7 @@ class _Writer:
 
     def _formulas(self, block: int) -> Iterator[Formula]:
         *_, first, end = self._page.layout.blocks[block]
-        return (each for part in range(first, end) for each in self._notation.formulas.get(part, ()))
+        return (each for part in range(first, end) for _, each in self._notation.formulas.get(part, ()))
 
     def _inline(self, block: int, in_table: bool = False) -> str:
         written = ""
@@ -154,7 +155,7 @@ class _Writer:
             text = "".join(piece for _, piece in pieces)
             # Whether a seam is a space depends on the characters on both of its sides.
             if whole := without_seams(last + text)[len(last.strip(SEAM)) :]:
-                yield style, re.sub(r"\s+", " ", whole)
+                yield style, re.sub(r"\s+", " ", normalize("NFC", whole))
             last = (last + text).rstrip(SEAM)[-1:] + SEAM * text.endswith(SEAM)
 
     def _pieces(self, block: int) -> Iterator[tuple[_Style, str]]:
@@ -164,11 +165,11 @@ class _Writer:
             text, owner = notation.parts[part], notation.owners[part]
             if not text or owner not in self._page.layout.places:
                 continue
-            style = self._style(owner)
-            for formula in notation.formulas.get(part, ()):
-                before, _, text = text.partition(formula.tex)
-                yield from ((style, before), (_Style(formula=(count := count + 1)), formula.tex))
-            yield style, text
+            style, done = self._style(owner), 0
+            for offset, formula in notation.formulas.get(part, ()):
+                yield from ((style, text[done:offset]), (_Style(formula=(count := count + 1)), formula.tex))
+                done = offset + len(formula.tex)
+            yield style, text[done:]
 
     def _style(self, owner: Element) -> _Style:
         around = list(islice(owner.lineage(), _MOST_LEVELS if owner.style & LINK else 4))
@@ -205,5 +206,6 @@ def _escaped_address(url: str) -> str:
 
 
 def _fenced(code: str, language: str) -> list[str]:
+    code = normalize("NFC", code)  # Before the fence is measured, as it can make a backtick.
     fence = "`" * max(3, 1 + max(map(len, _BACKTICKS.findall(code)), default=0))
     return [fence + language, *re.split(r"\r\n?|\n", code), fence]

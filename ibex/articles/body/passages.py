@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborNode
+
 from ibex.articles.body.measures import Measures
 
 _CELLS = ("td", "th")
@@ -27,10 +29,11 @@ def passages_of(page: Measures, blocks: Iterable[int]) -> list[Passage]:
         holder = page.layout.boxes[cell][0] if cell else box
         if not passages or passages[-1].box != holder:
             passages.append(Passage(holder, [], {}))
-            columns = _columns(page, holder) if cell else columns
         if cell:
-            column = columns.get(page.layout.elements[cell].node.mem_id, 0)
-            passages[-1].cells.setdefault(column, []).append(block)
+            node = page.layout.elements[cell].node
+            if node.mem_id not in columns:
+                columns |= _columns(page.layout.elements[page.layout.boxes[holder][0]].node)
+            passages[-1].cells.setdefault(columns.setdefault(node.mem_id, 0), []).append(block)
         else:
             passages[-1].lines.append(block)
     return passages
@@ -55,12 +58,24 @@ def _cell_of(page: Measures, box: int) -> int:
     return 0
 
 
-def _columns(page: Measures, row: int) -> dict[int, int]:
-    """By each cell's node. Empty and wide cells count, so that the columns stay aligned."""
-    columns, column = {}, 0
-    for cell in page.layout.elements[row].node.iter():
-        if cell.tag in _CELLS:
+def _columns(section: LexborNode) -> dict[int, int]:
+    """By each cell's node. Empty, wide and tall cells count, so that the columns stay aligned."""
+    columns: dict[int, int] = {}
+    taken_until: dict[int, int] = {}  # By column: the row that a tall cell no longer reaches.
+    for number, row in enumerate(each for each in section.iter() if each.tag == "tr"):
+        column = 0
+        for cell in (each for each in row.iter() if each.tag in _CELLS):
+            while taken_until.get(column, 0) > number:
+                column += 1
             columns[cell.mem_id] = min(column, _MOST_COLUMNS)
-            span = cell.attrs.get("colspan") or ""
-            column += min(max(int(span[:3]), 1), _WIDEST_SPAN) if span.isdecimal() else 1
+            width, height = (_span(cell, name) for name in ("colspan", "rowspan"))
+            after = column + min(width, _WIDEST_SPAN)
+            if height > 1 and column < _MOST_COLUMNS:
+                taken_until.update(dict.fromkeys(range(column, after), number + height))
+            column = after
     return columns
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    span = cell.attrs.get(name) or ""
+    return max(int(span[:4]), 1) if span.isdecimal() else 1

@@ -44,7 +44,9 @@ def cited_authors(page: Located) -> list[str]:
         for name in squeeze(tag[:MAX_BYLINE]).split(";"):
             family, _, given = name.strip(" ,").partition(",")
             names.append(clean_person(name) or clean_person(f"{given} {family}") or name.strip(" ,"))
-    return list(dict.fromkeys(filter(None, names)))
+    names, half = list(filter(None, names)), len(names) // 2
+    # Two authors may share a name, but some pages hold all their tags twice.
+    return names[:half] if half > 1 and names[:half] == names[half:] else names
 
 
 def author_choices(page: Located) -> Choices:
@@ -152,7 +154,7 @@ def is_plainly_author(candidate: Candidate) -> bool:
 
 
 def _is_cut_from(name: str, other: str) -> bool:
-    return name.endswith(".") and other.startswith(f"{name} ")
+    return len(name.rpartition(" ")[2].rstrip(".")) == 1 and other.startswith(f"{name} ")
 
 
 def _least_chance(page: Located, candidate: Candidate) -> float:

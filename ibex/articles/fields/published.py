@@ -39,6 +39,11 @@ _SAYS_PUBLISHED = re.compile(
     r"publi[^s]|publish|posted|created|written|veröffentlich|erschienen|erstellt|pubblicat|postado"
     r"|geplaatst|опублик|yayın|发布|發布|发表|公開|投稿|입력|등록|प्रकाशित|نشر"
 )
+# The day on which a member of a forum joined it.
+_SAYS_JOINED = re.compile(
+    r"(?:join(?:ed| date)|regist[er]\w+|member since|(?:dabei|mitglied) seit|inscri\w+|регистр\w+|注册\w*)"
+    r"\W*\w{0,3}\W*$"
+)
 _META_DAY = re.compile(r"date|time|publish|created|issued|modified|updated")
 _META_PUBLISHED = re.compile(r"pub|creat|issued|release")
 _META_OTHER = re.compile(r"expir|event|start|end|valid|upload|video|crawl|current|generat")
@@ -245,6 +250,8 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
             if not day.start and place and len(texts[place - 1]) < 25:
                 label = texts[place - 1]
             start, label = day.end, label.lower()
+            if _SAYS_JOINED.search(label):
+                continue
             said = ["said updated"] if _SAYS_UPDATED.search(label) else []
             said = said or (["said published"] if _SAYS_PUBLISHED.search(label) else [])
             # In running text only a dateline counts. Other dates there belong to the story.

@@ -36,7 +36,7 @@ def code_of(listing: Element) -> str:
     filled = [place for place, line in enumerate(lines) if line.strip()]
     if numbers.keys() >= set(filled) and _count_up(list(numbers.values())):
         lines = [line.removeprefix(numbers.get(place, "")) for place, line in enumerate(lines)]
-    elif _count_up([lines[place] for place in filled]) and _has_cell_after(listing):
+    elif _is_gutter([lines[place].strip() for place in filled]) and _has_cell_after(listing):
         return ""
     return "\n".join(lines).replace("\xa0", " ").strip("\n").rstrip()
 
@@ -62,7 +62,9 @@ def _pieces(root: LexborNode) -> Iterator[tuple[str | None, LexborNode | None]]:
                 yield None, None
             node = closed.next
         elif node.is_text_node:
-            yield node.text_content or "", opened[-1]
+            # A line break between two boxes is only the source's layout.
+            if node.text_content != "\n" or not (node.prev and node.prev.tag in BLOCK_TAGS - {"br"}):
+                yield node.text_content or "", opened[-1]
             node = node.next
         elif (tag := node.tag) == "br" or tag in _UNREAD:
             yield "\n" * (tag == "br"), None
@@ -72,6 +74,10 @@ def _pieces(root: LexborNode) -> Iterator[tuple[str | None, LexborNode | None]]:
                 yield None, None
             opened.append(node)
             node = node.first_child
+
+
+def _is_gutter(lines: list[str]) -> bool:
+    return _count_up(lines) and (len(lines) > 1 or lines == ["1"])
 
 
 def _count_up(texts: list[str]) -> bool:

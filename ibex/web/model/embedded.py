@@ -10,6 +10,8 @@ from ibex.web.model.items import Item, items_in
 from ibex.web.model.scripts import read_script
 from ibex.web.text import letters, without_tags
 
+_SPAN_KEYS, _SPAN_LISTS = ("text", "value"), ("children", "content")
+_IS_HTML = re.compile(r"^\s*<[a-z]|</p>|<br\b")
 _TITLE_KEYS = ("title", "headline", "name")
 _DATA_ATTRIBUTE = re.compile(rb"""\s(data-[\w-]++)=["']\s*+[{\[]""")
 _HOLDS_DATA = re.compile(r'\s*+[{\[]\s*+["{]')
@@ -17,8 +19,8 @@ _SENTENCE = re.compile(r"[^\W\d_]{2}[.!?。！？।](?:\s|$)|[。！？]")
 _ASIDE = re.compile("(?i)review|comment|related|recommend|suggest")
 _CODE = re.compile(r"[{}]")
 _LEAST_PROSE = 80  # Characters.
-# Only a quick look, as most scripts are code: a quoted key, and a value that is long or has escapes.
-_HAS_PROSE = re.compile(r'":\s?"(?:[^"\\]|\\.){100}')
+# Only a quick look, as most scripts are code: a key whose value is a long text.
+_HAS_PROSE = re.compile(r':\s?"(?:[^"\\]|\\.){100}')
 _SHORTEST_TITLE = 8  # Letters.
 _MOST_WRAPPINGS = 2  # JSON is often a string in other JSON.
 
@@ -26,22 +28,31 @@ _MOST_WRAPPINGS = 2  # JSON is often a string in other JSON.
 def embedded_html(document: Document) -> str:
     """The largest body of prose in the data about the page's own subject: one text, or many under one key."""
     titles = [letters(document.title), letters(document.first_meta.get("og:title", ""))]
-    titles += [
-        letters(document.blocks.text_of(each)) for each in document.blocks.headings if each.tag == "h1"
-    ][:1]
-    texts: dict[tuple[Item | None, str], dict[str, None]] = defaultdict(dict)
+    titles += [letters(document.blocks.text_of(each)) for each in document.blocks.h1s[:1]]
+    # By subject and key, and then by the paragraph that each text belongs to.
+    texts: dict[tuple[Item | None, str], dict[Item, str]] = defaultdict(dict)
     subjects: dict[Item, Item | None] = {}
     for item in _items(document):
         subject = subjects[item] = _subject(item, subjects, titles)
         for key, value in item.fields.items():
-            if (
-                type(value) is str
-                and (" " in value or not value.isascii())
-                and (subject or key == "articleBody")
-            ):
-                texts[subject, key][value] = None
-    best = max(texts.values(), key=lambda values: sum(map(_prose_size, values)), default={})
+            if type(value) is str and (subject or key == "articleBody"):
+                paragraphs, paragraph = (
+                    texts[subject, key],
+                    _paragraph_of(item) if key in _SPAN_KEYS else item,
+                )
+                paragraphs[paragraph] = paragraphs.get(paragraph, "") + value
+    bodies = (dict.fromkeys(paragraphs.values()) for paragraphs in texts.values())
+    best = max(bodies, key=lambda body: sum(map(_prose_size, body)), default={})
     return "".join(map(_as_html, best)) if any(map(_prose_size, best)) else ""
+
+
+def _paragraph_of(span: Item) -> Item:
+    """Rich-text editors store a paragraph as a list of spans, of which a link has spans of its own."""
+    if span.key not in _SPAN_LISTS or span.parent is None:
+        return span
+    holder = span.parent
+    is_link = any("link" in str(holder.fields.get(key)) for key in ("type", "nodeType"))
+    return holder.parent if is_link and holder.parent else holder
 
 
 def _items(document: Document) -> Iterator[Item]:
@@ -82,7 +93,7 @@ def _prose_size(text: str) -> int:
 
 
 def _as_html(text: str) -> str:
-    if "</" in text:
+    if _IS_HTML.search(text):
         return f"<div>{text}</div>"
     lines = html.escape(html.unescape(text)).strip().splitlines()
     return "<p>" + "".join(f"{line}<br>" if line.strip() else "<p>" for line in lines)
