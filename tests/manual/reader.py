@@ -19,7 +19,8 @@ from tests.manual.examples import ROOT, lines_not_in
 
 # They install, need root, or are the checks themselves. .ci/run runs them, or the tests of SLURM do.
 ELSEWHERE = re.compile(
-    r"apt-get |(\S+=\$\()?\.ci/|scripts/[\w-]+( |$)|pytest |sbatch |\. \.venv|(micromamba|conda) "
+    r"apt-get |(\S+=\$\()?\.ci/|scripts/(maintenance/)?[\w-]+( |$)"
+    r"|pytest |sbatch |\. \.venv|(micromamba|conda) "
 )
 # They take minutes, or rewrite the shipped models.
 LONG = re.compile(r"python (?:-m )?((?:benchmarks|scripts)\S+)")

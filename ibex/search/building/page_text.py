@@ -1,5 +1,7 @@
 """Which text of a page is indexed."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from operator import attrgetter
 
@@ -14,7 +16,7 @@ _ARTICLE_TYPES = ("Article", "Posting")
 _STUB = 200  # Characters. The body of such a page may stand in a script.
 
 
-def searchable_text(page: Page, extractor: "articles.Extractor") -> str:
+def searchable_text(page: Page, extractor: articles.Extractor) -> str:
     """An article's body. On other pages, such as a shop's, people look for what the tables and lists hold."""
     blocks = page.document.blocks
     text = _outside_menus(blocks) or plain_text(blocks.text)

@@ -93,9 +93,7 @@ class Blocks:
         self.parts: list[str] = []
         self.owners: list[Element] = []  # Of each part.
         self.ends: list[int] = []  # Of each block: the part that is its BREAK.
-        self.elements: list[
-            Element
-        ] = []  # Those with content, and links, images and times, in the page's order.
+        self.elements: list[Element] = []  # In order: those with content, and all links, images and times.
         self.links: list[Element] = []
         self.images: list[Element] = []
         self.headings: list[Element] = []

@@ -171,7 +171,7 @@ def test_a_task_that_outlasts_every_job_is_not_blamed_and_ends_the_run(tmp_path,
     mapping = tmp_path / "hold-map"
     mapping.touch()
     # So one blamed loss would fail the shard.
-    setup = "from ibex.engine.cluster import slurm_site; slurm_site.ALLOWED_FAILURES = 0"
+    setup = "from ibex.engine.cluster.slurm import site; site.ALLOWED_FAILURES = 0"
     driver = start(held_driver(tmp_path, Cluster(slurm=Slurm(**ONE_JOB)), setup), stderr=subprocess.PIPE)
     for count in (1, 2, 3):
         eventually(lambda count=count: len(jobs_that_reached(mapping)) == count)
