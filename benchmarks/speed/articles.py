@@ -3,6 +3,7 @@
 Both get each page's bytes once, in turns, and are timed by CPU time, after a warm-up on other pages.
 """
 
+import gc
 import time
 from collections.abc import Callable, Iterator
 
@@ -20,6 +21,7 @@ TURN = 25  # Pages in a row: enough that neither runs on a processor cache that 
 
 
 def seconds(extract: Callable[[bytes, str], object], pages: list[Page]) -> float:
+    gc.collect()  # So that neither pays for what the other, or the reading of the pages, has left.
     start = time.process_time()
     for page in pages:
         extract(page.body, page.url)
