@@ -19,7 +19,7 @@ from ibex.engine.store import Location
 # What the time assumes. The pace of a core is a harvest's on general pages.
 REQUEST_SECONDS = 0.2
 NETWORK_MEGABITS = 100
-CORE_BYTES_A_SECOND = 75e6
+CORE_BYTES_A_SECOND = 32e6
 _SIZES_ASKED_FOR = 3
 
 
