@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from ibex.articles.body.features import running
 from ibex.articles.body.measures import Measures
 
 _CELLS = ("td", "th")
@@ -22,10 +23,11 @@ class Passage(NamedTuple):
 
 def passages_of(page: Measures, blocks: Iterable[int]) -> list[Passage]:
     passages: list[Passage] = []
-    has_cells, columns = "td" in page.box_tags, dict[int, int]()
+    is_data = _data_cells(page) if "td" in page.box_tags else None
+    columns: dict[int, int] = {}
     for block in blocks:
         box = page.layout.blocks[block][1]
-        cell = _cell_of(page, box) if has_cells else 0
+        cell = _cell_of(page, box, is_data) if is_data else 0
         holder = page.layout.boxes[cell][0] if cell else box
         if not passages or passages[-1].box != holder:
             passages.append(Passage(holder, [], {}))
@@ -44,14 +46,18 @@ def cell_joint(page: Measures, blocks: list[int]) -> str:
     return "; " if page.box_tags[page.layout.blocks[blocks[-1]][1]] == "li" else " "
 
 
-def _cell_of(page: Measures, box: int) -> int:
+def _data_cells(page: Measures) -> list[bool]:
+    """For each box: whether it is small enough, if it is a cell."""
+    is_small = (page.span <= _MOST_CELL_BLOCKS) & (page.in_boxes(running(page.size)) <= _LARGEST_CELL)
+    return ((page.span == 1) | (is_small & (page.span[page.box_parent] > page.span))).tolist()
+
+
+def _cell_of(page: Measures, box: int, is_data: list[bool]) -> int:
     """The cell of a table of data that the box is in, or 0."""
     for _ in range(_MOST_WRAPPERS):
         parent, tag, _, _ = page.layout.boxes[box]
         if tag in _CELLS:
-            first, end = page.box_first[box], page.box_end[box]
-            is_small = end - first <= _MOST_CELL_BLOCKS and page.size[first:end].sum() <= _LARGEST_CELL
-            return box if end - first == 1 or (is_small and page.span[parent] > end - first) else 0
+            return box if is_data[box] else 0
         if tag in ("pre", "table"):
             break
         box = parent
@@ -67,8 +73,11 @@ def _columns(section: LexborNode) -> dict[int, int]:
         for cell in (each for each in row.iter() if each.tag in _CELLS):
             while taken_until.get(column, 0) > number:
                 column += 1
-            columns[cell.mem_id] = min(column, _MOST_COLUMNS)
-            width, height = (_span(cell, name) for name in ("colspan", "rowspan"))
+            columns[cell.mem_id], given = min(column, _MOST_COLUMNS), cell.attributes
+            if "colspan" not in given and "rowspan" not in given:
+                column += 1
+                continue
+            width, height = _span(given.get("colspan")), _span(given.get("rowspan"))
             after = column + min(width, _WIDEST_SPAN)
             if height > 1 and column < _MOST_COLUMNS:
                 taken_until.update(dict.fromkeys(range(column, after), number + height))
@@ -76,6 +85,5 @@ def _columns(section: LexborNode) -> dict[int, int]:
     return columns
 
 
-def _span(cell: LexborNode, name: str) -> int:
-    span = cell.attrs.get(name) or ""
-    return max(int(span[:4]), 1) if span.isdecimal() else 1
+def _span(given: str | None) -> int:
+    return max(int(given[:4]), 1) if given and given.isdecimal() else 1
