@@ -24,12 +24,11 @@ _GROUPS, _BAND = 64, 6  # Bytes.
 _RUN = 24  # Bytes of text: about four words.
 _SHORTEST = 400  # Bytes. In a shorter text every word matters, so only its exact copies count.
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93, 0xC2B2AE3D27D4EB4F], np.uint64)
-_LOWER_CASE = bytes(range(256)).lower()
 _ROW_BITS = 32
 
 
 def sketch_of(content: str) -> bytes | None:
-    text = content.encode(errors="replace").translate(_LOWER_CASE, b" \t\n")
+    text = content.encode(errors="replace").lower().translate(None, b" \t\n")
     if len(text) < _SHORTEST:
         return xxh3_128_digest(text) * (_GROUPS // 16) if text else None
     eights = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.articles.body.features import running
+from ibex.articles.body.measures import running
 from ibex.articles.hints import HINT_NAMES
 from ibex.articles.reading import Located
 from ibex.learning.forest import Floats
@@ -55,9 +55,9 @@ def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[n
     tags = measures.box_tags
     if "table" not in tags and "dt" not in tags:
         return whole
-    chosen, sizes = (measures.in_boxes(running(measures.size * each)) for each in (is_chosen, 1))
+    chosen = measures.in_boxes(running(measures.size * is_chosen))
     is_seen = page.reading.evidence.hints[_INVISIBLE] < 0
-    for box in (chosen > _MOSTLY * sizes).nonzero()[0].tolist():
+    for box in (chosen > _MOSTLY * measures.box_size).nonzero()[0].tolist():
         first, end = measures.box_first[box], measures.box_end[box]
         if tags[box] == "table" and measures.size[first:end].max() < _LARGEST_CELL:
             whole[first:end] |= is_seen[first:end]

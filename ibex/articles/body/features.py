@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.cues import CUE_NAMES, cues_of
-from ibex.articles.body.measures import CAPITAL, COMMA, STOP, Measures
+from ibex.articles.body.measures import CAPITAL, COMMA, STOP, Measures, running
 from ibex.articles.hints import HINT, HINT_NAMES
 from ibex.articles.layout import ITALIC
 from ibex.learning.forest import Floats, Ints
@@ -123,7 +123,7 @@ class Evidence:
 
     def _enclosing(self, looks: Ints) -> list[NDArray]:
         page, groups = self.page, self.page.groups
-        size = page.in_boxes(running(page.size)) + 1
+        size = page.box_size + 1
         linked = page.in_boxes(running(page.size * page.linked)) / size
         # A box earns the prose of its children, and half that of its grandchildren. The richest is the core.
         earned = (
@@ -163,13 +163,6 @@ class Evidence:
             self.box_prose[ancestors[shared - 1]],
             len(ancestors) - shared,
         ]
-
-
-def running(values: NDArray) -> NDArray[np.float64]:
-    """The sum of the values before each place, and last of them all."""
-    totals = np.zeros(len(values) + 1)
-    np.add.accumulate(values, out=totals[1:])
-    return totals
 
 
 def _first_alike(keys: Iterable[Hashable]) -> Ints:

@@ -45,6 +45,13 @@ def _masks(hints: Sequence[int]) -> NDArray[np.uint64]:
     return np.frombuffer(struct.pack(f"<{len(hints)}Q", *hints), "<u8")
 
 
+def running(values: NDArray) -> NDArray[np.float64]:
+    """The sum of the values before each place, and last of them all."""
+    totals = np.zeros(len(values) + 1)
+    np.add.accumulate(values, out=totals[1:])
+    return totals
+
+
 class Measures:
     """Arrays with one entry a block, unless named `box_` or `span`. The layout has at least one block."""
 
@@ -81,6 +88,8 @@ class Measures:
         self.trails_off |= (last_but_one == STOP) & (kinds.take(ends - 3, mode="clip") == STOP)
         # A Chinese, Japanese or Korean character says about as much as three Latin ones.
         self.size = length + 2.0 * self.kind_counts[WIDE]
+        self.size_before = running(self.size)  # One more entry than there are blocks.
+        self.box_size = self.in_boxes(self.size_before)
         self.linked, self.bold = np.minimum(_array(linked + bold).reshape(2, -1) / length, 1)
 
     @cached_property

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from ibex.articles.body.features import running
 from ibex.articles.body.measures import Measures
 
 _CELLS = ("td", "th")
@@ -48,7 +47,7 @@ def cell_joint(page: Measures, blocks: list[int]) -> str:
 
 def _data_cells(page: Measures) -> list[bool]:
     """For each box: whether it is small enough, if it is a cell."""
-    is_small = (page.span <= _MOST_CELL_BLOCKS) & (page.in_boxes(running(page.size)) <= _LARGEST_CELL)
+    is_small = (page.span <= _MOST_CELL_BLOCKS) & (page.box_size <= _LARGEST_CELL)
     return ((page.span == 1) | (is_small & (page.span[page.box_parent] > page.span))).tolist()
 
 

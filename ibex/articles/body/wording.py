@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.articles.body.features import running
+from ibex.articles.body.measures import running
 from ibex.articles.reading import Reading
 from ibex.learning.bags import BUCKETS, Bags, WordWeights, bags_of
 from ibex.learning.forest import Floats, Ints
@@ -47,7 +47,7 @@ class Wording:
         subject = f"{declared.title} {declared.url.split('/', 3)[-1]}"
         self._topics = bags_of([subject, next(declared.in_meta("description"), "")])
         first, end = page.blocks_of([element for element, _ in names])
-        sizes = running(page.size)
+        sizes = page.size_before
         is_part = sizes[end] - sizes[first] < _WRAPPER_SHARE * sizes[-1]
         self.named = Named(bags_of([name for _, name in names]), first, np.maximum(end - first, 0) * is_part)
 
