@@ -1,7 +1,5 @@
 """Boxes that need no reading. They hold over a third of a page's elements, and so of the work."""
 
-from bisect import bisect_left
-
 from ibex.articles.hints import HINT
 from ibex.web import squeeze
 from ibex.web.dates import days_in
@@ -25,14 +23,13 @@ _MOST_TESTS = 60  # Each reads a whole subtree.
 class Clutter:
     def __init__(self, blocks: Blocks) -> None:
         self._blocks, self._tests = blocks, 0
-        self._links = [link.start for link in blocks.links]
         self._heads = [each.start for each in blocks.headings if each.tag == "h1"]
         self._heads += [time.start for time in blocks.times]
 
     def is_only_links(self, box: Element, hints: int) -> bool:
         """Of a box with one of the CLUTTER hints. A footer may also give the page's byline."""
         start, end = box.start, box.end
-        links = bisect_left(self._links, end) - bisect_left(self._links, start)
+        links = self._blocks.count_links(box)
         if links < (_LEAST_IN_MENU if hints & _MENU else _LEAST_IN_LIST) or self._tests == _MOST_TESTS:
             return False
         self._tests += 1

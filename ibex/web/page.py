@@ -36,10 +36,10 @@ class Page:
         """The source, decoded as a browser decodes it. That of a PDF is its text layer, as HTML."""
         if self.kind == "pdf":
             return pdf_as_html(self.body)
-        return html_to_unicode(f"text/html; charset={self._encoding}", self.body)[1]
+        return html_to_unicode(f"text/html; charset={self.encoding}", self.body)[1]
 
     @cached_property
-    def _encoding(self) -> str:
+    def encoding(self) -> str:
         return html_encoding(self.content_type, self.body, url=self.url)
 
     @cached_property
@@ -49,7 +49,7 @@ class Page:
     @cached_property
     def source(self) -> bytes:
         """UTF-8 to scan. Most pages are that already, and are not copied, so invalid bytes may remain."""
-        return self.body if self.kind != "pdf" and self._encoding == "utf-8" else self.utf8
+        return self.body if self.kind != "pdf" and self.encoding == "utf-8" else self.utf8
 
     @cached_property
     def document(self) -> Document:

@@ -1,7 +1,6 @@
 """From the page model to text nodes: each run of text, what precedes it, and its place in the page."""
 
 import re
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -206,13 +205,11 @@ class _Menus:
 
     def __init__(self, blocks: Blocks) -> None:
         self._blocks = blocks
-        self._link_starts = [link.start for link in blocks.links]
         self._tests_left = _MAX_MENU_TESTS
 
     def is_long(self, element: Element) -> bool:
-        blocks, starts = self._blocks, self._link_starts
-        last = bisect_left(starts, element.start) + _MENU_LINKS - 1
-        if last >= len(starts) or starts[last] >= element.end or not blocks.is_menu(element):
+        blocks = self._blocks
+        if blocks.count_links(element) < _MENU_LINKS or not blocks.is_menu(element):
             return False
         self._tests_left -= 1
         return (

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from w3lib.encoding import html_encoding
-
 from ibex.crawl.fetching.client import MAX_REDIRECTS, Response
 from ibex.crawl.frontier.queue import Follow
 from ibex.crawl.frontier.urls import Entry
@@ -50,7 +48,7 @@ def _read_page(entry: Entry, response: Response, settings: Settings) -> Reading:
         try:
             page = Page(response.url, response.body, response.ascii_header("Content-Type"))
             document = page.document
-            links = links_of(document, page.url, html_encoding(page.content_type, page.body, url=page.url))
+            links = links_of(document, page.url, page.encoding)
         except PageRefused as error:
             reading.refusal = f"its links were not read: {error}"
     directives = _directives(response, document, settings.product)

@@ -233,6 +233,13 @@ class Blocks:
         """The first few that have text."""
         return [each for each in self.headings if each.tag == "h1" and each.end > each.start][:3]
 
+    def count_links(self, element: Element) -> int:
+        return bisect_left(self._link_starts, element.end) - bisect_left(self._link_starts, element.start)
+
+    @cached_property
+    def _link_starts(self) -> list[int]:
+        return [link.start for link in self.links]
+
     def blocks_in(self, element: Element, most: int) -> range:
         first = self.block_of(element.start)
         return range(first, min(first + most, self.block_of(element.end - 1) + 1))
