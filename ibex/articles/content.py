@@ -5,10 +5,8 @@ from numpy.typing import NDArray
 from ibex.articles.body.choice import article_blocks, other_blocks
 from ibex.articles.body.markdown import as_markdown
 from ibex.articles.body.measures import Measures
-from ibex.articles.body.other_pages import table_of
 from ibex.articles.body.passages import passages_of
 from ibex.articles.body.text import as_text
-from ibex.articles.body.wording import Wording
 from ibex.articles.layout import lay_out
 from ibex.articles.models import Models
 from ibex.articles.page_types import KIND_OF_TYPE, LEARNT, page_type_of, profile_of
@@ -53,11 +51,11 @@ class Content:
 
 
 def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, list[int]]:
-    other, table = models.other_pages, reading.evidence.table
+    other = models.other_pages
     if other is None or types[0] >= _SURE_ARTICLE:
-        located = Located(reading, models.body.chances(table))
+        located = Located(reading, models.body.chances(reading.evidence.table))
         return located, article_blocks(located)
-    located = Located(reading, other.chances(table_of(table, Wording(reading), other.words, types)))
+    located = Located(reading, other.chances(reading, types))
     likeliest, page = LEARNT[types.argmax()], reading.measures
     # A reference says the same of many functions.
     blocks = other_blocks(located, may_repeat=likeliest == "documentation")

@@ -62,13 +62,13 @@ class Extractor:
         """The columns of the articles table, and what callbacks add. Bytes are decoded as in a browser."""
         if not isinstance(html, str | bytes):
             raise TypeError(f"html must be text or bytes, not {type(html).__name__}")
-        return self.extract_page(
-            Page.from_text(html, url or "") if isinstance(html, str) else Page(url or "", html)
-        )
+        with rare_collections():  # Until the page is freed, or the collector would visit all its elements.
+            return self.extract_page(
+                Page.from_text(html, url or "") if isinstance(html, str) else Page(url or "", html)
+            )
 
     def extract_page(self, page: Page) -> dict[str, Any]:
-        with rare_collections():
-            result = self._fields(page)
+        result = self._fields(page)
         for from_html in self.meta_postprocess:
             _fill(result, from_html(page.text))
         for from_result in self.postprocess:

@@ -1,6 +1,7 @@
 """The page model as the content models see it: blocks in nested boxes, each with what its names hint at."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from stringzilla import contains
@@ -32,6 +33,7 @@ _TAGS = {
     **dict.fromkeys(("b", "strong"), (_INLINE, _BOLD)),
     **dict.fromkeys(("i", "em", "small"), (_INLINE, ITALIC)),
     **dict.fromkeys(("pre", "code", "sub", "sup"), (_NOTATION, 0)),
+    "table": (_NOTATION, TAG_HINTS["table"]),
     "time": (_INLINE, TAG_HINTS["time"]),
 }
 _HEADS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "figcaption"})
@@ -106,7 +108,9 @@ def _add_boxes(layout: Layout, document: Document) -> None:
                 hints |= 0 if name == "itemtype" else hints_of(value)
                 names.append((element, value))
         if kind == _NOTATION:
-            tag, kind = ("pre", _BOX) if notation.rewrite(element) else (tag, _INLINE)
+            if notation.rewrite(element):
+                tag, hints = "pre", hints & ~TAG_HINTS["table"]
+            kind = _BOX if tag in ("pre", "table") else _INLINE
         if kind == _INLINE:
             places[element] = (place[0], place[1] | hints) if hints else place
         elif kind == _BOX:
@@ -126,30 +130,27 @@ def _add_boxes(layout: Layout, document: Document) -> None:
 def _add_blocks(layout: Layout, ends: list[int]) -> None:
     blocks, boxes, parts, owners = layout.blocks, layout.boxes, layout.notation.parts, layout.notation.owners
     places = layout.places
-    spans = list(zip([0, *[end + 1 for end in ends]], ends, strict=False))
+    spans: Iterable[tuple[int, int]] = zip([0, *[end + 1 for end in ends]], ends, strict=False)
     if own := layout.notation.own_blocks:
         spans = sorted([*spans, *((part, part + 1) for part in own)])
     for first, end in spans:
-        pieces: list[str] = []
-        box = opening = linked = emphasised = 0
+        text, box = "", -1
+        opening = linked = emphasised = 0
         for part in range(first, end):
             if (place := places.get(owners[part])) is None:
                 continue
             piece, inline = parts[part], place[1]
-            if not pieces:
+            if box < 0:
                 box, opening = place
-            pieces.append(piece)
+            text += piece
             if inline:
                 if inline & LINK:
                     linked += len(piece.strip())
                 if inline & _EMPHASIS:
                     emphasised += len(piece)
-        if not pieces:
-            continue
-        text = "".join(pieces)
-        if boxes[box][1] != "pre":
-            text = without_seams(text).strip() if SEAM in text else text.strip()
+        if text and boxes[box][1] != "pre":
+            text = text.strip()  # Of seams too.
             if not text.isprintable() or contains(text, "  "):
-                text = " ".join(text.split())
+                text = " ".join((without_seams(text) if SEAM in text else text).split())
         if text:
             blocks.append((text, box, linked, emphasised, opening, first, end))

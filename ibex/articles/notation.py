@@ -4,7 +4,7 @@ import re
 from copy import copy
 
 from ibex.web.model import BREAK, SEAM, Document, Element
-from ibex.web.model.code import code_of
+from ibex.web.model.code import code_of, is_code_table
 from ibex.web.model.formulas import Formula, formulas_in
 
 _RAISED = str.maketrans("0123456789+-−–abcdefghijklmnop", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖ")
@@ -28,9 +28,11 @@ class Notation:
             self._add(formula)
 
     def rewrite(self, element: Element) -> bool:
-        """Of a `pre`, `code`, `sub` or `sup` element. Returns whether it is a listing."""
+        """Of a `pre`, `code`, `table`, `sub` or `sup` element. Returns whether it is a listing."""
         inside = slice(element.start, element.end)
-        if element.tag == "pre" or (element.tag == "code" and self._is_listing(element)):
+        if element.tag == "table" and not is_code_table(element):
+            return False
+        if element.tag in ("pre", "table") or (element.tag == "code" and self._is_listing(element)):
             # A stand-in owns the text, so that the elements inside need not be read.
             self._replace(element.start, element.end, code_of(element), copy(element))
             return True

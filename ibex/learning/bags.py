@@ -46,7 +46,7 @@ class Bags(NamedTuple):
     def as_fields(self) -> "Bags":
         """Each word once in its text, and in a bucket that differs from text to text."""
         keys = np.sort(self.texts << BITS | (self.buckets + self.texts * _FIELD_STEP) & (BUCKETS - 1))
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        keys = np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
         return Bags(keys & (BUCKETS - 1), keys >> BITS, self.text_count)
 
 
@@ -95,5 +95,6 @@ def bags_of(texts: Sequence[str]) -> Bags:
     ends = ((in_word[1:] < in_word[:-1]) | is_hump).nonzero()[0] + 1
     stems = np.ndarray(len(plain) - _STEM + 1, "<u8", plain, strides=(1,))[starts]
     stems &= _STEM_MASKS.take(ends - starts, mode="clip")
-    owners = (given == 0x1E).nonzero()[0].searchsorted(starts) - 1
+    firsts = starts.searchsorted((given == 0x1E).nonzero()[0])
+    owners = np.arange(len(texts)).repeat(firsts[1:] - firsts[:-1])
     return Bags((stems * _MIX >> np.uint64(64 - BITS)).astype(np.intp), owners, len(texts))

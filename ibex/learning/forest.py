@@ -106,4 +106,5 @@ class Forest:
             leaves *= self.left_leaves[:, :, None]
             ruled_out = np.bitwise_or.reduce(leaves, axis=0)
         # Adding one flips the bits up to the first that is clear, which is the leaf's.
-        return self.values.take(np.bitwise_count(ruled_out ^ (ruled_out + 1)) + self._before_tree).sum(axis=0)
+        reached = np.bitwise_count(ruled_out ^ (ruled_out + 1)) + self._before_tree
+        return self.values.take(reached, mode="wrap").sum(axis=0)  # The quickest mode.

@@ -2,10 +2,10 @@
 
 import struct
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import repeat
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +14,12 @@ from ibex.articles.layout import Layout
 from ibex.learning.forest import Ints
 from ibex.web.model import Element
 
-Value = TypeVar("Value")
-
 _KINDS = OTHER, WIDE, CAPITAL, DIGIT, STOP, COMMA, ELLIPSIS = range(7)
 _PUNCTUATION = {STOP: ".!?。！？।॥؟۔։።។။．", COMMA: ",;，、；،؛", ELLIPSIS: "…→"}
 _LEVELS = 4
 _TAG_KINDS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 4, "h6": 4, "p": 5, "li": 6, "dd": 6, "dt": 6}
 _TAG_KINDS |= {"td": 7, "th": 7, "pre": 8, "blockquote": 8}
+CELL = _TAG_KINDS["td"]
 TAG_KINDS = max(_TAG_KINDS.values()) + 1
 
 
@@ -43,6 +42,10 @@ def _array(numbers: Sequence[int]) -> Ints:
 
 def _masks(hints: Sequence[int]) -> NDArray[np.uint64]:
     return np.frombuffer(struct.pack(f"<{len(hints)}Q", *hints), "<u8")
+
+
+def _start(link: tuple[Element, str]) -> int:
+    return link[0].start
 
 
 def running(values: NDArray) -> NDArray[np.float64]:
@@ -95,21 +98,26 @@ class Measures:
     @cached_property
     def marks(self) -> list[tuple[Element, int, int]]:
         """What may hold a name, a date or a tag: each element with its hints and its first block."""
-        return self._placed(self.layout.marks)
+        marks = self.layout.marks
+        blocks = self._last_parts.searchsorted(_array([element.start for element, _ in marks])).tolist()
+        return [(*mark, block) for mark, block in zip(marks, blocks, strict=True)]
 
-    @cached_property
-    def links(self) -> list[tuple[Element, str, int]]:
-        """Each with its address and its block."""
-        return self._placed(self.layout.links)
+    def links_in(self, blocks: range) -> list[tuple[Element, str]]:
+        """Each with its address."""
+        links, lasts = self.layout.links, self._last_parts
+        first, end = (
+            bisect_right(links, int(lasts[min(block, self.count) - 1]), key=_start) if block > 0 else 0
+            for block in (blocks.start, blocks.stop)
+        )
+        return links[first:end]
+
+    def block_of(self, element: Element) -> int:
+        return int(self._last_parts.searchsorted(element.start))
 
     def blocks_of(self, elements: Sequence[Element]) -> tuple[Ints, Ints]:
         """For each, the first block that it touches, and one past the last."""
         starts, ends = _array([each.start for each in elements]), _array([each.end for each in elements])
         return self._last_parts.searchsorted(starts), self._first_parts.searchsorted(ends)
-
-    def _placed(self, pairs: list[tuple[Element, Value]]) -> list[tuple[Element, Value, int]]:
-        blocks = self._last_parts.searchsorted(_array([element.start for element, _ in pairs])).tolist()
-        return [(*pair, block) for pair, block in zip(pairs, blocks, strict=True)]
 
     def in_boxes(self, running_totals: NDArray[np.float64]) -> NDArray[np.float64]:
         return running_totals[self.box_end] - running_totals[self.box_first]

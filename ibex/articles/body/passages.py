@@ -1,17 +1,20 @@
 """The chosen blocks, joined into paragraphs and table rows. Text and Markdown are written from these."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 from selectolax.lexbor import LexborNode
 
-from ibex.articles.body.measures import Measures
+from ibex.articles.body.measures import CELL, Measures
+from ibex.learning.forest import Ints
+from ibex.web.model.tables import span_of
 
 _CELLS = ("td", "th")
+_LIMITS = frozenset({*_CELLS, "pre", "table"})
 _MOST_WRAPPERS = 5
 # A larger cell lays out the page, and is no part of a table of data.
 _MOST_CELL_BLOCKS, _LARGEST_CELL = 12, 600
-_WIDEST_SPAN, _MOST_COLUMNS = 20, 1000
+_MOST_COLUMNS = 1000
 
 
 class Passage(NamedTuple):
@@ -20,23 +23,22 @@ class Passage(NamedTuple):
     cells: dict[int, list[int]]  # or those of a row, by column.
 
 
-def passages_of(page: Measures, blocks: Iterable[int]) -> list[Passage]:
+def passages_of(page: Measures, blocks: list[int]) -> list[Passage]:
     passages: list[Passage] = []
-    is_data = _data_cells(page) if "td" in page.box_tags else None
+    boxes, elements, chosen = page.layout.boxes, page.layout.elements, page.box[blocks]
+    cells = _cells(page)[chosen] if "td" in page.box_tags else np.zeros_like(chosen)
+    holders = np.where(cells, page.box_parent[cells], chosen)
     columns: dict[int, int] = {}
-    for block in blocks:
-        box = page.layout.blocks[block][1]
-        cell = _cell_of(page, box, is_data) if is_data else 0
-        holder = page.layout.boxes[cell][0] if cell else box
-        if not passages or passages[-1].box != holder:
-            passages.append(Passage(holder, [], {}))
+    last = -1
+    for block, cell, holder in zip(blocks, cells.tolist(), holders.tolist(), strict=True):
+        if holder != last:
+            passages.append(passage := Passage(last := holder, [], {}))
         if cell:
-            node = page.layout.elements[cell].node
-            if node.mem_id not in columns:
-                columns |= _columns(page.layout.elements[page.layout.boxes[holder][0]].node)
-            passages[-1].cells.setdefault(columns.setdefault(node.mem_id, 0), []).append(block)
+            if (node := elements[cell].node.mem_id) not in columns:
+                columns |= _columns(elements[boxes[holder][0]].node)
+            passage.cells.setdefault(columns.setdefault(node, 0), []).append(block)
         else:
-            passages[-1].lines.append(block)
+            passage.lines.append(block)
     return passages
 
 
@@ -45,44 +47,32 @@ def cell_joint(page: Measures, blocks: list[int]) -> str:
     return "; " if page.box_tags[page.layout.blocks[blocks[-1]][1]] == "li" else " "
 
 
-def _data_cells(page: Measures) -> list[bool]:
-    """For each box: whether it is small enough, if it is a cell."""
+def _cells(page: Measures) -> Ints:
+    """For each box: the cell of a table of data that it is in, or 0."""
     is_small = (page.span <= _MOST_CELL_BLOCKS) & (page.box_size <= _LARGEST_CELL)
-    return ((page.span == 1) | (is_small & (page.span[page.box_parent] > page.span))).tolist()
-
-
-def _cell_of(page: Measures, box: int, is_data: list[bool]) -> int:
-    """The cell of a table of data that the box is in, or 0."""
-    for _ in range(_MOST_WRAPPERS):
-        parent, tag, _, _ = page.layout.boxes[box]
-        if tag in _CELLS:
-            return box if is_data[box] else 0
-        if tag in ("pre", "table"):
-            break
-        box = parent
-    return 0
+    is_data = (page.span == 1) | (is_small & (page.span[page.box_parent] > page.span))
+    is_limit = np.fromiter(map(_LIMITS.__contains__, page.box_tags), bool, len(page.span))
+    nearest = np.arange(len(is_limit))
+    for _ in range(_MOST_WRAPPERS - 1):
+        nearest = np.where(is_limit[nearest], nearest, page.box_parent[nearest])
+    return nearest * (is_data & (page.box_kind == CELL))[nearest]
 
 
 def _columns(section: LexborNode) -> dict[int, int]:
     """By each cell's node. Empty, wide and tall cells count, so that the columns stay aligned."""
     columns: dict[int, int] = {}
     taken_until: dict[int, int] = {}  # By column: the row that a tall cell no longer reaches.
-    for number, row in enumerate(each for each in section.iter() if each.tag == "tr"):
+    has_spans = section.css_first("[colspan],[rowspan]") is not None
+    for number, row in enumerate([each for each in section.iter() if each.tag == "tr"]):
         column = 0
-        for cell in (each for each in row.iter() if each.tag in _CELLS):
-            while taken_until.get(column, 0) > number:
-                column += 1
-            columns[cell.mem_id], given = min(column, _MOST_COLUMNS), cell.attributes
-            if "colspan" not in given and "rowspan" not in given:
-                column += 1
+        for cell in row.iter():
+            if cell.tag not in _CELLS:
                 continue
-            width, height = _span(given.get("colspan")), _span(given.get("rowspan"))
-            after = column + min(width, _WIDEST_SPAN)
-            if height > 1 and column < _MOST_COLUMNS:
+            while taken_until and taken_until.get(column, 0) > number:
+                column += 1
+            columns[cell.mem_id] = column if column < _MOST_COLUMNS else _MOST_COLUMNS
+            after = column + (span_of(cell) if has_spans else 1)
+            if has_spans and column < _MOST_COLUMNS and (height := span_of(cell, "rowspan")) > 1:
                 taken_until.update(dict.fromkeys(range(column, after), number + height))
             column = after
     return columns
-
-
-def _span(given: str | None) -> int:
-    return max(int(given[:4]), 1) if given and given.isdecimal() else 1

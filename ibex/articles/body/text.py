@@ -16,10 +16,11 @@ def as_text(page: Measures, passages: list[Passage]) -> str:
         if cells:
             row = [""] * (max(cells) + 1)
             for column, blocks in cells.items():
-                row[column] = cell_joint(page, blocks).join([texts[block] for block in blocks])
+                joint = cell_joint(page, blocks) if len(blocks) > 1 else ""
+                row[column] = joint.join(map(texts.__getitem__, blocks))
             pieces.append("\t".join(row))
         else:
-            pieces.append("\n".join([texts[block] for block in lines]))
+            pieces.append("\n".join(map(texts.__getitem__, lines)))
         previous_item = item
     return "".join(pieces[1:]).rstrip()
 

@@ -63,9 +63,9 @@ def marked_bylines(page: Located) -> Iterator[Byline]:
             signs = [sign for sign in ("author", "byline", "name") if hints & HINT[sign]]
             if signs != ["name"] or block in margins or reading.is_within(block, "author"):
                 marks[element] = signs, block
-    for element, address, block in reading.measures.links:
+    for element, address in reading.layout.links:
         if _PROFILE.search(address):
-            marks.setdefault(element, ([], block))[0].append("profile")
+            marks.setdefault(element, ([], reading.measures.block_of(element)))[0].append("profile")
     nearest_first = sorted(marks.items(), key=lambda mark: (mark[1][1] not in margins, mark[1][1]))
     for element, (signs, block) in nearest_first[:_MAX_MARKS]:
         is_own = block in margins or not reading.is_within(block, "comment")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from ibex.articles.reading import Located
 
@@ -33,11 +33,10 @@ def keywords_of(page: Located) -> list[str]:
 def _shown(page: Located) -> Iterator[str]:
     """Tag links beside the article. Those of a tag cloud or a teaser are not its own."""
     reading, (first, last) = page.reading, page.span
-    above, below = range(page.top - 4, first + 1), range(last, min(last + _NEAR + 1, len(page.chances)))
-    for element, address, block in reading.measures.links:
-        if (block in above or block in below) and (
-            _TAG_ADDRESS.search(address) or element.get("rel") == "tag"
-        ):
+    near = range(page.top - 4, first + 1), range(last, last + _NEAR + 1)
+    for element, address in chain(*map(reading.measures.links_in, near)):
+        if _TAG_ADDRESS.search(address) or element.get("rel") == "tag":
+            block = reading.measures.block_of(element)
             in_sentence = reading.measures.linked[block] < 0.3 and page.chances[block] > 0.5
             elsewhere = any(reading.is_within(block, hint) for hint in ("side", "<aside>", "related", "menu"))
             if not in_sentence and not elsewhere and "cloud" not in element.get("class"):

@@ -11,14 +11,38 @@ from ibex.web.text import BLOCK_TAGS, HIDDEN_TAGS
 
 _UNREAD = HIDDEN_TAGS | {"button"}
 _NUMBERS_LINES = re.compile(r"line|\bln|gutter|select|aria-hidden")
+_GUTTER = re.compile(r"line.?n|gutter|\bnums?\b|\bln\b")
+_HOLDS_CODE = re.compile(r"(?<![a-z])code(?![a-z])")
 _LANGUAGE = re.compile(r"\b(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?)([a-z][\w+#]{0,19})")
+
+
+def is_code_table(table: Element) -> bool:
+    """Whether its first column numbers the lines of code in its second, with no `pre` element."""
+    first = table.node.css_first("td")
+    if first is None or not _GUTTER.search(first.attrs.get("class") or "") or first.parent is None:
+        return False
+    cells = [cell for cell in first.parent.iter() if cell.is_element_node]
+    return (
+        len(cells) == 2
+        and _HOLDS_CODE.search(cells[1].attrs.get("class") or "") is not None
+        and first.text(separator=" ").split()[:1] in ([], ["1"])
+        and table.node.css_first("pre") is None
+    )
 
 
 def code_of(listing: Element) -> str:
     """Empty for the column of numbers that a table sets beside a listing."""
+    if listing.tag == "table":
+        rows = (row for section in listing.node.iter() for row in section.iter() if row.tag == "tr")
+        cells = (cell for row in rows for cell in islice((e for e in row.iter() if e.tag == "td"), 1, 2))
+        return "\n".join(_code_in(cell, listing) for cell in cells).strip("\n")
+    return _code_in(listing.node, listing)
+
+
+def _code_in(root: LexborNode, listing: Element) -> str:
     pieces: list[list[str]] = [[]]  # Of each line.
     numbers: dict[int, str] = {}
-    for text, node in _pieces(listing.node):
+    for text, node in _pieces(root):
         if text is None:  # Highlighters give each line a box.
             pieces += [[]] if pieces[-1] else []
             continue

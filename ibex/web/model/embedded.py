@@ -13,7 +13,7 @@ from ibex.web.text import letters, without_tags
 _SPAN_KEYS, _SPAN_LISTS = ("text", "value"), ("children", "content")
 _IS_HTML = re.compile(r"^\s*<[a-z]|</p>|<br\b")
 _TITLE_KEYS = ("title", "headline", "name")
-_DATA_ATTRIBUTE = re.compile(rb"""\s(data-[\w-]++)=["']\s*+[{\[]""")
+_DATA_ATTRIBUTE = re.compile(rb"""(data-[\w-]++)=["']\s*+[{\[]""")
 _HOLDS_DATA = re.compile(r'\s*+[{\[]\s*+["{]')
 _SENTENCE = re.compile(r"[^\W\d_]{2}[.!?。！？।](?:\s|$)|[。！？]")
 _ASIDE = re.compile("(?i)review|comment|related|recommend|suggest")

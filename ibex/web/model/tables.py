@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 from ibex.web.model.blocks import Blocks, Element, text_of
 
 _HEADER_ROWS = 3  # A title or an empty row may stand above the header.
-_WIDEST_SPAN = 100
+_LARGEST_SPANS = {"colspan": 100, "rowspan": 10_000}
 _MOST_COLUMNS = 200
 _LARGEST_GRID_ROW = 60  # Parts.
 _LONGEST_HEADER = 80
@@ -50,7 +50,7 @@ class Tables:
             self._spans_rows[table] = table.node.css_first("td[rowspan]") is not None
         header_row, headers = self._headers[table, 0]
         if self._spans_rows[table]:  # A short row lacks its first cells, which reach down from above.
-            headers = headers[-sum(map(_span, _children(row.node))) :]
+            headers = headers[-sum(map(span_of, _children(row.node))) :]
         return Cell(cell, row, _header_above(cell, row, header_row, headers))
 
     def _of_grid(self, cell: Element) -> Cell | None:
@@ -89,7 +89,7 @@ def _first_header(rows: list[LexborNode], width: int | None) -> tuple[int, list[
         # In a grid, a field that has its own label and value heads nothing.
         if max(map(len, texts)) < _LONGEST_HEADER and not (width and _NUMBER.search(" ".join(texts))):
             return row.mem_id, [
-                text for cell, text in zip(cells, texts, strict=True) for _ in range(_span(cell))
+                text for cell, text in zip(cells, texts, strict=True) for _ in range(span_of(cell))
             ]
     return 0, []
 
@@ -99,11 +99,12 @@ def _header_above(cell: Element, row: Element, header_row: int, headers: list[st
         return ""
     column, earlier = 0, cell.node.prev
     while earlier is not None and column < len(headers):
-        column += _span(earlier) if earlier.is_element_node else 0
+        column += span_of(earlier) if earlier.is_element_node else 0
         earlier = earlier.prev
     return headers[column] if column < len(headers) else ""
 
 
-def _span(cell: LexborNode) -> int:
-    span = cell.attrs.get("colspan") or ""
-    return min(int(span[:3]), _WIDEST_SPAN) if span.isdecimal() else 1
+def span_of(cell: LexborNode, across: str = "colspan") -> int:
+    """How many columns it takes, or with "rowspan" how many rows."""
+    given = cell.attrs.get(across) or ""
+    return min(int(given[:4]) or 1, _LARGEST_SPANS[across]) if given.isdecimal() else 1
