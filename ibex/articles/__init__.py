@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.articles.declared import declares_article as declares_article
     from ibex.articles.extractor import Extractor as Extractor
     from ibex.articles.job import extract as extract
     from ibex.articles.saved import article_text as article_text
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Extractor": ".extractor",
+    "declares_article": ".declared",
     "extract": ".job",
     "article_text": ".saved",
     "read_article": ".saved",

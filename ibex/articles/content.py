@@ -4,7 +4,7 @@ from numpy.typing import NDArray
 
 from ibex.articles.body.choice import article_blocks, other_blocks
 from ibex.articles.body.markdown import as_markdown
-from ibex.articles.body.measures import Measures
+from ibex.articles.body.measures import CELL, Measures
 from ibex.articles.body.passages import passages_of
 from ibex.articles.body.text import as_text
 from ibex.articles.layout import lay_out
@@ -60,6 +60,7 @@ def _locate(reading: Reading, models: Models, types: NDArray) -> tuple[Located, 
     # A reference says the same of many functions.
     blocks = other_blocks(located, may_repeat=likeliest == "documentation")
     if likeliest == "article":  # Its headline and stray menu entries are no content.
-        is_entry = (page.linked > 0.9) & (page.size < _MENU_ENTRY)
+        is_cell = (page.kind == CELL) & (page.span[page.box] == 1)
+        is_entry = (page.linked > 0.9) & (page.size < _MENU_ENTRY) & ~is_cell
         blocks = [block for block in blocks if block != reading.headline and not is_entry[block]]
     return located, blocks

@@ -8,7 +8,8 @@ from ibex.web import host_of, letters, squeeze
 from ibex.web.model import Document, Item
 from ibex.web.model.items import listed
 
-_ARTICLE_TYPES = ("Article", "Posting", "Report", "Review", "Recipe", "HowTo")
+_POST_TYPES = ("Article", "Posting")
+_ARTICLE_TYPES = (*_POST_TYPES, "Report", "Review", "Recipe", "HowTo")
 _OTHER_WORKS = ("CreativeWork", "Blog", "Episode", "Question", "Guide", "PressRelease")
 _MAX_VALUES = 50
 
@@ -50,6 +51,15 @@ class Declared:
             for text in _listed(value.get("name") if isinstance(value, dict) else value):
                 if isinstance(text, str) and text.strip():
                     yield _plain(text)
+
+
+def declares_article(document: Document) -> bool:
+    meta = document.first_meta
+    return (
+        meta.get("og:type", "").lower() == "article"
+        or "article:published_time" in meta
+        or any(item.type.endswith(_POST_TYPES) for item in document.linked_data)
+    )
 
 
 def _plain(text: str) -> str:

@@ -91,8 +91,8 @@ class Extractor:
         authors, confidence = self._authors(content)
         date, is_update = None, False
         if authors or _may_be_signed(content):
-            is_post = bool(authors) or content.article_chance > _PLAIN_ARTICLE
-            date, is_update = date_of(located, self.models.date, is_post)
+            is_plain_article = content.article_chance > _PLAIN_ARTICLE
+            date, is_update = date_of(located, self.models.date, bool(authors), is_plain_article)
         return {
             "url": located.reading.declared.url or None,
             "title": title and _tidy(title),

@@ -52,7 +52,8 @@ _STEMS = {
     "product": "product price recipe wprm rating",
 }
 _LOOK_ALIKES = (
-    "commentary authoriz authorit validate candidate ^timeline publisher navy unavail history domain"
+    "commentary correspond authoriz authorit validate candidate ^timeline publisher navy unavail history"
+    " domain"
 )
 # Elements that say the same as a name does, and those whose presence round a text is evidence of its own.
 _TAG_HINTS = {

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.measures import DIGIT, STOP, TAG_KINDS
+from ibex.articles.declared import declares_article
 from ibex.articles.reading import Reading
 from ibex.errors import UsageError
 from ibex.learning.bags import Bags, WordWeights, bags_of
@@ -123,13 +124,14 @@ def page_type_of(reading: Reading, chances: NDArray, body: list[int]) -> str:
     declared, page = reading.declared, reading.measures
     size = (page.size * (1 - page.linked))[body].sum()
     likeliest = LEARNT[chances.argmax()]
-    is_declared = len(declared.articles) == 1 or "article:published_time" in declared.meta
+    is_declared = declares_article(reading.document)
     # An error page may suggest other pages, but has no story of its own.
     if size < (_SHORTEST_PAGE if is_declared else _LONGEST_ERROR) or likeliest == "listing":
         top = reading.headline or (body[0] if body else 0)
         # Under a headline such as "Oops!", the first lines say what happened.
         lines = page.texts[top : top + (3 if size < _LONGEST_ERROR and not is_declared else 1)]
-        if any(_ERROR.search(text[:_LONGEST_ERROR]) for text in (declared.title, *lines)):
+        worded = [line for line in lines[1:] if line == "404" or not line.isdecimal()]  # No count of likes.
+        if any(_ERROR.search(text[:_LONGEST_ERROR]) for text in (declared.title, *lines[:1], *worded)):
             return "error"
     needs_prose = likeliest in ("article", "documentation", "service")
     return (

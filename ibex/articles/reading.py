@@ -109,6 +109,19 @@ class Located:
         }
         return dict.fromkeys(sorted(places))
 
+    @cached_property
+    def about_subject(self) -> set[int]:
+        """The blocks of infoboxes. The author and the date there are those of a book, not of its page."""
+        measures = self.reading.measures
+        if find(self.reading.page.source, b"infobox") < 0:
+            return set()
+        boxes = [
+            box
+            for box, (_, tag, hints, classes) in enumerate(self.reading.layout.boxes)
+            if tag in ("table", "aside") and "infobox" in classes and not hints & HINT["author"]
+        ]
+        return {block for box in boxes for block in range(measures.box_first[box], measures.box_end[box])}
+
     def surroundings(self, blocks: list[int]) -> Floats:
         """[feature, block], where block -1 stands for what no block shows."""
         measures, evidence, at = self.reading.measures, self.reading.evidence, np.array(blocks)

@@ -41,6 +41,7 @@ _LONGEST_OPENING = 16  # A name, a full stop and a space.
 MAY_HOLD_DAY = re.compile(
     r"\d(?:(?<!\d\d)\d\d\d(?!\d)|[-/.] ?\d\d?[-/.] ?\d|[-/]\w{3}[-/]\d\d|(?<=['’]\d)\d| ?[年月])"
 )
+_MONTH_AND_YEAR = re.compile(r"\b([^\W\d_]{3,14}+)\.?(?: de)?,?[ -](\d{4})(?![\d-])")
 _ANY_YEAR = re.compile(r"\d{4}")
 _ISO = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:$|[T ]|\d{4,6}$)")
 _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")  # Seconds or milliseconds, from 2001 to 2033.
@@ -60,8 +61,11 @@ class Day(NamedTuple):
     swapped: str | None  # The other reading, where day and month could change places.
 
 
-def days_in(text: str, month_first: bool = False) -> Iterator[Day]:
-    """Each full date in a text. `month_first` says how to read 03/04/2020."""
+def days_in(text: str, month_first: bool = False, historic: bool = False) -> Iterator[Day]:
+    """Each full date in a text. `month_first` says how to read 03/04/2020.
+
+    A `historic` day, such as that of a birth, may be before 1900, or one that databases give for no date.
+    """
     if not MAY_HOLD_DAY.search(text):
         return
     runs = list(_NUMBERS.finditer(text))
@@ -74,10 +78,17 @@ def days_in(text: str, month_first: bool = False) -> Iterator[Day]:
         if taken and len(taken) >= years:
             return
         for match in pattern.finditer(text, start, end):
-            day = _read(match, month_first)
+            day = _read(match, month_first, historic)
             if day and not any(match.start() in span or match.end() - 1 in span for span in taken):
                 taken.append(range(*match.span()))
                 yield day
+
+
+def months_in(text: str) -> Iterator[Day]:
+    """Each month's name with a year, read as its first day."""
+    for match in _MONTH_AND_YEAR.finditer(text):
+        for day in days_in(f"1 {match[1]} {match[2]}", historic=True):
+            yield Day(day.iso, *match.span(), None)
 
 
 def day_of(value: str, month_first: bool = False) -> str | None:
@@ -99,7 +110,7 @@ def day_in_address(url: str) -> str | None:
     return None
 
 
-def _read(match: re.Match[str], month_first: bool) -> Day | None:
+def _read(match: re.Match[str], month_first: bool, historic: bool) -> Day | None:
     parts = match.groupdict()
     year, day = int(parts["y"].replace("元", "1")), int(parts["d"])
     month = _MONTHS.get(plain(parts["name"]), 0) if "name" in parts else int(parts["m"])
@@ -109,11 +120,12 @@ def _read(match: re.Match[str], month_first: bool) -> Day | None:
         year += 1900 if year > 59 else 2000
     elif year > 2500:
         year -= _BUDDHIST_ERA
-    if not 1900 <= year < 2100:
+    if not (1000 if historic else 1900) <= year < 2100:
         return None
-    readings = [_iso(year, month, day)]
+    readings = [_iso(year, month, day, historic=historic)]
     if "between" in parts:
-        readings.insert(0 if month_first and "." not in parts["between"] else 1, _iso(year, day, month))
+        place = 0 if month_first and "." not in parts["between"] else 1
+        readings.insert(place, _iso(year, day, month, historic=historic))
     valid = [reading for reading in readings if reading]
     return (
         Day(valid[0], *match.span(), valid[1] if len(valid) > 1 and "." not in match[0] else None)
@@ -122,9 +134,9 @@ def _read(match: re.Match[str], month_first: bool) -> Day | None:
     )
 
 
-def _iso(year: int, month: int, day: int) -> str | None:
+def _iso(year: int, month: int, day: int, *, historic: bool = False) -> str | None:
     try:
         iso = date(year, month, day).isoformat()
     except ValueError:
         return None
-    return None if iso in _UNSET else iso
+    return None if iso in _UNSET and not historic else iso

@@ -72,6 +72,23 @@ def test_a_formula_keeps_its_value(html, text):
         ),
         pytest.param("<pre><div>if tide:</div>\n<div>  sail()</div></pre>", "if tide:\n  sail()", id="boxes"),
         pytest.param("<div><code>if tide:<br>&nbsp;&nbsp;sail()</code></div>", "if tide:\n  sail()", id="br"),
+        pytest.param(
+            '<table class="highlight">'
+            + "".join(
+                f'<tr><td class="blob-num js-line-number" data-line-number="{number}"></td>'
+                f'<td class="blob-code">{line}</td></tr>'
+                for number, line in enumerate(["<span>if</span> tide:", "\n", "    <span>sail</span>()"], 1)
+            )
+            + "</table>",
+            "if tide:\n\n    sail()",
+            id="a-row-for-each-line",
+        ),
+        pytest.param(
+            '<table><tr><td class="gutter"><div>1</div><div>2</div><td class="code">'
+            "<div><code>if tide:</code></div><div><code>&nbsp;&nbsp;</code><code>sail()</code></div></table>",
+            "if tide:\n  sail()",
+            id="a-cell-for-all-lines",
+        ),
     ],
 )
 def test_code_keeps_its_lines(html, text):
@@ -89,6 +106,74 @@ def test_an_embedded_body_is_that_of_the_page_and_not_of_a_teaser():
     )
     assert (found["content"], found["page_type"]) == (WHOLE, "article")
     assert Extractor().extract(shell({"post": other}))["content"] == ""
+
+
+def test_a_body_in_a_flat_list_of_values():
+    values = [["ShallowReactive", 1], {"post": 2, "next": 5, "root": 0}, {"title": 3, "body": 4, "again": 2}]
+    values += [
+        TITLE,
+        paragraphs(PARAGRAPHS),
+        {"title": 6, "body": 7},
+        "Bakery wins",
+        paragraphs([TEASER] * 20),
+    ]
+    page = f'<title>{TITLE}</title><script type="application/json">{json.dumps(values)}</script>'
+    assert Extractor().extract(page)["content"] == WHOLE
+
+
+def element(tag, *children, **properties):
+    return ["$", tag, None, {"children": children, **properties}]
+
+
+BODY = paragraphs(PARAGRAPHS).replace("terns", "térns")
+TEXT_ROW = f"a:T{len(BODY.encode()):x},{BODY}"
+NOTICE = element("p", TEASER * 20)
+
+
+@pytest.mark.parametrize(
+    ("first", "tree"),
+    [
+        pytest.param(TEXT_ROW, element("$L1", post={"title": TITLE, "body": "$a"}), id="data"),
+        pytest.param(TEXT_ROW, element("div", dangerouslySetInnerHTML={"__html": "$a"}), id="html"),
+        pytest.param(
+            f"b:{json.dumps(element('p', PARAGRAPHS[3].replace('terns', 'térns')))}\n",
+            element(
+                "$L1",
+                element("article", element("h1", TITLE), *(element("p", p) for p in PARAGRAPHS[:3]), "$Lb"),
+                element("footer", NOTICE),
+                notFound=element("div", NOTICE),
+            ),
+            id="elements",
+        ),
+    ],
+)
+def test_a_body_that_server_components_send(first, tree):
+    stream = f'1:I[57,["app.js"],"Page"]\n:HL["/a.css","style"]\n{first}0:{json.dumps(tree)}\n'
+    pieces = (json.dumps([1, stream[start : start + 400]]) for start in range(0, len(stream), 400))
+    scripts = "".join(f"<script>self.__next_f.push({piece})</script>" for piece in pieces)
+    assert Extractor().extract(f"<title>{TITLE}</title>{scripts}")["content"] == WHOLE.replace(
+        "terns", "térns"
+    )
+
+
+def test_a_table_of_links_with_a_header_is_content():
+    rows = "".join(f'<tr><td><a href="/b{n}">boat{n}</a><td><a href="/q{n}">quay{n}</a>' for n in range(30))
+    text = "".join(f"\nboat{n}\tquay{n}" for n in range(30))
+    assert between(f"<table><tr><th>Boat<th>Berth{rows}</table>") == f"Boat\tBerth{text}"
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        '<div class="fn">Mary Somerville</div><p>Born in Jedburgh',
+        '<table class="infobox"><tr><th>Author<td>Ann Lee<tr><th>Published<td>5 May 1999</table>',
+    ],
+    ids=["person", "book"],
+)
+def test_the_subject_of_an_entry_is_not_its_author(facts):
+    page = f"<title>Mary Somerville - Lexicon</title><h1>Mary Somerville</h1>{facts}{paragraphs(PARAGRAPHS)}"
+    found = Extractor().extract(page)
+    assert (found["authors"], found["date"]) == ([], None)
 
 
 def test_spans_of_rich_text_make_paragraphs():

@@ -267,6 +267,16 @@ def test_days_outside_the_text(page, url, day):
     assert extract(article(**page), f"https://courier.example{url}")["date"] == day
 
 
+def test_the_markup_settles_the_order_of_a_day_with_full_stops():
+    page = article(head=meta("article:published_time", "2024-09-10"), byline="<p>09.10.2024</p>", comments=0)
+    assert extract(page)["date"] == "2024-09-10"
+
+
+def test_the_stamp_of_a_signed_page_is_its_date():
+    head = json_ld({"@type": "WebPage", "datePublished": "2015-06-04"})
+    assert extract(article(head=head, byline="<p>By Ann Lee</p>", comments=0))["date"] == "2015-06-04"
+
+
 def test_a_footer_of_links_is_read_when_it_gives_the_date():
     links = "".join(f'<a href="/{number}">Section {number}</a> ' for number in range(10))
     page = article(

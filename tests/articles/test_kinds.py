@@ -50,6 +50,10 @@ def test_an_article_about_an_error_is_no_error_page():
     )
 
 
+def test_a_count_below_the_headline_is_no_status_code():
+    assert extract(site(f"<h1>Free tickets</h1><p>503</p>{paragraphs(PARAGRAPHS[:2])}"))["kind"] != "error"
+
+
 SHOP = "<h1>Oak bench</h1><p>£240</p><button>Add to basket</button>"
 CARD = (
     '<li><a href="/p/{n}"><img src=a><h3>Bench model {n}</h3></a> £{n}.50 <button>Add to basket</button></li>'

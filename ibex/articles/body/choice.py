@@ -16,6 +16,7 @@ _CONSENT = HINT_NAMES.index("consent")
 _MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
 _OPENING, _LARGEST_CELL = 60, 300
 _MOSTLY = 0.6
+_INTRODUCTION = 3  # Blocks before a table.
 
 
 def article_blocks(page: Located) -> list[int]:
@@ -50,19 +51,26 @@ def _without_notices(page: Located) -> Floats:
 
 
 def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """A table of data that is mostly content has all its rows, and a definition has its term."""
-    measures, whole = page.reading.measures, is_chosen.copy()
+    """A table of data in the content has all its rows, and a definition has its term."""
+    measures, evidence, whole = page.reading.measures, page.reading.evidence, is_chosen.copy()
     tags = measures.box_tags
     if "table" not in tags and "dt" not in tags:
         return whole
-    chosen = measures.in_boxes(running(measures.size * is_chosen))
-    is_seen = page.reading.evidence.hints[_INVISIBLE] < 0
-    for box in (chosen > _MOSTLY * measures.box_size).nonzero()[0].tolist():
+    is_mostly = measures.in_boxes(running(measures.size * is_chosen)) > _MOSTLY * measures.box_size
+    for box in [box for box, tag in enumerate(tags) if tag in ("table", "dd") and measures.span[box]]:
         first, end = measures.box_first[box], measures.box_end[box]
-        if tags[box] == "table" and measures.size[first:end].max() < _LARGEST_CELL:
-            whole[first:end] |= is_seen[first:end]
-        while tags[box] == "dd" and first and tags[measures.box[first - 1]] == "dt" and not whole[first - 1]:
-            whole[first := first - 1] = True
+        if tags[box] == "dd":
+            while is_mostly[box] and first and tags[measures.box[first - 1]] == "dt" and not whole[first - 1]:
+                whole[first := first - 1] = True
+            continue
+        is_small = measures.size[first:end].max() < _LARGEST_CELL
+        if "th" in tags[box : measures.box[first] + 1] or (is_small and measures.bold[first] > 0.9):
+            is_introduced = is_chosen[max(first - _INTRODUCTION, 0) : first].any()
+            belongs = is_mostly[box] or (is_introduced and not evidence.foreign[first])
+        else:  # With no header, it may only lay out the page.
+            belongs = is_mostly[box] and is_small
+        if belongs:
+            whole[first:end] |= evidence.hints[_INVISIBLE, first:end] < 0
     return whole
 
 

@@ -161,7 +161,9 @@ def _least_chance(page: Located, candidate: Candidate) -> float:
     """A name that nothing calls the author's is often a place, a button or someone in the story."""
     looks = looks_of(candidate.value)
     if not candidate.has((*_AS_AUTHOR, *_DECLARED, "late label")):
-        if looks.not_name and "dated" not in candidate.signs:
+        headline = page.reading.headline
+        is_subject = headline is not None and candidate.value == page.reading.measures.texts[headline]
+        if (looks.not_name or is_subject) and "dated" not in candidate.signs:
             return 1
         return (0.2 if "dated" in candidate.signs else 0.35) if looks.person else 0.5
     is_default = not looks.person and not any(block in page.margins for block in candidate.blocks)

@@ -50,6 +50,8 @@ class Candidates:
 
     def add(self, key: str, value: str, signs: Sequence[str], block: int | None = None) -> None:
         """The first spelling of a key is the one kept."""
+        if block in self.page.about_subject:
+            return
         candidate = self.by_key.get(key)
         if candidate is None:
             if not key or len(self.by_key) == MAX_CANDIDATES:

@@ -14,7 +14,7 @@ from ibex.articles.hints import HINT
 from ibex.articles.reading import Located
 from ibex.learning.forest import Forest
 from ibex.web import host_of
-from ibex.web.dates import MAY_HOLD_DAY, day_in_address, day_of, days_in
+from ibex.web.dates import MAY_HOLD_DAY, Day, day_in_address, day_of, days_in
 
 PUBLISHED_SIGNS = ("item published", "page published", "meta published", "marked published", "said published")
 UPDATED_SIGNS = ("item updated", "meta updated", "marked updated", "said updated")
@@ -56,6 +56,7 @@ _DAY_FIRST_HOSTS = (".uk", ".au", ".nz", ".ie", ".in", ".za", ".eu")
 _UNAMBIGUOUS = re.compile(
     r"(?<![\d/])(?=(?:1[3-9]|[23]\d)/[01]?\d/|[01]?\d/(?:1[3-9]|[23]\d)/)(\d+)/(\d+)/20\d\d"
 )
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.\d+")
 _DATED = HINT["date"] | HINT["published"] | HINT["updated"]
 _AFTER_DATELINE = re.compile(r" ?[-–—|:]")
 _FIRST_WEB_PAGE = "1991"
@@ -64,14 +65,11 @@ _MAX_FAR = 8
 _LEAST_CHANCE = 0.1
 
 
-def date_of(page: Located, model: Forest, is_post: bool) -> tuple[str | None, bool]:
-    """The day, and whether the page gives it only as that of an update.
-
-    `is_post` says that the page is signed, or is an article beyond doubt.
-    """
+def date_of(page: Located, model: Forest, is_signed: bool, is_plain_article: bool) -> tuple[str | None, bool]:
+    """The day, and whether the page gives it only as that of an update."""
     found = _candidates(page)
     # Content systems stamp every page with the days on which it was made and saved, which date no text.
-    signs = ("address", *_OF_A_POST) if is_post else ("address",)
+    signs = ("address", *_OF_A_POST * (is_signed or is_plain_article), *["page published"] * is_signed)
     if not any(day.blocks or day.has(signs) for day in found):
         return None, False
     first = min(found, key=lambda day: day.value)
@@ -262,8 +260,15 @@ def _add_shown(found: Candidates, month_first: bool) -> None:
             )
             if len(text) > 80 and page.chances[place] > 0.5 and not said and not is_dateline:
                 continue
-            iso = day.swapped if day.swapped in found.by_key and day.iso not in found.by_key else day.iso
-            found.add(iso or "", iso or "", signs + said, place)
+            found.add(iso := _as_declared(day, text, found), iso, signs + said, place)
+
+
+def _as_declared(day: Day, text: str, found: Candidates) -> str:
+    """Numbers are read in the other order where that gives a day that the page has already."""
+    year, month, number = day.iso.split("-")
+    swapped = f"{year}-{number}-{month}"
+    is_open = day.swapped or _DOTTED.fullmatch(text, day.start, day.end)
+    return swapped if is_open and swapped in found.by_key and day.iso not in found.by_key else day.iso
 
 
 def _marked(hints: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from itertools import compress
 from typing import Any
 
@@ -11,9 +11,10 @@ import stringzilla
 from ibex.attributes.templates.nodes import H1, PageNodes
 from ibex.web import Page, letters, squeeze
 from ibex.web.dates import day_of, days_in
-from ibex.web.model import Document, Item
+from ibex.web.model import Item
 from ibex.web.model.blocks import text_of
 from ibex.web.model.items import listed, local_name
+from ibex.web.model.microdata import LongText
 
 Fields = dict[str, Any]
 
@@ -47,6 +48,7 @@ _VOCABULARY = re.compile(r"^https?://schema\.org/")
 _NO_DATE = re.compile(r"000[01]-0[01]-0[01]")  # What an empty date field turns into.
 _MAX_NESTED = 50  # Offers or ratings of one item, and values of each. References may multiply them.
 _MAX_NESTING = 4
+_MOST_DESCRIBED = 5  # The main item is among the first, and descriptions may be nested in each other.
 # Confidences: the shares of right values on the articles of the Web Content Extraction Benchmark.
 USUAL = 0.9
 UNSHOWN = {"name": 0.1, "author": 0.7, "date": 0.55}
@@ -59,7 +61,10 @@ def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
         return "", {}
     document = page.document
     things = [item for item in document.items if _may_be_main(item)]
-    _add_descriptions(document, things)
+    for item in things[:_MOST_DESCRIBED]:
+        given = listed(item.fields.get("description"))
+        if given and isinstance(given[0], LongText) and not any(given):
+            item.fields["description"] = text_of(given[0].node)
     described = [(_type_of(item.fields), values) for item in things if (values := _values_of(item.fields))]
     if not described:
         return "", {}
@@ -104,23 +109,6 @@ def _may_be_main(item: Item) -> bool:
     return "@id" in item.fields and not any(
         each is item.fields for each in listed(item.parent.fields.get(item.key))
     )
-
-
-def _add_descriptions(document: Document, things: Sequence[Item]) -> None:
-    """Microdata's items leave out the text of a description. Each gets the first in a scope of its type."""
-    lacking = {
-        item.fields["@type"]: item.fields
-        for item in reversed(things)
-        if item.syntax == "microdata" and not any(listed(item.fields.get("description", True)))
-    }
-    for node in document.with_attributes(["itemprop"]) if lacking else ():
-        if node.attrs.get("itemprop") == "description":
-            around = document.blocks.place_of(node.parent or node)[0].lineage()
-            kind = next(filter(None, (element.get("itemtype") for element in around)), "")
-            if fields := lacking.pop(kind, None):
-                fields["description"] = text_of(node)
-        if not lacking:
-            return
 
 
 def _type_of(fields: Fields) -> str:

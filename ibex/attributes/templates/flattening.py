@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import count, islice
 from typing import Any
 from zlib import crc32
@@ -60,6 +60,7 @@ class _Places:
 
     def __init__(self) -> None:
         self._root: _Place = ["", {}, 0, 0, "", ""]
+        self._steps: dict[tuple[str, str | None], tuple[str, int, bytes]] = {}
         self._count = 0
         self._hosts: deque[str] = deque(maxlen=_RECENT_HOSTS)
 
@@ -67,6 +68,7 @@ class _Places:
         # A new site shares no paths with the last, and they are cheapest to free while in the CPU cache.
         if (is_new := host not in self._hosts) or self._count > _MAX_KNOWN_PLACES:
             self._root[1].clear()
+            self._steps.clear()
             self._count = 0
         if is_new:
             self._hosts.append(host)
@@ -78,7 +80,9 @@ class _Places:
 
     def add(self, parent: _Place, key: tuple[str, str | None]) -> _Place:
         _, children, flags, skeleton, outer, named = parent
-        name, own_flags, tag = _step(*key)
+        if (step := self._steps.get(key)) is None:
+            step = self._steps[key] = _step(*key)
+        name, own_flags, tag = step
         if name:
             outer, named = named.partition(" ")[0], name
         else:
@@ -88,7 +92,6 @@ class _Places:
         return place
 
 
-@lru_cache(maxsize=1 << 12)
 def _step(tag: str, name: str | None) -> tuple[str, int, bytes]:
     """The tag with three words of its name ("p.item.price"), its flags, and its bytes."""
     spelt = ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ibex.web.dates import days_in
+from ibex.web.dates import days_in, months_in
 
 KINDS = ("date", "money", "phone", "address")
 _AMOUNT = r"\d{1,9}(?:[., ]\d{3}){0,4}(?:[.,]\d\d?)?"
@@ -25,8 +25,6 @@ _SIGNS = {
     "phone": re.compile(r"\d{3}[ .-]\d{4}|\+\d"),
     "address": re.compile(r"\.(?:com|org|net|edu|gov)|://|www"),
 }
-_PAST_YEAR = re.compile(r"1(?<!\d1)\d\d\d(?!\d)")
-_MONTH_AND_YEAR = re.compile(r"\b([^\W\d_]{3,14}+)\.?(?: de)?,?[ -](\d{4})(?![\d-])")
 
 
 class Date(NamedTuple):
@@ -37,19 +35,12 @@ class Date(NamedTuple):
 
 def dates_in(text: str) -> list[Date]:
     """Days, and months with their year, in the text's order. A month is read as its first day."""
-    # `days_in` takes only years in which a web page may be written, but a birth or a founding may be earlier.
-    recent = _PAST_YEAR.sub("2000", text)
-    found = [(day.start, day.end, {day.iso, day.swapped or day.iso}) for day in days_in(recent)]
-    ends = {end for _, end, _ in found}
-    for match in _MONTH_AND_YEAR.finditer(recent):
-        if match.end() not in ends:
-            found += [(*match.span(), {day.iso}) for day in days_in(f"1 {match[1]} {match[2]}")]
-    dates = []
-    for start, end, days in found:
-        year = _PAST_YEAR.search(text, start, end)
-        end += text.startswith(("日", "일"), end)  # The word for "day" closes an East Asian date.
-        dates.append(Date(start, end, frozenset(year[0] + day[4:] if year else day for day in days)))
-    return sorted(dates)
+    days = {day.end: day for day in (*months_in(text), *days_in(text, historic=True))}
+    # The word for "day" closes an East Asian date.
+    return sorted(
+        Date(start, end + text.startswith(("日", "일"), end), frozenset({iso, swapped or iso}))
+        for iso, start, end, swapped in days.values()
+    )
 
 
 def values_in(text: str, kind: str) -> Iterator[str]:

@@ -15,6 +15,8 @@ from ibex.search.text.compounds import aliases
 from ibex.search.text.words import terms
 from ibex.support.memo import Memo
 
+_EDGES = ",;:!?()[]\"'"  # They change no term, and would make one word many chunks.
+
 
 class Analysed(NamedTuple):
     terms: list[str]  # Of each text, with spaces between them.
@@ -28,8 +30,9 @@ class Analyser:
         self._of_chunk = Memo(partial(_terms_and_codes, tag), limit=600_000).__getitem__
 
     def analyse(self, texts: list[str]) -> Analysed:
-        chunks = pc.ascii_split_whitespace(_array([text.encode() for text in texts]).view(pa.string()))
-        encoded = chunks.values.dictionary_encode()
+        lower = pc.ascii_lower(_array([text.encode() for text in texts]).view(pa.string()))
+        chunks = pc.ascii_split_whitespace(lower)
+        encoded = pc.ascii_ltrim(pc.ascii_rtrim(chunks.values, f"{_EDGES}."), _EDGES).dictionary_encode()
         distinct = _array(list(map(self._of_chunk, encoded.dictionary.to_pylist())))
         parts = pc.split_pattern(distinct, b"\0", max_splits=2)
         of_terms, of_aliases, of_codes = (pc.list_flatten(pc.list_slice(parts, n, n + 1)) for n in range(3))

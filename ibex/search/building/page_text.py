@@ -7,34 +7,26 @@ from operator import attrgetter
 
 from ibex import articles
 from ibex.web import Page
-from ibex.web.model import Blocks, Document, Element
+from ibex.web.model import Blocks, Element
 from ibex.web.model.blocks import plain_text
 
 _MARGINS = frozenset({"nav", "aside", "footer", "noscript"})
 _ITEMS = frozenset({"li", "dt", "dd", "td", "th", "tr", "p"})
-_ARTICLE_TYPES = ("Article", "Posting")
 _STUB = 200  # Characters. The body of such a page may stand in a script.
 
 
 def searchable_text(page: Page, extractor: articles.Extractor) -> str:
     """An article's body. On other pages, such as a shop's, people look for what the tables and lists hold."""
     blocks = page.document.blocks
-    text = _outside_menus(blocks) or plain_text(blocks.text)
     # Finding a body costs more than all the rest, and nothing that people search for is lost without it.
-    if len(text) < _STUB or _claims_article(page.document):
-        page_type, content = extractor.type_and_content(page)
-        if page_type == "article" or len(content) > 2 * len(text) + _STUB:
-            return content
-    return text
-
-
-def _claims_article(document: Document) -> bool:
-    meta = document.first_meta
-    return (
-        meta.get("og:type", "").lower() == "article"
-        or "article:published_time" in meta
-        or any(item.type.endswith(_ARTICLE_TYPES) for item in document.linked_data)
-    )
+    found = extractor.type_and_content(page) if articles.declares_article(page.document) else None
+    if found and found[0] == "article":
+        return found[1]
+    text = _outside_menus(blocks) or plain_text(blocks.text)
+    if not found and len(text) >= _STUB:
+        return text
+    page_type, content = found or extractor.type_and_content(page)
+    return content if page_type == "article" or len(content) > 2 * len(text) + _STUB else text
 
 
 def _outside_menus(blocks: Blocks) -> str:

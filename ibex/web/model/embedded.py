@@ -4,9 +4,11 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from ibex.web.model.document import Document
 from ibex.web.model.items import Item, items_in
+from ibex.web.model.payloads import react_articles, react_values, unflattened
 from ibex.web.model.scripts import read_script
 from ibex.web.text import letters, without_tags
 
@@ -32,7 +34,8 @@ def embedded_html(document: Document) -> str:
     # By subject and key, and then by the paragraph that each text belongs to.
     texts: dict[tuple[Item | None, str], dict[Item, str]] = defaultdict(dict)
     subjects: dict[Item, Item | None] = {}
-    for item in _items(document):
+    from_react = react_values(document.scripts())
+    for item in chain(_items(document), items_in(from_react, "script")):
         subject = subjects[item] = _subject(item, subjects, titles)
         for key, value in item.fields.items():
             if type(value) is str and (subject or key == "articleBody"):
@@ -41,7 +44,8 @@ def embedded_html(document: Document) -> str:
                     _paragraph_of(item) if key in _SPAN_KEYS else item,
                 )
                 paragraphs[paragraph] = paragraphs.get(paragraph, "") + value
-    bodies = (dict.fromkeys(paragraphs.values()) for paragraphs in texts.values())
+    bodies = [dict.fromkeys(paragraphs.values()) for paragraphs in texts.values()]
+    bodies += [{f"<div>{each}</div>": None} for each in react_articles(from_react)]
     best = max(bodies, key=lambda body: sum(map(_prose_size, body)), default={})
     return "".join(map(_as_html, best)) if any(map(_prose_size, best)) else ""
 
@@ -61,8 +65,8 @@ def _items(document: Document) -> Iterator[Item]:
     attributes = (pair for node in document.with_attributes(names) for pair in node.attributes.items())
     sources = [*document.scripts(), *(value or "" for name, value in attributes if name in names)]
     for _ in range(_MOST_WRAPPINGS):
-        holding = (code for code in sources if _HAS_PROSE.search(code))
-        items = [item for code in holding for item in items_in(read_script(code), "script")]
+        holding = (code for code in sources if code.startswith("[") or _HAS_PROSE.search(code))
+        items = [item for code in holding for item in items_in(unflattened(read_script(code)), "script")]
         yield from items
         sources = [
             value
@@ -88,7 +92,7 @@ def _subject(item: Item, subjects: dict[Item, Item | None], titles: list[str]) -
 def _prose_size(text: str) -> int:
     if len(text) < _LEAST_PROSE or _HOLDS_DATA.match(text):
         return 0
-    plain = without_tags(text)
+    plain = without_tags(text.replace("</p>", " "))
     return len(plain) if _SENTENCE.search(plain) and 50 * len(_CODE.findall(plain)) < len(plain) else 0
 
 

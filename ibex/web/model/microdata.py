@@ -18,6 +18,12 @@ _LONG_TEXTS = frozenset(
 _MOST_LEVELS = 60  # Between a property and its item.
 
 
+class LongText(str):
+    """Empty, as few callers need it. `text_of(its.node)` gives the text."""
+
+    node: LexborNode
+
+
 def read_microdata(root: LexborNode) -> list[dict[str, Any]]:
     """The top-level items."""
     top: list[dict[str, Any]] = []
@@ -52,4 +58,8 @@ def _value(node: LexborNode, attributes: dict[str, str | None], name: str) -> st
     if (content := attributes.get("content")) is not None:
         return content
     stated = None if name in _NAMES else attributes.get(_VALUE_ATTRIBUTES.get(node.tag or "", "value"))
-    return stated or ("" if name in _LONG_TEXTS else text_of(node))
+    if stated or name not in _LONG_TEXTS:
+        return stated or text_of(node)
+    unread = LongText()
+    unread.node = node
+    return unread
