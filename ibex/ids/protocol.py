@@ -73,6 +73,10 @@ class IdType:
         """Whether some of its matches count only under a label."""
         return self.stands_alone is not _always
 
+    @property
+    def is_always_named(self) -> bool:
+        return self.has_name is _always
+
     def follows_label(self, before: str, spelling: str) -> bool:
         """Whether the few characters before a match hold its label, or do as well."""
         return bool(

@@ -1,12 +1,12 @@
 """Every sighting of an identifier on a page."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from ibex.entities.find.gate import Gate, attributes_near
+from ibex.entities.find.gate import Gate, Hits, attributes_near, unnamed_ids
 from ibex.entities.find.in_items import HOLDS_JSON, in_items
-from ibex.entities.find.in_tags import attribute_values, in_attributes, in_links, in_meta
+from ibex.entities.find.in_tags import attribute_values, in_attributes, in_links, in_meta, link_to
 from ibex.entities.find.in_text import in_text
 from ibex.entities.find.sighting import Sighting
 from ibex.ids import IdType
@@ -28,6 +28,8 @@ class Finder:
         admitted = self._gate.admitted(page.source, page.kind)
         if not admitted:
             return []
+        if page.kind == "html" and (unnamed := _all_unnamed_and_linked(page, admitted)):
+            return unnamed
         names: set[str] | None = set()
         for hits in admitted.values():
             names = None if hits is None or names is None else names | attributes_near(page.source, hits)
@@ -78,6 +80,19 @@ class Finder:
         for sighting in found:
             sighting.item = sighting.item or item
         return found
+
+
+def _all_unnamed_and_linked(page: Page, admitted: Mapping[IdType, Hits | None]) -> list[Sighting]:
+    """Many pages can hold only an address such as info@. Once a link shows it, nothing is left to learn."""
+    sightings = []
+    for kind, hits in admitted.items():
+        if hits is None or (ids := unnamed_ids(kind, page.source, hits)) is None:
+            return []
+        for identifier in sorted(ids):
+            if (sighting := link_to(kind, identifier, page.document)) is None:
+                return []
+            sightings.append(sighting)
+    return sightings
 
 
 def _whole_only(sightings: list[Sighting]) -> list[Sighting]:

@@ -7,7 +7,7 @@ import html
 import re
 import threading
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -23,7 +23,7 @@ from ibex.web import BLOCK_TAGS, Kind
 _INTERRUPTION = r"(?:<[^<>]*>|\xc2\xad|\xe2\x80\x8b|&shy;|&#8203;)"
 _ENCODED_DIGIT = r"&#0*(?:4[89]|5[0-7])[^\d]|&#[xX]0*3\d[^\da-fA-F]"
 _REACH = 300  # Bytes on each side of a hit, in which its identifier must stand.
-_MOST_CHECKS = 30
+_FEW_CHECKS, _BYTES_A_CHECK = 30, 3000  # To parse so many bytes takes as long as a check.
 _SPLIT_WORD = re.compile(r"[<&%\\\xad\u200b]")
 _UNSEEN = re.compile(r"<[^<>]*>|[\xad\u200b]")
 _BLOCK_TAG = re.compile(rf"(?i)</?(?:{'|'.join(sorted(BLOCK_TAGS))})\b[^<>]*>")
@@ -120,21 +120,45 @@ def _in_characters(source: bytes, offsets: list[int]) -> list[int]:
 
 def _is_confirmed(kind: IdType, source: bytes, hits: Hits, has_text: bool) -> bool:
     """Clues are loose, and a label may stand anywhere. The type's own pattern is cheaper than a parse."""
-    # In visible text, a label may head a column of any length.
-    if has_text and any(_ENDS_AS_TEXT.match(source, end - 1) for end in hits.labels):
+    if has_text and _heads_a_column(source, hits):
         return True
-    ends = hits.clues + hits.labels
-    return len(ends) > _MOST_CHECKS or any(_is_near(kind, source, end) for end in ends)
+    return _are_too_many(source, hits) or any(_ids_near(kind, source, hits))
 
 
-def _is_near(kind: IdType, source: bytes, end: int) -> bool:
-    text = source[max(0, end - _REACH) : end + _REACH].decode(errors="ignore")
-    if kind.find(with_plain_digits(text)):
-        return True
-    if not _SPLIT_WORD.search(text):
-        return False
-    text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
-    return bool(kind.find(with_plain_digits(f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}")))
+def unnamed_ids(kind: IdType, source: bytes, hits: Hits) -> set[str] | None:
+    """All that a page may hold of a type, if that can be told, and none of it needs a name."""
+    if kind.is_always_named or _heads_a_column(source, hits) or _are_too_many(source, hits):
+        return None
+    ids = set()
+    for identifier in _ids_near(kind, source, hits):
+        if identifier not in ids and kind.has_name(identifier):
+            return None
+        ids.add(identifier)
+    return ids
+
+
+def _heads_a_column(source: bytes, hits: Hits) -> bool:
+    """In visible text, a label may stand any distance above its values."""
+    return any(_ENDS_AS_TEXT.match(source, end - 1) for end in hits.labels)
+
+
+def _are_too_many(source: bytes, hits: Hits) -> bool:
+    return len(hits.clues) + len(hits.labels) > _FEW_CHECKS + len(source) // _BYTES_A_CHECK
+
+
+def _ids_near(kind: IdType, source: bytes, hits: Hits) -> Iterator[str]:
+    """As the source spells them, and as they would read without its escapes and tags."""
+    ends, first = sorted(hits.clues + hits.labels), None
+    for end, following in zip(ends, [*ends[1:], None], strict=True):
+        first = max(0, end - _REACH) if first is None else first
+        if following is not None and following - end < _REACH and end - first < 4 * _REACH:
+            continue  # A link repeats its address as its text.
+        text, first = source[first : end + _REACH].decode(errors="ignore"), None
+        yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
+        if _SPLIT_WORD.search(text):
+            text = unquote(html.unescape(html.unescape(_ESCAPE.sub(_character, text))))
+            text = f"{text}\n{_UNSEEN.sub('', _BLOCK_TAG.sub(' ', text))}"
+            yield from (canonical for canonical, _ in kind.find(with_plain_digits(text)))
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -42,6 +42,15 @@ def in_links(gate: Gate, kinds: Collection[IdType], document: Document) -> Itera
                 )
 
 
+def link_to(kind: IdType, identifier: str, document: Document) -> Sighting | None:
+    """One link that holds an identifier, found without the blocks."""
+    for node in document.with_text_in("a", "href", identifier):
+        address = node.attrs.get("href") or ""
+        if (is_explicit := dict(in_address(kind, address)).get(identifier)) is not None:
+            return Sighting(kind, identifier, "link", is_explicit, document, key="href", value=address)
+    return None
+
+
 def in_meta(gate: Gate, kinds: Collection[IdType], document: Document) -> Iterator[Sighting]:
     tags = [*document.meta, ("title", document.title), ("canonical", document.own_address)]
     tags = [(name, value) for name, value in tags if name != "citation_reference" and "image" not in name]

@@ -30,10 +30,17 @@ class Document:
         """`data` is the content of a JSON or XML document, which has no HTML."""
         self.source, self._data = html, data
         self._root = parse(html)
-        self.blocks = Blocks(self._root)
-        if len(self.blocks.text) > MAX_TEXT:
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        blocks = Blocks(self._root)
+        if len(blocks.text) > MAX_TEXT:
             raise PageRefused(TOO_MUCH_TEXT)
-        self.tables = Tables(self.blocks)
+        return blocks
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(self.blocks)
 
     def _nodes(self, tag: str) -> list[LexborNode]:
         return self.blocks.data[tag]
@@ -114,8 +121,16 @@ class Document:
         """The elements, seen or not, that have any of some attributes. None stands for all elements."""
         if names is None or len(names) > _SELECTORS_AT_ONCE:
             return [node for node in self._root.traverse() if node.is_element_node]
-        selectors = ",".join("[" + re.sub(r"[^\w-]", r"\\\g<0>", name) + "]" for name in names)
+        selectors = ",".join(f"[{_escaped(name)}]" for name in names)
         return self._root.css(f":is({selectors})") if names else []
+
+    def with_text_in(self, tag: str, attribute: str, text: str) -> list[LexborNode]:
+        """The elements, outside of drawings, whose attribute holds a text in any letter case."""
+        return self._root.css(f'{tag}[{attribute}*="{_escaped(text)}" i]:not(svg *)')
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[^\w-]", r"\\\g<0>", text)
 
 
 def _is_json_ld(script: LexborNode) -> bool:
