@@ -1,4 +1,4 @@
-"""Fit linear models to sparse features. Needs the `train` extra."""
+"""Fit linear models. Needs the `train` extra."""
 
 from collections.abc import Sequence
 
@@ -40,3 +40,39 @@ def fit_logistic(cases: sparse.csr_array, labels: NDArray, weights: NDArray, pen
     fitted = np.zeros((cases.shape[1], labels.shape[1]), np.float32)
     fitted[used] = best.reshape(len(used), -1)
     return fitted
+
+
+def fit_near_prior(
+    table: NDArray, outcomes: NDArray, shares: NDArray, prior: NDArray, pull: float
+) -> NDArray:
+    """Logistic regression on a small [case, feature] table, whose first feature is the constant."""
+
+    def loss(fitted: NDArray) -> float:
+        odds = table @ fitted
+        return shares @ (np.logaddexp(0, odds) - odds * outcomes) + pull * ((fitted - prior)[1:] ** 2).sum()
+
+    return optimize.minimize(loss, prior).x
+
+
+def fit_choices(
+    problems: Sequence[tuple[NDArray, NDArray, float]],
+    prior: NDArray,
+    pull: float,
+    bounds: Sequence[tuple[float, float | None]],
+) -> NDArray:
+    """Weights near a prior, with which a softmax over the options expects the most worth.
+
+    A problem is an [option, question, feature] table, the [option, question] worths, and its weight.
+    """
+    total = sum(weight * table.shape[1] for table, _, weight in problems)
+
+    def loss(weights: NDArray) -> tuple[float, NDArray]:
+        value, slope = pull * ((weights - prior) ** 2).sum(), 2 * pull * (weights - prior)
+        for table, worth, weight in problems:
+            chance = special.softmax(table @ weights, axis=0)
+            expected = (chance * worth).sum(axis=0)
+            value -= weight / total * np.log(expected).sum()
+            slope -= weight / total * np.tensordot(chance * worth / expected - chance, table, 2)
+        return value, slope
+
+    return optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5).x

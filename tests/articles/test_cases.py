@@ -156,6 +156,12 @@ def test_a_body_that_server_components_send(first, tree):
     )
 
 
+def test_a_table_that_lists_other_stories_is_no_content():
+    rows = "".join(f'<tr><td><a href="/s{n}">Another story from the town, number {n}</a>' for n in range(5))
+    body = f"<h1>{TITLE}</h1><div>{paragraphs(PARAGRAPHS)}</div><table><tr><th>More stories{rows}</table>"
+    assert Extractor().extract(body)["content"] == WHOLE
+
+
 def test_a_table_of_links_with_a_header_is_content():
     rows = "".join(f'<tr><td><a href="/b{n}">boat{n}</a><td><a href="/q{n}">quay{n}</a>' for n in range(30))
     text = "".join(f"\nboat{n}\tquay{n}" for n in range(30))

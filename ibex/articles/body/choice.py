@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ibex.articles.body.measures import running
+from ibex.articles.body.measures import Measures, running
 from ibex.articles.hints import HINT_NAMES
 from ibex.articles.reading import Located
 from ibex.learning.forest import Floats
@@ -15,7 +15,7 @@ _INVISIBLE = HINT_NAMES.index("invisible")
 _CONSENT = HINT_NAMES.index("consent")
 _MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
 _OPENING, _LARGEST_CELL = 60, 300
-_MOSTLY = 0.6
+_MOSTLY, _LEAST_CELLS = 0.6, 4
 _INTRODUCTION = 3  # Blocks before a table.
 
 
@@ -64,7 +64,7 @@ def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[n
                 whole[first := first - 1] = True
             continue
         is_small = measures.size[first:end].max() < _LARGEST_CELL
-        if "th" in tags[box : measures.box[first] + 1] or (is_small and measures.bold[first] > 0.9):
+        if measures.span[box] >= _LEAST_CELLS and _has_header(measures, box, is_small):
             is_introduced = is_chosen[max(first - _INTRODUCTION, 0) : first].any()
             belongs = is_mostly[box] or (is_introduced and not evidence.foreign[first])
         else:  # With no header, it may only lay out the page.
@@ -72,6 +72,13 @@ def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[n
         if belongs:
             whole[first:end] |= evidence.hints[_INVISIBLE, first:end] < 0
     return whole
+
+
+def _has_header(page: Measures, table: int, may_be_bold: bool) -> bool:
+    """Over two columns or more. A box of links has one heading."""
+    first = page.box_first[table]
+    in_cells = page.box_tags[table : page.box[first + 1] + 1].count("th") > 1
+    return in_cells or (may_be_bold and page.bold[first : first + 2].min() > 0.9)
 
 
 def _each_once(page: Located, is_chosen: NDArray[np.bool_]) -> list[int]:

@@ -62,7 +62,7 @@ def _columns(section: LexborNode) -> dict[int, int]:
     """By each cell's node. Empty, wide and tall cells count, so that the columns stay aligned."""
     columns: dict[int, int] = {}
     taken_until: dict[int, int] = {}  # By column: the row that a tall cell no longer reaches.
-    has_spans = section.css_first("[colspan],[rowspan]") is not None
+    spanning = {cell.mem_id for cell in section.css("[colspan],[rowspan]")}
     for number, row in enumerate([each for each in section.iter() if each.tag == "tr"]):
         column = 0
         for cell in row.iter():
@@ -70,9 +70,12 @@ def _columns(section: LexborNode) -> dict[int, int]:
                 continue
             while taken_until and taken_until.get(column, 0) > number:
                 column += 1
-            columns[cell.mem_id] = column if column < _MOST_COLUMNS else _MOST_COLUMNS
-            after = column + (span_of(cell) if has_spans else 1)
-            if has_spans and column < _MOST_COLUMNS and (height := span_of(cell, "rowspan")) > 1:
+            columns[node := cell.mem_id] = column if column < _MOST_COLUMNS else _MOST_COLUMNS
+            if node not in spanning:
+                column += 1
+                continue
+            after = column + span_of(cell)
+            if column < _MOST_COLUMNS and (height := span_of(cell, "rowspan")) > 1:
                 taken_until.update(dict.fromkeys(range(column, after), number + height))
             column = after
     return columns

@@ -78,7 +78,8 @@ def react_articles(value: Any) -> Iterator[str]:
         yield _rendered(value)
         return
     for each in value if type(value) is list else value.values() if type(value) is dict else ():
-        yield from react_articles(each)
+        if type(each) in (list, dict):
+            yield from react_articles(each)
 
 
 def _rows_of(stream: bytes) -> Iterator[tuple[str, Any]]:

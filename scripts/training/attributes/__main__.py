@@ -24,7 +24,6 @@ from ibex.attributes.likeness.ranking import (
     Shortlist,
     Weights,
     shipped_weights,
-    softmax,
     weigh,
 )
 from ibex.attributes.model import Model, Seed
@@ -37,7 +36,7 @@ from scripts.training.attributes.corpus import TUNED_ON, Site, load_sites, load_
 
 if problem := missing("train"):
     raise SystemExit(f"Error: {problem}")
-from scipy.optimize import minimize
+from ibex.learning.linear import fit_choices, fit_near_prior
 
 TARGET = Path(__file__).parents[3] / "ibex" / "attributes" / "weights.json"
 # Ten sites cannot settle over fifty weights, so each is drawn towards 1, or towards the figure here.
@@ -161,19 +160,7 @@ def fit_ranking(
         known = worth.max(axis=0) > 0.3
         table = np.stack([np.broadcast_to(features[name], worth.shape)[:, known] for name in names], axis=2)
         stacked.append((table, worth[:, known] ** 2 + 1e-6, weight / max(known.sum(), 1)))
-    total = sum(weight * table.shape[1] for table, _, weight in stacked)
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        value, slope = PULL * ((weights - prior) ** 2).sum(), 2 * PULL * (weights - prior)
-        for table, worth, weight in stacked:
-            chance = softmax(table @ weights)
-            expected = (chance * worth).sum(axis=0)
-            value -= weight / total * np.log(expected).sum()
-            slope -= weight / total * np.tensordot(chance * worth / expected - chance, table, 2)
-        return value, slope
-
-    bounds = [(kept.get(name, 0), kept.get(name)) for name in names]
-    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5).x
+    fitted = fit_choices(stacked, prior, PULL, [(kept.get(name, 0), kept.get(name)) for name in names])
     return dict(zip(names, fitted.round(3).tolist(), strict=True))
 
 
@@ -195,12 +182,13 @@ def fit_chance(examples: Sequence[Example], priors: Mapping[str, float]) -> dict
     names = list(rows[0])
     prior = np.array([priors.get(name, 0) for name in names])
     table, shares = np.array([list(row.values()) for row in rows]), np.array(weights) / sum(weights)
-
-    def loss(fitted: np.ndarray) -> float:
-        odds = table @ fitted
-        return shares @ (np.logaddexp(0, odds) - odds * outcomes) + PULL * ((fitted - prior)[1:] ** 2).sum()
-
-    return dict(zip(names, minimize(loss, prior).x.round(3).tolist(), strict=True))
+    return dict(
+        zip(
+            names,
+            fit_near_prior(table, np.array(outcomes), shares, prior, PULL).round(3).tolist(),
+            strict=True,
+        )
+    )
 
 
 def winners(case: Case, stages: Weights) -> Iterator[Example]:
