@@ -63,8 +63,9 @@ def stated_by(page: Page) -> tuple[str, dict[str, list[str]]]:
     things = [item for item in document.items if _may_be_main(item)]
     for item in things[:_MOST_DESCRIBED]:
         given = listed(item.fields.get("description"))
-        if given and isinstance(given[0], LongText) and not any(given):
-            item.fields["description"] = text_of(given[0].node)
+        if given and isinstance(first := given[0], LongText) and not any(given):
+            is_body = "articleBody" in (first.node.attrs.get("itemprop") or "")  # Blogs call it both.
+            item.fields["description"] = "" if is_body else text_of(first.node)
     described = [(_type_of(item.fields), values) for item in things if (values := _values_of(item.fields))]
     if not described:
         return "", {}
