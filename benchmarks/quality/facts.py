@@ -1,9 +1,10 @@
 """How right the authors, years, journals, publishers and brands are, and what it costs to read them.
 
-This is no cross-validation: the names are the shipped model's, which was trained on these pages. The facts
-are read by rules, which were written without sight of the sealed third of the sites.
+By cross-validation: each site's printed facts are read by a model that never saw it. The names are the
+shipped model's, which was trained on these pages. A third of the sites is sealed: only its totals are known.
 """
 
+import math
 import runpy
 import tempfile
 import time
@@ -18,18 +19,34 @@ import click
 import ibex
 from benchmarks.measure import Check, report
 from benchmarks.quality.entities import data_paths, is_sealed
+from ibex.engine import runner
 from ibex.entities import extraction
+from ibex.entities.facts import reading
 from ibex.entities.facts.sources import Sources
+from ibex.entities.facts.spans import Span, Window
 from ibex.entities.harvesting import harvest_job
-from scripts.training.names.corpus import pages_of, unparsed
+from scripts.training.facts.fitting import examples_of, fit
+from scripts.training.names.corpus import FOLDS, fold_of, pages_of, site_of, unparsed
 
 TARGETS = {"precision": 0.96, "recall": 0.85}
 _PAGES_AT_ONCE = 20
 
 
+def _harvest_by_folds(data: Path, out: Path) -> None:
+    examples = examples_of(data)
+    models = [fit([each for each in examples if fold_of(each.site) != fold]) for fold in range(FOLDS)]
+
+    def best_spans(window: Window, fields: frozenset[str]) -> dict[str, Span]:
+        return models[fold_of(site_of(window.sources.url))].best_spans(window, fields)
+
+    # All input counts as small, so that it is read in this process, which has the models.
+    with patch.object(reading, "best_spans", best_spans), patch.object(runner, "SMALL_INPUT", math.inf):
+        ibex.harvest(data_paths(data)[0], out=out, workers=1)
+
+
 def _quality(shared: Path, out: Path) -> Iterator[Check]:
     score, data = runpy.run_path(str(shared / "tools/score.py")), shared / "data"
-    ibex.harvest(data_paths(data)[0], out=out, workers=1)
+    _harvest_by_folds(data, out)
     gold = {path.name: score["rows"](path) for path in sorted(data.glob("sampled/*gold.jsonl"))}
     both = [row for rows in gold.values() for row in rows]
     for name, rows in (gold | {"both": both}).items():

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from ibex.entities.corrections.correcting import withdraw as withdraw
     from ibex.entities.evaluation import evaluate as evaluate
     from ibex.entities.explanation import explain as explain
+    from ibex.entities.facts.columns import FACT_TYPES as FACT_TYPES
+    from ibex.entities.facts.columns import FactColumns as FactColumns
     from ibex.entities.gold import sample as sample
     from ibex.entities.harvesting import harvest as harvest
     from ibex.entities.harvesting import merge as merge
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from ibex.entities.one_page import page_offers as page_offers
 
 _HOMES = {
+    "FACT_TYPES": ".facts.columns",
+    "FactColumns": ".facts.columns",
     "correct": ".corrections.correcting",
     "withdraw": ".corrections.correcting",
     "evaluate": ".evaluation",

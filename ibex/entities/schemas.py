@@ -3,16 +3,16 @@
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
+from ibex.entities.facts.columns import FACT_TYPES
+
 _TEXT, _HASH, _REAL = pa.string(), pa.uint64(), pa.float64()
 
 MENTIONS = pa.schema(
     {"type": _TEXT, "id": _TEXT, "url": _TEXT, "domain": _TEXT, "date": _TEXT}
     | {"shard": _TEXT, "offset": pa.int64(), "own": pa.bool_()}
 )
-FACTS = pa.schema(
-    {"aliases": pa.list_(_TEXT), "authors": pa.list_(_TEXT), "year": pa.int64()}
-    | {"journal": _TEXT, "publisher": _TEXT, "brand": _TEXT}
-)
+_ARROW_TYPES = {list[str]: pa.list_(_TEXT), str: _TEXT, int: pa.int64(), bool: pa.bool_()}
+FACTS = pa.schema({name: _ARROW_TYPES[kind] for name, kind in FACT_TYPES.items()})
 ENTITIES = pa.schema(
     {"type": _TEXT, "id": _TEXT, "name": _TEXT, "confidence": _REAL}
     | {"pages": pa.int64(), "domains": pa.int64(), "url": _TEXT}

@@ -42,7 +42,7 @@ def write_bibtex(works: Iterable[Work], file: TextIO) -> int:
 def _fields(work: Work) -> dict[str, str]:
     identifier = _UNSAFE_VERBATIM.sub(lambda unsafe: quote(unsafe[0]), work.id)
     return {
-        "author": " and ".join(map(_name, work.authors)),
+        "author": " and ".join([*map(_name, work.authors), *["others"] * work.et_al]),
         # The second pair of braces keeps its capitals.
         "title": work.title and f"{{{_text(work.title)}}}",
         "journal": _text(work.journal),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ibex.engine.reporting.progress import counted
-from ibex.stats.table import FACT_TYPES
+from ibex.entities import FACT_TYPES
 from ibex.support.display import printable
 
 _MOST_LISTED = 8
@@ -28,7 +28,10 @@ def card_text(entity: Mapping[str, Any]) -> str:
 
 def card_details(entity: Mapping[str, Any]) -> list[tuple[str, str]]:
     """Its facts, attributes and offers, each with a label. A card of an older index has only attributes."""
-    facts = [(column, _shown(entity[column])) for column in FACT_TYPES if entity.get(column)]
+    shown = {column: _shown(entity[column]) for column in FACT_TYPES if entity.get(column)}
+    if shown.pop("et_al", None) and "authors" in shown:
+        shown["authors"] += " et al."
+    facts = list(shown.items())
     attributes = [(name, " | ".join(values)) for name, values in entity["attributes"].items()]
     stated = {value for _, value in facts}
     offers = [("offer", _offer_text(offer)) for offer in entity.get("offers", ())]

@@ -7,6 +7,7 @@ from ibex.stats.works import KEY_START, Author, Work
 from ibex.support.display import json_text
 
 OUR_START = rf'\[\n(?:\]\n\Z|\{{"id":"{KEY_START})'
+_OTHERS = {"literal": "others"}  # Pandoc prints it as "et al.".
 _KINDS = {"isbn": "book", "issn": "periodical"}
 
 
@@ -27,7 +28,7 @@ def _item(work: Work) -> dict[str, Any]:
         "id": work.key,
         "type": _KINDS.get(work.type, "article-journal" if work.journal else "article"),
         "title": work.title,
-        "author": list(map(_name, work.authors)),
+        "author": [*map(_name, work.authors), *[_OTHERS] * work.et_al],
         "issued": work.year and {"date-parts": [[work.year]]},
         "container-title": work.journal,
         "publisher": work.publisher,

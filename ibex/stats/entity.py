@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ibex.entities import FACT_TYPES, FactColumns
 from ibex.stats.harvest import Harvest
-from ibex.stats.table import FACT_TYPES
 from ibex.stats.votes import Attributes, voted_attributes
 from ibex.support.display import csv_cell
 
@@ -20,7 +20,7 @@ class Names(list[str]):
 
 
 @dataclass
-class Entity:
+class _Named:
     type: str
     id: str
     name: str | None
@@ -28,12 +28,10 @@ class Entity:
     pages: int
     domains: int
     url: str | None
-    aliases: list[str] | None
-    authors: list[str] | None
-    year: int | None
-    journal: str | None
-    publisher: str | None
-    brand: str | None
+
+
+@dataclass
+class Entity(FactColumns, _Named):
     attributes: Attributes
 
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Literal, TextIO, get_args
 
+from ibex.entities import FACT_TYPES
 from ibex.errors import UsageError
 from ibex.stats import bibtex, csl
 from ibex.stats.entity import COLUMNS, Entity, entities
@@ -22,8 +23,8 @@ from ibex.userfiles import FilePath, output_file
 Format = Literal["csv", "jsonl", "bibtex", "csl"]
 TABLES = ("entities", "mentions", "offers", "articles", "attributes")
 # The whole header, so that an export to which a user has added a column is theirs.
-# That of an older harvest's export ends before the facts.
-_CSV_COLUMNS = ",".join(COLUMNS).replace(",aliases", "(?:,aliases") + ")?"
+# That of an earlier release's export ends before some of the facts.
+_CSV_COLUMNS = ",".join(COLUMNS[: -len(FACT_TYPES)]) + "".join(f"(?:,{name})?" for name in FACT_TYPES)
 _CSV_START = _CSV_COLUMNS + r"""(?:,attributes\.[^,\r\n]*|,"attributes\.(?:[^"]|"")*")*\n"""
 _JSON_START = r'\{"type":"[^"]*","id":".*","name":.*,"confidence":[^,]*,"pages":'
 _ENTITIES_START = f"{_CSV_START}|{_JSON_START}"

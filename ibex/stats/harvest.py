@@ -19,14 +19,16 @@ from duckdb.func import ARROW
 from ibex.engine import Result, open_result
 from ibex.engine.folder import JobFolder
 from ibex.engine.resume.journal import Journal
+from ibex.entities import FACT_TYPES
 from ibex.errors import IbexError, UsageError
-from ibex.stats.table import FACT_TYPES, Row, Scope
+from ibex.stats.table import Row, Scope
 from ibex.userfiles import FilePath, utf8_path
 
 MEMORY_LIMIT = "1GB"
 # Each thread needs its share of the memory limit.
 MAX_THREADS = 4
 _BATCH_ROWS = 8192
+_SQL_TYPES = {list[str]: "VARCHAR[]", str: "VARCHAR", int: "BIGINT", bool: "BOOLEAN"}
 
 
 class OlderAttributes(UserWarning):
@@ -128,16 +130,14 @@ class Harvest(Database):
 
     def entities(self, id_type: str) -> str:
         table = self._of_type("entities", id_type)
-        if self._has_facts:
-            return table
-        nulls = ", ".join(f"NULL::{kind} AS {column}" for column, kind in FACT_TYPES.items())
-        return f"(SELECT *, {nulls} FROM {table})"
+        nulls = "".join(f", NULL::{_SQL_TYPES[FACT_TYPES[name]]} AS {name}" for name in self._missing_facts)
+        return f"(SELECT *{nulls} FROM {table})" if nulls else table
 
     @cached_property
-    def _has_facts(self) -> bool:
-        """The first release wrote none."""
-        columns = self.rows(f"DESCRIBE FROM {self._parquet(self._files('entities')[:1])}")
-        return FACT_TYPES.keys() <= {column for column, *_ in columns}
+    def _missing_facts(self) -> list[str]:
+        """An earlier release wrote fewer."""
+        columns = self.mapping(f"DESCRIBE FROM {self._parquet(self._files('entities')[:1])}")
+        return [name for name in FACT_TYPES if name not in columns]
 
     def mentions(self, id_type: str) -> str:
         return self._of_type("mentions", id_type)

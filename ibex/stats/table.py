@@ -8,9 +8,6 @@ from typing import Any, Literal
 from ibex.errors import UsageError
 
 Row = tuple[Any, ...]
-FACT_TYPES = {"aliases": "VARCHAR[]", "authors": "VARCHAR[]", "year": "BIGINT"} | dict.fromkeys(
-    ("journal", "publisher", "brand"), "VARCHAR"
-)
 DEFAULT_TOP = 20
 # Anything that may be an address, plain or escaped as in a URL or in HTML. Python and DuckDB both read it.
 AT_SIGN = r"(?:[@＠﹫]|%(?:25)*40|(?i:%EF%BC%A0)|&#0*64;|&#[xX]0*40;|&commat;)"

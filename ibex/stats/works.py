@@ -44,6 +44,7 @@ class Work(NamedTuple):
     year: int | None
     journal: str
     publisher: str
+    et_al: bool = False
 
     @property
     def key(self) -> str:
@@ -61,9 +62,9 @@ def citable_types(harvest: Harvest, were_chosen: bool) -> list[str]:
 
 def works(harvest: Harvest, id_type: str, filters: Filters) -> Iterator[Work]:
     own, joined = filters.conditions(harvest, "entities", id_type)
-    query = f"""SELECT id, name, journal, publisher, authors, year FROM {harvest.entities(id_type)}
+    query = f"""SELECT id, name, journal, publisher, authors, year, et_al FROM {harvest.entities(id_type)}
                 WHERE {all_of(own + joined)} {"ORDER BY id" if joined else ""}"""
-    for *texts, authors, year in harvest.stream(query):
+    for *texts, authors, year, et_al in harvest.stream(query):
         identifier, title, journal, publisher = (printable(text or "") for text in texts)
         people = [Author.of(printable(name)) for name in authors or () if name]
-        yield Work(id_type, identifier, title, people, year, journal, publisher)
+        yield Work(id_type, identifier, title, people, year, journal, publisher, bool(people and et_al))

@@ -114,6 +114,13 @@ PAGES = [
         "<p>Mia Lee, Ph.D. https://orcid.example/1 , Jon Berg jon@uni.example Authors Info"
         "<p>March 3, 2018<p>DOI: 10.1234/ice<p>© 2018 The Authors<p>© 2018 Northern Hydrology Society.",
     ),
+    titled("1913", f"<p>ISBN {isbn(12)}"),
+    "<p>Salt Marsh Studies<p>Volume 41, 2018 - Issue 9"
+    + titled("Crabs and the creeks that they dig", "<p>Authors Lee M, Berg J, et al.<p>DOI: 10.1234/crabs"),
+    titled(
+        "Η σιωπή του φάρου",
+        f"<p>Ida Holm<p>Translated by Eva Lind<p>Nordlicht Verlag, 2006<p>326 pages<p>ISBN {isbn(13)}",
+    ),
     titled("Lumo Torch 300 with case", "<p>Shop all Lumo<p>EAN: 5012345678900"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}<p>Synonyms: Caustic soda; Lye"),
     titled("Sodium hydroxide", f"<p>CAS number: {LYE}"),
@@ -155,6 +162,12 @@ CASES = {
         {"authors": ["Mia Lee", "Jon Berg"], "year": 2018, "journal": "Journal of Cold Rivers"}
         | {"publisher": "Northern Hydrology Society"},
     ),
+    "a title is no year": (isbn(12), {}),
+    "a volume is no part of the journal, nor a label of the first author": (
+        "10.1234/crabs",
+        {"authors": ["M. Lee", "J. Berg"], "et_al": True, "year": 2018, "journal": "Salt Marsh Studies"},
+    ),
+    "no labels": (isbn(13), {"authors": ["Ida Holm"], "year": 2006, "publisher": "Nordlicht Verlag"}),
     "a link to the brand": ("05012345678900", {"brand": "Lumo"}),
     "a person": (ANN, {}),
 }
@@ -179,6 +192,11 @@ def facts_in(out):
 @pytest.mark.parametrize(("identifier", "expected"), CASES.values(), ids=CASES)
 def test_a_fact_goes_to_the_thing_that_it_describes(out, identifier, expected):
     assert facts_in(out)[identifier] == expected
+
+
+def test_a_list_of_authors_that_was_cut_says_so(out):
+    assert "author = {Lee, M. and Berg, J. and others}," in cli("export", out, "--format", "bibtex").stdout
+    assert "M. Lee | J. Berg et al.\n" in cli("lookup", out, "10.1234/crabs").stdout
 
 
 def test_lookup_finds_aliases_and_shows_facts(out):
@@ -228,7 +246,9 @@ def test_a_released_harvest_has_null_facts_beside_new_ones(out, tmp_path):
     [
         ("Lee, M. A., & de la Cruz, J.-P.", ["M. A. Lee", "J.-P. de la Cruz"]),
         ("M. Lee, J.P. O'Neill and K. Łoś", ["M. Lee", "J. P. O'Neill", "K. Łoś"]),
-        ("Lee MA, Berg J, et al.", ["M. A. Lee", "J. Berg"]),
+        ("Lee MA, Berg J, et al.", ["M. A. Lee", "J. Berg", "et al."]),
+        ("Mia Lee, MD, MPH, Jon Berg, Ph.D.", ["Mia Lee", "Jon Berg"]),
+        ("View PDF", []),
         ("Lee, Mia; Berg, Jon", ["Mia Lee", "Jon Berg"]),
         ("Mia Lee1,2, Jon Berg* (Author), Eva Lind (Translator)", ["Mia Lee", "Jon Berg"]),
         ("As we showed in", []),
@@ -288,12 +308,16 @@ def test_any_text_is_read_without_an_error():
         "Vol",
         "\n",
     ]
-    for _ in range(1500):
+    for number in range(1500):
         lines = ["".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(3)]
         for thing in ("paper", "book"):
             found = around_title(lines[0], lines[1], thing) | in_source_line(lines[2], thing)
             found |= labelled(lines, range(3), FIELDS_OF_THING[thing]) | {"authors": byline(lines[0])}
             assert decoded(encoded(found)).keys() <= FIELDS_OF_THING[thing]
+        if number % 10 == 0:
+            body = "".join(f"<p>{line}" for line in lines).encode(errors="replace").decode()
+            things = ibex.harvest_page(titled("Harbour at Dusk", f"{body}<p>ISBN {isbn(1)}"))
+            assert [each.id for each in things] == [isbn(1)]
 
 
 def test_a_cited_paper_takes_no_publisher_from_the_links_beside_it(tmp_path):
@@ -334,5 +358,5 @@ def test_a_caption_has_no_journal():
 @pytest.mark.parametrize(("above", "year"), [("Versions", 2021), ("May 2, 2022", False)])
 def test_a_versions_date_is_below_it_unless_dates_come_first(above, year):
     lines = [above, "10.1234/v2", "March 1, 2021", "10.1234/v1"]
-    text = VisibleText(Sources(lines, [], [], "", [], [], [], {}, {"doi": [1, 3]}))
+    text = VisibleText(Sources("", lines, [], [], "", [], [], [], {}, {"doi": [1, 3]}))
     assert text.date_below(load_types(["doi"])["doi"], Places([1])) == {"year": year}

@@ -55,6 +55,15 @@ def test_markdown_can_cite_a_key(tmp_path):
     assert "et al. 1998)" in text
 
 
+@pytest.mark.parametrize(("write", "ending"), [(write_bibtex, "bib"), (write_csl, "json")])
+def test_further_authors_are_printed_as_et_al(tmp_path, write, ending):
+    file = tmp_path / f"a.{ending}"
+    file.write_text(written(write, PAPER._replace(authors=[Author("Lee", "Mia")], et_al=True)), "utf-8")
+    assert "Lee, Mia et al." in pandoc(
+        f"[@{PAPER.key}]", "--citeproc", "--bibliography", file, "--to", "plain"
+    )
+
+
 @settings(max_examples=100, derandomize=True)
 @given(st.text('\\{}$%#^~_&@,=" and', min_size=1))
 def test_no_text_leaves_its_field_or_starts_a_command(text):

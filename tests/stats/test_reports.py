@@ -10,8 +10,8 @@ from biip.gs1_prefixes import GS1Prefix
 from stdnum import isbn
 
 import ibex
+from ibex.entities import FACT_TYPES
 from ibex.stats import REPORTS, report
-from ibex.stats.harvest import FACT_TYPES
 from ibex.stats.places import gs1_place, isbn_group
 from scripts.maintenance.invented_harvest import SCHEMAS
 from tests.stats.known import ENTITIES, MENTIONS, PRODUCTS, SITES, TYPES, save

@@ -15,12 +15,13 @@ from ibex.engine.resume.fingerprint import digest
 from ibex.entities.corrections.digests import Digests
 from ibex.entities.corrections.phrases import Phrases, clue_to
 from ibex.entities.corrections.traces import Traces
+from ibex.entities.facts.columns import FACT_TYPES
 from ibex.entities.facts.record import decoded, encoded
 from ibex.entities.offers import erasing as offers
-from ibex.entities.schemas import FACTS, text_hash
+from ibex.entities.schemas import text_hash
 
 _MASKED = ("url", "shard", "uri", "cause")
-_FACT_TEXTS = [name for name in FACTS.names if name != "year"]
+_FACT_TEXTS = [name for name, kind in FACT_TYPES.items() if kind in (str, list[str])]
 _AT_ONCE = 8_192  # Texts. Their words take far more memory than they do.
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from ibex.entities.elect.arrays import chances
 from ibex.entities.elect.by_id import unspecific
 from ibex.entities.facts.record import OWN, STATED, Facts, decoded, encoded
-from ibex.entities.facts.values import MOST_ALIASES
+from ibex.entities.facts.values import ET_AL, MOST_ALIASES
 from ibex.entities.schemas import FACTS
 from ibex.web import letters
 from ibex.web.text import is_same_name
@@ -74,6 +74,9 @@ def _distinct(names: Iterable[str], chosen: str) -> list[str]:
 def with_fact_columns(entities: pd.DataFrame) -> pd.DataFrame:
     texts = entities["facts"].fillna(_NOTHING).tolist()
     records = list(map(decoded, texts))
+    for each in records:
+        if ET_AL in each.get("authors", ()):
+            each.update(authors=[name for name in each["authors"] if name != ET_AL], et_al=True)
     columns = {
         field: pd.Series([each.get(field) for each in records], entities.index, object)
         for field in FACTS.names

@@ -2,8 +2,9 @@
 
 import re
 
+from ibex.entities.facts.labels import label_end
 from ibex.entities.facts.record import Facts
-from ibex.entities.facts.values import YEAR, is_known_name, leading_people, people_in, proper_name
+from ibex.entities.facts.values import MONTH, YEAR, is_known_name, leading_people, people_in, proper_name
 from ibex.entities.words import FILLER, names_a_format
 from ibex.web import letters
 
@@ -22,8 +23,7 @@ _JOURNAL = re.compile(
 )
 _HOLDS_AUTHORS = re.compile(r"(?:,|\band) [A-Z]\. |\(?\b[Ee]ds?\b\.?[),]|et al")
 _SMALL_WORD = re.compile(r" [a-z]{5,}")
-_MONTH_NAME = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|[ey]|ust|t|t?ember|ober)?"
-_MONTH = re.compile(rf"[ ,.]*\b{_MONTH_NAME}$")
+_MONTH = re.compile(rf"[ ,.]*\b{MONTH}$")
 _NO_JOURNAL = re.compile(
     r"(?:Received|Accepted|Issue|Page|Copyright|Available|"
     r"Published|Preprint|Online|Version|Part|Chapter|Vol|Proceedings of the$|In$)"
@@ -54,11 +54,11 @@ _ITS_DOI = re.compile(
 _DATE_LINE = re.compile(
     rf"(?:(?:First published|Published(?: online)?|Available online):? )?"
     rf"(?:\d\d?\.? (?:de )?[^\W\d]{{3,12}}\.? (?:de )?"
-    rf"|{_MONTH_NAME}(?:/\w+)?\.? (?:\d\d?, )?|(?:\d\d?[./]){{1,2}})?"
+    rf"|{MONTH}(?:/\w+)?\.? (?:\d\d?, )?|(?:\d\d?[./]){{1,2}})?"
     rf"({YEAR})(?:-\d\d-\d\d)?"
 )
 _HISTORY = re.compile(r"Received|Accepted|Revised|\d:\d\d\b(?![–-])")  # Or a time of day.
-_PAGES, _DIGIT = re.compile(r"\d: ?\d+[–-]\d"), re.compile(r"\d")
+_PAGES = re.compile(r"\d: ?\d+[–-]\d")
 _VOLUME = re.compile(r"\d[ ,]*[:(,]\s?\d|\b[Vv]ol")
 _BODY = r"((?:(?:(?:[A-Z]\.){2}|[A-Z][\w&’'-]*+)(?:,? (?:of|for|the|and|&)\b)* ?){1,8}+)"
 _LICENSEE = re.compile(rf"(?:[Ll]icensee|Published by(?: the)?) {_BODY}")
@@ -152,7 +152,7 @@ def _journal(source: str) -> str | None:
     )
 
 
-def in_source_line(line: str, thing: str, above: str = "") -> Facts:
+def in_source_line(line: str, thing: str) -> Facts:
     """A line that only says where it appeared, as "Harbour Press, 2006" or "Tides 13: 181 (2013)" do."""
     if len(line) > _LONGEST_SOURCE:
         return {}
@@ -164,9 +164,7 @@ def in_source_line(line: str, thing: str, above: str = "") -> Facts:
     if not _VOLUME.search(line) or _END.match(line) or _HISTORY.search(line):
         return {}
     year = _YEAR_IN_BRACKETS.search(line) or _LONE_YEAR.search(line)
-    # A masthead has the journal on one line, and the volume on the next.
-    is_masthead = line.startswith("Vol") and letters(above) not in FILLER and not _DIGIT.search(above)
-    journal = _journal(f"{above}, {line}" if is_masthead else line) if year or _PAGES.search(line) else None
+    journal = _journal(line[label_end(line) :]) if year or _PAGES.search(line) else None
     return {"journal": journal, "year": year and int(year[1])}
 
 

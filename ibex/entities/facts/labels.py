@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 from ibex.entities.facts.record import Facts, add_missing
-from ibex.entities.facts.values import YEAR, leading_people, people_in, proper_name, synonyms_in, year_in
+from ibex.entities.facts.values import (
+    MONTH,
+    YEAR,
+    leading_people,
+    people_in,
+    proper_name,
+    synonyms_in,
+    year_in,
+)
 from ibex.entities.words import FILLER
 from ibex.web import letters
 from ibex.web.lexicon import word_list
@@ -15,7 +24,9 @@ _LABELS = {
     "authors": """author, authors, author(s), written by, by, creator, creators, autor, autorin, autoren,
         autor(en), autor/in, autor*in, verfasser, verfasser/in, von, auteur, auteurs, auteur(s), autora,
         autores, autor(es), autor(a), autore, autori, autorzy, autoři, författare, forfatter, tekijä,
-        szerző, yazar, автор, авторы, συγγραφέας, 作者, 著者, 저자, 지은이""",
+        szerző, szerzők, schrijver, forfattere, kirjoittaja, autorius, penulis, tác giả, تأليف, المؤلف,
+        ผู้เขียน, author name, personal author, main author, dc.contributor.author, dc.creator, yazar,
+        автор, авторы, συγγραφέας, 作者, 著者, 저자, 지은이""",
     "year": """year, published, published on, date published, publication date, publication year, pub date,
         pub. date, publish date, date of publication, year of publication, year published, release date,
         release, released, date, datum, dépôt légal, dépot légal, first published, first publication,
@@ -27,14 +38,17 @@ _LABELS = {
         anno edizione, anno di pubblicazione, data di pubblicazione, pubblicazione, jaar, verschenen,
         verschijningsdatum, publicatiedatum, releasedatum, oorspronkelijke releasedatum, rok wydania,
         data wydania, data premiery, rok vydání, datum vydání, utgivningsdatum, utgiven, udgivet, год,
-        год издания, год выпуска, 出版年, 出版日期, 出版时间, 発売日, 発行日, 출간일, 발행일""",
+        год издания, год выпуска, yayın tarihi, basım yılı, an apariție, megjelenés, ilmestymisvuosi,
+        utgivelsesår, utgivningsår, udgivelsesdato, рік видання, paru le, date issued, dc.date.issued,
+        出版年, 出版年月, 出版日期, 出版时间, 発売日, 発行日, 출간일, 발행일""",
     "journal": """journal, journal title, journal name, publication, source title,
         published in, appears in, this paper appears in, zeitschrift,
         erschienen in, revue, revista, rivista, tijdschrift, czasopismo, журнал, 期刊""",
     "publisher": """publisher, publishers, published by, imprint, verlag, veröffentlichung, éditeur, editeur,
         editorial, editora, selo, editore, casa editrice, uitgever, uitgeverij, wydawnictwo, wydawca,
         nakladatel, nakladatelství, vydavatel, förlag, forlag, kustantaja, kiadó, yayınevi, издательство,
-        видавництво, εκδότης, 出版社, 出版者, 출판사""",
+        editura, izdavač, leidėjas, vydavateľstvo, penerbit, nhà xuất bản, الناشر, הוצאה, สำนักพิมพ์,
+        publisher name, dc.publisher, видавництво, εκδότης, 出版社, 出版者, 출판사""",
     "brand": """brand, brand name, make, manufacturer, marke, hersteller, marque, fabricant, marca,
         fabricante, produttore, merk, fabrikant, marka, producent, značka, výrobce, varumärke, mærke,
         márka, бренд, производитель, марка, 品牌, ブランド, メーカー, 브랜드""",
@@ -45,12 +59,21 @@ _LABELS = {
 _FIELD_OF_LABEL = {label.strip(): field for field, labels in _LABELS.items() for label in labels.split(",")}
 # Alone on a line, these are links to a site's legal notice or its leading article.
 _NEED_A_COLON = frozenset({"imprint", "editorial", "von", "date", "datum", "publication"})
+# These stand before a fact too, but are not sure signs of one.
+_LEADS = frozenset(
+    """in, from, de, di, par, por, av, af, door, dans, citation, cite this, edited by, authored by, licensee,
+    published online by, publisher name, veröffentlicht von, aus der zeitschrift, article dans une revue,
+    copyright, book, from the journal, source""".replace("\n    ", " ").split(", ")
+)
+_GAP = re.compile(r"[ :]+(?=\w)")
 _LONGEST_LABEL, _LONGEST_LINE = 36, 1000
+_MOST_LABEL_WORDS = 4
 _AROUND_A_LABEL = f" \t\r\n\xa0\u200e\u200f,;•{SEAM}"
 _NEXT_FIELD = re.compile(rf"[{SEAM}|]|[,;] (?=[^,;:]{{2,20}}:)")
 _PUBLISHED = re.compile(rf"Published:? (?P<date>[\w ,.]{{0,24}}?{YEAR})?(?: ?by (?P<publisher>.+))?")
 # An edition or a date may follow the name, and a place may lead it.
 _AFTER_PUBLISHER = re.compile(rf" ?[;(].*|[,.]? {YEAR}\b.*|,? ?ISBN.*")
+_AFTER_JOURNAL = re.compile(rf"[ ,.(]+(?:(?i:vol)|\d+ ?[(:;]|{MONTH}\.? \d|{YEAR}(?:[,;)]|$)).*")
 _BEFORE_NAME = re.compile(r"^(?:[Bb]y|[Vv]on|Shop all|More from|Mehr von) ")
 _UNSPACED_NAME = re.compile(
     r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af][\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af•·―]+"
@@ -69,6 +92,14 @@ def field_of(label: str) -> str | None:
         return field
     # A date's label may go on to say of which format it is.
     return "year" if _FIELD_OF_LABEL.get(" ".join(label.split()[:2])) == "year" else None
+
+
+def label_end(text: str) -> int:
+    """Where the value starts, if a text starts with a label, with or without a colon. Otherwise 0."""
+    for gap in reversed([*islice(_GAP.finditer(text, 0, _LONGEST_LABEL), _MOST_LABEL_WORDS)]):
+        if (label := text[: gap.start()].lower()) in _FIELD_OF_LABEL or label in _LEADS:
+            return gap.end()
+    return 0
 
 
 def labelled(lines: Sequence[str], numbers: Iterable[int], fields: Collection[str]) -> Facts:
@@ -106,12 +137,13 @@ def labelled(lines: Sequence[str], numbers: Iterable[int], fields: Collection[st
 
 def without_colon(line: str) -> Facts:
     """As "Publisher Harbour Press", where only the style sets the label apart. Prose may start so too."""
-    words = line.split(" ")
-    for count in range(min(3, len(words) - 1), 0, -1) if len(words) <= _LONGEST_COMPANY else ():
-        field, value = _FIELD_OF_LABEL.get(" ".join(words[:count]).lower()), " ".join(words[count:])
-        if field in ("publisher", "year") and (field == "year" or value[0].isupper()):
-            return under_label(field, value)
-    return {}
+    end = label_end(line) if line.count(" ") < _LONGEST_COMPANY else 0
+    field = field_of(line[:end])
+    return (
+        under_label(field, line[end:])
+        if field == "year" or (field == "publisher" and line[end].isupper())
+        else {}
+    )
 
 
 def linked_brand(line: str, name: str) -> Facts:
@@ -159,7 +191,7 @@ def under_label(field: str, value: str) -> Facts:
     if field == "year":
         return {field: year_in(value[:40])}
     if field == "journal":
-        return {field: proper_name(value)}
+        return {field: proper_name(_AFTER_JOURNAL.sub("", value))}
     name = _AFTER_PUBLISHER.sub("", value.rpartition(" : ")[2]) if field == "publisher" else value
     name = _BEFORE_NAME.sub("", name)
     if letters(name) in FILLER or field_of(name):

@@ -167,7 +167,7 @@ def _meaning(key: str) -> tuple[str, int] | None:
 
 def _texts(value: Any) -> list[str]:
     texts = []
-    for each in listed(value)[:MOST_AUTHORS]:
+    for each in listed(value)[: MOST_AUTHORS + 1]:
         if type(each) is dict:
             item = Item(each, "script")
             parts = (

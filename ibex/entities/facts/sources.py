@@ -40,6 +40,7 @@ class Places:
 
 @dataclass
 class Sources:
+    url: str
     lines: list[str]
     headings: list[int]  # The lines of the main ones.
     classed: list[tuple[str, int]]  # Lines beside a heading whose class or link names a fact.
@@ -82,6 +83,7 @@ class Sources:
         top = [item for item in document.items if item.parent is None or item.key in _SUBJECT_KEYS]
         has_products = any(each.kind.thing == "product" for each in sightings)
         return cls(
+            page.url,
             blocks.texts,
             headings,
             [each for line in headings[:1] for each in classed_lines(document, line)],

@@ -11,8 +11,10 @@ from ibex.web.lexicon import not_names, plain, word_list
 from ibex.web.people import clean_person
 
 MOST_AUTHORS, MOST_ALIASES = 100, 20
+ET_AL = "et al."  # Ends a list of authors that is not whole.
 _LONGEST_NAME, _LONGEST_LIST = 200, 3000
 YEAR = r"(?:1[5-9]\d\d|20[0-3]\d)"
+MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|[ey]|ust|t|t?ember|ober)?"
 _YEAR = re.compile(rf"(?<!\d)({YEAR})(?:[01]\d[0-3]\d)?(?!\d)")
 _NO_NAME = re.compile(r"://|www\.|\S@\S|[{}<>]|^/|^\W*$|^[\d\W]{5,}$|^\w*_\w*$|^[0-9a-f-]{20,}$")
 _PLACEHOLDERS = frozenset(
@@ -37,11 +39,15 @@ _ROLE = re.compile(
 )
 _BESIDE_A_NAME = re.compile(
     r"https?://\S+|\S+@\S+|\+\d+|\[\.\.\.\]|\b(?:[MB]\.?(?:D|A|S|Sc)|Ph\.? ?D)\b\.?"
-    r"| (?:[a-z]{1,2}|e?-?mail)(?= ?,|$)"
+    r"| (?:[a-z]{1,2}|e?-?mail)(?= ?,|$)| (?=Universi|Institut|Department|Authors? [Ii]nfo)"
 )
-_NEXT_PERSON = re.compile(r"[,;&·|]| and | und ")
+# After a family name alone, "M.D." would be initials.
+_DEGREES = re.compile(r"([\w.] [\w'’-]{2,}+)(?:, (?:Ph\.? ?D|M\.?D|D\.?O|[MB]\.?Sc?|MPH|MBA|RN)\b\.?)+")
+_NEXT_PERSON = re.compile(r"[,;&·•|，、]| (?:and|und|et|e|y|és|och|og|en) ")
 _ABBREVIATION = re.compile(r"[a-z]{2}(?<!Prof)\. ")
 _LONGEST_MARK = 3
+_WORD = re.compile(r"\w+")
+_LEFT_OUT = frozenset({"the", "of", "and", "in", "for", "on"})  # Of a journal's abbreviation.
 # After the authors come a translator, with the role in brackets, or where they work.
 _OTHER_ROLE = re.compile(r"\)$|Universi|Institut|College|Department")
 
@@ -64,26 +70,40 @@ def agrees_with(key: str, title: str) -> bool:
     return bool(other) and (key in other or other in key)
 
 
+def abbreviates(short: str, journal: str) -> bool:
+    starts, words = (
+        [word for word in _WORD.findall(each.lower()) if word not in _LEFT_OUT] for each in (short, journal)
+    )
+    return len(words) == len(starts) > 1 and all(map(str.startswith, words, starts))
+
+
 def people_in(text: str) -> list[str]:
     """The names, given name first, if the text is a list of people and nothing else."""
     if not 3 < len(text) < _LONGEST_LIST:
         return []
-    text = _AND_OTHERS.sub("", text) if "al" in text or "…" in text or ". a" in text or ".." in text else text
-    text = text.strip(" ,;:")
+    others = (
+        _AND_OTHERS.search(text) if any(sign in text for sign in ("al", "…", ". a", "..", "oth")) else None
+    )
+    text = text[: others.start() if others else None].strip(" ,;:")
     names = _with_initials(text) or _in_full(text)
-    return [] if len(names) == 1 and _is_phrase(names[0]) else names[:MOST_AUTHORS]
+    return [] if len(names) == 1 and _is_phrase(names[0]) else _ended(names, bool(others))
 
 
-def leading_people(text: str) -> list[str]:
+def _ended(names: list[str], has_others: bool = False) -> list[str]:
+    return [*names[:MOST_AUTHORS], ET_AL] if names and (has_others or len(names) > MOST_AUTHORS) else names
+
+
+def leading_people(text: str, may_be_unknown: bool = False) -> list[str]:
     """The names in a byline, between their addresses and degrees, and up to an affiliation or a link."""
     names: list[str] = []
-    for piece in _NEXT_PERSON.split(_BESIDE_A_NAME.sub(",", _ROLE.sub("", text[:_LONGEST_LIST]))):
+    text, has_others = _AND_OTHERS.subn("", _BESIDE_A_NAME.sub(",", _ROLE.sub("", text[:_LONGEST_LIST])))
+    for piece in _NEXT_PERSON.split(text):
         if len(piece := piece.strip()) > _LONGEST_MARK:
             name = None if _ABBREVIATION.search(piece) else clean_person(piece)
             if not name or not_names().intersection(plain(name).split()):
                 break
             names.append(name)
-    return names[:MOST_AUTHORS] if any(map(is_known_name, names[:3])) else []
+    return _ended(names, has_others > 0) if may_be_unknown or any(map(is_known_name, names[:3])) else []
 
 
 def _with_initials(text: str) -> list[str]:
@@ -105,7 +125,8 @@ def _dotted(initials: str) -> str:
 
 def _in_full(text: str) -> list[str]:
     names = []
-    for piece in _SEPARATOR.split(_ROLE.sub("", text)):
+    text = _ROLE.sub("", text)
+    for piece in _SEPARATOR.split(_DEGREES.sub(r"\1", text) if ", " in text else text):
         parts = [part for part in map(str.strip, piece.split(",")) if len(part) > 1]
         if len(parts) > 1 and (" " not in parts[0] or " " not in parts[1]):  # As in "Lee, Ann".
             parts[:2] = [f"{parts[1]} {parts[0]}"]
@@ -144,6 +165,7 @@ def _is_phrase(name: str) -> bool:
     """As "Author Guidelines" is, which has the shape of a name."""
     words = plain(name).split()
     is_named = words[0] in word_list("given") or words[-1] in word_list("family")
+    words = [word for word in words if not word.endswith(".")] or words  # "View PDF" has no initials.
     return (
         words[0] == "author" or words[-1] == "by" or (word_list("common").issuperset(words) and not is_named)
     )
@@ -153,15 +175,21 @@ def stated_authors(texts: Iterable[str]) -> list[str]:
     """Of texts that are said to be authors. Each may be a person, a list, or an organisation."""
     names: list[str] = []
     for text in texts:
-        if len(names) >= MOST_AUTHORS:
+        if len(names) > MOST_AUTHORS:
             break
-        text = squeeze(text[:_LONGEST_LIST])
+        if _AND_OTHERS.fullmatch(text := squeeze(text[:_LONGEST_LIST])):
+            return _ended(list(dict.fromkeys(names)), True)
         family, comma, given = text.partition(", ")
         if comma and "," not in given and " " not in family and ";" not in given and not given.isupper():
             text = f"{given} {family}" if given.replace(" ", "").isalpha() else text
-        is_one = text.replace(" ", "").isalpha() and " and " not in text and not text[-2:].isupper()
+        is_one = (
+            text.replace(" ", "").isalpha()
+            and " and " not in text
+            and " et al" not in text
+            and not text[-2:].isupper()
+        )
         names += ([] if is_one else people_in(text)) or filter(None, [proper_name(text)])
-    return list(dict.fromkeys(names))[:MOST_AUTHORS]
+    return _ended(list(dict.fromkeys(names)))
 
 
 def synonyms_in(texts: Iterable[str]) -> list[str]:

@@ -1,21 +1,18 @@
 """Which of a page's lines speak of an identifier: those of its record, and those at the heading."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from ibex.entities.facts.citations import around_title, byline, in_copyright, in_source_line, year_of_date
 from ibex.entities.facts.labels import labelled, linked_brand, under_label, without_colon
 from ibex.entities.facts.record import FIELDS_OF_THING, Facts
 from ibex.entities.facts.sources import Places, Sources
-from ibex.entities.facts.values import agrees_with, is_known_name, proper_name
+from ibex.entities.facts.values import abbreviates, agrees_with
 from ibex.entities.names.ranking import Name
 from ibex.ids import IdType
-from ibex.web import letters
 from ibex.web.model import SEAM
 from ibex.web.model.blocks import plain_text
-from ibex.web.titles import title_parts
 
 # In lines.
 _ABOVE, _BELOW = 16, 6  # From an identifier to its title, and to the end of its record.
@@ -30,14 +27,6 @@ _LONGEST_LINE = 4000
 _MARK = 3  # A bullet, a comma or a footnote.
 _AFTER_A_TITLE = 40  # A format or a series. More is a citation or a sentence.
 
-_PERIODICAL = re.compile(
-    r"\b(?:(?:Journal|Proceedings|Transactions|Annals|Bulletin|Reviews?|Zeitschrift|Revue|Revista|Rivista) "
-    r"(?:o[fn]|for|in|für|d[aeiu]s?)\b|Acta [A-Z])"
-    r"|(?<=\w )(?<!This )(?<!the )(?:Journal|Magazine|Letters|Quarterly)$"
-)
-_WORD = re.compile(r"\w+")
-_LEFT_OUT = frozenset({"the", "of", "and", "in", "for", "on"})  # Of a journal's abbreviation.
-
 
 class VisibleText:
     def __init__(self, sources: Sources) -> None:
@@ -48,23 +37,10 @@ class VisibleText:
 
     def spelt_out(self, journal: str) -> str:
         """The page's masthead often has in full what its citation abbreviates."""
-        starts = _WORD.findall(journal.lower())
-        for line in self._lines[:_MASTHEAD]:
-            if len(journal) < len(line) < _LONGEST_JOURNAL and "." not in line:
-                words = [word for word in _WORD.findall(line.lower()) if word not in _LEFT_OUT]
-                if len(words) == len(starts) > 1 and all(map(str.startswith, words, starts)):
-                    return plain_text(line)
-        return journal
-
-    def in_title(self, thing: str, name: Name) -> Facts:
-        """After the thing's name, a page's title may give its author or its journal."""
-        parts = [each for each in title_parts(self._sources.title)[::2] if letters(each) not in name.key]
-        if thing == "paper":
-            names = [dict(self._sources.meta).get("og:site_name", ""), *parts]
-            return {"journal": next((proper_name(each) for each in names if _PERIODICAL.search(each)), None)}
-        after = self._sources.title.partition(name.text)[2]
-        people = (authors for each in parts if (authors := byline(each)) and is_known_name(authors[0]))
-        return {"authors": byline(after, needs_by=True) or next(people, None)}
+        lines = (each for each in self._lines[:_MASTHEAD] if len(journal) < len(each) < _LONGEST_JOURNAL)
+        return next(
+            (plain_text(each) for each in lines if "." not in each and abbreviates(journal, each)), journal
+        )
 
     def on_its_line(self, thing: str, places: Places) -> Facts:
         """If that says where a paper appeared, and does not hold its title."""
@@ -107,13 +83,10 @@ class VisibleText:
             numbers = []
         if places.printed or is_shown:
             yield labelled(self._lines, [line, *numbers], fields)
-        if "year" in fields:
+        if "year" in fields and not is_shown:
             if places.printed:
-                yield from (without_colon(self.line(each)) for each in numbers if abs(each - line) <= _BELOW)
-            near = (
-                [each for each in numbers if abs(each - line) <= _NEAR] if places.printed and is_shown else []
-            )
-            yield from (in_source_line(self.line(each), kind.thing) for each in [line, *near])
+                yield from (without_colon(self.line(each)) for each in numbers)
+            yield in_source_line(self.line(line), kind.thing)
 
     def in_fields_around(self, line: int, fields: frozenset[str]) -> Facts:
         numbers = range(max(0, line - _PAGE_REACH), min(line + _ABOVE, len(self._lines)))
@@ -121,39 +94,30 @@ class VisibleText:
         is_field = len(self._lines[line]) < _AFTER_A_TITLE
         return labelled(self._lines, sorted(numbers, key=lambda each: abs(each - line)) * is_field, fields)
 
-    def at_heading(self, thing: str, name: Name, fields: frozenset[str]) -> Iterator[Facts]:
+    def titles(self, name: Name) -> list[int]:
+        """The main headings that have the name, or else the lines that start with it."""
         titles = [line for line in self._sources.headings if agrees_with(name.key, self.line(line))]
-        if not titles:
-            start = name.text[:20].lower()
-            titles = [
-                number for number, line in enumerate(self._lines) if line[: len(start)].lower() == start
-            ]
-        taken = sorted(chain.from_iterable(self._sources.taken.values())) if titles else []
-        for title in titles[:_NEAR]:
+        start = name.text[:20].lower()
+        others = (
+            number for number, line in enumerate(self._lines) if start in line[: len(start) + _MARK].lower()
+        )
+        return titles or list(islice(others, _NEAR))
+
+    def at_heading(self, name: Name, fields: frozenset[str]) -> Iterator[Facts]:
+        taken = sorted(chain.from_iterable(self._sources.taken.values()))
+        for title in self.titles(name):
             # Other things are often advertised below, each with its identifier and fields.
-            end = min(
-                [
-                    *taken[bisect_right(taken, title) :][_NEAR : _NEAR + 1],
-                    title + _PAGE_REACH,
-                    len(self._lines),
-                ]
+            others = taken[bisect_right(taken, title) :][_NEAR : _NEAR + 1]
+            yield labelled(
+                self._lines, range(title, min(*others, title + _PAGE_REACH, len(self._lines))), fields
             )
-            if "authors" in fields:
-                yield self._byline(title, name, _NEAR + (thing == "paper"), thing)
-            yield labelled(self._lines, range(title, end), fields)
-            for field, line in self._sources.classed:
-                if field in fields and abs(line - title) <= _ABOVE:
-                    yield under_label(field, self.line(line))
             if "brand" in fields:
+                for field, line in self._sources.classed:
+                    if field == "brand" and abs(line - title) <= _ABOVE:
+                        yield under_label(field, self.line(line))
                 near = range(max(0, title - _NEAR), min(title + _BELOW, len(self._lines)))
                 lines = sorted((self.line(line) for line in near if line != title), key=len)
                 yield from (linked_brand(line, name.text) for line in lines)
-        for title in titles[:1] if "year" in fields else ():
-            above = range(title - 1, max(0, title - _BELOW), -1) if thing == "paper" else ()
-            for line in chain(above, range(title + 1, min(title + 1 + _NEAR, len(self._lines)))):
-                yield in_source_line(self.line(line), thing, self.line(line - 1) if line < title else "")
-            short = (self.line(line) for line in above if len(self._lines[line]) < _LONGEST_JOURNAL)
-            yield from ({"journal": proper_name(each)} for each in short if _PERIODICAL.search(each))
 
     def in_record(self, kind: IdType, name: Name, places: Places) -> Iterator[Facts]:
         """From its title down to the identifier. No record reaches past another identifier."""
@@ -178,7 +142,7 @@ class VisibleText:
             end = min(line + _BELOW, following - 1) if is_last or title == line else line
             yield labelled(self._lines, chain(range(line, title - 1, -1), range(line + 1, end + 1)), fields)
             if "authors" in fields and title < end:
-                yield self._byline(title, name, 1, kind.thing)
+                yield {"authors": byline(after, needs_by=True) or self.authors_below(title, kind.thing)}
 
     def _neighbours(self, kind: IdType, places: Places, line: int) -> tuple[int, int]:
         """The nearest lines of other identifiers of its type, or the page's ends."""
@@ -190,20 +154,15 @@ class VisibleText:
             right += 1
         return taken[left] if left >= 0 else -1, taken[right] if right < len(taken) else len(self._lines)
 
-    def _byline(self, title: int, name: Name, reach: int, thing: str) -> Facts:
-        if authors := byline(self.line(title).partition(name.text)[2], needs_by=True):
-            return {"authors": authors}
-        for line in range(title + 1, min(title + _MOST_AUTHOR_LINES, len(self._lines))):
-            if len(text := self._lines[line][:_LONGEST_LINE]) <= _MARK or text.startswith("<"):
-                continue
-            more = byline(plain_text(text.replace(SEAM, " ")), is_of_paper=thing == "paper")
-            if not (authors or more) and text.endswith(","):
-                break  # The list would lack its first author.
-            authors += more
-            # A paper's authors may each have a line. Below a book's stands its translator or publisher.
-            if (authors and not (more and thing == "paper")) or (not authors and line >= title + reach):
-                break
-        return {"authors": list(dict.fromkeys(authors))}
+    def authors_below(self, above: int, thing: str) -> list[str]:
+        """A paper's authors may each have a line. Below a book's stands its translator or publisher."""
+        authors: list[str] = []
+        for line in range(above + 1, min(above + _MOST_AUTHOR_LINES, len(self._lines))):
+            if len(text := self._lines[line][:_LONGEST_LINE]) > _MARK and not text.startswith("<"):
+                authors += (more := byline(plain_text(text.replace(SEAM, " ")), is_of_paper=thing == "paper"))
+                if not more or thing != "paper":
+                    break
+        return list(dict.fromkeys(authors))
 
     def _over_lines(
         self, before: str, after: str, lines: range, previous: int, thing: str
