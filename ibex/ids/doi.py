@@ -26,6 +26,10 @@ _PAGE_OF_A_SITE = re.compile(
     r"|tables?|suppinfo|suppl_file|supplemental|assets?|attachment|download|bibtex|cite|mediaobjects|email|title|issuetoc"
     r"|reader)"
     r"(?:[/.;].*)?|(?:\.(?:pdf|html?|xml|epub|full|abstract|short|long|ris|bib|svg|png|jpe?g|gif))+(?:\+html)?"
+    # After a number, a view of the work may have any name around such a word, as "/largerimage" has.
+    r"|(?<=[0-9])/[a-z_-]*(?:image|figure|graphic|thumb|powerpoint|slide|pdf|download|export|print|citation|cited|comment"
+    r"|related|permission|suppl|support|version|metric|stat(?:istic)?s|review|view|share|fetch|full|abstract|content"
+    r"|authors|article|original|large|medium|small|inline|tiff?\b|ppt|json|badge|login|access)[a-z_-]*(?:[/.;].*)?"
     r"|;(?!2-|[0-9]).*)$"
 )
 # What a reference prints next, often with no space.
