@@ -293,6 +293,8 @@ PRICED = f'<p class="price">€24.50</p>{BUTTON}'
     [
         "<p>Brand: Fenwick | Art.-Nr.: K-4471</p>",
         "<table><tr><td>Hersteller<td>Fenwick<tr><td>Kód produktu<td>K-4471</table>",
+        "<p>Size: 1 l Item#: K-4471 Boxed<p>Model: XJ-900<p>Brand: Fenwick",
+        "<p>Prekės kodas: K-4471<p>Use code SAVE20<p>Brand: Fenwick",
         '<div data-sku="K-4471" data-brand="Fenwick"></div>',
         '<script>track([{name: "Gift Box", sku: "G-100", brand: "Wrap"}, '
         '{name: "Otter Kettle", sku: "K-4471", brand: "Fenwick"}])</script>',
@@ -304,6 +306,11 @@ def test_the_sku_and_the_brand_outside_markup(body):
 
 def test_the_printed_sku_wins_over_the_key_of_a_database():
     assert read(page(f"{PRICED}<p>SKU: K-4471", product(offer(24.5), sku="7")), "sku") == [("K-4471",)]
+
+
+def test_of_variants_with_one_price_the_main_one_has_the_printed_sku():
+    data = [product(offer(24.5), sku="K-41"), product(offer(24.5), sku="K-42")]
+    assert read(page(f"{PRICED}<p>SKU: K-42", data), "main", "sku") == [(True, "K-42"), (False, "K-41")]
 
 
 def test_an_address_is_no_sku_and_a_shops_country_no_brand():

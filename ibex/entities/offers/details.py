@@ -13,7 +13,6 @@ from ibex.entities.offers.hints import (
     Place,
     brand_hints,
     labelled_brands,
-    printed_skus,
     sku_hints,
     without_country,
 )
@@ -24,17 +23,22 @@ from ibex.web.lexicon import plain, word_list
 from ibex.web.titles import is_site_name
 
 # The least chances: of a brand, of a SKU, and of one that overrules the markup.
-_PLAUSIBLE, _LIKELY, _SURE = 0.2, 0.45, 0.7
+_PLAUSIBLE, _LIKELY, _SURE = 0.2, 0.35, 0.7
 _MOST_VALUES = 60
 _TELLING = {Place.LABEL, Place.MAKER, Place.CLASS, Place.ATTRIBUTE, Place.META, Place.OWN_ITEM}
 
 
-def best_sku(view: View, stated: str | None, forest: Forest) -> str | None:
+def named_as_sku(hints: list[Hint]) -> set[str]:
+    """The letters of the codes that a label or a class calls so."""
+    return {letters(each.text) for each in hints if each.place in (Place.LABEL, Place.CLASS)}
+
+
+def best_sku(view: View, stated: str | None, hints: list[Hint], forest: Forest) -> str | None:
     """The code that a buyer sees under a label, since markup often states the key of a database instead."""
-    printed = {letters(each.text) for each in printed_skus(view) if each.place is not Place.OTHER_LABEL}
+    printed = named_as_sku(hints)
     if stated and (not printed or letters(stated) in printed):
         return stated
-    sku, chance = _best(view, sku_hints(view), forest)
+    sku, chance = _best(view, sku_hints(view, hints), forest)
     is_better = chance > _SURE and letters(sku) in printed if stated else chance > _LIKELY
     return sku if is_better else stated
 
@@ -44,7 +48,7 @@ def best_brand(view: View, stated: str | None, forest: Forest) -> str | None:
         return without_country(view, stated.partition(" | ")[0])
     if labelled := labelled_brands(view):
         return min(labelled, key=lambda each: each.place).text
-    brand, chance = _best(view, brand_hints(view), forest)
+    brand, chance = _best(view, brand_hints(view, []), forest)
     # A retailer's name stands everywhere on its pages, as does that of a maker in its own shop.
     return brand if chance > (_SURE if is_site_name(brand, view.page.url) else _PLAUSIBLE) else None
 
@@ -76,7 +80,11 @@ def hint_features(view: View, hints: list[Hint]) -> tuple[list[str], Floats]:
         name,
         *map(letters, (address.partition("/")[0], address.partition("/")[2].split(" ")[0], *head)),
     ]
-    values, rows = [], []
+    values, rows, most_places = (
+        [],
+        [],
+        max((len({hint.place for hint in each}) for each in by_key.values()), default=0),
+    )
     for key, own in sorted(by_key.items(), key=lambda each: -len({hint.place for hint in each[1]}))[
         :_MOST_VALUES
     ]:
@@ -92,7 +100,7 @@ def hint_features(view: View, hints: list[Hint]) -> tuple[list[str], Floats]:
             len(told - {key}),
             has_brands,
             len(own),
-            max(len({hint.place for hint in each}) for each in by_key.values()) - len(counts),
+            most_places - len(counts),
             nearest,
             abs(nearest) if nearest != FAR else FAR,
             *(key in each for each in compared),

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from ibex.entities.extraction import Extraction, Gathered, Rows, named_rows
@@ -15,6 +16,7 @@ from ibex.ids import IdType
 from ibex.web import Page
 
 _NOT_FOR_SALE = ("person", "paper")
+_cells = attrgetter(*(field.name for field in fields(Offer)))
 
 
 class OfferRows(NamedTuple):
@@ -33,7 +35,7 @@ class OfferExtraction:
         gathered = self.things(page, counters)
         offers = offers_on(page, gathered)
         counters["pages_with_offers"] += bool(offers)
-        rows: Rows = [("offers", (page.url, page.domain, page.date, *astuple(each))) for each in offers]
+        rows: Rows = [("offers", (page.url, page.domain, page.date, *_cells(each))) for each in offers]
         return [*gathered, OfferRows(rows)] if rows else [*gathered]
 
 

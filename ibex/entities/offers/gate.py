@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from ibex.entities.offers.money import currency_codes, currency_signs
+from ibex.entities.offers.money import currency_signs
 from ibex.entities.offers.scanner import Scanner
 from ibex.entities.offers.words import BUY_WORDS, LIST_WORDS, PRICE_WORDS
 
@@ -17,9 +17,11 @@ _ENOUGH = (
     {"product"},
     {"offers", "terms"},
     {"buy", "terms"},
-    {"price class", "buy"},
     {"price class", "price label"},
 )
+# In bytes before and after a weaker clue: where an amount must stand.
+_REACH = {"buy": (2000, 1000), "price class": (100, 1000), "price label": (100, 1000), "list": (0, 100_000)}
+_MOST_CLUES = 200
 
 
 @cache
@@ -35,7 +37,8 @@ def _shop_clues() -> Scanner:
             ("price class", _PRICE_CLASS),
             ("price label", rf"(?i)>\s*(?:[a-z]+ )?(?:{_SPELLINGS})(?:[^<>]{{0,16}}<| ?:)"),
             ("buy", rf"""(?i)(?:>|(?:value|alt|label|title)=")[^<>"]*(?:{BUY_WORDS})"""),
-        ]
+        ],
+        first_only=False,
     )
 
 
@@ -44,7 +47,7 @@ def _amounts() -> Scanner:
     signs = currency_signs()
     symbol = "|".join([*(sign for sign in signs if len(sign) == 1 and not sign.isascii()), _ENTITY])
     words = (re.escape(sign) for sign in signs if sign[0].isalpha() and len(sign) > 1)
-    word = "|".join([f"(?i:{'|'.join(words)})", *sorted(currency_codes())])
+    word = "|".join([f"(?i:{'|'.join(words)})", "[A-Z]{3}"])
     patterns = (
         rf"(?:{symbol}|[>\sA-Z]\$){_SPACE}?\d|\d{_SPACE}?(?:{symbol})|>\s*(?:{symbol}|\$){_SPACE}*<",
         rf"[\d-]{_SPACE}(?:{word}|\$)[\s.<,/*]",
@@ -56,8 +59,10 @@ def _amounts() -> Scanner:
 
 
 def may_sell(source: bytes) -> bool:
-    """News and documentation often show one clue, but seldom with an amount."""
-    clues = _shop_clues().kinds_in(source)
-    return any(map(clues.issuperset, _ENOUGH)) or bool(
-        clues - {"terms", "offers"} and _amounts().kinds_in(source)
-    )
+    """News and documentation often show one clue, but seldom with an amount beside it."""
+    clues = _shop_clues().matches(source)
+    if any(map({kind for kind, _ in clues}.issuperset, _ENOUGH)):
+        return True
+    weak = [(end, *_REACH[kind]) for kind, end in clues if kind in _REACH]
+    around = (source[max(0, end - before) : end + after] for end, before, after in weak)
+    return len(weak) > _MOST_CLUES or any(_amounts().matches(each) for each in around)

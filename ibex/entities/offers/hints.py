@@ -1,7 +1,7 @@
 """The places outside its markup where a page may give its product's SKU or brand."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import cache
 from itertools import islice
@@ -22,7 +22,10 @@ from ibex.web.titles import title_parts
 
 FAR = 999  # Blocks, for what has no place in the text.
 _CODE = re.compile(r"(?=[\w./-]*\d|[A-Z]+[-_][A-Z])[A-Za-z0-9][\w./-]{2,39}(?<![./-])", re.ASCII)
-_LAST_CODE = re.compile(rf"(?:^|[\s:#(]){_CODE.pattern}(?=\)?$)", re.ASCII)
+_LONE_CODE = re.compile(rf"(?<![^\s:#(]){_CODE.pattern}(?![^\s)|])(?<!\d\.\d\d)", re.ASCII)
+_WHOLE_CODE = re.compile(r"(?:[A-Z]{1,4}|\d{1,4})(?: \d[A-Z\d./-]+){1,3}")  # With spaces.
+_CAPITALS = re.compile(r"[A-Z][A-Z_-]{3,39}\b")
+_SKU_LABEL = re.compile(rf"(?<!\w){words.SKU_LABEL.pattern}", re.IGNORECASE)
 _CODE_IN_PATH = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]{0,4}\d|[A-Z]*\d)[A-Za-z0-9]{4,16}(?![A-Za-z0-9])")
 _PARAMETER = re.compile(r"[?&#](\w+)=([\w.-]+)")
 _SKU_KEY = re.compile(
@@ -39,7 +42,7 @@ _COUNTRY = re.compile(r"\W*(?:[A-Z]{2,3}|(?<=\.)[a-z.]{2,6}|(?i:(?:official|onli
 _FIELD_END = re.compile(rf"{SEAM}(?=[^{SEAM}:]+:)|\s[|·•]\s")
 _AROUND_A_VALUE = " :：\u200e\u200f"
 _ABOVE, _BELOW = 5, 60  # Blocks.
-_MOST_NODES, _LONGEST_BRAND, _LONGEST_KEY = 200, 40, 30
+_MOST_NODES, _LONGEST_BRAND, _LONGEST_KEY, _LONGEST_LINE = 200, 40, 30, 1000
 _STATING = ("sku", "brand", "productid")  # Meta tags that are microdata.
 
 
@@ -48,7 +51,7 @@ class Place(IntEnum):
 
     LABEL = 0
     OTHER_LABEL = auto()  # One that we do not know.
-    MAKER = auto()  # The label of a manufacturer, whose name need not be the brand.
+    MAKER = auto()  # The label of a manufacturer or of its model, which need not be the brand or the SKU.
     CLASS = auto()
     ATTRIBUTE = auto()
     META = auto()
@@ -59,6 +62,7 @@ class Place(IntEnum):
     NAME = auto()
     LINK = auto()
     SITE = auto()
+    LINE = auto()  # Alone on one.
 
 
 class Hint(NamedTuple):
@@ -69,24 +73,35 @@ class Hint(NamedTuple):
 
 def printed_skus(view: View) -> list[Hint]:
     hints, blocks = [], view.blocks
-    for block, field, value in _fields(view, words.SKU_WORDS):
-        if label := words.SKU_LABEL.match(field.lower()):
-            value = field[label.end() :].strip(_AROUND_A_VALUE) or value
-            if found := _CODE.match(value):
-                hints.append(Hint(found[0], Place.LABEL, block - view.top))
+    for block, field, following in _fields(view, view.suspects(words.SKU_WORDS)):
+        for label in (
+            _SKU_LABEL.finditer(field) if len(field) < _LONGEST_BRAND or ":" in field or "#" in field else ()
+        ):
+            name, value = label[0].lower(), field[label.end() :].strip(_AROUND_A_VALUE) or following
+            has_colon = any(sign in name for sign in ":：#")
+            found = (
+                _WHOLE_CODE.fullmatch(value) or _CODE.match(value) or (has_colon and _CAPITALS.match(value))
+            )
+            if found and (has_colon or not label.start()) and not words.OTHER_CODE.search(name):
+                place = Place.MAKER if words.MAKERS_CODE.search(name) else Place.LABEL
+                hints.append(Hint(found[0], place, block - view.top))
     for block in range(max(0, view.top - _ABOVE), min(view.top + _BELOW, len(blocks))):
-        if view.label(block) and (found := _LAST_CODE.search(line := blocks.line(block))):
-            code, before = found[0].lstrip(" :#("), line[: found.start() + 1].strip() if found.start() else ""
+        for found in _LONE_CODE.finditer(line := blocks.line(block)) if view.label(block) else ():
+            before = (line[: found.start()].strip() or view.label(block - 1))[-1:]
             owners = islice(blocks.owners[blocks.ends[block] - 1].lineage(), 3)
-            if any(_SKU_CLASS.search(view.names(each)) for each in owners):
-                hints.append(Hint(code, Place.CLASS, block - view.top))
-            if (before or view.label(block - 1)).rstrip().endswith((":", "#", ".", "：")):
-                hints.append(Hint(code, Place.OTHER_LABEL, block - view.top))
+            places = {
+                Place.CLASS: found.end() >= len(line) - 1
+                and any(_SKU_CLASS.search(view.names(each)) for each in owners),
+                Place.OTHER_LABEL: before in (":", "#", ".", "："),
+                Place.LINE: found[0] == line,
+                Place.NAME: block == view.top,
+            }
+            hints += [Hint(found[0], place, block - view.top) for place, holds in places.items() if holds]
     return hints
 
 
-def sku_hints(view: View) -> list[Hint]:
-    hints = printed_skus(view)
+def sku_hints(view: View, printed: list[Hint]) -> list[Hint]:
+    hints = printed.copy()
     for key, value, place, distance in _data(view, _SKU_ATTRIBUTES, _ANY_KEY.fullmatch):
         is_id = _ID_KEY.fullmatch(key) or (key == "id" and place is Place.OWN_ITEM)
         if (is_id or _SKU_KEY.fullmatch(key)) and _CODE.fullmatch(value):
@@ -105,7 +120,7 @@ def sku_hints(view: View) -> list[Hint]:
 
 def labelled_brands(view: View) -> list[Hint]:
     hints = []
-    for block, field, value in _fields(view, words.BRAND_WORDS):
+    for block, field, value in _fields(view, view.blocks_with(words.BRAND_WORDS)):
         label, _, rest = field.replace("：", ":").partition(":")
         value = rest.strip(_AROUND_A_VALUE) or value
         if field_of(label) == "brand" and ":" not in value and not field_of(value):
@@ -118,8 +133,8 @@ def _may_be_brand(hint: Hint) -> bool:
     return 1 < len(hint.text) <= _LONGEST_BRAND and any(map(str.isalpha, hint.text))
 
 
-def brand_hints(view: View) -> list[Hint]:
-    blocks, top, hints = view.blocks, view.top, labelled_brands(view)
+def brand_hints(view: View, labelled: list[Hint]) -> list[Hint]:
+    blocks, top, hints = view.blocks, view.top, labelled.copy()
     for field, block in classed_lines(view.document, top):
         if field == "brand":
             text = _BEFORE_BRAND.sub("", blocks.line(block, 200).rpartition(":")[2].strip())
@@ -154,11 +169,11 @@ def _starts(name: str) -> list[str]:
     return [" ".join(words[: count + 1]).strip("®™,:-–") for count in range(len(words))]
 
 
-def _fields(view: View, label: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
+def _fields(view: View, labelled: Iterable[int]) -> Iterator[tuple[int, str, str]]:
     """Each piece of the lines with a label, and the next line, which may hold its value."""
     blocks = view.blocks
-    for block in view.blocks_with(label, view.top - _ABOVE)[:_MOST_NODES]:
-        if not blocks.is_menu(blocks.box(block)):
+    for block in islice((each for each in labelled if each >= view.top - _ABOVE), _MOST_NODES):
+        if len(blocks.texts[block]) < _LONGEST_LINE and not blocks.is_menu(blocks.box(block)):
             following = blocks.line(block + 1, 200) if block + 1 < len(blocks) else ""
             for piece in _FIELD_END.split(blocks.texts[block]):
                 yield block, plain_text(piece), following.strip(_AROUND_A_VALUE)

@@ -11,13 +11,14 @@ from ibex.engine.masking import masked_text
 from ibex.entities.offers import details, lists, stated
 from ibex.entities.offers.availability import printed_availability
 from ibex.entities.offers.features import page_features
+from ibex.entities.offers.hints import printed_skus
 from ibex.entities.offers.main_price import LIKELY, ranked_prices, settle_price
 from ibex.entities.offers.main_product import ALIKE, complete, own_product
 from ibex.entities.offers.model import Model
 from ibex.entities.offers.offer import OUT_OF_STOCK, Offer
 from ibex.entities.offers.stated import Product, Variant
 from ibex.entities.offers.view import View
-from ibex.web import Page
+from ibex.web import Page, letters
 
 Key = tuple[str, str]  # A type and a canonical ID.
 _TEXTS = ("Article", "Posting", "Recipe")
@@ -96,12 +97,14 @@ def _chance_to_sell(view: View, model: Model) -> float:
 def _with_main(view: View, variants: list[Variant], tags: Variant, model: Model) -> list[Variant]:
     ranking = ranked_prices(view, model.prices)
     best = ranking[0][0].value if ranking else None
-    query = view.page.url.partition("?")[2]
+    query, printed = view.page.url.partition("?")[2], printed_skus(view)
+    shown_skus = details.named_as_sku(printed)
     main = max(
         variants,
         key=lambda each: (
             bool(query) and each.url.endswith(f"?{query}"),
             each.offer.price == best,
+            letters(each.offer.sku or "") in shown_skus,
             bool(each.offer.price),
             each.offer.availability != OUT_OF_STOCK,
         ),
@@ -120,7 +123,7 @@ def _with_main(view: View, variants: list[Variant], tags: Variant, model: Model)
         offer.name if offer.name and not (is_misnamed and view.headline) else view.name,
     )
     if len(variants) == 1 or not any(each.offer.sku for each in variants):
-        offer.sku = details.best_sku(view, offer.sku, model.skus)
+        offer.sku = details.best_sku(view, offer.sku, printed, model.skus)
     offer.brand = details.best_brand(view, offer.brand, model.brands)
     offer.availability = offer.availability or printed_availability(view, shown.block if shown else None)
     is_apart = shown is not None and not 0 <= shown.block - view.top <= _UNDER_HEADLINE

@@ -28,6 +28,3 @@ class Scanner:
             scratch=self._threads.scratch,
         )
         return found
-
-    def kinds_in(self, source: bytes) -> set[str]:
-        return {kind for kind, _ in self.matches(source)}

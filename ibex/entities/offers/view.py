@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from operator import itemgetter
 
@@ -105,8 +106,12 @@ class View:
 
     def blocks_with(self, pattern: re.Pattern[str], first: int = 0, end: int | None = None) -> list[int]:
         """Those whose label holds one of the `words.SOUGHT`."""
-        found = (block for block in self._suspects[pattern.pattern] if first <= block < (end or block + 1))
+        found = (block for block in self.suspects(pattern) if first <= block < (end or block + 1))
         return [block for block in found if pattern.search(self.label(block))]
+
+    def suspects(self, pattern: re.Pattern[str]) -> Iterable[int]:
+        """The blocks of any length that may hold it."""
+        return self._suspects[pattern.pattern]
 
     @cached_property
     def _suspects(self) -> dict[str, dict[int, None]]:

@@ -12,7 +12,9 @@ BUY_WORDS = (
     "add to (?:shopping |my )?(?:cart|bag|basket|trolley)|buy now|buy it now|order now|pre-?order"
     "|in den warenkorb|in den einkaufswagen|au panier|al carrito|a la cesta|al carro|ao carrinho|comprar"
     "|al carrello|winkelwagen|winkelmand|do koszyka|do košíku|i varukorg|i kurv|i handlekurv|ostoskoriin"
-    "|sepete ekle|kosárba|în coș|в корзину|купить|купити|カートに|加入购物车|加入購物車|장바구니"
+    "|sepete ekle|kosárba|în coș|į krepšelį|pievienot grozam|lisa korvi|u košaricu|στο καλάθι|vào giỏ"
+    "|ke keranjang|ใส่ตะกร้า|إلى السلة|הוספה לסל|в корзину|в количката|купить|купити|до кошика"
+    "|カートに|立即购买|立即購買|加入购物车|加入購物車|장바구니"
 )
 LIST_WORDS = (
     "price ?list|preisliste|liste des? prix|tarifs|lista de pre[cç]"
@@ -26,11 +28,15 @@ SOLD_OUT = re.compile(
     "|not in stock|discontinued|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|épuisé"
     "|rupture de stock|indisponible|agotado|sin stock|no disponible|esgotado|indisponível|non disponibile"
     "|esaurito|uitverkocht|niet (?:meer )?(?:leverbaar|op voorraad)|niedostępny|vyprodáno|slutsåld|tükendi"
-    "|нет в наличии|在庫切れ|売り切れ|缺货|售完|품절"
+    "|listing (?:has |was )?ended|vergriffen|nicht vorrätig|non disponible|fuera de stock|brak w magazynie"
+    "|stoc epuizat|nincs készleten|elfogyott|slut i lager|u[dt]solgt|loppuunmyyty|stokta yok|εξαντλ|hết hàng"
+    "|stok habis|สินค้าหมด|غير متوفر|нет в наличии|немає в наявності"
+    "|在庫切れ|在庫なし|売り切れ|完売|缺货|缺貨|售完|품절"
 )
 AVAILABLE = re.compile(
-    "(?<!back )(?<!when )(?<!wieder )(?:in stock|auf lager|lieferbar|en stock|em estoque|op voorraad"
-    "|disponibilità immediata|skladem|в наличии|在庫あり)"
+    "(?<!back )(?<!when )(?<!wieder )(?<!nicht )(?<!slut )"
+    "(?:in stock|auf lager|lieferbar|en stock|em estoque|op voorraad"
+    "|disponibilità immediata|skladem|vorrätig|på lager|i lager|în stoc|stokta var|в наличии|在庫あり)"
 )
 FORMER = re.compile(
     r"\b(?:was|list|rrp|msrp|regular|retail|original|compare|uvp|statt|avant|antes|conseillé|consigliato|de:)|定価|原價|原价"
@@ -40,16 +46,26 @@ STRUCK = re.compile(
 )
 HIDDEN = re.compile(r"(?<![\w:])(?:\w+-)?(?:hidden|hide|d-none)(?![\w-])(?<!overflow-hidden)|display: ?none")
 SKU_WORDS = re.compile(
-    r"sku|asin|(?:item|article|product|part|catalog(?:ue)?|cat\.?|stock|style|web|order) ?"
-    r"(?:#|no\b|number|code|id\b)|(?:art(?:ikel|\.)?|bestell|vare|produkt)[- ]?(?:nr|nummer)"
-    r"|r(?:é|e)f(?:érence|erence|erencia|erência)?\b|c(?:ó|o)d(?:igo|ice|e)?\b\.?"
-    r"|(?:id|numéro|numer|kod|kód|код) (?:d[euo]l? |de l'|dell')?"
-    r"(?:produ|prodotto|artic|objet|oggetto|towaru|zboží|товар)\w*"
-    r"|(?:ürün|stok) kodu|cikkszám|tuotenumero|tuotekoodi|κωδικός|артикул|арт\."
-    "|商品番号|商品コード|品番|商品编号|商品編號|货号|貨號|상품코드|상품번호"
+    r"sku|asin|plu\b|dpci|(?:item|article|art\.|product|part|catalog(?:ue)?|cat\.?|stock|style|web|order|internet"
+    r"|listing|model|mfr\.?) ?(?:#|n[or]\b|number|code|id\b)|mpn\b|model[oel]{0,2}\b|modèle"
+    r"|(?:art(?:ikel|\.)?|bestell?|best\.|vare|produ[ck]t|katalog|hersteller)[- ]?(?:nr|nummer|code|id\b)"
+    r"|r(?:é|e|i)f(?:érence|erence|erencia|erência|erimento|erenz)?\b|c(?:ó|o)d(?:igo|ice|e|ul)?\b\.?"
+    r"|k(?:ó|o)(?:d|od)(?:as|s|u|e)?\b|код\b|(?:id|nº|n°|nr|numéro|número|numer|číslo|номер)\.? "
+    r"(?:d[euo]l? |de l'|dell'|d')?(?:produ|prodotto|art(?:i|í)c|objet|oggetto|towaru|katalog|zboží|товар)\w*"
+    r"|(?:katalogové|objednací|obj\.) (?:č|číslo)|каталожен номер|indeks|symbol|šifra|tootekood|artikuls"
+    r"|cikkszám|termékkód|tuotenumero|tuotekoodi|κωδικός|артикул|арт\.|mã (?:sản phẩm|sp|hàng)"
+    '|รหัสสินค้า|رمز المنتج|מק"ט|(?:商品|产品|產品|管理)(?:番号|コード|编号|編號|编码|id)'
+    "|品番|型番|货号|貨號|상품 ?(?:코드|번호)"
 )
 SKU_LABEL = re.compile(
-    rf"(?:\w+ )?(?:{SKU_WORDS.pattern})(?:(?: d[eo]l?)? [^\W\d]+(?= ?:))?[\s.:：#\u200e\u200f]*"
+    rf"(?:\w+ )?(?:{SKU_WORDS.pattern})(?:(?: d[euo]l?)? [^\W\d]+(?= ?:|$))?[\s.:：#\u200e\u200f]*"
+)
+# In such a label: the code is the maker's, or no product's at all.
+MAKERS_CODE = re.compile(
+    "mod[eè]l|mpn|mfr|manufact|herstell|fabri[ck]|produ(?:cen|ttore|cător)|výrob|производ|型番"
+)
+OTHER_CODE = re.compile(
+    r"promo|coupon|discount|voucher|\buse\b|with|zip|post|bar|ean|upc|colou?r|\bhs\b|tariff|qr|area"
 )
 BRAND_WORDS = re.compile("|".join(labels_of("brand")))
 MAKER = re.compile("manufact|herstell|fabri[ck]a|produ|výrob|производ|メーカー")

@@ -16,7 +16,14 @@ import numpy as np
 from ibex.entities.offers.details import hint_features
 from ibex.entities.offers.features import candidates, page_features, price_features
 from ibex.entities.offers.gate import may_sell
-from ibex.entities.offers.hints import Place, brand_hints, sku_hints, without_country
+from ibex.entities.offers.hints import (
+    Place,
+    brand_hints,
+    labelled_brands,
+    printed_skus,
+    sku_hints,
+    without_country,
+)
 from ibex.entities.offers.main_product import own_product
 from ibex.entities.offers.model import Model
 from ibex.entities.offers.stated import Variant, in_meta_tags, stated_products
@@ -104,11 +111,14 @@ def examples_of(pages: Sequence[Page], data: Path) -> Iterator[Example]:
 
 
 def _choices(view: View, label: dict, variants: list[Variant]) -> Iterator[tuple[str, Choice]]:
-    for field, hints_in in ("sku", sku_hints), ("brand", brand_hints):
+    for field, hints_in, printed_in in (
+        ("sku", sku_hints, printed_skus),
+        ("brand", brand_hints, labelled_brands),
+    ):
         stated = [value for each in variants if (value := getattr(each.offer, field))]
         if field not in label and not stated:
             continue
-        hints = hints_in(view)
+        hints = hints_in(view, printed_in(view))
         right = {letters(each) for each in label.get(field, [without_country(view, each) for each in stated])}
         printed = {letters(each.text) for each in hints if each.place is Place.LABEL}
         # Where the markup contradicts a label, it states the key of a database, or the shop's own name.
@@ -118,7 +128,7 @@ def _choices(view: View, label: dict, variants: list[Variant]) -> Iterator[tuple
 
 
 def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], trees: int) -> Forest:
-    how = Boosting(trees, rate=0.08, leaf_cases=10, feature_share=0.3, shrinkage=3)
+    how = Boosting(2 * trees, rate=0.04, leaf_cases=10, feature_share=0.3, shrinkage=3)
     return fit_forest(table, np.array(labels, float), np.array(weights), how)
 
 

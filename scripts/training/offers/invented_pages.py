@@ -14,9 +14,23 @@ _WAYS = (
     "<p><b>{label}:</b> {value}</p>",
     "<dl><dt>{label}<dd>{value}</dl>",
     "<table><tr><td>Colour:<td>B12<tr><td>{label}<td>{value}</table>",
+    "<p>Colour: B12 | {label}: {value} | Weight: 250g</p>",
+    "<p>{label}: {value}</p><p>Model: X{key}B</p><p>EAN: 40123{key}456</p><p>Use code SAVE20</p>",
+    "<p>{label}: {value}</p><h2>From the maker</h2><p>Ref: QB{key}</p>",
     '<p class="product-{field}">{value}</p>',
     '<form data-{field}="{value}"><input name="product_id" value="{key}"></form>',
     '<script>track({{name: "{name}", {field}: "{value}"}}, [{{name: "Box", {field}: "X{key}"}}])</script>',
+)
+_SKU_LABELS = (
+    "SKU",
+    "Item no.",
+    "Art.-Nr.",
+    "Référence",
+    "Código",
+    "Kód",
+    "Cod produs",
+    "Артикул",
+    "商品番号",
 )
 _MARKETS = (
     ("en_US", "USD", "Price", "Was", "Add to cart", "Shipping"),
@@ -46,7 +60,8 @@ def invented_pages(count: int) -> Iterator[tuple[Page, dict[str, list] | None]]:
         path = random.choice(
             ("", "p/", "products/", "stock/") if price else ("", "news/", "products/", "about/")
         )
-        page = Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{number}")
+        end = random.choice([number, *label["sku"]])
+        page = Page.from_text(html, f"https://invented{number % _DESIGNS}.example/{path}{end}?{number}")
         yield page, label | {"price": [price]} if price else None
 
 
@@ -54,7 +69,7 @@ def _details(random: Random, name: str, brand: str) -> tuple[str, dict[str, list
     """A SKU and a brand, each perhaps given in one of the usual ways, and the right answers."""
     code = random.choice(("", "KT-", "A")) + str(random.randint(100, 10 ** random.randint(3, 8)))
     fields = {
-        "sku": (random.choice(("SKU", "Item no.", "Art.-Nr.", "Référence", "Código")), code),
+        "sku": (random.choice(_SKU_LABELS), code),
         "brand": (random.choice(("Brand", "Marke", "Manufacturer")), brand),
     }
     shown = {field: each for field, each in fields.items() if random.random() < 0.6}
