@@ -1,5 +1,7 @@
 """The `ibex` group: finds the commands, and turns failures into messages and exit codes."""
 
+import atexit
+import gc
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import click
 
 from ibex import IbexError
+from ibex.support.cycle_collector import rare_collections
 from ibex_cli.output import note, noting_guesses
 
 SECTIONS = {
@@ -35,8 +38,9 @@ class Commands(click.Group):
                 formatter.write_dl([(f"{name:12}", _command(name).get_short_help_str(70)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
+        atexit.register(gc.freeze)  # Or Python would search all loaded modules for garbage as it ends.
         try:
-            with noting_guesses():
+            with noting_guesses(), rare_collections():
                 return super().invoke(ctx)
         except IbexError as error:
             note(f"Error: {error}")
