@@ -7,6 +7,8 @@ from ibex.engine.job import Job, RunKeywords, RunOptions, Table
 from ibex.support.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from ibex.engine.database import Database as Database
+    from ibex.engine.database import quoted as quoted
     from ibex.engine.folder import write_record as write_record
     from ibex.engine.merge.merging import merge_runs as merge_runs
     from ibex.engine.reporting.estimating import Estimate as Estimate
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from ibex.engine.tables.parts import Parts as Parts
 
 _HOMES = {
+    "Database": ".database",
     "Estimate": ".reporting.estimating",
     "Parts": ".tables.parts",
     "Progress": ".reporting.progress",
@@ -34,6 +37,7 @@ _HOMES = {
     "map_shards": ".runner",
     "merge_runs": ".merge.merging",
     "open_result": ".result",
+    "quoted": ".database",
     "status": ".reporting.status",
     "write_record": ".folder",
     "write_table": ".tables.parquet",

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from ibex.entities.harvesting import merge as merge
     from ibex.entities.one_page import harvest_page as harvest_page
     from ibex.entities.one_page import page_offers as page_offers
+    from ibex.entities.stored import StoredHarvest as StoredHarvest
 
 _HOMES = {
     "FACT_TYPES": ".facts.columns",
     "FactColumns": ".facts.columns",
+    "StoredHarvest": ".stored",
     "correct": ".corrections.correcting",
     "withdraw": ".corrections.correcting",
     "evaluate": ".evaluation",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ibex.entities.gold import read_gold
-from ibex.entities.stored import Key, Row, StoredHarvest
+from ibex.entities.stored import Key, Row, stored_harvest
 from ibex.support.display import text_table
 from ibex.userfiles import FilePath
 from ibex.web import letters
@@ -77,9 +77,9 @@ def evaluate(folder: FilePath, gold: FilePath) -> Evaluation:
 
     Several rows may give one ID several right names. A file from `sample` will do, once it is labelled.
     """
-    harvest = StoredHarvest(folder)
-    labels = read_gold(gold, harvest)
-    found, candidates = harvest.rows("entities", labels.names), harvest.rows("candidates", labels.names)
+    with stored_harvest(folder) as harvest:
+        labels = read_gold(gold, harvest)
+        found, candidates = (harvest.rows_of(table, labels.names) for table in ("entities", "candidates"))
     notes = labels.notes(gold)
     if corrected := found.keys() & harvest.corrections.keys():
         notes.append(

@@ -8,7 +8,7 @@ from ibex.engine.reporting.progress import counted
 from ibex.entities.corrections.ledger import Correction
 from ibex.entities.names.model import crawl_weights
 from ibex.entities.schemas import CRAWL_EVIDENCE, FACTS
-from ibex.entities.stored import Row, StoredHarvest
+from ibex.entities.stored import Row, StoredHarvest, stored_harvest
 from ibex.errors import IbexError
 from ibex.support.display import printable
 from ibex.userfiles import FilePath
@@ -90,15 +90,19 @@ class Explanation:
 
 def explain(folder: FilePath, identifier: str) -> Explanation:
     """The names that were weighed for an identifier, given in any spelling, and why each won or lost."""
-    harvest, text = StoredHarvest(folder), printable(identifier).strip()
+    with stored_harvest(folder) as harvest:
+        return _explained(harvest, printable(identifier).strip())
+
+
+def _explained(harvest: StoredHarvest, text: str) -> Explanation:
     read = harvest.readings(text)
     keys = [*((kind, text) for kind in harvest.types), *read]
-    found = harvest.rows("entities", keys)
+    found = harvest.rows_of("entities", keys)
     key = next((key for key in keys if key in found), None)
     if key is None:
         raise IbexError(_not_found(harvest, text, read))
     kind, crawl = harvest.installed.get(key[0]), crawl_weights()
-    rows = harvest.rows("candidates", [key]).get(key, [])
+    rows = harvest.rows_of("candidates", [key]).get(key, [])
     notes = []
     if kind and not kind.has_name(key[1]):
         notes.append("It belongs to no one person or thing, as info@ does not, so no name was looked for.")
@@ -132,12 +136,12 @@ def _not_found(harvest: StoredHarvest, text: str, read: list[tuple[str, str]]) -
     types = ", ".join(harvest.types)
     if not read:
         return (
-            f"{text!r} is no identifier in {harvest.place} ({types}): check its digits, "
+            f"{text!r} is no identifier in {harvest.result.store} ({types}): check its digits, "
             "or find it by name with `ibex lookup`"
         )
     kind, identifier = read[0]
     cause = "" if kind in harvest.types else f", which was harvested for {types} only"
-    return f"{kind} {identifier} is not in {harvest.place}{cause}"
+    return f"{kind} {identifier} is not in {harvest.result.store}{cause}"
 
 
 def _weighed(row: Row, first: Row, crawl: Mapping[str, float]) -> WeighedName:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ibex.entities.stored import Key, StoredHarvest
+from ibex.entities.stored import Key, StoredHarvest, stored_harvest
 from ibex.errors import UsageError
 from ibex.ids import BUILT_IN, OPTIONAL
 from ibex.support.display import csv_cell
@@ -43,12 +43,13 @@ def sample(folder: FilePath, path: FilePath, size: int = 200, *, seed: int | Non
     """
     if size < 1:
         raise UsageError(f"the size of a sample must be at least 1, not {size}")
-    harvest, chance = StoredHarvest(folder), random.Random(seed)
-    rows = [
-        [kind, _as_text(row["id"]), csv_cell(row["name"] or ""), "", "", csv_cell(row["url"])]
-        for kind in harvest.types
-        for row in harvest.random_entities(kind, size, chance)
-    ]
+    chance = random.Random(seed)
+    with stored_harvest(folder) as harvest:
+        rows = [
+            [kind, _as_text(row["id"]), csv_cell(row["name"] or ""), "", "", csv_cell(row["url"])]
+            for kind in harvest.types
+            for row in harvest.random_entities(kind, size, chance)
+        ]
     if Path(path).expanduser().is_file():
         raise UsageError(f"{path} exists already, and may hold labels: choose another name")
     with output_file(path) as file:
@@ -67,7 +68,7 @@ def _as_text(identifier: str) -> str:
 def read_gold(path: FilePath, harvest: StoredHarvest) -> Gold:
     table = read_table(path, _COLUMNS, required=["id", "name"])
     texts = [row["id"].removeprefix("'") for row in table.rows]
-    as_stored = harvest.rows("entities", ((kind, text) for kind in harvest.types for text in texts))
+    as_stored = harvest.rows_of("entities", ((kind, text) for kind in harvest.types for text in texts))
     gold = Gold()
     for line, row, text in zip(table.lines, table.rows, texts, strict=True):
         refuse_rounded(text, f"{path}, line {line}")

@@ -1,107 +1,97 @@
-"""A finished harvest, read one row group at a time. Its tables are sorted by ID, so few are needed."""
+"""A finished harvest, opened for SQL."""
 
 import random
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-
-from ibex.engine import open_result
+from ibex.engine import Database, open_result
 from ibex.engine.folder import JobFolder
-from ibex.entities.corrections.ledger import Correction, Ledger
-from ibex.errors import IbexError
-from ibex.ids import ALL, load_types, readings
+from ibex.entities.facts.columns import FACT_TYPES
+from ibex.ids import ALL, IdType, load_types, readings
 from ibex.userfiles import FilePath
+
+if TYPE_CHECKING:
+    from ibex.entities.corrections.ledger import Correction
 
 Key = tuple[str, str]  # A type and a canonical ID.
 Row = dict[str, Any]
 
+_SQL_TYPES = {list[str]: "VARCHAR[]", str: "VARCHAR", int: "BIGINT", bool: "BOOLEAN"}
 
-class StoredHarvest:
-    def __init__(self, directory: FilePath) -> None:
-        self._result = open_result(directory, "harvest")
-        self.place = str(self._result.store)
-        self.types: list[str] = self._result.settings["types"]
-        # Only what is installed here. A harvest may be a stranger's, so no file that it names is ever run.
-        self.installed = load_types(ALL)
+
+class StoredHarvest(Database):
+    @cached_property
+    def types(self) -> list[str]:
+        return self.result.settings["types"]
+
+    def count(self, id_type: str) -> int:
+        return self.result.record["rows"]["entities"][id_type]
+
+    def entities(self, id_type: str) -> str:
+        table = self._of_type("entities", id_type)
+        nulls = "".join(f", NULL::{_SQL_TYPES[FACT_TYPES[name]]} AS {name}" for name in self._missing_facts)
+        return f"(SELECT *{nulls} FROM {table})" if nulls else table
 
     @cached_property
-    def corrections(self) -> Mapping[Key, Correction]:
-        return Ledger.of(JobFolder(self._result.store, "harvest")).names
+    def _missing_facts(self) -> list[str]:
+        """An earlier release wrote fewer."""
+        columns = self.mapping(f"DESCRIBE FROM {self._parquet(self._files('entities')[:1])}")
+        return [name for name in FACT_TYPES if name not in columns]
+
+    def mentions(self, id_type: str) -> str:
+        return self._of_type("mentions", id_type)
+
+    def _of_type(self, table: str, id_type: str) -> str:
+        folder = f"{self.result.path(table)}/type={quote(id_type, safe='')}/"
+        return self._parquet(path for path in self._files(table) if path.startswith(folder))
+
+    @cached_property
+    def installed(self) -> Mapping[str, IdType]:
+        """A harvest may be a stranger's, so no file that it names is ever run."""
+        return load_types(ALL)
+
+    @cached_property
+    def corrections(self) -> Mapping[Key, "Correction"]:
+        from ibex.entities.corrections.ledger import Ledger  # Slow to load, and reports need none.
+
+        return Ledger.of(JobFolder(self.result.store, "harvest")).names
 
     def readings(self, text: str) -> list[Key]:
         """What a text can be read as, the longest first: a DOI may hold an ISBN."""
         return sorted(readings(text, self.installed, self.types), key=lambda key: -len(key[1]))
 
-    def rows(self, table: str, keys: Iterable[Key]) -> dict[Key, list[Row]]:
-        """The rows of each of the identifiers that has any."""
-        wanted: dict[str, set[str]] = defaultdict(set)
+    def rows_of(self, table: str, keys: Iterable[Key]) -> dict[Key, list[Row]]:
+        """The rows of each of the identifiers that has any. Candidates come in the order of their places."""
+        wanted, found = defaultdict[str, set[str]](set), dict[Key, list[Row]]()
         for kind, identifier in keys:
             wanted[kind].add(identifier)
-        found: dict[Key, list[Row]] = {}
-        for kind in self.types:
-            if wanted[kind]:
-                for row in self._rows_of_type(table, kind, sorted(wanted[kind])):
-                    found.setdefault((kind, row["id"]), []).append(row)
+        for kind in filter(wanted.__contains__, self.types):
+            query = f"FROM {self._of_type(table, kind)} WHERE id IN {self.among(wanted[kind])} ORDER BY ALL"
+            for row in self._records(query):
+                found.setdefault((kind, row["id"]), []).append(row)
         return found
 
     def count_nameless(self) -> int:
-        count = 0
-        for path in self._result.files("entities"):
-            with self._opened(path) as file:
-                column = file.schema_arrow.get_field_index("name")
-                groups = map(file.metadata.row_group, range(file.num_row_groups))
-                count += sum(group.column(column).statistics.null_count for group in groups)
-        return count
+        return self.rows(f"SELECT count(*) - count(name) FROM {self.table('entities')}")[0][0]
 
     def random_entities(self, kind: str, size: int, chance: random.Random) -> list[Row]:
-        count = self._result.record["rows"]["entities"][kind]
-        positions = sorted(chance.sample(range(count), min(size, count)))
-        rows, start = [], 0
-        for path in self._files("entities", kind):
-            with self._opened(path) as file:
-                for group in range(file.num_row_groups):
-                    stop = start + file.metadata.row_group(group).num_rows
-                    if inside := positions[bisect_left(positions, start) : bisect_left(positions, stop)]:
-                        rows += (
-                            file.read_row_group(group, use_threads=False)
-                            .take([each - start for each in inside])
-                            .to_pylist()
-                        )
-                    start = stop
+        positions = chance.sample(range(self.count(kind)), min(size, self.count(kind)))
+        numbered = f"SELECT id, name, url, row_number() OVER () - 1 AS n FROM {self.entities(kind)}"
+        rows = list(
+            self._records(
+                f"FROM ({numbered}) WHERE n::VARCHAR IN {self.among(map(str, positions))} ORDER BY n"
+            )
+        )
         chance.shuffle(rows)
         return rows
 
-    def _rows_of_type(self, table: str, kind: str, ids: list[str]) -> Iterator[Row]:
-        for path in self._files(table, kind):
-            with self._opened(path) as file:
-                column = file.schema_arrow.get_field_index("id")
-                for group in range(file.num_row_groups):
-                    if near := _within(ids, file.metadata.row_group(group).column(column).statistics):
-                        rows = file.read_row_group(group, use_threads=False)
-                        yield from rows.filter(pc.is_in(rows["id"], pa.array(near))).to_pylist()
-
-    def _files(self, table: str, kind: str) -> list[str]:
-        folder = f"{self._result.path(table)}/type={kind}/"
-        return [path for path in self._result.files(table) if path.startswith(folder)]
-
-    @contextmanager
-    def _opened(self, path: str) -> Iterator[pq.ParquetFile]:
-        try:
-            with self._result.filesystem.open(path) as stream:
-                # An Arrow thread that still holds a Python file when Python exits aborts the process.
-                yield pq.ParquetFile(stream, pre_buffer=False)
-        except (OSError, pa.ArrowException) as error:
-            raise IbexError(f"cannot read {path}: {error}") from error
+    def _records(self, query: str) -> Iterator[Row]:
+        return (row for (row,) in self.stream(f"SELECT record FROM ({query}) record"))
 
 
-def _within(ids: list[str], bounds: pq.Statistics | None) -> list[str]:
-    if bounds is None or not bounds.has_min_max:
-        return ids
-    return ids[bisect_left(ids, bounds.min) : bisect_left(ids, bounds.max + "\0")]
+def stored_harvest(folder: FilePath) -> AbstractContextManager[StoredHarvest]:
+    return StoredHarvest.opened(open_result(folder, "harvest"))

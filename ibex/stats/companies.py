@@ -3,8 +3,9 @@
 import pyarrow as pa
 from biip.gs1_prefixes import GS1CompanyPrefix
 
+from ibex.engine import quoted
 from ibex.stats.geography import IS_GTIN_8
-from ibex.stats.harvest import Harvest, quoted
+from ibex.stats.harvest import Harvest
 from ibex.stats.table import AT_SIGN, Scope, Table
 
 USUAL_PREFIX_LENGTH = 7

@@ -7,12 +7,13 @@ from operator import attrgetter
 from pathlib import PurePath
 from typing import Literal, TextIO, get_args
 
+from ibex.engine import Database, open_result, quoted
 from ibex.entities import FACT_TYPES
 from ibex.errors import UsageError
 from ibex.stats import bibtex, csl
 from ibex.stats.entity import COLUMNS, Entity, entities
 from ibex.stats.filters import Filters, all_of
-from ibex.stats.harvest import Database, Harvest, chosen_types, open_database, open_harvest, quoted
+from ibex.stats.harvest import Harvest, chosen_types, open_harvest
 from ibex.stats.lines import columns_of, write_lines
 from ibex.stats.votes import own_values
 from ibex.stats.works import citable_types, works
@@ -69,7 +70,7 @@ def export(
     filters = Filters.of(min_confidence, domain, groups)
     if table in ("offers", "articles", "attributes"):
         _refuse_unusable(table, type, filters)
-        with open_database(folder, "harvest" if table == "offers" else table) as database:
+        with Database.opened(open_result(folder, "harvest" if table == "offers" else table)) as database:
             conditions = filters.confident() + filters.in_domain()
             if table == "offers":
                 conditions += _offer_conditions(database, type)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ibex.engine import quoted
 from ibex.errors import UsageError
 from ibex.stats.groups import HOST, SOURCE_KEYS, group_key
-from ibex.stats.harvest import Harvest, quoted
+from ibex.stats.harvest import Harvest
 from ibex.stats.table import Scope
 
 

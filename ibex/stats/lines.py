@@ -4,7 +4,7 @@ Python does. Any other row goes through `support.display`, which alone knows how
 from collections.abc import Mapping
 from typing import TextIO
 
-from ibex.stats.harvest import Database
+from ibex.engine import Database
 from ibex.support.display import csv_cell, json_text
 
 Columns = Mapping[str, str]  # Name -> DuckDB's type.

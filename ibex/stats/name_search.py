@@ -2,7 +2,8 @@
 
 import json
 
-from ibex.stats.harvest import Harvest, quoted
+from ibex.engine import quoted
+from ibex.stats.harvest import Harvest
 from ibex.support.display import printable
 
 MAX_WORDS = 50

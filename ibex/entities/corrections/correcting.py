@@ -58,7 +58,7 @@ def correct(folder: FilePath, file: FilePath) -> CorrectionSummary:
             for key in given
             if len(gold.lines[key]) > 1 and len(set(gold.names[key])) > 1
         ]
-        before = {key: rows[0]["name"] for key, rows in harvest.rows("entities", given).items()}
+        before = {key: rows[0]["name"] for key, rows in harvest.rows_of("entities", given).items()}
         if given:
             editor.apply(replace(ledger, entries={**ledger.entries, **given}))
     pairs = [(old, given[key].name) for key, old in before.items()]
@@ -83,7 +83,7 @@ def withdraw(folder: FilePath, ids: str | Iterable[str]) -> int:
             keys.add(key)
         chosen = {
             key: (row["name"], row["confidence"])
-            for key, rows in harvest.rows("candidates", keys).items()
+            for key, rows in harvest.rows_of("candidates", keys).items()
             for row in rows
             if row["verdict"] == "chosen"
         }

@@ -13,7 +13,7 @@ from ibex.entities.corrections.holding import holding
 from ibex.entities.corrections.ledger import Ledger
 from ibex.entities.corrections.phrases import words_of
 from ibex.entities.corrections.traces import Traces
-from ibex.entities.stored import Key, StoredHarvest
+from ibex.entities.stored import Key, StoredHarvest, stored_harvest
 from ibex.entities.summary import shown_id
 from ibex.errors import UsageError
 from ibex.support.display import printable
@@ -47,7 +47,7 @@ def forget_in_harvest(
         raise UsageError("give at least one identifier to forget")
     with holding(folder) as (editor, ledger, harvest):
         keys = _keys(texts, harvest)
-        found, before = harvest.rows("entities", keys.values()), editor.record["rows"]
+        found, before = harvest.rows_of("entities", keys.values()), editor.record["rows"]
         traces = _traces(keys, names, harvest, ledger)
         notes = _on_absent([key for key in dict.fromkeys(keys.values()) if key not in found], ledger)
         if ledger.forgotten:  # A merge that was killed may have left older rows.
@@ -55,7 +55,9 @@ def forget_in_harvest(
         forgotten = ledger.forgotten.extended(keys.values(), traces)
         others_nameless = harvest.count_nameless() - sum(rows[0]["name"] is None for rows in found.values())
         editor.apply(replace(ledger, forgotten=forgotten).without_forgotten())
-        if namesakes := StoredHarvest(folder).count_nameless() - others_nameless:
+        with stored_harvest(folder) as changed:
+            namesakes = changed.count_nameless() - others_nameless
+        if namesakes:
             notes.append(f"{counted(namesakes, 'other identifier')} had a forgotten name, and now no name")
         after = editor.record["rows"]
         rows = {table: sum(before[table].values()) - sum(after[table].values()) for table in after}
@@ -65,7 +67,7 @@ def forget_in_harvest(
 
 def _keys(texts: list[str], harvest: StoredHarvest) -> dict[str, Key]:
     """As it is stored, or else the longest reading: a DOI may hold an ISBN."""
-    stored = harvest.rows("entities", ((kind, text) for kind in harvest.types for text in texts))
+    stored = harvest.rows_of("entities", ((kind, text) for kind in harvest.types for text in texts))
     keys = {}
     for text in texts:
         read = [(kind, text) for kind in harvest.types if (kind, text) in stored]
@@ -83,7 +85,7 @@ def _keys(texts: list[str], harvest: StoredHarvest) -> dict[str, Key]:
 
 
 def _traces(keys: dict[str, Key], names: Iterable[str], harvest: StoredHarvest, ledger: Ledger) -> Traces:
-    traces, candidates = Traces(), harvest.rows("candidates", keys.values())
+    traces, candidates = Traces(), harvest.rows_of("candidates", keys.values())
     for text, key in keys.items():
         kind, rows = harvest.installed.get(key[0]), candidates.get(key, [])
         typed = [match[0] for each, match in kind.find(text) if each == key[1]] if kind else []

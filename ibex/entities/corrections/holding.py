@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ibex.engine.edits.editing import Editor, editing
 from ibex.entities.corrections.ledger import Ledger
 from ibex.entities.corrections.loading import has_corrections
-from ibex.entities.stored import StoredHarvest
+from ibex.entities.stored import StoredHarvest, stored_harvest
 from ibex.userfiles import FilePath
 
 
@@ -16,4 +16,5 @@ def holding(folder: FilePath) -> Iterator[tuple[Editor, Ledger, StoredHarvest]]:
         ledger = Ledger.of(editor.folder)
         if has_corrections(editor.folder, editor.record) and editor.record.get("edits") != ledger.digest:
             editor.apply(ledger)  # What a kill has left undone.
-        yield editor, ledger, StoredHarvest(folder)
+        with stored_harvest(folder) as harvest:
+            yield editor, ledger, harvest

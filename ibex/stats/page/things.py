@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ibex.engine import quoted
 from ibex.engine.masking import PERSONAL_TYPES
 from ibex.ids import installed_types
 from ibex.stats.groups import SOURCE_KEYS, group_key
-from ibex.stats.harvest import Harvest, quoted
+from ibex.stats.harvest import Harvest
 from ibex.stats.page.privacy import is_showable, link_to, masked
 from ibex.stats.table import ADDRESS_MASK
 from ibex.web import host_of
