@@ -1,7 +1,5 @@
 """The arguments of the commands that write a folder and can be continued."""
 
-import atexit
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -21,8 +19,6 @@ from ibex_cli.parameters import COUNT, FILE, FOLDER, Command, Decorator, encodin
 def continuable() -> Iterator[None]:
     from ibex.engine.signals import CONTINUE
 
-    # Looking for cycles among Dask's and pandas's objects at exit only costs time.
-    atexit.register(gc.freeze)
     try:
         yield
     except KeyboardInterrupt:
