@@ -20,7 +20,7 @@ _ENOUGH = (
     {"price class", "price label"},
 )
 # In bytes before and after a weaker clue: where an amount must stand.
-_REACH = {"buy": (2000, 1000), "price class": (100, 1000), "price label": (100, 1000), "list": (0, 100_000)}
+_REACH = {"buy": (2000, 1000), "price class": (0, 1000), "price label": (20, 1000), "list": (0, 100_000)}
 _MOST_CLUES = 200
 
 
@@ -43,19 +43,19 @@ def _shop_clues() -> Scanner:
 
 
 @cache
-def _amounts() -> Scanner:
+def _amounts() -> re.Pattern[bytes]:
+    """It sees only short pieces, and Hyperscan would take a fifth of a second to compile it."""
     signs = currency_signs()
-    symbol = "|".join([*(sign for sign in signs if len(sign) == 1 and not sign.isascii()), _ENTITY])
+    symbol = "|".join([*(sign for sign in signs if len(sign) == 1 and not sign.isascii()), _ENTITY, r"\$"])
     words = (re.escape(sign) for sign in signs if sign[0].isalpha() and len(sign) > 1)
-    word = "|".join([f"(?i:{'|'.join(words)})", "[A-Z]{3}"])
+    word = f"(?i:{'|'.join(words)})|[A-Z]{{3}}"
     patterns = (
-        rf"(?:{symbol}|[>\sA-Z]\$){_SPACE}?\d|\d{_SPACE}?(?:{symbol})|>\s*(?:{symbol}|\$){_SPACE}*<",
-        rf"[\d-]{_SPACE}(?:{word}|\$)[\s.<,/*]",
+        rf"[\d-](?:{_SPACE}?(?:{symbol})|{_SPACE}(?:{word})[\s.<,/*]|[.,](?:\d\d|-)\s*<)",
+        rf"(?:{symbol}){_SPACE}*[\d<]",
         rf"[>\s](?:{word}|R)\.?{_SPACE}\d",
-        r"\d[.,](?:\d\d|-)\s*<",
-        rf"{_PRICE_CLASS}[^<>]*>\s*(?:<[^<>]*>\s*)?\d",
+        r"\A[^<>]*>\s*(?:<[^<>]*>\s*)?\d",  # The rest of a price's tag, and a bare number.
     )
-    return Scanner([("amount", each) for each in patterns])
+    return re.compile("|".join(patterns).encode())
 
 
 def may_sell(source: bytes) -> bool:
@@ -65,4 +65,4 @@ def may_sell(source: bytes) -> bool:
         return True
     weak = [(end, *_REACH[kind]) for kind, end in clues if kind in _REACH]
     around = (source[max(0, end - before) : end + after] for end, before, after in weak)
-    return len(weak) > _MOST_CLUES or any(_amounts().matches(each) for each in around)
+    return len(weak) > _MOST_CLUES or any(map(_amounts().search, around))

@@ -7,7 +7,7 @@ Invented pages stand in for plain shops, of which the data has few.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ from scripts.training.offers.invented_pages import invented_pages
 SETS = ("offers", "articles/*", "web", "sampled", "entities/*", "general")
 MODEL_LABELS = Path(__file__).with_name("labels.tsv")  # By the digest of each page's address.
 _INVENTED = 400
+_BOOSTING = Boosting(300, rate=0.04, leaf_cases=10, feature_share=0.3, shrinkage=3)
 
 
 class Choice(NamedTuple):
@@ -127,8 +128,7 @@ def _choices(view: View, label: dict, variants: list[Variant]) -> Iterator[tuple
             yield field, Choice(table, [letters(value) in right for value in values])
 
 
-def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], trees: int) -> Forest:
-    how = Boosting(2 * trees, rate=0.04, leaf_cases=10, feature_share=0.3, shrinkage=3)
+def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], how: Boosting) -> Forest:
     return fit_forest(table, np.array(labels, float), np.array(weights), how)
 
 
@@ -146,7 +146,7 @@ def _price_forest(examples: Sequence[Example]) -> Forest:
         for _ in each.is_right
     ]
     labels = [label for each in known for label in each.is_right]
-    return _forest(np.hstack([each.of_prices for each in known]), labels, weights, 150)
+    return _forest(np.hstack([each.of_prices for each in known]), labels, weights, _BOOSTING)
 
 
 def _choice_forest(examples: Sequence[Example], field: str) -> Forest:
@@ -154,12 +154,15 @@ def _choice_forest(examples: Sequence[Example], field: str) -> Forest:
     choices = [each.choices[field] for each in known]
     weights = [weight for each, weight in zip(choices, _weights(known), strict=True) for _ in each.is_right]
     labels = [label for each in choices for label in each.is_right]
-    return _forest(np.hstack([each.table for each in choices]), labels, weights, 80)
+    return _forest(
+        np.hstack([each.table for each in choices]), labels, weights, replace(_BOOSTING, trees=160)
+    )
 
 
 def fit(examples: Sequence[Example]) -> Model:
     table = np.array([each.of_page for each in examples], np.float32).T
-    pages = _forest(table, [each.sells for each in examples], _weights(examples), 200)
+    smooth = replace(_BOOSTING, trees=400, rate=0.06, random_splits=True)
+    pages = _forest(table, [each.sells for each in examples], _weights(examples), smooth)
     return Model(
         _price_forest(examples), pages, *(_choice_forest(examples, each) for each in ("sku", "brand"))
     )
