@@ -28,7 +28,7 @@ def test_no_tree_is_built_past_a_limit(shape):
 def test_the_page_model_refuses_too_much_text():
     make, cause = LARGE["text"]
     with pytest.raises(PageRefused, match=cause):
-        _ = Page.from_text(make()).document
+        _ = Page.from_text(make()).document.blocks
 
 
 def test_pictures_and_scripts_in_a_saved_page_are_no_text():

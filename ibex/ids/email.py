@@ -34,6 +34,11 @@ _PLACEHOLDER = re.compile(
     r"|no-?spam|remove-?(?:this|me)|^[0-9]{14}\.[^@]+@|@(?:mail\.gmail|.*calendar\.google|.*gserviceaccount)\.com$"
 )
 _ROLES = frozenset(files("ibex.ids").joinpath("roles.txt").read_text(encoding="utf-8").split())
+# As in "citydesk" and "studentservices". No family name ends so.
+_ROLE_ENDINGS = (
+    *("accounts", "admin", "center", "centre", "desk", "help", "info", "inquiries", "enquiries", "letters"),
+    *("management", "permissions", "redaktion", "relations", "service", "services", "support"),
+)
 _ALSO_NAMES = frozenset(
     {"ask", "board", "bureau", "dev", "hei", "job", "list", "main", "post", "root", "sale", "sales"}
 )
@@ -63,6 +68,8 @@ def normalize(candidate: str) -> str | None:
 def has_name(address: str) -> bool:
     """A role's address, such as info@, belongs to no person."""
     parts = re.findall(r"[a-z]+", address.partition("@")[0])
+    if any(part.endswith(_ROLE_ENDINGS) for part in parts):
+        return False
     roles = _ROLES.intersection(["".join(parts), *parts])
     if not roles:
         return True

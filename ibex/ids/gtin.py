@@ -8,7 +8,7 @@ NAME = "gtin"
 THING = "product"
 PATTERN = re.compile(
     # The first guard only fails sooner than the next would.
-    r"[0-9](?<![0-9].)(?:(?<![A-Za-z0-9].)|(?<=EAN.|UPC.)|(?<=GTIN.))(?<![0-9][.-].)(?:[0-9]{11,13}|[0-9]{7}"
+    r"[0-9](?<![0-9].)(?:(?<![A-Za-z0-9].)|(?<=EAN.|UPC.)|(?<=GTIN.))(?:(?<![0-9][.-].)|(?=[0-9]{12}\.html))(?:[0-9]{11,13}|[0-9]{7}"
     # In groups, as under the bars.
     r"|(?:[- \u00a0]?[0-9]){11,12}+)(?![A-Za-z0-9]|[.-][0-9])"
 )
@@ -22,8 +22,16 @@ LABEL = re.compile(
 )
 # Bookshops print "ISBN" before the codes of their games and calendars too. JAN is also a month.
 # GS1 writes 01 before a GTIN, in brackets on a label and as a folder in a Digital Link.
-IMPLIED = re.compile(r"(?:(?:ISBN(?:-?13)?|JAN)\W*[0-8][0-9]{12}|(?:\(01\)\W?|[a-z]/01/)[0-9]{14})$")
-CLUES = (r"(?:ISBN(?:-?13)?|JAN)(?:[\s:]|&nbsp;|<[^<>]*>)+[0-8]\d{12}", r"(?:\(01\)~ ?~|/01/)\d{14}")
+# PrestaShop calls a product's page by its row, its name and its EAN. A time stamp would start with 1.
+_SHOP_PAGE = r"/[0-9]+-[0-9-]*[a-z][a-z0-9-]*-[03-9][0-9]{12}(?=\.html)"
+IMPLIED = re.compile(
+    rf"(?:(?:ISBN(?:-?13)?|JAN)\W*[0-8][0-9]{{12}}|(?:\(01\)\W?|[a-z]/01/)[0-9]{{14}})$|{_SHOP_PAGE}"
+)
+CLUES = (
+    r"(?:ISBN(?:-?13)?|JAN)(?:[\s:]|&nbsp;|<[^<>]*>)+[0-8]\d{12}",
+    r"(?:\(01\)~ ?~|/01/)\d{14}",
+    r"-[03-9]\d{12}\.html",
+)
 _IN_STORE = re.compile(r"02|04|2")
 
 

@@ -78,11 +78,13 @@ class IdType:
         return self.has_name is _always
 
     def follows_label(self, before: str, spelling: str) -> bool:
-        """Whether the few characters before a match hold its label, or do as well."""
-        return bool(
-            (self.label and self.label.search(before))
-            or (self.implied and self.implied.search(before + spelling))
-        )
+        """Whether the characters before a match hold its label, or do as well."""
+        return bool(self.label and self.label.search(before)) or self.is_implied(before + spelling)
+
+    def is_implied(self, text: str, after: str = "") -> bool:
+        """Of a text that ends with a match, and of what follows that."""
+        found = self.implied and self.implied.search(text + after)
+        return bool(found and (not after or found.end() == len(text)))
 
     def is_telling(self, match: re.Match[str]) -> bool:
         """Whether a check, a label or a link sets a match apart from any other number."""

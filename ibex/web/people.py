@@ -9,7 +9,7 @@ _HONORIFIC = (
     r"prof(?:essor(?:in|a)?|esseure?|essa|esora?|a)?|dr(?:a|s|in|es)?|doctor|dott(?:ssa|oressa|ore)?|mrs?"
     r"|ms|mx|miss"
     r"|sir|dame|rev(?:erend|d)?|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|sig(?:ra)?|mag|ing|dipl|univ"
-    r"|apl"
+    r"|apl|cllr|pfr(?:n|in)?|pfarrer(?:in)?"
     r"|priv|doz|assoc|asst|mgr|hab|inż|rndr|mudr|phdr|judr|pd|проф|д-р"
 )
 _FIELD = (
@@ -23,10 +23,10 @@ _BEFORE = re.compile(
 _AFTER = re.compile(
     r"(?:[,\s]+\(?(?:Ph\.?\s?D|M\.?D|[MB]\.?\s?Sc|M\.?B\.?A|[MB]\.A|MPH|RN|Esq|LL\.?[MB]|CPA|DDS|[OMC]BE"
     r"|FRS|CSc|DPhil)\.?\)?"
-    r"|,\s*[A-Z]{2,5})+$"
+    r"|,\s*[A-Z]{2,5}| (?:기자|특파원|교수|記者|记者|教授))+$"
 )
 _PARTICLES = frozenset(
-    "van von vom der den de del della di da das do dos du la le el al bin ibn ten ter zu y e af of".split()  # noqa: SIM905
+    "van von vom der den de del della di da das do dos du la le el al bin ibn ten ter zu y e af of ap".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f\u0900-\u0dff]*)+(?:(?:['’-]|\.-|\.(?![a-z]))[^\W\d_]+)*\.?")
 _EAST_ASIAN = re.compile(

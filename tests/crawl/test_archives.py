@@ -226,11 +226,16 @@ def test_a_dripping_body_runs_out_of_time(serve, crawl, monkeypatch):
 
 @pytest.mark.parametrize(
     ("body", "cause"),
-    [("<div>" * 12_000, "nested more than"), (page("", *"abcd"), "more than 3 links")],
-    ids=["deep", "wide"],
+    [
+        ("<div>" * 12_000, "nested more than"),
+        (page("", *"abcd"), "more than 3 links"),
+        ("x" * 999, "of text"),
+    ],
+    ids=["deep", "wide", "long"],
 )
 def test_a_page_whose_links_cannot_be_read_is_stored_and_reported(serve, crawl, monkeypatch, body, cause):
     monkeypatch.setattr("ibex.web.links.MAX_LINKS", 3)
+    monkeypatch.setattr("ibex.web.model.document.MAX_TEXT", 500)
     assert cause in crawl(serve({"/": body}).url).problems[0]["cause"]
     assert crawl.stored() == ["/"]
 

@@ -42,6 +42,8 @@ PRINTED = {
         ),
         pytest.param(f"<shop-button ean={EAN}></shop-button>", [GTIN], id="attribute-called-ean"),
         pytest.param(f'<template><script>{{"ean": "{EAN}"}}</script></template>', [GTIN], id="in-a-template"),
+        pytest.param(f"<a href=/de/tee/104-kessel-2-{EAN}.html>x</a>", [GTIN], id="page-of-a-shop"),
+        pytest.param(f"<a href=/news/104-kessel-{EAN}/>x</a><a href=/a-{EAN}.html>", [], id="other-page"),
         pytest.param(f"<p>{EAN} (EAN)</p>", [GTIN], id="label-after"),
         pytest.param(f"<p>EAN: 5901234123457, {EAN}</p>", ["05901234123457", GTIN], id="list-after-label"),
         pytest.param("<p>EAN: 4 006381 333931</p>", [GTIN], id="as-under-the-bars"),
@@ -55,6 +57,18 @@ PRINTED = {
         pytest.param(f'<script>x={{"barcode":null,"id":{EAN}}}</script>', [], id="row-number"),
         pytest.param(
             f'<script>x={{"id":"{ISBN}"}}</script><a href="/p?variant={ISBN}">x</a>', [], id="row-number-978"
+        ),
+        pytest.param("<a href=mailto:Info@a.example>x</a>", ["info@a.example"], id="role-alone"),
+        pytest.param("<!-- <a href=mailto:info@a.example>x</a> -->", [], id="role-in-a-comment"),
+        pytest.param(
+            "<a href=mailto:info@a.example>x</a><p>press&#64;a.example",
+            ["info@a.example", "press@a.example"],
+            id="role-beside-a-printed-one",
+        ),
+        pytest.param(
+            "<a href=mailto:info@a.example>x</a><p><b>ann</b>@a.example",
+            ["ann@a.example", "info@a.example"],
+            id="role-beside-a-parted-one",
         ),
         pytest.param(f"<!-- ISBN {ISBN} --><style>/* a@b.example */</style>", [], id="comment-and-style"),
         pytest.param("<script>/*! (c) Ann <ann@lib.example> */</script>", [], id="library-author"),
@@ -151,6 +165,9 @@ def test_an_identifier_is_found_wherever_a_tag_splits_it(printed, cut, tags, pad
     filler = "<p>Some other text.</p>" * padding
     source = f"{filler}<p>{label} {value[:cut]}{tags[0]}{value[cut:]}{tags[1]} here</p>{filler}"
     assert found(source) == [PRINTED[printed]]
+    # The link alone would spare the page its walk.
+    role = "info@school.example"
+    assert found(f'<a href="mailto:{role}">Write</a>{source}') == sorted([role, PRINTED[printed]])
 
 
 @pytest.mark.parametrize("printed", PRINTED)

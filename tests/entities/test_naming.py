@@ -127,6 +127,13 @@ def test_a_name_is_the_things_own(title, field, name):
             "<p>Ann Roe (ar@uni.example) and Bo Lind (bl@uni.example)</p>", "Ann Roe", id="two-in-a-line"
         ),
         pytest.param("<h3>山田 太郎</h3><p>t.yamada@uni.example</p>", "山田 太郎", id="other-script"),
+        pytest.param(
+            "<h2>Ines<br>Calder</h2><p>Partner</p><p>ines@uni.example</p>", "Ines Calder", id="two-lines"
+        ),
+        pytest.param(
+            "<p>Berlin Von Ines Calder</p><p>ines.calder@uni.example</p>", "Ines Calder", id="after-a-place"
+        ),
+        pytest.param("<p>박선희 기자</p><p>shpark@uni.example</p>", "박선희", id="title-after"),
         pytest.param("<h3>Senior Research Fellow</h3><p>u77@uni.example</p>", None, id="job-title"),
         pytest.param("<p>Ines Calder</p><p>Lost property: umbrellas@uni.example</p>", None, id="misfit"),
         pytest.param("<h2>Happy Kitchen</h2><p>happykitchen@uni.example</p>", None, id="brand"),
@@ -202,6 +209,32 @@ def test_a_cited_book_is_what_stands_in_italics(citation):
     assert read(f"<h1>Notes</h1><ol><li>{citation.format(title)} ISBN {ISBN}</li></ol>") == {ISBN: title}
 
 
+@pytest.mark.parametrize(
+    "card", ['<li data-ean="{code}">{}</li>', '<li><meta itemprop="gtin13" content="{code}">{}</li>']
+)
+def test_a_card_is_named_by_the_links_that_it_repeats(card):
+    names = {EAN: "Oak Ladle 30 cm", "5901234123457": "Brindle Kettle 1.5 l"}
+    inner = (
+        '<p>New</p><p>-20%</p><a href="/p/{0}"><img src=a.jpg></a><p>Tarn</p><p>In stock</p>'
+        '<p><a href="/p/{0}">{1}</a></p><p>12,90 €</p>'
+    )
+    cards = [card.format(inner.format(code[:3], name), code=code) for code, name in names.items()]
+    assert list(read(f"<h1>Kitchen</h1><ul>{''.join(cards)}</ul>").values()) == list(names.values())
+
+
+def test_sizes_without_names_take_their_products():
+    sizes = f'<script>var shop = {{"variation_gtins": {{"8": "{EAN}", "9": "5901234123457"}}}}</script>'
+    assert set(read(f"<title>Oak Ladle - Big Shop</title><h1>Oak Ladle</h1>{sizes}").values()) == {
+        "Oak Ladle"
+    }
+
+
+def test_a_piece_of_an_address_is_no_name():
+    share = f"<a onclick=\"share('Look at this book', '/the-salt-road-mina-orrel/{ISBN}/')\">Share</a>"
+    source = f"<title>The Salt Road: Mina Orrel</title><h1>The Salt Road</h1>{share}"
+    assert read(source) == {ISBN: "The Salt Road"}
+
+
 def test_a_link_may_name_a_volume():
     link = f'<a href="/book/{ISBN}" title="Salt Road. Vol. 3">Salt Ro...</a>'
     assert read(f"<title>Shop</title><h1>Bestsellers</h1>{link}") == {ISBN: "Salt Road. Vol. 3"}
@@ -220,6 +253,16 @@ def test_a_link_may_name_a_volume():
             "<p>Jeffrey Calder</p>" + "<p>Text.</p>" * 99 + "jeff.calder@uni.example",
             "Jeffrey Calder",
             id="short-form",
+        ),
+        pytest.param(
+            "<p>Ines Calder</p>" + "<p>Text.</p>" * 99 + "ikcalder@uni.example",
+            "Ines Calder",
+            id="middle-initial",
+        ),
+        pytest.param(
+            "<p>Ines Calder</p>" + "<p>Text.</p>" * 99 + "ines@inescalder.example",
+            "Ines Calder",
+            id="own-domain",
         ),
     ],
 )

@@ -76,7 +76,14 @@ def test_a_canonical_doi_stays_as_it_is(suffix):
 
 @pytest.mark.parametrize(
     ("address", "has_name"),
-    [("info@a.example", False), ("press.uk@a.example", False), ("ann@a.example", True)],
+    [
+        ("info@a.example", False),
+        ("press.uk@a.example", False),
+        ("citydesk@a.example", False),
+        ("ann@a.example", True),
+        ("bishop@a.example", True),
+        ("j.borders@a.example", True),
+    ],
 )
 def test_roles_have_no_name(address, has_name):
     assert TYPES["email"].has_name(address) is has_name

@@ -47,6 +47,7 @@ def _read_page(entry: Entry, response: Response, settings: Settings) -> Reading:
     if response.is_html:
         try:
             page = Page(response.url, response.body, response.ascii_header("Content-Type"))
+            _ = page.document.blocks  # A page with too much text has no meta tags to read either.
             document = page.document
             links = links_of(document, page.url, page.encoding)
         except PageRefused as error:

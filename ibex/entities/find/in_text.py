@@ -56,7 +56,7 @@ def follows_label(kind: IdType, text: str, spelling: str, start: int) -> bool:
         and not _OTHER_NUMBER.search(before, labels[-1].end())
     ):
         return True
-    return bool(kind.implied and kind.implied.search(before + spelling))
+    return kind.is_implied(before + spelling)
 
 
 def _matches(kind: IdType, text: str) -> list[Match]:

@@ -9,6 +9,7 @@ from ibex.ids import IdType
 
 Found = tuple[str, bool]  # The canonical form, and whether it is printed or labelled.
 
+_FOLDER, _ENDING = 200, 8  # Characters.
 _ROW_NUMBERS = tuple(key + mark for key in ("id", "variant", "?v", "&v", "?t", "&t") for mark in "=/")
 _ADDRESS = re.compile(r"(?:https?:|mailto:)?/?/\S|mailto:|www\.|\S*\?\S*=", re.IGNORECASE)
 _MAILTO = re.compile(r"(?i)mailto:([^?]*+)(?:\?(.*))?")
@@ -33,13 +34,18 @@ def in_address(kind: IdType, address: str) -> Iterator[Found]:
         before = address[max(0, start - 14) : start]
         if "@" in canonical and before.strip():
             continue  # A user name or a tracking parameter, not an address that the page publishes.
-        if kind.follows_label(before, spelling):
+        if kind.follows_label(before, spelling) or _is_implied(kind, match):
             # A folder called "doi" tells nothing about where the identifier ends.
             yield canonical, not before.lower().endswith(f"/{kind.name}/")
         elif kind.stands_alone(spelling) and not (
             spelling.isdigit() and before.lower().endswith(_ROW_NUMBERS)
         ):
             yield canonical, False
+
+
+def _is_implied(kind: IdType, match: re.Match[str]) -> bool:
+    address, start, end = match.string, *match.span()
+    return kind.is_implied(address[max(0, start - _FOLDER) : end], address[end : end + _ENDING])
 
 
 def in_value(kind: IdType, key: str, value: str, is_labelled: bool) -> Iterator[Found]:

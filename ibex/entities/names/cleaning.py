@@ -9,10 +9,10 @@ from ibex.web.model.blocks import plain_text
 _MARKS = dict.fromkeys(map(ord, STYLES + ID_LINK_STYLES + HERE + BLANK))
 _PAIRS = dict(zip('([{（«»“„‘"《「『', ')]}）»«”“’"》」』', strict=True))
 _BELONGS_BEFORE, _BELONGS_AFTER = re.compile(r"[#¿¡$€£±]$|^[=+]$"), re.compile(r"\s?[%™®]|[?!？！+°″#]*")
-# An email or web address, a picture's file name, a code, or authors.
+# An email or web address, a picture's file name, a code, authors, or a tag.
 _NO_NAME = re.compile(
     r"[@:.](?:(?<=\w@)[\w-]+\.[a-z]|(?<=[ps]:)//|(?<=www\.)|(?<=\w\.)(?:jpe?g|png|gif)$|(?<=10\.)\d{4,5}/)"
-    r"|[0-9]{13}| et al$"
+    r"|[0-9]{13}| et al$|<[a-z]+ [a-z-]+="
 )
 _ABOUT_A_BOOK = re.compile(
     r"(?i)^(?:book |buch|front )?(?:(?:cover|image|photo|picture)(?: image| art)?(?: of| for|:)"

@@ -24,7 +24,14 @@ from ibex.entities.names.passages import (
     Subject,
     Traits,
 )
-from ibex.entities.names.stated import offer_element, offer_item, with_mark, words_of_links, words_of_path
+from ibex.entities.names.stated import (
+    offer_element,
+    offer_item,
+    offer_link,
+    with_mark,
+    words_of_links,
+    words_of_path,
+)
 from ibex.entities.names.surroundings import Spot, Surroundings
 from ibex.entities.people.fit import mailbox_traits
 from ibex.entities.people.offering import StatedPeople, offer_people
@@ -233,6 +240,11 @@ class _Gatherer:
             for block in around.labelled_blocks(first):
                 around.offer_block(spot, block, Clue.name_label, first.kind.thing, offered)
         path = max((words_of_path(each.value) for each in holders), key=len, default="")
+        if not path:
+            address, links = around.card_links(spot)
+            for link in links[:3]:
+                offer_link(link, address, first.kind.thing, around, offered, Clue.same_record)
+            path = words_of_path(address)
         if path and len(spot.others) < 4 * _FEW_IDS:
             for block in around.blocks_spelling(path):
                 line = around.line(block)

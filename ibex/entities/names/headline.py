@@ -1,6 +1,7 @@
 """What a page calls itself, and what kind of page it says it is."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from ibex.entities.names.cleaning import BY_AUTHOR
 from ibex.entities.names.clues import Clue
@@ -48,33 +49,38 @@ class Headline:
             "Article" in stated or "Post" in stated,
         )
         self.is_paper = "citation_title" in meta or "Scholarly" in stated
-        self.offered = offered = Offered()
-        for name in _CITATION_TITLES:
-            offered.add(meta.get(name, "")[:_LONGEST], Clue.citation_title, slot=name)
-        for item in [item for item in top if any(map(item.type.__contains__, _THINGS))][:2]:
-            for name in names_of(item):
-                offered.add(name, Clue.main_item, CUT, slot="item")
-        headings = [blocks.text_of(each, 30)[:_LONGEST] for each in self.h1s]
-        for text in headings:
-            offered.add(text, Clue.h1, CUT, slot="h1")
-        offered.add(meta.get("og:title", "")[:_LONGEST], Clue.og_title, CUT, slot="og:title")
-        offered.add(self.title, Clue.title, CUT, slot="title")
-        for passage in offered.values():
-            passage[0] = _without_ids(passage[0], kinds)
-        for text in (self.title, meta.get("og:title", "")[:_LONGEST]):
-            offered.add(
-                _core(_without_ids(text, kinds), document.own_address or page.url, meta),
-                Clue.title_core,
-                slot="title",
-            )
+        self._page, self._kinds, self._top = page, kinds, top
+        self._headings = [blocks.text_of(each, 30)[:_LONGEST] for each in self.h1s]
         host = host_of(document.own_address) or host_of(page.url)
         compared = {
             TITLE: f"{self.title} {meta.get('og:title', '')[:_LONGEST]}",
-            HEADING: " ".join(headings),
+            HEADING: " ".join(self._headings),
             PAGE_PATH: words_of_path(document.own_address) or words_of_path(page.url),
             SITE: f"{meta.get('og:site_name', '')[:_LONGEST]} {host}",
         }
         self.references: list[Passage] = [[text, 0, kind, NOWHERE, ""] for kind, text in compared.items()]
+
+    @cached_property
+    def offered(self) -> Offered:
+        """Most pages have only people's addresses, and never need these."""
+        document, kinds, offered = self._page.document, self._kinds, Offered()
+        meta = document.first_meta
+        for name in _CITATION_TITLES:
+            offered.add(meta.get(name, "")[:_LONGEST], Clue.citation_title, slot=name)
+        for item in [item for item in self._top if any(map(item.type.__contains__, _THINGS))][:2]:
+            for name in names_of(item):
+                offered.add(name, Clue.main_item, CUT, slot="item")
+        for text in self._headings:
+            offered.add(text, Clue.h1, CUT, slot="h1")
+        shared_title = meta.get("og:title", "")[:_LONGEST]
+        offered.add(shared_title, Clue.og_title, CUT, slot="og:title")
+        offered.add(self.title, Clue.title, CUT, slot="title")
+        for passage in offered.values():
+            passage[0] = _without_ids(passage[0], kinds)
+        for text in (self.title, shared_title):
+            core = _core(_without_ids(text, kinds), document.own_address or self._page.url, meta)
+            offered.add(core, Clue.title_core, slot="title")
+        return offered
 
     def may_name(self, kind: IdType, is_own: bool, line: int) -> bool:
         """Whether an identifier on some line may take its name from the headline."""

@@ -90,7 +90,7 @@ class Spans:
         ]
         first, end = (np.concatenate([each[side] for each in found]) for side in (0, 1))
         shapes = np.repeat([each[2] for each in found], [len(each[0]) for each in found])
-        kept = self._plausible(first, end, shapes, cuts, is_product)
+        kept = self._plausible(first, end, shapes, cuts, is_book, is_product)
         kept = kept[~(is_chemical & _is_before_another(tokens)).take(first.take(kept))]
         places = first[kept] * (_MOST_WORDS + 1) + (end - first)[kept]
         order = np.argsort(places, kind="stable")
@@ -98,7 +98,9 @@ class Spans:
         self.first, self.end = first[kept].take(order[distinct]), end[kept].take(order[distinct])
         self.shapes = np.bitwise_or.reduceat(shapes[kept].take(order), distinct) if len(order) else shapes[:0]
 
-    def _plausible(self, first: Ints, end: Ints, shapes: Ints, cuts: Ints, is_product: Mask) -> Ints:
+    def _plausible(
+        self, first: Ints, end: Ints, shapes: Ints, cuts: Ints, is_book: Mask, is_product: Mask
+    ) -> Ints:
         tokens, size = self._tokens, end - first
 
         def count(mask: Mask, skip: int = 0) -> Ints:
@@ -108,8 +110,11 @@ class Spans:
         initials, numbers = count(self.is_initial), count(self.is_number)
         letters = tokens.letter_starts.take(end) - tokens.letter_starts.take(first)
         is_piece = (shapes != WHOLE_TEXT) & ~is_product.take(first)  # Models are numbers and initials.
+        # As in "the-salt-road": a piece of an address or a file's name.
+        is_slug = (size > 2) & (count(tokens.gaps == t.DASH, 1) == size - 1) & (count(self.is_capital) == 0)
         return np.flatnonzero(
             (size > 0)
+            & ~(is_slug & (is_book | is_product).take(first))
             & (size <= _MOST_WORDS)
             & (letters > 1)
             & ~self.cues["by"].take(first)

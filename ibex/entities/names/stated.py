@@ -14,7 +14,7 @@ from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings
 from ibex.entities.words import NAME_LABELS
 from ibex.ids import IdType
 from ibex.web import letters
-from ibex.web.model import BREAK, SEAM, Document, Item
+from ibex.web.model import BREAK, SEAM, Document, Element, Item
 
 _NAME_KEY = re.compile(
     r"(?i)name|title|headline|titel|titre|titulo|titolo|bezeichnung|nom|nome|nombre|naam|nazwa|title-group"
@@ -114,28 +114,9 @@ def _spans(kind: IdType, text: str) -> dict[str, tuple[int, int]]:
 
 def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) -> None:
     """What the link, picture or other element that holds the identifier says of itself."""
-    element = sighting.element
-    assert element is not None
+    assert sighting.element is not None
     if sighting.where == "link":
-        shortest = SHORTEST_PAPER if sighting.kind.thing == "paper" else 2
-        if (
-            element.end - element.start < 12
-            and shortest <= around.length(element.start, element.end) < _LONGEST
-        ):
-            text = around.marked(element.start, element.end).rstrip(BREAK + SEAM + STYLES)
-            offered.add(
-                text.partition(BREAK)[0],
-                Clue.link_text | host_clue(text, sighting.value),
-                CUT if sighting.kind.thing != "paper" else WHOLE,
-                slot="a",
-            )
-        if tooltip := element.get("title") or element.get("aria-label"):
-            offered.add(
-                tooltip[:_LONGEST], Clue.link_title | host_clue(tooltip, sighting.value), CUT, slot="a title"
-            )
-        for image in around.images_within(element) if sighting.kind.thing != "paper" else ():
-            text = (image.get("alt") or image.get("title"))[:_LONGEST]
-            offered.add(text, Clue.link_image | host_clue(text, sighting.value), CUT, slot="a img")
+        offer_link(sighting.element, sighting.value, sighting.kind.thing, around, offered)
     elif sighting.node is not None:
         for name, value in sighting.node.attributes.items():
             if value and (name == "alt" or _NAME_KEY.fullmatch(name)) and name not in ("name", sighting.key):
@@ -146,6 +127,23 @@ def offer_element(sighting: Sighting, around: Surroundings, offered: Offered) ->
     if not sighting.kind.is_checked:
         _offer_definition(sighting, around, offered)
     offered.add(title_in_query(sighting.value, sighting.kind.thing), Clue.link_query, slot="query")
+
+
+def offer_link(
+    link: Element, address: str, thing: str, around: Surroundings, offered: Offered, clues: int = 0
+) -> None:
+    """Its text, its tooltip and its pictures."""
+    shortest, cut = (SHORTEST_PAPER, WHOLE) if thing == "paper" else (2, CUT)
+    if link.end - link.start < 12 and shortest <= around.length(link.start, link.end) < _LONGEST:
+        text = around.marked(link.start, link.end).rstrip(BREAK + SEAM + STYLES)
+        offered.add(
+            text.partition(BREAK)[0], clues | Clue.link_text | host_clue(text, address), cut, slot="a"
+        )
+    if text := (link.get("title") or link.get("aria-label"))[:_LONGEST]:
+        offered.add(text, clues | Clue.link_title | host_clue(text, address), CUT, slot="a title")
+    for image in around.images_within(link) if thing != "paper" else ():
+        text = (image.get("alt") or image.get("title"))[:_LONGEST]
+        offered.add(text, clues | Clue.link_image | host_clue(text, address), CUT, slot="a img")
 
 
 def _offer_definition(sighting: Sighting, around: Surroundings, offered: Offered) -> None:

@@ -25,6 +25,7 @@ SHORTEST_PAPER = 15  # Characters of a title.
 _FIRST_IDEOGRAPH = "\u2e80"
 _LEVELS = 4
 _MOST_CELLS = 16
+_LARGEST_CARD = 200  # Parts.
 _FIELDS_REACH = 3000
 _NO_LINE = LineTraits(0, 0, False, False)
 _FIELD_LABEL = re.compile(f"{BREAK}([^{BREAK}:：]{{2,24}})(?=[:：{BREAK}])")
@@ -142,6 +143,11 @@ class Surroundings(Lines):
             earlier = range(own - 1, max(-1, own - _MOST_BEFORE), -1)
             for block in islice(filterfalse(self.is_minor, earlier), _BEFORE + 3 * (len(spot.others) < 6)):
                 yield block, Clue.near_line
+            if len(spot.others) > len(spot.own) and blocks.block_of(spot.record[0]) >= own - 1:
+                # It opens its record, as an attribute of a card does.
+                later = range(own + 1, min(own + _MOST_BEFORE, blocks.block_of(spot.record[1] - 1) + 1))
+                for block in islice(filterfalse(self.is_minor, later), _BEFORE):
+                    yield block, Clue.near_line
         for start in spot.starts[: 2 if is_cited else _LEVELS + 1]:
             yield blocks.block_of(-start), Clue.record_start
         at = bisect_right(self._heading_starts, spot.part)
@@ -166,6 +172,17 @@ class Surroundings(Lines):
         for block in blocks.blocks_in(cell.row, _MOST_CELLS):
             other = tables.cell(block) if cell.header else None
             yield block, Clue.same_row | (label_clue(letters(other.header)) if other else 0)
+
+    def card_links(self, spot: Spot) -> tuple[str, list[Element]]:
+        """In a listing, a card's picture and title lead to one address, which is that of its thing."""
+        first, end = spot.record
+        by_address: dict[str, list[Element]] = {}
+        if end - first < _LARGEST_CARD:
+            for link in self.blocks.links_between(first, end)[:_MOST_CELLS]:
+                if link.end <= end:
+                    by_address.setdefault(link.get("href"), []).append(link)
+        repeated = (each for each in by_address.items() if len(each[1]) > 1 and "/" in each[0])
+        return next(repeated, ("", []))
 
     def labelled_blocks(self, sighting: Sighting) -> Iterator[int]:
         """In a record of labels and values, the field called "Title" may be far from the identifier."""

@@ -71,6 +71,12 @@ def mailbox_traits(address: str, sites: tuple[str, ...]) -> tuple[int, ...]:
     return len(mailbox), is_code(address), names, words, host.endswith(sites)
 
 
+def _is_own_domain(host: str, given: str, family: str) -> bool:
+    """As in ann@berg.example and ann@annberg.example. The last letters may be a top-level domain."""
+    spellings = (host.partition(".")[0].replace("-", ""), host.replace(".", ""))
+    return len(family) > 3 and not {family, given + family, given[0] + family}.isdisjoint(spellings)
+
+
 def _fit(name: str, box: str, host: str) -> int:
     parts = _WORDS.findall(name.replace("'", "").replace("’", ""))
     if len(parts) < 2:
@@ -83,10 +89,13 @@ def _fit(name: str, box: str, host: str) -> int:
         rest = rest.replace(part, "", 1)
     # A given name of two syllables is often shortened to a letter of each.
     spare = initials + given * rest.startswith(given[0])
-    explained = bool(held) and len(rest) < 4 and set(rest) <= set(spare)
+    # A page often leaves out the middle name whose initial the mailbox has.
+    has_middle = len(family) > 3 and len(rest) == 2 and box == given[0] + rest[1] + family
+    explained = bool(held) and len(rest) < 4 and (set(rest) <= set(spare) or has_middle)
     tests = (
         (given in held and len(held) > 1)
         or box in (given + family, family + given)
+        or (box == given and _is_own_domain(host, given, family))
         or (family in held and len(rest) > 3 and given.startswith(rest)),
         (explained and (given[0] in rest or (given in held and family[0] in rest)))
         or (len(box) > 5 and (given[0] + family).startswith(box)),

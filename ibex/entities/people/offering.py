@@ -11,7 +11,7 @@ from ibex.entities.names.passages import NOWHERE, WHOLE, Offered
 from ibex.entities.names.surroundings import Spot, Surroundings
 from ibex.entities.people.fit import TELLING_FITS, fit
 from ibex.entities.people.owners import STATED_OWNER, author_before, full_names, tied_texts
-from ibex.entities.people.spotting import ANNOUNCED, as_person, people_in
+from ibex.entities.people.spotting import ANNOUNCED, as_person, is_mere_phrase, people_in
 from ibex.entities.words import FAMILY_NAMES, GIVEN_NAMES
 from ibex.web import letters
 from ibex.web.lexicon import plain
@@ -106,7 +106,7 @@ class _People:
             readings += [("".join(name), Clue.name_label) for name in ANNOUNCED.findall(text)]
         for words, clue in readings:
             if words not in self._read:
-                person = as_person(words, self._mailbox)
+                person = None if is_mere_phrase(words, self._address) else as_person(words, self._mailbox)
                 traits = (*person[1], *fit(person[0], self._address)) if person else ()
                 self._read[words] = (person[0], sum({BITS[trait] for trait in traits})) if person else None
             if read := self._read[words]:
@@ -163,7 +163,11 @@ class _People:
             part = blocks.first_part(block)
             if abs(block - spot.block) > 1 and around.length(part, blocks.ends[block]) > _REACH:
                 continue
+            box = blocks.box(block)
+            # A heading may put the given name and the family name on two lines.
+            is_broken = box.is_heading and len(blocks.blocks_in(box, 3)) == 2 and box.end - box.start < 8
             text = blocks.line(block, _FAR)
+            text = blocks.text_of(box) if is_broken and " " not in text else text
             if clue & Clue.same_row and (cell := around.document.tables.cell(block, in_grids=False)):
                 names[letters(cell.header)] = text
             for name, traits in self._people_in(text[:_REACH]):

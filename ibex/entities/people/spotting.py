@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from string import digits
 
 from ibex.web import letters
@@ -9,7 +10,7 @@ from ibex.web.lexicon import not_names, plain, word_list
 from ibex.web.people import clean_person
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽȘȚΆ-ΏΑ-ΩЀ-Я"
-_PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|al)\s){0,2}"
+_PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|[ae]l|ap)\s){0,2}"
 _REST_OF_WORD = (
     rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
 )
@@ -18,7 +19,8 @@ _RUN = re.compile(
 )
 _HONORIFIC = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
 ANNOUNCED = re.compile(
-    r"(?:联系人|聯絡人|姓名|通讯作者|担当者?|담당자?) ?[:：] ?([\u4e00-\u9fff\uac00-\ud7af]{2,4})(?!\w)"
+    r"(?:联系人|聯絡人|姓名|通[讯信]作者|作者简介|担当者?|담당자?) ?[:：] ?"
+    r"([\u4e00-\u9fff]{1,2} [\u4e00-\u9fff]{1,3}|[\u4e00-\u9fff\uac00-\ud7af]{2,4})(?!\w)"
     r"|(?<!\w)([\u4e00-\u9fff\uac00-\ud7af]{2,4}) (?:\w{1,3} ?)?(?:기자|특파원|記者|记者)"
 )
 _PATRONYMICS = ("вич", "вна", "ична")
@@ -32,6 +34,17 @@ def _is_no_name(words: list[str], mailbox: str) -> bool:
     )
 
 
+def is_mere_phrase(text: str, address: str) -> bool:
+    """Common words in capitals, such as "Reply Cancel", are no name unless the address spells one."""
+    words = plain(text).split()
+    return not _mere_words().isdisjoint(words[-2:]) and not any(word[:3] in address for word in words)
+
+
+@cache
+def _mere_words() -> frozenset[str]:
+    return word_list("common") - word_list("given") - word_list("family")
+
+
 def as_person(text: str, mailbox: str) -> tuple[str, list[str]] | None:
     """The name and its traits. None unless the whole text is a person's name."""
     name = clean_person(text)
@@ -41,6 +54,8 @@ def as_person(text: str, mailbox: str) -> tuple[str, list[str]] | None:
     if _is_no_name(words, mailbox):
         return None
     given, family = word_list("given"), word_list("family")
+    if words[0] not in given and any(word in given and mailbox.startswith(word) for word in words[1:-1]):
+        return None  # As in "Berlin Von Anna Berg" for anna.berg@.
     traits = ["honorific"] if _HONORIFIC.search(text.partition(name[:3])[0]) else []
     if name[0] > "\u2e80":
         # A Korean name has three syllables at most, unless its family name has two.
@@ -57,8 +72,7 @@ def as_person(text: str, mailbox: str) -> tuple[str, list[str]] | None:
         )
     if any(len(word) > 3 and word not in given and word not in family for word in plain(name).split()[1:-1]):
         traits.append("extra_words")
-    common = word_list("common")
-    if any(word in common and word not in given and word not in family for word in words):
+    if not _mere_words().isdisjoint(words):
         traits.append("common_word")
     if name.isupper():
         traits.append("all_capitals")

@@ -233,6 +233,11 @@ class Blocks:
         """The first few that have text."""
         return [each for each in self.headings if each.tag == "h1" and each.end > each.start][:3]
 
+    def links_between(self, first_part: int, end_part: int) -> list[Element]:
+        return self.links[
+            bisect_left(self._link_starts, first_part) : bisect_left(self._link_starts, end_part)
+        ]
+
     def count_links(self, element: Element) -> int:
         return bisect_left(self._link_starts, element.end) - bisect_left(self._link_starts, element.start)
 

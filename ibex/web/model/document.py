@@ -118,10 +118,13 @@ class Document:
         return self._root.css(css)
 
     def with_attributes(self, names: Collection[str] | None) -> list[LexborNode]:
-        """The elements, seen or not, that have any of some attributes. None stands for all elements."""
+        """The elements, seen or not, that have any of some attributes. None stands for all elements.
+
+        A link is not chosen for its address alone, as the blocks have the links.
+        """
         if names is None or len(names) > _SELECTORS_AT_ONCE:
             return [node for node in self._root.traverse() if node.is_element_node]
-        selectors = ",".join(f"[{_escaped(name)}]" for name in names)
+        selectors = ",".join(f"[{_escaped(name)}]" + ":not(a)" * (name == "href") for name in names)
         return self._root.css(f":is({selectors})") if names else []
 
     def with_text_in(self, tag: str, attribute: str, text: str) -> list[LexborNode]:
