@@ -46,7 +46,6 @@ class Job:
     tables: Sequence[str] = ()  # The keys that `reduce` returns. Default: the job's name.
     row_format: int = 1  # Raise it when `reduce` can no longer use rows that an earlier release stored.
     slow_reduce: bool = False  # It runs Python code on each row, so even a small one gains from workers.
-    reduces_in_steps: bool = False  # Only by those of `tables.regrouping`, so that few rows need no Dask.
     # What is hidden inside URLs in all that the run writes: True for email addresses, or flags of `masking`.
     masks_addresses: int = False
     # Makes the rows of many pages at once, from drafts. Each has a `size`, which bounds how many wait.

@@ -187,7 +187,7 @@ class Run:
         memory = sum(span.memory for entry in entries for span in entry.all_spans())
         prefers_workers = self.job.slow_reduce or not is_local(self.options.cluster)
         if memory > SMALL_REDUCTION or (prefers_workers and self._session):
-            return self.connect(["dask.dataframe", "ibex.engine.tables.writing"])
+            return self.connect(["ibex.engine.tables.writing"])
         self._cluster.close()
         return None
 

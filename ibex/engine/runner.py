@@ -131,7 +131,7 @@ def _map(run: Run, plan: Plan, tracker: Tracker, pacer: Pacer, kept: KeptRecords
         dispatcher = Dispatcher(session, mapper, tracker, pacer, run.options.host_connections)
         # Loaded while the workers start, and on a thread, or they would run out of tasks meanwhile.
         with ThreadPoolExecutor(1) as loader:
-            loader.submit(import_module, "dask.dataframe")
+            loader.submit(import_module, "ibex.engine.tables.reducing")
             dispatcher.run(pieces)
 
 

@@ -110,7 +110,6 @@ def _job(names: list[str], loaded: Mapping[str, IdType]) -> Job:
         finish=named_rows,
         parts={"mentions": MENTION_ROWS, "candidates": CANDIDATE_ROWS},
         reduce=partial(_reduce, types=names, weights=crawl_weights()),
-        reduces_in_steps=True,
         settings={"types": names},
         code=[kind.file or kind.spec for kind in types],
         covers=names,
@@ -122,7 +121,7 @@ def _job(names: list[str], loaded: Mapping[str, IdType]) -> Job:
 
 
 def _reduce(parts: Parts, types: Sequence[str], weights: Mapping[str, float]) -> dict[str, Table]:
-    # Here, so that a run with nothing new loads no pandas.
+    # Here, so that a run with nothing new loads no Dask.
     from ibex.entities.elect.graph import reduce_harvest
 
     return reduce_harvest(parts, types, weights)

@@ -1,7 +1,5 @@
 """The reductions on generated rows with heavy skew."""
 
-import subprocess
-import sys
 from collections import defaultdict
 from functools import wraps
 
@@ -11,17 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import ibex
 from benchmarks.skewed_rows import CANDIDATES_A_PAGE, HOT_ID, title_of
 from benchmarks.speed.reductions import generate, reduce
 from ibex.engine import Cluster
 from ibex.engine import lifecycle as run
 from ibex.engine.resume import spans
-from ibex.engine.tables import reducing, shuffle
+from ibex.engine.tables import shuffle
 from ibex.engine.tables.regrouping import regrouped
 from ibex.entities.elect import by_id, counts, graph
-from tests.entities.example import example_pages
-from tests.warcs import write_warc
 
 ROWS = 320_000
 PAGES = ROWS // CANDIDATES_A_PAGE
@@ -97,14 +92,3 @@ def test_each_row_goes_to_the_partition_of_its_number(width, monkeypatch):
     assert all((partition["to"] % width == number).all() for number, partition in enumerate(partitions))
     moved = pd.concat(partitions).sort_values(["to", "text"], ignore_index=True)
     pd.testing.assert_frame_equal(moved, rows.sort_values(["to", "text"], ignore_index=True))
-
-
-def test_few_rows_give_the_same_tables_without_dask(tmp_path, monkeypatch):
-    crawl = write_warc(tmp_path / "a.warc.gz", example_pages())
-    code = "import sys, ibex; ibex.harvest(*sys.argv[1:]); sys.exit('dask' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code, crawl, tmp_path / "few"], check=True)
-    monkeypatch.setattr(reducing, "FEW_ROWS_BYTES", 0)
-    ibex.harvest(crawl, tmp_path / "many")
-    for table in ("entities", "mentions", "candidates"):
-        few, many = (pd.read_parquet(tmp_path / out / table) for out in ("few", "many"))
-        assert len(few) and few.equals(many)

@@ -1,23 +1,19 @@
 """Small bridges between Dask frames, plain values and scratch files."""
 
-from __future__ import annotations
-
 import pickle
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
+import dask.dataframe as dd
 import pandas as pd
 import pyarrow as pa
 
 from ibex.engine.store import Store
 
-if TYPE_CHECKING:
-    import dask.dataframe as dd
-
 # Runs frames made by `collect` as one graph, and returns each one's values.
-Compute = Callable[[list["dd.DataFrame"]], list[list[Any]]]
+Compute = Callable[[list[dd.DataFrame]], list[list[Any]]]
 _FAST = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
 
@@ -34,27 +30,8 @@ class Opaque:
         return self._token
 
 
-class Whole(NamedTuple):
-    """Stands in for a Dask frame of few rows, since loading Dask takes longer than working on them."""
-
-    rows: pd.DataFrame
-    npartitions: int = 1
-
-
-def whole(rows: pd.DataFrame) -> Any:
-    return Whole(rows)
-
-
-def meta_of(frame: dd.DataFrame) -> pd.DataFrame:
-    from dask.dataframe.utils import make_meta
-
-    return make_meta(frame)
-
-
 def from_items(load: Callable[[Any], pd.DataFrame], items: Sequence[Any], meta: pd.DataFrame) -> dd.DataFrame:
     """A frame with one partition for each item."""
-    import dask.dataframe as dd
-
     # As bytes, or Dask would search every item for references to other tasks.
     packed = [pickle.dumps(item) for item in items]
     return dd.from_map(Opaque(partial(_load, load)), packed, meta=meta, label="read", enforce_metadata=False)
@@ -62,8 +39,6 @@ def from_items(load: Callable[[Any], pd.DataFrame], items: Sequence[Any], meta: 
 
 def collect(frame: dd.DataFrame, function: Callable[[pd.DataFrame], Any]) -> dd.DataFrame:
     """A frame that holds one small value for each partition."""
-    if isinstance(frame, Whole):
-        return whole(_store(function, frame.rows))
     meta = pd.DataFrame({"value": pd.Series(dtype=object)})
     return frame.map_partitions(Opaque(partial(_store, function)), meta=meta, enforce_metadata=False)
 

@@ -1,19 +1,19 @@
 """What the map phase wrote, as Dask frames for a job's reductions."""
 
-from __future__ import annotations
-
 import hashlib
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import dask.dataframe as dd
 import orjson
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from dask.dataframe.utils import make_meta
 
 from ibex.archive import Problem
 from ibex.engine.mapping.mapper import LONGEST_CAUSE, cause_of
@@ -21,10 +21,7 @@ from ibex.engine.masking import masked_table
 from ibex.engine.resume.journal import Done, Span
 from ibex.engine.resume.spans import partitions_of, read_spans
 from ibex.engine.store import Store
-from ibex.engine.tables.frames import Compute, collect, from_items, meta_of, read_arrow, whole, write_arrow
-
-if TYPE_CHECKING:
-    import dask.dataframe as dd
+from ibex.engine.tables.frames import Compute, collect, from_items, read_arrow, write_arrow
 
 
 @dataclass(frozen=True)
@@ -64,9 +61,8 @@ class Parts:
         compute: Compute,
         failures: Failures,
         masks_addresses: int = False,
-        are_few: bool = False,
     ) -> None:
-        self.failures, self._masks_addresses, self._are_few = failures, masks_addresses, are_few
+        self.failures, self._masks_addresses = failures, masks_addresses
         self._schemas, self._entries = schemas, entries
         self._folder, self._scratch, self._compute = folder, scratch, compute
 
@@ -79,20 +75,15 @@ class Parts:
         load: Callable[[Any], pd.DataFrame] = partial(
             _read_partition, self._folder, schema, self._masks_addresses, has_erased_rows
         )
-        partitions = partitions_of(self._entries, name)
-        if self._are_few:
-            return whole(load(partitions[0]))
-        return from_items(load, partitions, schema.empty_table().to_pandas())
+        return from_items(load, partitions_of(self._entries, name), schema.empty_table().to_pandas())
 
     def rows(self, name: str) -> int:
         return sum(span.stop - span.start for entry in self._entries for span in entry.spans.get(name, ()))
 
     def keep(self, frame: dd.DataFrame) -> dd.DataFrame:
         """Compute the frame now and read it from disk afterwards: to cut a long graph, or to use it twice."""
-        if self._are_few:
-            return frame
         (files,) = self._compute([collect(frame, partial(_keep_partition, self._scratch))])
-        return from_items(_read_kept, files, meta_of(frame))
+        return from_items(_read_kept, files, make_meta(frame))
 
 
 def _read_partition(

@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
+
+import dask
+import dask.dataframe as dd
+import dask.threaded
 
 from ibex.engine.cluster.waiting import fetch, first_done
 from ibex.engine.folder import JobFolder
 from ibex.engine.job import Job
 from ibex.engine.reporting.tracker import Tracker
-from ibex.engine.resume.journal import Done
-from ibex.engine.resume.spans import partitions_of
 from ibex.engine.store import Store
-from ibex.engine.tables.frames import Compute, values_of
+from ibex.engine.tables.frames import values_of
 from ibex.engine.tables.parts import Failures, Parts
 from ibex.engine.tables.writing import write_tables
 from ibex.errors import IbexError
 
 if TYPE_CHECKING:
-    import dask.dataframe as dd
-
     from ibex.engine.cluster import Session
-
-FEW_ROWS_BYTES = 4 << 20
 
 
 def build_tables(
@@ -33,45 +29,28 @@ def build_tables(
 ) -> tuple[dict[str, dict[str, int]], list[dict[str, Any]]]:
     """Returns the number of rows by table and partition value, and the problems that were met."""
     failures = Failures(folder.scratch / uuid.uuid4().hex)
-    are_few = session is None and job.reduces_in_steps and _are_few(job, tracker.entries)
+    # Without this, Dask turns every column of lists into text.
+    settings: dict[str, Any] = {"dataframe.convert-string": False}
+    if session is None:
+        # By its name, Dask would load `distributed`, and warn in a notebook that has a client of its own.
+        settings |= {"scheduler": dask.threaded.get, "dataframe.shuffle.method": "tasks"}
+        compute = partial(_compute_here, tracker)
+    else:
+        compute = partial(_compute_on_cluster, session, tracker)
     # Rows are masked as they are stored, but a merge may bring those of an earlier release.
     masks = job.masks_addresses * any(
         job.masks_addresses & ~entry.masks_addresses for entry in tracker.entries
     )
-    with nullcontext(_values_at_hand) if are_few else _dask(session, tracker) as compute:
+    with dask.config.set(settings):
         tables = job.reduce(
-            Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute, failures, masks, are_few)
+            Parts(job.parts, tracker.entries, folder.parts, folder.scratch, compute, failures, masks)
         )
         if set(tables) != set(job.table_names):
             raise ValueError(f"job {job.name!r} made {list(tables)}, but Job.tables says {job.table_names}")
         return write_tables(tables, staging, folder.scratch, compute), failures.problems()
 
 
-def _are_few(job: Job, entries: list[Done]) -> bool:
-    memory = sum(span.memory for entry in entries for span in entry.all_spans())
-    return memory < FEW_ROWS_BYTES and all(len(partitions_of(entries, part)) == 1 for part in job.parts)
-
-
-def _values_at_hand(frames: list[Any]) -> list[list[Any]]:
-    return [values_of(frame.rows) for frame in frames]
-
-
-@contextmanager
-def _dask(session: Session | None, tracker: Tracker) -> Iterator[Compute]:
-    import dask.dataframe
-    import dask.threaded
-
-    # Without this, Dask turns every column of lists into text.
-    settings: dict[str, Any] = {"dataframe.convert-string": False}
-    if session is None:
-        # By its name, Dask would load `distributed`, and warn in a notebook that has a client of its own.
-        settings |= {"scheduler": dask.threaded.get, "dataframe.shuffle.method": "tasks"}
-    with dask.config.set(settings):
-        yield partial(_compute_on_cluster, session, tracker) if session else partial(_compute_here, tracker)
-
-
 def _compute_here(tracker: Tracker, frames: list[dd.DataFrame]) -> list[list[Any]]:
-    import dask
     from dask.callbacks import Callback
 
     with Callback(posttask=lambda *_: tracker.tick()):

@@ -1,41 +1,31 @@
 """Steps of the graph: work on each partition, and move rows between partitions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from dask.dataframe.utils import make_meta
 
-from ibex.engine.tables.frames import Whole, meta_of, whole
 from ibex.engine.tables.shuffle import Route, unwrapped, wrapped
 
-if TYPE_CHECKING:
-    import dask.dataframe as dd
-
 Join = Callable[..., Sequence[pd.DataFrame]]
-Keep = Callable[["dd.DataFrame"], "dd.DataFrame"]
+Keep = Callable[[dd.DataFrame], dd.DataFrame]
 
 
 def each(function: Callable[..., pd.DataFrame], *frames: dd.DataFrame, **keywords: Any) -> dd.DataFrame:
     """Apply a function to the matching partitions of the frames. A frame of one partition matches all."""
-    if isinstance(frames[0], Whole):
-        return whole(function(*(frame.rows for frame in frames), **keywords))
-    import dask.dataframe as dd
-
-    meta = function(*map(meta_of, frames), **keywords)
+    meta = function(*map(make_meta, frames), **keywords)
     return dd.map_partitions(function, *frames, meta=meta, enforce_metadata=False, **keywords)
 
 
 def regrouped(frame: dd.DataFrame, column: str, width: int) -> dd.DataFrame:
     """Move each row to the partition numbered `column` modulo `width`."""
-    if isinstance(frame, Whole):
-        return frame
     if width == 1:
         return frame.repartition(npartitions=1)
-    return each(_unpacked, _moved([frame], column, width), schema=_arrow(meta_of(frame)).schema, tag=0)
+    return each(_unpacked, _moved([frame], column, width), schema=_arrow(make_meta(frame)).schema, tag=0)
 
 
 def joined(
@@ -46,20 +36,16 @@ def joined(
     It is one shuffle and one task a partition, and its results are kept on disk. Were they separate
     branches, Dask would finish one first, and hold all that it shares with the next.
     """
-    if isinstance(frames[0], Whole):
-        return list(map(whole, join(*(frame.rows.reset_index(drop=True) for frame in frames))))
-    schemas = [_arrow(meta_of(frame)).schema for frame in frames]
+    schemas = [_arrow(make_meta(frame)).schema for frame in frames]
     results = keep(each(_join_parcels, _moved(frames, column, width), join=join, schemas=schemas))
     *others, last = (
         each(_unpacked, results, schema=_arrow(empty).schema, tag=tag)
-        for tag, empty in enumerate(join(*map(meta_of, frames)))
+        for tag, empty in enumerate(join(*map(make_meta, frames)))
     )
     return [*map(keep, others), last]
 
 
 def _moved(frames: Sequence[dd.DataFrame], column: str, width: int) -> dd.DataFrame:
-    import dask.dataframe as dd
-
     # Fewer senders make fewer parcels.
     frames = [frame.repartition(npartitions=min(frame.npartitions, width)) for frame in frames]
     route = Route.to(width)

@@ -7,21 +7,16 @@ With a parcel for each pair of partitions, their number would grow with the squa
 shuffle a row travels in hops: first to a block of partitions, and then within that block.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import TYPE_CHECKING
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ibex.engine.tables.frames import from_bytes, to_bytes
-
-if TYPE_CHECKING:
-    import dask.dataframe as dd
 
 MOST_PARCELS = 256  # That a partition makes of one table, in one hop.
 PARCELS = pd.DataFrame({"number": 0, "tag": 0, "rows": pd.Series(dtype=object)})
@@ -36,7 +31,7 @@ class Route:
     blocks: tuple[int, ...]  # After each hop, a row is in the block of this size that holds its destination.
 
     @classmethod
-    def to(cls, width: int) -> Route:
+    def to(cls, width: int) -> "Route":
         hops = next(hops for hops in count(1) if MOST_PARCELS**hops >= width)
         parcels = next(parcels for parcels in count(1) if parcels**hops >= width)
         return cls(width, tuple(parcels**hop for hop in reversed(range(hops))))

@@ -6,16 +6,15 @@ an ID with more rows than fit in memory is spread over many files. A table that 
 of its frame, and needs no shuffle.
 """
 
-from __future__ import annotations
-
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -26,9 +25,6 @@ from ibex.engine.store import Store
 from ibex.engine.tables.frames import Compute, collect, from_items, read_arrow, write_arrow
 from ibex.engine.tables.parquet import arrow_column, write_file
 from ibex.engine.tables.shuffle import PARCELS, Route, unwrapped
-
-if TYPE_CHECKING:
-    import dask.dataframe as dd
 
 FILE_BYTES = 64 << 20  # In memory. Parquet makes it several times smaller.
 SAMPLES_PER_FILE = 64
@@ -48,7 +44,7 @@ class Layout:
     file_bytes: int
 
     @classmethod
-    def of(cls, table: Table, folder: Store) -> Layout:
+    def of(cls, table: Table, folder: Store) -> "Layout":
         schema, first = table.schema, [table.partition_by] if table.partition_by else []
         if table.partition_by and table.partition_by not in schema.names:
             schema = schema.append(pa.field(table.partition_by, pa.string()))

@@ -4,12 +4,10 @@ Candidates are grouped by site and by name as numbers alone. Those that are left
 partition that they came from for their text, which is most of their size and so is shuffled only once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -22,9 +20,6 @@ from ibex.entities.elect.by_name import learn_from_name
 from ibex.entities.elect.by_site import cut_by_site, learn_from_site
 from ibex.entities.elect.facts import chosen_facts, with_fact_columns
 from ibex.entities.schemas import CANDIDATE_ROWS, CANDIDATES, ENTITIES, MENTIONS
-
-if TYPE_CHECKING:
-    import dask.dataframe as dd
 
 # A site or a name with more rows is judged in random shares of this size, each of which shows the same.
 GROUP_ROWS = 100_000

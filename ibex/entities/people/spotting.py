@@ -54,7 +54,7 @@ def as_person(text: str, mailbox: str) -> tuple[str, list[str]] | None:
     if _is_no_name(words, mailbox):
         return None
     given, family = word_list("given"), word_list("family")
-    if words[0] not in given and any(word in given and mailbox.startswith(word) for word in words[1:-1]):
+    if any(word in given and mailbox.startswith(word) for word in words[1 + (words[0] in given) : -1]):
         return None  # As in "Berlin Von Anna Berg" for anna.berg@.
     traits = ["honorific"] if _HONORIFIC.search(text.partition(name[:3])[0]) else []
     if name[0] > "\u2e80":
