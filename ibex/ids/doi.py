@@ -29,7 +29,7 @@ _PAGE_OF_A_SITE = re.compile(
     # After a number, a view of the work may have any name around such a word, as "/largerimage" has.
     r"|(?<=[0-9])/[a-z_-]*(?:image|figure|graphic|thumb|powerpoint|slide|pdf|download|export|print|citation|cited|comment"
     r"|related|permission|suppl|support|version|metric|stat(?:istic)?s|review|view|share|fetch|full|abstract|content"
-    r"|authors|article|original|large|medium|small|inline|tiff?\b|ppt|json|badge|login|access)[a-z_-]*(?:[/.;].*)?"
+    r"|authors|article|original|large|medium|small|inline|tiff?\b|ppt|json|badge|login|access)[a-z_-]*(?:[/.;]\D*)?"
     r"|;(?!2-|[0-9]).*)$"
 )
 # What a reference prints next, often with no space.
@@ -64,7 +64,7 @@ def normalize(candidate: str) -> str | None:
     if _CUT_SHORT.search(doi, 8) or doi.endswith((".mp4", ".ogv", ".webm", ".mov")):
         return None
     doi = _without_punctuation(doi.replace("\\_", "_"))  # BibTeX escapes the underscore.
-    if tail := _PAGE_OF_A_SITE.search(doi, 8):
+    if tail := _PAGE_OF_A_SITE.search(doi, doi.find("/") + 2):
         doi = _without_punctuation(doi[: tail.start()])
     if preprint := _PREPRINT_VERSION.fullmatch(doi):
         doi = preprint[1]

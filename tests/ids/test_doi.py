@@ -10,6 +10,9 @@ from ibex.ids import doi
         ("10.1000/j.1.t2/powerpoint", "10.1000/j.1.t2"),
         ("10.1000/d.78/citation/ris", "10.1000/d.78"),
         ("10.2210/pdb6t1z/pdb", "10.2210/pdb6t1z/pdb"),
+        ("10.18146/view.123", "10.18146/view.123"),
+        ("10.17570/tables.1", "10.17570/tables.1"),
+        ("10.1000/ergo/12/smallworld.5", "10.1000/ergo/12/smallworld.5"),
         ("10.1000/review/12", "10.1000/review/12"),
     ],
 )
