@@ -1,4 +1,4 @@
-"""Large crawls, made by repeating real pages under new sites."""
+"""Crawls of real pages: each once, or repeated under new sites to make a large one."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,6 +28,13 @@ def responses(source: Path) -> list[Response]:
         for page in pages
         if page.kind == "html"
     ]
+
+
+def distinct_pages(sources: Iterable[Path]) -> list[Response]:
+    """Without repeats or empty pages, and shuffled so that any stretch of them is a fair sample."""
+    found = [page for each in sources for page in responses(each) if b"<" in page.body and "://" in page.url]
+    pages = list({page.url: page for page in {page.body: page for page in found}.values()}.values())
+    return Random(0).sample(pages, len(pages))
 
 
 def repeat_crawl(sources: Sequence[Path], target: Path, gigabytes: float, files: int) -> int:

@@ -45,6 +45,7 @@ PARTS = {
     "articles": articles.beside_trafilatura,
     "crawl": crawl.beside_scrapy,
     "frontier": crawl.large_frontiers,
+    "texts": search.real_texts,
     "search": search.large_index,
 }
 

@@ -7,12 +7,11 @@ import gc
 import time
 from collections.abc import Callable, Iterator
 
+from benchmarks.crawls import Response, distinct_pages
 from benchmarks.measure import Check
 from benchmarks.quality.articles import peer_fields
 from benchmarks.speed.bench import Bench
-from ibex.archive import ReadLog, list_shards, read_pages
 from ibex.articles import Extractor
-from ibex.web import Page
 
 SETS = {"news": "articles/news", "blogs": "articles/blogs", "general": "general"}
 TARGETS = {"news": 6, "general": 6}
@@ -20,7 +19,7 @@ WARM_UP = 60
 TURN = 25  # Pages in a row: enough that neither runs on a processor cache that the other emptied.
 
 
-def seconds(extract: Callable[[bytes, str], object], pages: list[Page]) -> float:
+def seconds(extract: Callable[[bytes, str], object], pages: list[Response]) -> float:
     gc.collect()  # So that neither pays for what the other, or the reading of the pages, has left.
     start = time.process_time()
     for page in pages:
@@ -29,14 +28,16 @@ def seconds(extract: Callable[[bytes, str], object], pages: list[Page]) -> float
 
 
 def beside_trafilatura(bench: Bench) -> Iterator[Check]:
-    def pages_of(folder: str) -> list[Page]:
-        return [
-            page
-            for shard in list_shards(bench.data / folder / "crawl")
-            for page in read_pages(shard, ReadLog())
-        ]
+    seen: set[str | bytes] = set()
 
-    tools, warm_up = {"ibex": Extractor().extract, "trafilatura": peer_fields}, pages_of("web")[:WARM_UP]
+    def pages_of(folder: str, most: int | None = None) -> list[Response]:
+        """The sets share a few pages, whose class names would be remembered."""
+        pages = distinct_pages(bench.sets(folder))
+        pages = [page for page in pages if page.url not in seen and page.body not in seen][:most]
+        seen.update(each for page in pages for each in (page.url, page.body))
+        return pages
+
+    tools, warm_up = {"ibex": Extractor().extract, "trafilatura": peer_fields}, pages_of("web", WARM_UP)
     for extract in tools.values():
         seconds(extract, warm_up)
     for name, folder in SETS.items():

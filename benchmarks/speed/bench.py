@@ -3,9 +3,13 @@
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from benchmarks.crawls import repeat_crawl
+from benchmarks.crawls import distinct_pages, repeat_crawl, write_crawl
+
+# Over 5,000 pages, of sites of every kind.
+ALL_PAGES = "general+web+sampled+offers+articles+entities+archives"
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,23 @@ class Bench:
     def crawl(self, pages: str, gigabytes: float, files: int) -> Crawl:
         """Evaluation sets, joined by "+", and repeated."""
         gigabytes *= self.scale
+        write = partial(repeat_crawl, self.sets(pages), gigabytes=gigabytes, files=files)
+        return self._kept_crawl(f"{pages}-{gigabytes:g}GB-{files}-files", write)
 
-        def make(folder: Path) -> None:
-            size = repeat_crawl(
-                [self.data / each for each in pages.split("+")], folder / "crawl", gigabytes, files
-            )
-            (folder / "bytes").write_text(str(size))
+    def distinct_crawl(self, pages: str, files: int) -> Crawl:
+        """Each page once, for the features that remember words or class names from page to page."""
 
-        folder = self.kept(f"{pages.replace('/', '-')}-{gigabytes:g}GB-{files}-files", make)
+        def write(target: Path) -> int:
+            found = distinct_pages(self.sets(pages))
+            return write_crawl(found, min(self.scaled(len(found)), len(found)), target, files)
+
+        return self._kept_crawl(f"{pages}-{self.scale:g}-once-{files}-files", write)
+
+    def sets(self, pages: str) -> tuple[Path, ...]:
+        return tuple(self.data / each for each in pages.split("+"))
+
+    def _kept_crawl(self, name: str, write: Callable[[Path], int]) -> Crawl:
+        folder = self.kept(
+            name.replace("/", "-"), lambda to: (to / "bytes").write_text(str(write(to / "crawl")))
+        )
         return Crawl(folder / "crawl", int((folder / "bytes").read_text()) / 1e6)

@@ -4,14 +4,15 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import IBEX, call
 from benchmarks.speed import peers
 from benchmarks.speed.crawl import CONCURRENCY, NO_DELAY
 from benchmarks.speed.harvest import peer
+from benchmarks.speed.samples import Sample
 from benchmarks.speed.serving import start_and_ask
-from benchmarks.speed.unseen import Sample
 from ibex.stats import REPORTS
 from tests.crawl.servers import nginx
 
@@ -31,16 +32,28 @@ class Feature:
     unit: str
     peer: str | None
     ways: Callable[[Sample, Path], AbstractContextManager[Ways]]
+    may_repeat: bool  # Not if it remembers words, class names or templates from page to page.
 
 
 FEATURES: list[Feature] = []
 
 
-def feature(name: str, usual: int, peer: str | None = None, unit: str = "pages", small: int = 40) -> Callable:
+def feature(
+    name: str,
+    usual: int,
+    peer: str | None = None,
+    unit: str = "pages",
+    small: int = 40,
+    may_repeat: bool = True,
+) -> Callable:
     def add(ways: Callable[[Sample, Path], Iterator[Ways]]) -> None:
-        FEATURES.append(Feature(name, small, usual, unit, peer, contextmanager(ways)))
+        FEATURES.append(Feature(name, small, usual, unit, peer, contextmanager(ways), may_repeat))
 
     return add
+
+
+# Ten times as many are nearly all that the data has.
+on_distinct_pages = partial(feature, usual=500, may_repeat=False)
 
 
 def python(code: str, *values: object) -> list[object]:
@@ -125,13 +138,13 @@ def export(sample: Sample, out: Path) -> Iterator[Ways]:
     )
 
 
-@feature("articles", 1000, "trafilatura")
+@on_distinct_pages("articles", peer="trafilatura")
 def articles(sample: Sample, out: Path) -> Iterator[Ways]:
     theirs = call(peers.trafilatura, sample.crawl, sample.bench.workers)
     yield Ways(*page_job(sample, out, ["articles"], "ibex.articles.extract"), theirs)
 
 
-@feature("attributes learn", 2000)
+@on_distinct_pages("attributes learn")
 def learn(sample: Sample, out: Path) -> Iterator[Ways]:
     """The ten labelled pages come after the crawl's."""
     (archive, labels), model = sample.seed, sample.folder / "learnt.json"
@@ -142,20 +155,20 @@ def learn(sample: Sample, out: Path) -> Iterator[Ways]:
     )
 
 
-@feature("attributes extract", 2000, "parsing")
+@on_distinct_pages("attributes extract", peer="parsing")
 def extract(sample: Sample, out: Path) -> Iterator[Ways]:
     words, model = ["attributes", "extract", "--model", sample.model], f", model={str(sample.model)!r}"
     theirs = call(peers.parse, sample.crawl, sample.bench.workers)
     yield Ways(*page_job(sample, out, words, "ibex.attributes.extract", model), theirs)
 
 
-@feature("index", 1000, "Resiliparse and bm25s")
+@on_distinct_pages("index", peer="Resiliparse and bm25s")
 def index(sample: Sample, out: Path) -> Iterator[Ways]:
     theirs = call(peers.bm25s_index_pages, sample.crawl, sample.bench.workers, out)
     yield Ways(*page_job(sample, out, ["index"], "ibex.search.build_index"), theirs)
 
 
-@feature("search", 1000, "bm25s")
+@on_distinct_pages("search", peer="bm25s")
 def search(sample: Sample, out: Path) -> Iterator[Ways]:
     query = next(iter(sample.titles.values()))
     yield Ways(
@@ -165,7 +178,7 @@ def search(sample: Sample, out: Path) -> Iterator[Ways]:
     )
 
 
-@feature("serve", 1000)
+@on_distinct_pages("serve")
 def serve(sample: Sample, out: Path) -> Iterator[Ways]:
     """Start, answer the queries in turn, and stop."""
     code = "ibex.search.serve({}, port=0, on_ready=lambda url: print(url, flush=True))"
@@ -173,7 +186,7 @@ def serve(sample: Sample, out: Path) -> Iterator[Ways]:
     yield Ways(*(call(start_and_ask, list(map(str, each)), list(sample.titles.values())) for each in servers))
 
 
-@feature("train-ranker", 1000)
+@on_distinct_pages("train-ranker")
 def train_ranker(sample: Sample, out: Path) -> Iterator[Ways]:
     queries, qrels = sample.judged
     yield Ways(

@@ -6,7 +6,7 @@ from functools import cache, partial
 from benchmarks.measure import Check, Measured, run
 from benchmarks.speed.bench import Bench
 from benchmarks.speed.feature_commands import FEATURES
-from benchmarks.speed.unseen import Sample
+from benchmarks.speed.samples import Sample
 
 GROWTH = 10
 _SHORT_SECONDS = 3
@@ -21,7 +21,7 @@ def at_three_sizes(bench: Bench) -> Iterator[Check]:
         seconds: dict[str, list[float]] = {"command": [], "Python": []}
         for size in (feature.small, usual, GROWTH * usual):
             label = f"{feature.name}, {size:,} {feature.unit}"
-            with feature.ways(sample(size), bench.out()) as ways:
+            with feature.ways(sample(size, feature.may_repeat), bench.out()) as ways:
                 for way, command in zip(seconds, (ways.cli, ways.python), strict=True):
                     measured = _best(bench, command)
                     seconds[way].append(measured.seconds)

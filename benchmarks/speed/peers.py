@@ -75,6 +75,12 @@ def bm25s_index_pages(crawl: str, workers: int, out: str) -> None:
     _index([text for texts in _each_shard(_main_texts, crawl, workers) for text in texts], out)
 
 
+def write_main_texts(crawl: str, workers: int, corpus: Path) -> None:
+    texts = (text for texts in _each_shard(_main_texts, crawl, workers) for text in texts)
+    lines = (json.dumps({"_id": str(n), "title": "", "text": text}) for n, text in enumerate(texts))
+    corpus.write_text("\n".join(lines))
+
+
 def bm25s_search(index: str, queries: list[str]) -> None:
     import bm25s
 

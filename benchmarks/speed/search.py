@@ -17,7 +17,7 @@ import orjson
 import ibex
 from benchmarks.measure import IBEX, Check, call, run
 from benchmarks.speed import peers
-from benchmarks.speed.bench import Bench
+from benchmarks.speed.bench import ALL_PAGES, Bench
 from benchmarks.speed.serving import latencies, server
 
 CLIENTS = 16
@@ -66,6 +66,18 @@ def serving(index: Path, data: Path, seconds: float) -> Iterator[Check]:
         slowdown = np.percentile(times, 95, method="higher") / lone
         yield Check(f"serve, clients {load}: p95 / lone", slowdown, 5, at_least=False)
     yield Check("serve, clients never pausing: queries/s", len(busy) / seconds)
+
+
+def real_texts(bench: Bench) -> Iterator[Check]:
+    """The large corpus repeats its sentences, and both tools stem a word only once. These repeat nothing."""
+    crawl = bench.distinct_crawl(ALL_PAGES, 16).folder
+    write = partial(peers.write_main_texts, str(crawl), bench.workers)
+    corpus = bench.kept(f"texts-{bench.scale:g}", lambda to: write(to / "corpus.jsonl")) / "corpus.jsonl"
+    peer = json.loads(run(call(peers.bm25s_corpus, corpus, bench.out("peer"), {})).stdout)
+    ours = run([IBEX, "index", corpus, "--out", bench.out()])
+    yield Check("indexing real texts: bm25s, seconds", peer["seconds"])
+    yield Check("indexing real texts: ibex, seconds", ours.seconds)
+    yield Check("indexing real texts: times as fast as bm25s", peer["seconds"] / ours.seconds)
 
 
 def large_index(bench: Bench) -> Iterator[Check]:

@@ -1,30 +1,26 @@
-"""Inputs of any size from pages that no feature's speed was tuned on: those of the test archives."""
+"""The inputs on which every feature is timed."""
 
 import json
-import random
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import click
 import pandas as pd
 
-from benchmarks.crawls import Response, repeated, responses, write_crawl
+from benchmarks.crawls import Response, distinct_pages, repeated, write_crawl
 from benchmarks.measure import IBEX, call, run
 from benchmarks.speed import peers
-from benchmarks.speed.bench import Bench
+from benchmarks.speed.bench import ALL_PAGES, Bench
 from benchmarks.speed.reports import invented, some_product
 
 QUERIES = 100
 _FILES = 8
 
 
-@cache
-def unseen_pages(data: Path) -> list[Response]:
-    """Without repeats or empty pages, and shuffled so that any stretch of them is a fair sample."""
-    found = [page for page in responses(data / "archives") if b"<" in page.body and "://" in page.url]
-    pages = list({page.url: page for page in {page.body: page for page in found}.values()}.values())
-    return random.Random(0).sample(pages, len(pages))
+_pages_in = cache(distinct_pages)
 
 
 @dataclass
@@ -33,23 +29,36 @@ class Sample:
 
     bench: Bench
     size: int
+    may_repeat: bool
+
+    def pages(self, count: int) -> Iterable[Response]:
+        """Those of the test archives, again and again, or else those of all sets, each once."""
+        if self.may_repeat:
+            return repeated(_pages_in(self.bench.sets("archives")), count, distinct=True)
+        pages = _pages_in(self.bench.sets(ALL_PAGES))
+        if count > len(pages):
+            raise click.UsageError(
+                f"the data has {len(pages):,} distinct pages, not {count:,}: lower --scale"
+            )
+        return pages[:count]
 
     @cached_property
     def folder(self) -> Path:
-        (self.bench.scratch / str(self.size)).mkdir(exist_ok=True)
-        return self.bench.scratch / str(self.size)
+        folder = self.bench.scratch / f"{'repeated' if self.may_repeat else 'distinct'}-{self.size}"
+        folder.mkdir(exist_ok=True)
+        return folder
 
     @cached_property
     def crawl(self) -> Path:
-        pages = repeated(unseen_pages(self.bench.data), self.size, distinct=True)
-        return self.bench.kept(f"unseen-{self.size}", lambda to: write_crawl(pages, self.size, to, _FILES))
+        pages = self.pages(self.size)
+        return self.bench.kept(self.folder.name, lambda to: write_crawl(pages, self.size, to, _FILES))
 
     @cached_property
     def site(self) -> Path:
         """The pages as files, and an index.html that links to them."""
         site = self.folder / "site"
         site.mkdir()
-        for number, page in enumerate(repeated(unseen_pages(self.bench.data), self.size - 1, distinct=True)):
+        for number, page in enumerate(self.pages(self.size - 1)):
             (site / f"{number:x}.html").write_bytes(page.body)
         (site / "index.html").write_text(
             "".join(f"<a href={n:x}.html>Page</a>" for n in range(self.size - 1))
@@ -108,7 +117,7 @@ class Sample:
     def titles(self) -> dict[str, str]:
         """Searches for known pages: by each page's address, the words of its title."""
         found = {}
-        for page in repeated(unseen_pages(self.bench.data), self.size):
+        for page in self.pages(self.size):
             title = re.search(rb"(?is)<title>(.*?)</title>", page.body)
             if title and (words := re.findall(r"\b[A-Za-z]{4,}\b", title[1].decode("latin-1"))[:4]):
                 found[page.url] = " ".join(words)
