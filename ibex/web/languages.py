@@ -12,6 +12,7 @@ SAMPLE = 300
 # A list of names in plain letters looks like any language.
 SHORTEST_PLAIN_SAMPLE = 100
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u02ff\u1e00-\u1eff\u2070-\u218f\ufb00-\ufb06]")
+_NEITHER_ASCII_NOR_SIGN = re.compile(r"[^\x00-\xbf\u2000-\u20cf]")
 _KANA = re.compile("[\u3041-\u30fa\uff66-\uff9d]")
 _OLD_CODES = {"iw": "he", "jw": "jv", "nb": "no", "nn": "no"}
 
@@ -38,7 +39,8 @@ def page_language(title: str, text: str, declared: str | None = None) -> str | N
         " ".join(pieces) if len(text) >= 2 * SAMPLE else text if len(text) >= SAMPLE else f"{title} {text}"
     )
     # Detection is most of the cost of reading a document, and plain English needs none.
-    if sample.isascii() and sample.count(" the ") + sample.count(" of ") + sample.count(" and ") >= 4:
+    is_plain = sample.isascii() or not _NEITHER_ASCII_NOR_SIGN.search(sample)
+    if is_plain and sample.count(" the ") + sample.count(" of ") + sample.count(" and ") >= 4:
         return "en"
     is_telling = len(sample) >= SHORTEST_PLAIN_SAMPLE or not sample.isascii()
     return (is_telling and detect(sample)) or (language_code(declared) if declared else None)

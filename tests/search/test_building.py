@@ -135,6 +135,13 @@ def test_indexing_and_searching_make_the_same_terms(texts):
     assert analysed.lengths.tolist() == list(map(len, expected))
 
 
+@given(st.text("aCz09 .+#_-'"))
+def test_plain_letters_make_the_same_words_beside_others(text):
+    from ibex.search.text.words import words
+
+    assert words(f"{text} é") == [*words(text), "é"]
+
+
 def test_pages_of_a_site_that_differ_only_in_title_are_kept(tmp_path):
     shell = "<h1>Shop</h1><p>Loading</p>"
     names = {"a": "Teapot", "b": "Kettle", "b?from=home": "Kettle"}

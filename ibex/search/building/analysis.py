@@ -15,7 +15,12 @@ from ibex.search.text.compounds import aliases
 from ibex.search.text.words import terms
 from ibex.support.memo import Memo
 
-_EDGES = ",;:!?()[]\"'"  # They change no term, and would make one word many chunks.
+# Other signs part words as a space does. With them, one word would make many chunks.
+_TELLING = b".+#-&_"
+_PLAIN = bytes(
+    code if code > 127 or code in _TELLING or chr(code).isalnum() else ord(" ")
+    for code in bytes(range(256)).lower()
+)
 
 
 class Analysed(NamedTuple):
@@ -30,9 +35,9 @@ class Analyser:
         self._of_chunk = Memo(partial(_terms_and_codes, tag), limit=600_000).__getitem__
 
     def analyse(self, texts: list[str]) -> Analysed:
-        lower = pc.ascii_lower(_array([text.encode() for text in texts]).view(pa.string()))
-        chunks = pc.ascii_split_whitespace(lower)
-        encoded = pc.ascii_ltrim(pc.ascii_rtrim(chunks.values, f"{_EDGES}."), _EDGES).dictionary_encode()
+        plain = [text.encode().translate(_PLAIN).replace(b". ", b"  ") for text in texts]
+        chunks = pc.ascii_split_whitespace(_array(plain).view(pa.string()))
+        encoded = chunks.values.dictionary_encode()
         distinct = _array(list(map(self._of_chunk, encoded.dictionary.to_pylist())))
         parts = pc.split_pattern(distinct, b"\0", max_splits=2)
         of_terms, of_aliases, of_codes = (pc.list_flatten(pc.list_slice(parts, n, n + 1)) for n in range(3))

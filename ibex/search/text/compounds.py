@@ -4,6 +4,7 @@ Beside the terms of such a word, the index holds an alias, which leads from the 
 `~en:wifi=en:wi=en:fi`.
 """
 
+import re
 import unicodedata
 
 import regex
@@ -11,15 +12,19 @@ import regex
 from ibex.search.text.words import UNSPACED, term_of, words
 
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
-_COMPOUND = regex.compile(rf"(?V1)(?<!{_LETTER}){_LETTER}++(?:[-‐‑&]{_LETTER}++)++")
+_HYPHEN = re.compile("[-‐‑&]")
+_COMPOUND = regex.compile(rf"(?V1)(?<!{_LETTER}){_LETTER}++(?:{_HYPHEN.pattern}{_LETTER}++)++")
 _MOST_PIECES = 3  # Longer runs are addresses and file names.
 LONGEST_PARTICLE = 2  # A piece that means nothing alone.
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae", "œ": "oe"})
+_HAS_SPELLINGS = re.compile(
+    f"{_HYPHEN.pattern}|[{''.join(map(chr, _WRITTEN_OUT))}\u0308\u030a]", re.IGNORECASE
+)
 
 
 def compounds(chunk: str) -> list[tuple[tuple[int, int], list[str]]]:
     """Where each is, and its words. Numbers alone, as in 2-3, make none."""
-    if chunk.isalnum():
+    if not _HYPHEN.search(chunk):
         return []
     found = [(match.span(), words(match[0])) for match in _COMPOUND.finditer(chunk)]
     return [
@@ -35,7 +40,7 @@ def written_out(word: str) -> str:
 
 
 def aliases(chunk: str, tag: str) -> list[str]:
-    if chunk.isascii() and "-" not in chunk and "&" not in chunk:
+    if not _HAS_SPELLINGS.search(chunk):
         return []
     runs = [pieces for _, pieces in compounds(chunk)]
     runs += [run[:2] for run in runs if run[2:] and len(run[0]) <= LONGEST_PARTICLE]  # As in Wi-Fi-enabled.

@@ -1,5 +1,6 @@
 """From text to terms. A term is a stem under its stemmer's tag, such as `en:comput`."""
 
+import re
 import unicodedata
 
 import regex
@@ -17,6 +18,8 @@ WORD = regex.compile(
     rf"(?V1)([{UNSPACED}&&{_LETTER}]+)|\b[a-zA-Z](?:\+\+|#)(?!\w)|{_DOTTED}"
     rf"|[[\p{{L}}\p{{N}}]--{UNSPACED}][[{_LETTER}{_JOINERS}]--{UNSPACED}]*"
 )
+# What WORD finds in lower-case ASCII, at a third of the cost.
+_ASCII_WORD = re.compile(r"\b[a-z](?:\+\+|#)(?!\w)|(?<![\w.])[a-z](?:\.[a-z])++(?!\.?\w)|[a-z0-9]+", re.ASCII)
 _CHARACTER = regex.compile(r"\X")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{M}+")
 # Writers differ over the nukta and the candrabindu, and over digits.
@@ -29,8 +32,10 @@ _SPELLINGS = {
 
 def words(text: str) -> list[str]:
     """In lower case. Scripts without spaces give each character, and each pair of neighbours."""
-    if text.isascii() and (word := text.strip(".,")).isalnum():
-        return [word[:LONGEST_WORD].lower()]
+    if text.isascii():
+        if text.isalnum():
+            return [text[:LONGEST_WORD].lower()]
+        return [word.replace(".", "")[:LONGEST_WORD] for word in _ASCII_WORD.findall(text.lower())]
     found = []
     for match in WORD.finditer(unicodedata.normalize("NFKC", text).casefold().translate(_SPELLINGS)):
         if match[1]:
@@ -46,7 +51,8 @@ def words(text: str) -> list[str]:
 def term_of(word: str, tag: str) -> str:
     stem = stemmer_for(tag)(word) or word
     if not stem.isascii():
-        stem = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", stem)))
+        stem = unicodedata.normalize("NFD", stem)
+        stem = unicodedata.normalize("NFC", stem if stem.isalnum() else _ACCENTS.sub("", stem))
     return f"{tag}:{stem}"
 
 
