@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from stringzilla import contains
 
-from ibex.articles.clutter import CLUTTER, Clutter
+from ibex.articles.clutter import CLUTTER, is_clutter
 from ibex.articles.hints import HINT, HINT_NAMES, TAG_HINTS, hints_of
 from ibex.articles.notation import Notation
 from ibex.web import BLOCK_TAGS
 from ibex.web.model import SEAM, Document, Element
+from ibex.web.model.link_lists import LinkLists
 
 # Plain tuples, as named ones take three times as long to make.
 # A block-level element: its parent, tag, hints and classes. Box 0 is the root.
@@ -75,7 +76,7 @@ def without_seams(text: str) -> str:
 def _add_boxes(layout: Layout, document: Document) -> None:
     """This loop sees every element, so it is kept flat: calls would double its time."""
     boxes, elements, marks, links = layout.boxes, layout.elements, layout.marks, layout.links
-    names, places, notation, clutter = layout.names, layout.places, layout.notation, Clutter(document.blocks)
+    names, places, notation, lists = layout.names, layout.places, layout.notation, LinkLists(document.blocks)
     for element in document.blocks.elements:
         if (place := places.get(element.parent)) is None:
             continue
@@ -116,7 +117,7 @@ def _add_boxes(layout: Layout, document: Document) -> None:
         elif kind == _BOX:
             if tag in ("body", "html"):
                 hints = 0  # Their classes describe the whole site.
-            elif hints & CLUTTER and clutter.is_only_links(element, hints):
+            elif hints & CLUTTER and is_clutter(element, hints, document.blocks, lists):
                 continue
             places[element] = len(boxes), place[1]
             boxes.append((place[0], tag, hints | place[1], classes))

@@ -199,6 +199,7 @@ def test_any_pages_can_be_read(carry, htmls):
         ("colour-navy", "Acme", True),
         ("menu-items", "£4.50", True),
         ("footer", "Phone: 555 0100", True),
+        ("menu", "Leek soup with rye bread and butter. " * 6 + "Served daily", True),
         ("mainNav", "Sections", False),
         ("navbar", "Sections", False),
     ],

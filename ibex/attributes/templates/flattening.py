@@ -27,6 +27,7 @@ from ibex.attributes.templates.values import around_emails
 from ibex.web import Page, host_of
 from ibex.web.model import BREAK, SEAM, Blocks, Document, Element
 from ibex.web.model.blocks import PREFORMATTED
+from ibex.web.model.link_lists import LinkLists
 
 _TAG_FLAGS = {
     "h1": H1,
@@ -40,9 +41,8 @@ _TAG_FLAGS = {
 _SPECIAL_TAGS = frozenset({"head", "select", "textarea", "tbody", "th"})
 _MENU_LINKS = 12  # Fewer may be a breadcrumb trail, with a value.
 _MENU_BOXES = frozenset({"nav", "footer", "div", "ul"})
-_CONTENT_TAGS = "h1, p, table, dl, br, address"
+_CONTENT_TAGS = "p, table, dl, br, address"
 _CAPTION_OR_PRICE = re.compile(r"[:：$€£¥₹]")
-_MAX_MENU_TESTS = 60  # Each reads a whole subtree.
 _WORD = re.compile(r"[^\W_]")
 _CURRENCY_SIGNS = frozenset("$€£¥₹")
 _RECENT_HOSTS = 64
@@ -167,7 +167,7 @@ def _places_of(document: Document, root: _Place) -> tuple[dict[Any, _Place], lis
     blocks, new_place = document.blocks, _PLACES.add
     places: dict[Any, _Place] = {blocks.elements[0]: root}
     headers: list[Element] = []
-    implied, menus = cache(lambda: _implied_table_bodies(document)), _Menus(blocks)
+    implied, lists = cache(lambda: _implied_table_bodies(document)), LinkLists(blocks)
     for element in blocks.elements:
         if not (size := element.end - element.start) or (parent := places.get(element.parent)) is None:
             continue
@@ -180,7 +180,7 @@ def _places_of(document: Document, root: _Place) -> tuple[dict[Any, _Place], lis
             elif element in implied():
                 places[element] = parent
                 continue
-        if size > _MENU_LINKS and tag in _MENU_BOXES and menus.is_long(element):
+        if size > _MENU_LINKS and tag in _MENU_BOXES and _is_long_menu(element, blocks, lists):
             continue
         given = element.node.attributes
         key = tag, given.get("class") or given.get("id") or given.get("itemprop")
@@ -203,24 +203,16 @@ def _implied_table_bodies(document: Document) -> set[Element]:
     return set() if 2 * written > len(bare) else bare
 
 
-class _Menus:
-    """Long menus are a quarter of a page's elements and hold no value, so they are left out."""
-
-    def __init__(self, blocks: Blocks) -> None:
-        self._blocks = blocks
-        self._tests_left = _MAX_MENU_TESTS
-
-    def is_long(self, element: Element) -> bool:
-        blocks = self._blocks
-        if blocks.count_links(element) < _MENU_LINKS or not blocks.is_menu(element):
-            return False
-        self._tests_left -= 1
-        return (
-            self._tests_left >= 0
-            and not _CAPTION_OR_PRICE.search("".join(blocks.parts[element.start : element.end]))
-            and element.node.css_first(_CONTENT_TAGS) is None
-            and all(each.tag != "aside" for each in element.lineage())  # An infobox may list a film's cast.
-        )
+def _is_long_menu(element: Element, blocks: Blocks, lists: LinkLists) -> bool:
+    """It holds no value. A short text that an article can do without, such as an address, may be one."""
+    return (
+        blocks.count_links(element) >= _MENU_LINKS
+        and blocks.is_menu(element)
+        and lists.is_only_links(element)
+        and not _CAPTION_OR_PRICE.search("".join(blocks.parts[element.start : element.end]))
+        and element.node.css_first(_CONTENT_TAGS) is None
+        and all(each.tag != "aside" for each in element.lineage())  # An infobox may list a film's cast.
+    )
 
 
 def _reading_order(
