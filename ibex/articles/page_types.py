@@ -124,18 +124,16 @@ def page_type_of(reading: Reading, chances: NDArray, body: list[int]) -> str:
     declared, page = reading.declared, reading.measures
     size = (page.size * (1 - page.linked))[body].sum()
     likeliest = LEARNT[chances.argmax()]
-    is_declared = declares_article(reading.document)
+    # Many sites call all their pages articles in `og:type`, their error pages too.
+    is_post = bool(declared.articles) or "article:published_time" in declared.meta
     # An error page may suggest other pages, but has no story of its own.
-    if size < (_SHORTEST_PAGE if is_declared else _LONGEST_ERROR) or likeliest == "listing":
+    if size < (_SHORTEST_PAGE if is_post else _LONGEST_ERROR) or likeliest == "listing":
         top = reading.headline or (body[0] if body else 0)
         # Under a headline such as "Oops!", the first lines say what happened.
-        lines = page.texts[top : top + (3 if size < _LONGEST_ERROR and not is_declared else 1)]
+        lines = page.texts[top : top + (3 if size < _LONGEST_ERROR and not is_post else 1)]
         worded = [line for line in lines[1:] if line == "404" or not line.isdecimal()]  # No count of likes.
         if any(_ERROR.search(text[:_LONGEST_ERROR]) for text in (declared.title, *lines[:1], *worded)):
             return "error"
     needs_prose = likeliest in ("article", "documentation", "service")
-    return (
-        "other"
-        if needs_prose and size < (_SHORTEST_ARTICLE if is_declared else _SHORTEST_PAGE)
-        else likeliest
-    )
+    shortest = _SHORTEST_ARTICLE if is_post or declares_article(reading.document) else _SHORTEST_PAGE
+    return "other" if needs_prose and size < shortest else likeliest

@@ -145,6 +145,14 @@ NOTICE = element("p", TEASER * 20)
             ),
             id="elements",
         ),
+        pytest.param(
+            "",
+            element(
+                "article",
+                *(element("section", element("p", p.replace("terns", "térns"))) for p in PARAGRAPHS),
+            ),
+            id="sections",
+        ),
     ],
 )
 def test_a_body_that_server_components_send(first, tree):
@@ -156,16 +164,35 @@ def test_a_body_that_server_components_send(first, tree):
     )
 
 
-def test_a_table_that_lists_other_stories_is_no_content():
-    rows = "".join(f'<tr><td><a href="/s{n}">Another story from the town, number {n}</a>' for n in range(5))
-    body = f"<h1>{TITLE}</h1><div>{paragraphs(PARAGRAPHS)}</div><table><tr><th>More stories{rows}</table>"
-    assert Extractor().extract(body)["content"] == WHOLE
+STORY = '<td><a href="/s{0}">Another story from the town, number {0}</a>'
+DAYS = "<tr>" + '<td><a href="/day">12</a>' * 3
 
 
-def test_a_table_of_links_with_a_header_is_content():
+@pytest.mark.parametrize(
+    "table",
+    [
+        "<table><tr><th>More stories" + "".join(f"<tr>{STORY.format(n)}" for n in range(5)),
+        "<table><tr><th>More" + "".join(f"<tr><th>{n}{STORY.format(n)}" for n in range(5)),
+        f'<div class="widget"><table><caption>May</caption><tr><th>M<th>T<th>W{DAYS * 5}',
+    ],
+    ids=["stories", "stories-in-groups", "calendar"],
+)
+def test_a_table_that_leads_to_other_stories_is_no_content(table):
+    found = Extractor().extract(f"<h1>{TITLE}</h1><div>{paragraphs(PARAGRAPHS)}</div>{table}")["content"]
+    assert WHOLE in found and "Another story" not in found and "12" not in found
+
+
+def test_a_numbered_table_of_codes_is_no_source_code():
+    rows = "".join(f'<tr><td class="num">{n}<td class="code">PX-{n}0' for n in (1, 2))
+    assert between(f"<table><tr><th>Berth<th>Code{rows}</table>") == "Berth\tCode\n1\tPX-10\n2\tPX-20"
+
+
+@pytest.mark.parametrize("caption", ["", "Moorings"])
+def test_a_table_of_links_with_a_header_is_content(caption):
     rows = "".join(f'<tr><td><a href="/b{n}">boat{n}</a><td><a href="/q{n}">quay{n}</a>' for n in range(30))
     text = "".join(f"\nboat{n}\tquay{n}" for n in range(30))
-    assert between(f"<table><tr><th>Boat<th>Berth{rows}</table>") == f"Boat\tBerth{text}"
+    found = between(f"<table><caption>{caption}</caption><tr><th>Boat<th>Berth{rows}</table>")
+    assert found == f"{caption}\n\nBoat\tBerth{text}".lstrip()
 
 
 @pytest.mark.parametrize(

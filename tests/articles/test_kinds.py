@@ -50,6 +50,20 @@ def test_an_article_about_an_error_is_no_error_page():
     )
 
 
+def test_an_error_page_of_a_site_that_calls_every_page_an_article():
+    head, main = '<meta property="og:type" content="article">', paragraphs(PARAGRAPHS[:2])
+    assert (
+        extract(site(f"<h1>Page not found</h1>{main}", title="Page not found", head=head))["kind"] == "error"
+    )
+
+
+def test_a_rank_in_a_list_is_no_title():
+    row = '<tr><td class="title">{0}.<td class="title"><a href="/s{0}">Another story from the town, {0}</a>'
+    row += "<tr><td><td>3 hours ago"
+    page = f"<table>{''.join(map(row.format, range(1, 20)))}</table>"
+    assert extract(page)["title"] == "Another story from the town, 1"
+
+
 def test_a_count_below_the_headline_is_no_status_code():
     assert extract(site(f"<h1>Free tickets</h1><p>503</p>{paragraphs(PARAGRAPHS[:2])}"))["kind"] != "error"
 

@@ -1,11 +1,13 @@
 """Which blocks are the content, given the chance of each."""
 
+from itertools import takewhile
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ibex.articles.body.measures import Measures, running
 from ibex.articles.hints import HINT_NAMES
-from ibex.articles.reading import Located
+from ibex.articles.reading import Located, Reading
 from ibex.learning.forest import Floats
 
 KEEP_FROM = 0.3  # Below a half: a lost paragraph is worse than a stray one.
@@ -16,7 +18,9 @@ _CONSENT = HINT_NAMES.index("consent")
 _MAX_NOTICE = 1500  # Characters. More may be a privacy policy.
 _OPENING, _LARGEST_CELL = 60, 300
 _MOSTLY, _LEAST_CELLS = 0.6, 4
+_ASIDE = ("side", "widget")
 _INTRODUCTION = 3  # Blocks before a table.
+_HEAD = 5  # Its first blocks: a caption or a title may stand above the header.
 
 
 def article_blocks(page: Located) -> list[int]:
@@ -65,8 +69,7 @@ def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[n
             continue
         is_small = measures.size[first:end].max() < _LARGEST_CELL
         if measures.span[box] >= _LEAST_CELLS and _has_header(measures, box, is_small):
-            is_introduced = is_chosen[max(first - _INTRODUCTION, 0) : first].any()
-            belongs = is_mostly[box] or (is_introduced and not evidence.foreign[first])
+            belongs = is_mostly[box] or _is_introduced(page.reading, is_chosen, first)
         else:  # With no header, it may only lay out the page.
             belongs = is_mostly[box] and is_small
         if belongs:
@@ -74,11 +77,21 @@ def _with_whole_tables(page: Located, is_chosen: NDArray[np.bool_]) -> NDArray[n
     return whole
 
 
+def _is_introduced(page: Reading, is_chosen: NDArray[np.bool_], first: int) -> bool:
+    """Whether content stands just before the block, and in the same part of the page."""
+    before = [block for block in range(max(first - _INTRODUCTION, 0), first) if is_chosen[block]]
+    if not before or page.evidence.foreign[first]:
+        return False
+    return all(page.is_within(before[-1], hint) for hint in _ASIDE if page.is_within(first, hint))
+
+
 def _has_header(page: Measures, table: int, may_be_bold: bool) -> bool:
-    """Over two columns or more. A box of links has one heading."""
-    first = page.box_first[table]
-    in_cells = page.box_tags[table : page.box[first + 1] + 1].count("th") > 1
-    return in_cells or (may_be_bold and page.bold[first : first + 2].min() > 0.9)
+    """Over two columns or more. A box of links has one heading, or one in each row."""
+    first, tags = page.box_first[table], page.box_tags
+    last = page.box[first : page.box_end[table]][:_HEAD].max()
+    opening = takewhile(lambda box: tags[box] != "table", range(table + 1, last + 1))
+    rows = [page.box_parent[box] for box in opening if tags[box] == "th"]
+    return len(set(rows)) < len(rows) or (may_be_bold and page.bold[first : first + 2].min() > 0.9)
 
 
 def _each_once(page: Located, is_chosen: NDArray[np.bool_]) -> list[int]:

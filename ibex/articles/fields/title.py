@@ -17,6 +17,7 @@ from ibex.web.titles import TITLE_SEPARATOR, without_site_name
 _SIGNS = ("h1", "h2", "heading", "styled", "line", "headline", "title", "og", "meta", "item", "part", "cut")
 _STRONG_SEPARATOR = re.compile(r"\s*[|｜]\s*|\s(?:[-–—·•»›/]|::)\s")
 _WORD = re.compile(r"\w+")
+_RANK = re.compile(r"#?\d{1,3}[.)]?")
 _MAX_LENGTH = 300
 
 
@@ -102,6 +103,8 @@ def _shown(page: Located) -> Iterator[tuple[str, list[str], int]]:
         if tag in ("h1", "h2", "h3", "h4"):
             sign = tag if tag < "h3" else "heading"
         elif len(lines) == 1 and (hints | measures.inline_hints[start]) & HINT["title"]:
+            if _RANK.fullmatch(lines[0]):
+                continue
             sign = "styled"
         else:
             continue

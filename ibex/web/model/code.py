@@ -17,7 +17,7 @@ _LANGUAGE = re.compile(r"\b(?:lang(?:uage)?-|highlight-(?:source-)?|brush: ?)([a
 
 
 def is_code_table(table: Element) -> bool:
-    """Whether its first column numbers the lines of code in its second, with no `pre` element."""
+    """Whether its first column numbers the lines of code in its second, with no header or `pre` element."""
     first = table.node.css_first("td")
     if first is None or not _GUTTER.search(first.attrs.get("class") or "") or first.parent is None:
         return False
@@ -26,7 +26,7 @@ def is_code_table(table: Element) -> bool:
         len(cells) == 2
         and _HOLDS_CODE.search(cells[1].attrs.get("class") or "") is not None
         and first.text(separator=" ").split()[:1] in ([], ["1"])
-        and table.node.css_first("pre") is None
+        and table.node.css_first("pre,th") is None
     )
 
 

@@ -70,13 +70,15 @@ def react_values(scripts: Iterable[str]) -> list[Any]:
 
 
 def react_articles(value: Any) -> Iterator[str]:
-    """The HTML of each element that has paragraphs for its children, or that is given as HTML."""
+    """The HTML of each article, and of each element that has paragraphs or HTML for its children."""
     tag, props = _element(value)
     if tag in _UNREAD:
         return
     if _inner_html(props) or (props and _has_paragraph(props.get("children"))):
         yield _rendered(value)
         return
+    if tag in ("article", "main"):  # Its paragraphs may be shared among sections.
+        yield _rendered(value)
     for each in value if type(value) is list else value.values() if type(value) is dict else ():
         if type(each) in (list, dict):
             yield from react_articles(each)
