@@ -25,6 +25,13 @@ NAME_LABELS = _keys(
     제목, 상품명, 이름
     """
 )
+# On a paper's page, these announce the book that its ISBN belongs to.
+VOLUME_LABELS = _keys(
+    """
+    published in, appears in, appeared in, part of, in book, in proceedings, proceedings, conference,
+    erschienen in, enthalten in, publié dans, publicado en, pubblicato in, publicado em
+    """
+)
 GIVEN_NAMES = _keys("first name, first, given name, forename, vorname, prénom, nombre, nome, voornaam, imię")
 FAMILY_NAMES = _keys(
     "last name, last, surname, family name, nachname, name, nom, apellidos, cognome, achternaam, nazwisko"

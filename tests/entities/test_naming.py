@@ -1,5 +1,6 @@
 """Which text on a page names an identifier."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -222,11 +223,32 @@ def test_a_card_is_named_by_the_links_that_it_repeats(card):
     assert list(read(f"<h1>Kitchen</h1><ul>{''.join(cards)}</ul>").values()) == list(names.values())
 
 
+def test_a_deeply_indented_line_is_still_short():
+    indent = "\n" + " " * 150
+    card = "<li><div>{0}{1}{0}</div><div>{0}EAN: {2}{0}</div></li>"
+    names = {EAN: "Oak Ladle 30 cm", "5901234123457": "Brindle Kettle 1.5 l"}
+    cards = "".join(card.format(indent, name, code) for code, name in names.items())
+    assert list(read(f"<h1>Kitchen</h1><ul>{cards}</ul>").values()) == list(names.values())
+
+
+def test_a_link_around_a_whole_card_gives_its_title():
+    card = f"<p>Earth sciences</p><h3>{TITLE}</h3><p>Tessa Ferrow, Mart Ilves</p>"
+    assert read(f'<h1>Our work</h1><a href="https://doi.org/{DOI}">{card}</a>') == {DOI: TITLE}
+
+
 def test_sizes_without_names_take_their_products():
     sizes = f'<script>var shop = {{"variation_gtins": {{"8": "{EAN}", "9": "5901234123457"}}}}</script>'
     assert set(read(f"<title>Oak Ladle - Big Shop</title><h1>Oak Ladle</h1>{sizes}").values()) == {
         "Oak Ladle"
     }
+
+
+def test_another_products_code_does_not_take_the_headline():
+    shop = {"oak-ladle-large": {"ean": EAN}, "salt-road-last-call": {"skus": {ISBN: {"stock": 3}}}}
+    source = (
+        f"<title>Oak Ladle Large</title><h1>Oak Ladle Large</h1><script>shop = {json.dumps(shop)}</script>"
+    )
+    assert read(source) == {EAN.zfill(14): "Oak Ladle Large", ISBN: None}
 
 
 def test_a_piece_of_an_address_is_no_name():
@@ -343,7 +365,7 @@ def test_a_model_of_another_format_is_refused(tmp_path, monkeypatch):
     shipped.save(path)
     assert (model.load_model.__wrapped__(path).things.judge.weights == shipped.things.judge.weights).all()
     monkeypatch.setattr(model, "FORMAT", 99)
-    with pytest.raises(UsageError, match=r"model\.npz has format 3"):
+    with pytest.raises(UsageError, match=r"model\.npz has format 4"):
         model.load_model.__wrapped__(path)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import islice, takewhile
 from operator import eq
@@ -29,6 +29,7 @@ from ibex.entities.names.stated import (
     offer_item,
     offer_link,
     with_mark,
+    words_of_item_address,
     words_of_links,
     words_of_path,
 )
@@ -90,6 +91,8 @@ class _Gatherer:
             if each.element is not None:
                 placed[each.document].append(each)
         self._around = {document: Surroundings(document, each) for document, each in placed.items()}
+        things = Counter(thing for thing, _ in {(each.kind.thing, each.id) for each in sightings})
+        self._papers, self._products = things["paper"], things["product"]
         self._item_names: dict[Item, list[str]] = {}
         self._addresses = unquote(f"{page.url} {page.document.own_address}")
 
@@ -141,7 +144,9 @@ class _Gatherer:
         is_listed = count > _FEW_IDS and (is_stated or (thing == "paper" and (is_cited or bool(own))))
         is_listed = is_listed and (is_stated or not is_version)
         takes_headline = headline.may_name(first.kind, identifier in own, spots[0][2].block if spots else 0)
-        if takes_headline and (identifier in own or order < 2 or not is_listed):
+        if takes_headline and (
+            identifier in own or ((order < 2 or not is_listed) and not self._is_of_another_page(places))
+        ):
             for text, clues, cut, place, slot in headline.offered.values():
                 offered.add(text, clues, cut, place, slot)
             for text in headline.volume_titles if thing == "book" else ():
@@ -182,6 +187,8 @@ class _Gatherer:
             headline.is_product,
             headline.is_article,
             headline.is_paper,
+            self._papers if thing != "paper" else 0,
+            self._products if thing != "product" else 0,
             *(mailbox_traits(identifier, headline.sites) if thing == "person" else (0, 0, 0, 0, 0)),
         )
         return (
@@ -189,6 +196,14 @@ class _Gatherer:
             Traits._make(values),
             identifier in own or len(places) > len(links) + len(by_where["image"]),
         )
+
+    def _is_of_another_page(self, places: list[Sighting]) -> bool:
+        """A theme may list the whole shop's codes in the data of every page."""
+        addresses = (
+            words_of_item_address(each.item) if each.where == "item" and each.item else ""
+            for each in places[:_MOST_HOLDERS]
+        )
+        return all(words and not self.headline.spells(words) for words in addresses)
 
     def _spots(self, places: list[Sighting]) -> list[tuple[Sighting, Surroundings, Spot]]:
         """A few sightings that are not on one line."""

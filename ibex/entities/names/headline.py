@@ -19,7 +19,8 @@ from ibex.entities.names.passages import (
 from ibex.entities.names.stated import names_of, words_of_path
 from ibex.entities.names.surroundings import without_label
 from ibex.ids import IdType
-from ibex.web import Page, host_of, registrable_domain
+from ibex.web import Page, host_of, letters, registrable_domain
+from ibex.web.lexicon import plain
 from ibex.web.titles import title_parts, without_site_name
 
 _CITATION_TITLES = ("citation_title", "dc.title", "dcterms.title", "bepress_citation_title", "eprints.title")
@@ -81,6 +82,15 @@ class Headline:
             core = _core(_without_ids(text, kinds), document.own_address or self._page.url, meta)
             offered.add(core, Clue.title_core, slot="title")
         return offered
+
+    def spells(self, words: str) -> bool:
+        """Whether the page's title, heading or address has at least half of some words."""
+        some = [word for word in words.split() if len(word) > 2]
+        return 2 * sum([letters(plain(word)) in self._letters for word in some]) >= len(some)
+
+    @cached_property
+    def _letters(self) -> str:
+        return letters(plain(" ".join([text for text, *_ in self.references])))
 
     def may_name(self, kind: IdType, is_own: bool, line: int) -> bool:
         """Whether an identifier on some line may take its name from the headline."""

@@ -19,6 +19,7 @@ _NAME_CLASS = re.compile(r"title|name|head|titel|titre|titul|nom")
 _OTHER_CLASS = re.compile(r"author|price|brand|date|button|btn|label|journal|source|publisher|categor|meta")
 _WORD = re.compile(r"[a-z]{4,}")
 _LETTERS = re.compile(r"[^\W\d_]{3}|[\u2e80-\uffff]")
+_INDENT = re.compile(r"[ \t\r\n]{2,}")
 _STYLE_MARKS = STYLES * 2  # Preformatted text has no mark of its own.
 
 
@@ -81,6 +82,7 @@ class Lines:
         text = (
             _STYLE_MARKS[owner.style] + self._blanked[first] if end - first == 1 else self.marked(first, end)
         )
+        text = without_indents(text)
         classes = box.get("class") if owner is box else f"{box.get('class')} {owner.get('class')}"
         if (clues := self._class_clues.get(classes)) is None:
             lower = classes.lower()
@@ -125,6 +127,11 @@ class Lines:
                 bool(value.strip()),
             )
         return found
+
+
+def without_indents(text: str) -> str:
+    """A template may put hundreds of spaces into a short line."""
+    return _INDENT.sub(" ", text) if "  " in text or "\t" in text else text
 
 
 def host_clue(text: str, address: str) -> int:

@@ -70,6 +70,8 @@ class Traits(NamedTuple):
     page_is_product: int
     page_is_article: int
     page_is_paper: int
+    other_papers: int  # Identifiers of another type, to which the page's headline may belong.
+    other_products: int
     mailbox_length: int
     mailbox_is_code: int
     mailbox_is_name: int

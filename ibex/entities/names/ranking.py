@@ -22,7 +22,7 @@ KEPT = 4  # Names of one identifier on one page.
 _LEAST_CHANCE = 0.015  # No evidence from the rest of the crawl could save a lower one.
 _MOST_CHANCE = 0.9995
 # The model never saw a user's own kind of thing, so it is sure only of a name that data or a label gives.
-_MOST_CHANCE_UNTAUGHT, _EVIDENCE = 0.8, STATED | Clue.name_label
+_MOST_CHANCE_UNTAUGHT, _EVIDENCE = 0.75, STATED | Clue.name_label
 _GROUP_STARTS = [FEATURES.index(names[0]) for names in GROUPS.values()]
 _EFFECTS = " ".join(f"{group}=%.1f" for group in GROUPS)
 

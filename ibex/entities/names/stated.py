@@ -8,7 +8,7 @@ from urllib.parse import unquote, unquote_plus
 from ibex.entities.find.in_values import is_label
 from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import Clue
-from ibex.entities.names.lines import host_clue
+from ibex.entities.names.lines import host_clue, without_indents
 from ibex.entities.names.passages import BLANK, CUT, HERE, STYLES, WHOLE, Offered
 from ibex.entities.names.surroundings import SHORTEST_PAPER, Surroundings
 from ibex.entities.words import NAME_LABELS
@@ -21,6 +21,7 @@ _NAME_KEY = re.compile(
     r"|(?:data-)?(?:product|produkt|item|display|full|book|article|artikel|chemical|public|data)[_-]?(?:name|title)"
 )
 _VOLUME_KEY = re.compile(r"(?i)(?:journal|source|series|container|inbook|publication)[_-]?title")
+_ADDRESS_KEYS = ("handle", "slug", "url")
 _VARIANT_KEYS = ("color", "colour", "size")
 _VARIANTS = re.compile(r"(?i)varia|offer|sku|size|option|attribute|combination|^\d+$")
 CITED_KEY = re.compile(r"(?i)reference|citation|related|similar|recommend|accessor|sell|isBasedOn|isPartOf")
@@ -34,6 +35,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NO_WORD = re.compile(r"\.\w{2,5}$|[-_+]|\d{6,}[Xx]?")
 _LONGEST = 400
 _MOST_FIELDS = 12
+_MOST_LINK_PARTS, _MOST_LINK_LINES = 24, 4
 _DEFAULT_VARIANT = ("Default Title", "Title")  # Shopify's names for a product's only variant, and its option.
 
 
@@ -134,11 +136,13 @@ def offer_link(
 ) -> None:
     """Its text, its tooltip and its pictures."""
     shortest, cut = (SHORTEST_PAPER, WHOLE) if thing == "paper" else (2, CUT)
-    if link.end - link.start < 12 and shortest <= around.length(link.start, link.end) < _LONGEST:
-        text = around.marked(link.start, link.end).rstrip(BREAK + SEAM + STYLES)
-        offered.add(
-            text.partition(BREAK)[0], clues | Clue.link_text | host_clue(text, address), cut, slot="a"
-        )
+    if link.end - link.start < _MOST_LINK_PARTS and around.length(link.start, link.end) >= shortest:
+        # A link may wrap a whole card, whose title is any of its lines.
+        whole = without_indents(around.marked(link.start, link.end)).rstrip(BREAK + SEAM + STYLES)
+        lines = whole.split(BREAK, _MOST_LINK_LINES)[:_MOST_LINK_LINES] if len(whole) < _LONGEST else []
+        for text in lines:
+            own = Clue.link_text | host_clue(text, address) | Clue.near_line * (len(lines) > 1)
+            offered.add(text, clues | own, cut, slot="a")
     if text := (link.get("title") or link.get("aria-label"))[:_LONGEST]:
         offered.add(text, clues | Clue.link_title | host_clue(text, address), CUT, slot="a title")
     for image in around.images_within(link) if thing != "paper" else ():
@@ -171,6 +175,15 @@ def words_of_path(address: str) -> str:
         " ".join(_NO_WORD.sub(" ", each).split()) for each in _WORDY_FOLDER.findall(path.partition("?")[0])
     ]
     return max(folders, key=len, default="")
+
+
+def words_of_item_address(holder: Item) -> str:
+    """A shop's data files a product under the end of its address, or has that in a field."""
+    for item in holder.lineage(4):
+        for text in (*map(item.fields.get, _ADDRESS_KEYS), item.key if "-" in item.key else None):
+            if type(text) is str and (words := words_of_path(f"/{text}")):
+                return words
+    return ""
 
 
 def words_of_links(holders: list[Sighting], around: dict[Document, Surroundings]) -> str:

@@ -11,7 +11,7 @@ from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import Clue
 from ibex.entities.names.lines import LONGEST_LABEL, SHORT_LINE, Lines, LineTraits, label_clue
 from ibex.entities.names.passages import BLANK, CUT, HERE, MARKED, STYLES, WHOLE, Offered
-from ibex.entities.words import NAME_LABELS
+from ibex.entities.words import NAME_LABELS, VOLUME_LABELS
 from ibex.ids import IdType
 from ibex.web import letters
 from ibex.web.model import BREAK, Document, Element
@@ -190,7 +190,8 @@ class Surroundings(Lines):
         for label in _FIELD_LABEL.finditer(
             blocks.text, max(0, sighting.start - _FIELDS_REACH), sighting.start
         ):
-            if letters(label[1]) in NAME_LABELS:
+            key = letters(label[1])
+            if key in NAME_LABELS or (key in VOLUME_LABELS and sighting.kind.thing == "book"):
                 block = blocks.block_of(blocks.part_at(label.end()))
                 has_value = len(blocks.line(block, _FIELDS_REACH)) > len(label[1].strip()) + 2
                 yield min(block + (not has_value), len(blocks) - 1)
