@@ -10,7 +10,7 @@ from ibex.errors import UsageError
 
 THINGS = ("thing", "book", "paper", "product", "chemical", "person")
 JOURNAL = "journal"  # The name model takes it for a thing, and is offered only texts that may name a journal.
-_REPEATS = 512  # A page repeats an identifier in its text, links and data.
+_REPEATS = 4096  # A page repeats an identifier in its text, links and data.
 _BEFORE_MARK = 64  # How far a match may reach.
 _REST_OF_WORD = re.compile(r'[^\s"]{0,420}')
 
@@ -76,6 +76,10 @@ class IdType:
     @property
     def is_always_named(self) -> bool:
         return self.has_name is _always
+
+    def start_page(self) -> None:
+        """Canonical forms are remembered for one page only."""
+        self.normalize.cache_clear()  # type: ignore[attr-defined]
 
     def follows_label(self, before: str, spelling: str) -> bool:
         """Whether the characters before a match hold its label, or do as well."""

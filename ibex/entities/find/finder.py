@@ -22,9 +22,11 @@ _URL_TAIL = re.compile(r"[/;]|_(?!\d+$)|\.(?!\d{3,}$)|v\d")  # A chapter is its 
 
 class Finder:
     def __init__(self, types: Sequence[IdType]) -> None:
-        self._gate = Gate(types)
+        self._types, self._gate = types, Gate(types)
 
     def find(self, page: Page) -> list[Sighting]:
+        for kind in self._types:
+            kind.start_page()
         admitted = self._gate.admitted(page.source, page.kind)
         if not admitted:
             return []
