@@ -1,5 +1,6 @@
 import json
 import shutil
+from html import escape
 
 import pandas as pd
 import pytest
@@ -332,3 +333,91 @@ def test_a_price_that_only_a_script_has(price, expected):
 def test_the_gate_wants_an_amount_beside_one_clue(money):
     assert may_sell(f"<p>{money}</p><button>In den Warenkorb</button>".encode())
     assert not may_sell(b"<p>12 ideas</p><a>Prices</a>")
+
+
+@pytest.mark.parametrize(
+    "money", ["<p>2 490 р.<p>Купить", "<p>249,90TL<p>Sepete Ekle", "<th>販売価格<td>900円"]
+)
+def test_the_gate_reads_other_scripts(money):
+    assert may_sell(money.encode())
+
+
+def shelf(count, badge=""):
+    card = '<li><a href="/p/{0}"><img src="a"><h2>Mug {0}</h2></a><span class="price">€1{0}.00</span>{1}'
+    cards = (card.format(n, f"<p>{badge if badge and n == 1 else 'Add to cart'}</p>") for n in range(count))
+    return f"<ul>{''.join(cards)}</ul>"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"<p>Out of stock</p><h2>Related products</h2>{shelf(4)}", "out_of_stock"),
+        ("<p>Sold out</p><button disabled>Add to cart</button>", "out_of_stock"),
+        (f"<p>Availability: Out of stock</p>{BUTTON}", "out_of_stock"),
+        ("<button>Notify me when available</button>", "out_of_stock"),
+        (f'<p class="badge">Sold out</p>{BUTTON}', "in_stock"),
+        ("<button disabled>Add to cart</button>", "in_stock"),
+        (f"{BUTTON}<h2>Related products</h2>{shelf(4, 'Sold out')}", "in_stock"),
+    ],
+)
+def test_the_printed_availability(body, expected):
+    assert read(page(f'<p class="price">€24.50</p>{body}', product(offer(24.5))), "availability") == [
+        (expected,)
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<p class="regular-price">€30.00</p><p class="current-price">€24.50</p>',
+        '<p class="price with-list-price">€24.50</p><p class="list-price">€30.00</p><p>(€245.00 / 1 l)</p>',
+        '<p class="price">€24.50</p><p class="old-price"><b><i><span class="price">€30.00</span></i></b></p>',
+    ],
+)
+def test_only_a_class_marks_the_list_price(body):
+    assert read(page(body + BUTTON), "price", "list_price") == [(24.5, 30)]
+
+
+def test_a_category_that_is_stated_as_a_product_has_only_its_cards():
+    data = {"@type": "Product", "name": "Mugs", "offers": {"@type": "AggregateOffer", "lowPrice": 10}}
+    html = page(f"<p>Sort by</p>{shelf(3, 'Sold out')}", data, "Mugs")
+    assert read(html, "main", "price", "availability", url="https://shop.example/category/mugs") == [
+        (False, 10, None),
+        (False, 11, "out_of_stock"),
+        (False, 12, None),
+    ]
+
+
+def in_script(variants):
+    return f"<script>var product = {json.dumps({'title': 'Otter Kettle', 'variants': variants})}</script>"
+
+
+def in_attribute(variants):
+    return f'<form data-product_variations="{escape(json.dumps(variants))}"></form>'
+
+
+@pytest.mark.parametrize(("written", "scale"), [(in_script, 100), (in_attribute, 1)])
+def test_variants_that_only_the_shops_code_lists(written, scale):
+    variants = [
+        {"title": "S", "sku": "K-S", "price": 24.5 * scale, "available": True},
+        {"title": "L", "sku": "K-L", "price": 30 * scale, "available": False},
+    ]
+    assert read(page(PRICED + written(variants)), "main", "name", "sku", "price", "availability") == [
+        (True, "Otter Kettle", "K-S", 24.5, "in_stock"),
+        (False, "Otter Kettle, L", "K-L", 30, "out_of_stock"),
+    ]
+    assert read(page(PRICED + written(variants[1:] * 2)), "price") == [(24.5,)]
+
+
+def test_each_format_of_a_book_has_its_own_price():
+    box = '<div><h3>{}</h3><p>ISBN {}</p><p class="price">£{}</p><button>Add to basket</button></div>'
+    body = box.format("Hardback", "9780306406157", "25.00") + box.format("Paperback", "9781999930417", "9.99")
+    assert read(page(body, title="The Long Ferry"), "id", "price") == [
+        ("9780306406157", 25),
+        ("9781999930417", 9.99),
+    ]
+
+
+def test_a_price_tag_leaves_room_for_the_printed_list_price():
+    tag = '<meta property="og:price:amount" content="24.50">'
+    assert read(tag + page(f"<s>€30.00</s>{PRICED}"), "price", "list_price") == [(24.5, 30)]

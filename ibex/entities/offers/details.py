@@ -8,7 +8,6 @@ import numpy as np
 
 from ibex.entities.offers import words
 from ibex.entities.offers.hints import (
-    FAR,
     Hint,
     Place,
     brand_hints,
@@ -16,7 +15,7 @@ from ibex.entities.offers.hints import (
     sku_hints,
     without_country,
 )
-from ibex.entities.offers.view import View
+from ibex.entities.offers.view import FAR, View
 from ibex.learning.forest import Floats, Forest
 from ibex.web import letters
 from ibex.web.lexicon import plain, word_list

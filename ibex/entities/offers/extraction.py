@@ -12,6 +12,7 @@ from ibex.entities.offers.gate import may_sell
 from ibex.entities.offers.model import load_model
 from ibex.entities.offers.offer import Offer
 from ibex.entities.offers.reading import Key, read_offers
+from ibex.entities.offers.stated import IN_SCRIPT
 from ibex.ids import IdType
 from ibex.web import Page
 
@@ -56,7 +57,9 @@ def offers_on(page: Page, gathered: Sequence[Gathered]) -> list[Offer]:
     for subject in subjects:
         found.setdefault(subject.kind, set()).add(subject.id)
     offers = read_offers(page, load_model(), partial(_identified, found))
-    if len(offers) == len(subjects) == 1 and offers[0].main and subjects[0].may_be_own:
+    # A variant that only a script lists has its codes there.
+    may_be_its = [each for each in offers if each.main or each.id or each.confidence != IN_SCRIPT]
+    if len(may_be_its) == len(subjects) == 1 and offers[0].main and subjects[0].may_be_own:
         offers[0].type, offers[0].id = subjects[0].kind.name, subjects[0].id
     return offers
 

@@ -12,14 +12,13 @@ from stringzilla import contains
 from ibex.entities.facts.labels import field_of
 from ibex.entities.offers import words
 from ibex.entities.offers.printed import Printed
-from ibex.entities.offers.view import View
+from ibex.entities.offers.view import FAR, View, slot_of
 from ibex.learning.forest import Floats
-from ibex.web.model import BREAK, Element
+from ibex.web.model import BREAK
 from ibex.web.model.blocks import BOLD, LINK
 
 MOST_CANDIDATES = 40
 _LEVELS = 9
-_FAR = 999
 _PRODUCT_PATH = re.compile(r"/(?:products?|produ[ck]to?|produit|p|dp|item|itm|shop)/.|\d{5}")
 _LIST_PATH = re.compile(r"categor|collections?/[^/]*/?$|search|/c/|/blog|/news|/20\d\d/|forum|/tag/")
 _SOURCE_CLUES = (
@@ -41,28 +40,23 @@ def _groups(names: str) -> tuple[int, ...]:
     return tuple(number for number, group in enumerate(words.AROUND) if group.search(names))
 
 
-def slot_of(view: View, element: Element) -> tuple[str, ...]:
-    """Equal for the prices that one template prints."""
-    near = islice(element.lineage(), 3)
-    return tuple(f"{each.tag} {''.join(each.get('class').split()[:1])}" for each in near)
-
-
 def price_features(view: View, prices: list[Printed]) -> Floats:
     """[feature, price]"""
     blocks, top = view.blocks, view.top
     values = Counter(each.value for each in view.prices)
-    slots = [slot_of(view, each.element) for each in prices]
+    slots = [slot_of(each.element) for each in prices]
     in_slot: dict[tuple[str, ...], set[float]] = {}
     for slot, each in zip(slots, prices, strict=True):
         in_slot.setdefault(slot, set()).add(each.value)
     places = [each.block for each in prices]
-    struck = [view.names.is_struck(each.element) for each in prices]
+    struck = [view.is_struck(each) for each in prices]
     struck_values = {each.value for each, is_struck in zip(prices, struck, strict=True) if is_struck}
-    starts = [each.start for each in view.prices]
+    headings = [each.start for each in blocks.headings]
     first_after, top_part = bisect_left(places, top), blocks.first_part(top)
     distinct = list(dict.fromkeys(each.value for each in prices[first_after:] if each.value))
     head = f"{view.document.title} {view.document.first_meta.get('description', '')}"
     groups, said, rows = cache(_groups), cache(_said), []  # Templates repeat names and words.
+    levels_of = []
     for number, price in enumerate(prices):
         element, block = price.element, price.block
         lineage = list(islice(element.lineage(), 60))
@@ -81,6 +75,7 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
         for level, outer in reversed(list(enumerate(lineage[: min(_LEVELS, shared + 2)]))):
             for group in groups(view.names(outer)):
                 levels[group] = level
+        levels_of.append(levels)
         tags = {each.tag for each in lineage[:shared]}
         rows.append([
             price.value == 0,
@@ -88,7 +83,7 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
             price.currency is None,
             price.value / (max(near, default=0) or 1),
             price.value / (min(near, default=0) or 1),
-            price.value / (max(values) or 1) if len(values) < _FAR else 0,
+            price.value / (max(values) or 1) if len(values) < FAR else 0,
             len(set(near)),
             values[price.value],
             values[price.value] / len(view.prices),
@@ -99,14 +94,16 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
             block - top,
             abs(block - top),
             number - first_after,
-            distinct.index(price.value) if price.value in distinct else _FAR,
+            distinct.index(price.value) if price.value in distinct else FAR,
             block / len(blocks),
             shared,
             (box.end - box.start) / len(blocks.parts),
             box.end - box.start,
-            bisect_left(starts, blocks.offsets[box.end]) - bisect_left(starts, blocks.offsets[box.start]),
-            view.buttons[button] - block if button < len(view.buttons) else _FAR,
-            block - view.buttons[button - 1] if button else _FAR,
+            len(view.prices_in(box)),
+            view.card_of(element) is not None,
+            bisect_left(headings, element.start) - bisect_left(headings, top_part),
+            view.buttons[button] - block if button < len(view.buttons) else FAR,
+            block - view.buttons[button - 1] if button else FAR,
             len(view.buttons),
             struck[number],
             price.value in struck_values,
@@ -127,7 +124,22 @@ def price_features(view: View, prices: list[Printed]) -> Floats:
             *said(label),
             *said(sequel),
         ])  # fmt: skip
-    return np.array(rows, np.float32).T
+    table = np.array(rows, np.float32).T
+    return np.vstack([table, _beside_rivals(prices, levels_of)]) if prices else table
+
+
+def _beside_rivals(prices: list[Printed], levels: list[list[int]]) -> Floats:
+    """Of two prices side by side, the classes that only one has tell which is asked."""
+    values, blocks = (np.array([getattr(each, name) for each in prices]) for name in ("value", "block"))
+    ratios = values / np.maximum(values[:, None], 0.01)  # [price, rival]
+    is_near = abs(blocks - blocks[:, None]) <= 3
+    kinds, rows = np.array(levels)[:, :4].T, []  # The first of `words.AROUND`.
+    for is_rival in is_near & (ratios > 0.3) & (ratios < 1), is_near & (ratios > 1) & (ratios < 3):
+        rows.append(is_rival.sum(axis=1))
+        rows += [
+            (np.where(is_rival, each, _LEVELS).min(axis=1) - each) * is_rival.any(axis=1) for each in kinds
+        ]
+    return np.array(rows, np.float32)
 
 
 def _said(text: str) -> tuple[bool, ...]:
@@ -150,13 +162,14 @@ def page_features(view: View) -> list[float]:
     first_prices = [each for each in view.prices if each.block >= top][:12]
     nearest = next((each for each in first_prices if each.value), None)
     around_nearest = list(islice(nearest.element.lineage(), 12)) if nearest else []
+    top_part, end_part = blocks.first_part(top), blocks.ends[min(top + 60, len(blocks) - 1)]
     images = [
         each for each in blocks.images if each.style & LINK and 0 < blocks.block_of(each.start) - top < 60
     ]
     return [
         len(view.prices),
         len(view.buttons),
-        view.buttons[button] - top if button < len(view.buttons) else _FAR,
+        view.buttons[button] - top if button < len(view.buttons) else FAR,
         sum(map(len, below)) / (len(below) or 1),
         view.prose / (len(blocks.text) or 1),
         view.likeness(view.name) if view.headline else -1,
@@ -170,19 +183,34 @@ def page_features(view: View) -> list[float]:
         bool(re.search("post|entry|article|blog|categor|collection", around)),
         sum(bool(words.SKU_LABEL.match(label)) for label in skus),
         sum(field_of(label.partition(":")[0]) == "brand" for label in brands),
-        nearest.block - top if nearest else _FAR,
+        nearest.block - top if nearest else FAR,
         bool(nearest) and any(words.PRICE.search(view.names(each)) for each in around_nearest),
         any(each.tag == "a" for each in around_nearest),
-        next((n for n, each in enumerate(around_nearest) if each.start <= blocks.first_part(top)), _FAR),
-        len(blocks.texts[nearest.block]) if nearest else _FAR,
-        min((abs(each - nearest.block) for each in view.buttons), default=_FAR) if nearest else _FAR,
+        next((n for n, each in enumerate(around_nearest) if each.start <= top_part), FAR),
+        len(blocks.texts[nearest.block]) if nearest else FAR,
+        min((abs(each - nearest.block) for each in view.buttons), default=FAR) if nearest else FAR,
         len({each.value for each in first_prices}),
         len({each.value for each in first_prices if each.block < top + 30}),
+        bool(nearest and view.card_of(nearest.element)),
+        sum(view.card_of(each.element) is None for each in first_prices),
+        len({view.card_of(each.element) for each in first_prices} - {None}),
+        sum(top < blocks.block_of(each.start) <= nearest.block for each in blocks.headings[:200])
+        if nearest
+        else FAR,
+        len(
+            {
+                link.get("href")
+                for link in blocks.links_between(top_part, end_part)
+                if _PRODUCT_PATH.search(link.get("href"))
+            }
+        ),
+        *_said(view.label(nearest.block) if nearest else ""),
+        any(map(view.is_struck, first_prices[:2])),
         len(shelf),
-        shelf[0] - top if shelf else _FAR,
+        shelf[0] - top if shelf else FAR,
         len(product),
-        product[0] - top if product else _FAR,
-        max(Counter(slot_of(view, each.element) for each in first_prices).values(), default=0),
+        product[0] - top if product else FAR,
+        max(Counter(slot_of(each.element) for each in first_prices).values(), default=0),
         len({each.parent.get("href") for each in images if each.parent}),
         path.count("-") + path.count("_"),
         path.strip("/").count("/"),

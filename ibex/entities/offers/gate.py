@@ -7,8 +7,6 @@ from ibex.entities.offers.money import currency_signs
 from ibex.entities.offers.scanner import Scanner
 from ibex.entities.offers.words import BUY_WORDS, LIST_WORDS, PRICE_WORDS
 
-# Hyperscan ignores case in ASCII only.
-_SPELLINGS = "|".join([PRICE_WORDS, *(word.title() for word in PRICE_WORDS.split("|") if not word.isascii())])
 _PRICE_CLASS = rf"""(?i)(?:class|id|itemprop)=["']?[^"'<>=]*(?:{PRICE_WORDS})"""
 _SPACE = r"(?:\s|&nbsp;|&#160;|&#[xX][aA]0;|\xc2\xa0|\xe2\x80[\x89\xaf])"
 _ENTITY = r"&(?:euro|pound|yen|dollar|#0*(?:36|16[35]|83\d\d)|#[xX]0*(?:24|[aA][35]|20[abAB]\w));"
@@ -24,6 +22,12 @@ _REACH = {"buy": (2000, 1000), "price class": (0, 1000), "price label": (20, 100
 _MOST_CLUES = 200
 
 
+def _with_capitals(words: str) -> str:
+    """Hyperscan ignores case in ASCII only. Whole words in capitals would triple the scan's time."""
+    others = (word.capitalize() for word in words.split("|") if not word[0].isascii() and word.islower())
+    return "|".join([words, *others])
+
+
 @cache
 def _shop_clues() -> Scanner:
     return Scanner(
@@ -35,8 +39,12 @@ def _shop_clues() -> Scanner:
             ("price tag", r">(?:\w{1,6}:? )?(?:\$|€|£|&pound;|&euro;) ?\d[\d,.]{0,6}[.,]\d\d<"),
             ("list", rf"(?i)<(?:title|h[12])[^<>]*>[^<>]*(?:{LIST_WORDS}|Прайс)"),
             ("price class", _PRICE_CLASS),
-            ("price label", rf"(?i)>\s*(?:[a-z]+ )?(?:{_SPELLINGS})(?:[^<>]{{0,16}}<| ?:)"),
-            ("buy", rf"""(?i)(?:>|(?:value|alt|label|title)=")[^<>"]*(?:{BUY_WORDS})"""),
+            (
+                "price label",
+                rf"(?i)>\s*(?:[a-z]+ )?(?:{_with_capitals(PRICE_WORDS)})(?:[^<>]{{0,16}}<| ?:)",
+            ),
+            ("price label", "(?:価格|价格|價格|가격)(?:<|:|：)"),  # No space sets off the word before it.
+            ("buy", rf"""(?i)(?:>|(?:value|alt|label|title)=")[^<>"]*(?:{_with_capitals(BUY_WORDS)})"""),
         ],
         first_only=False,
     )
@@ -47,10 +55,12 @@ def _amounts() -> re.Pattern[bytes]:
     """It sees only short pieces, and Hyperscan would take a fifth of a second to compile it."""
     signs = currency_signs()
     symbol = "|".join([*(sign for sign in signs if len(sign) == 1 and not sign.isascii()), _ENTITY, r"\$"])
-    words = (re.escape(sign) for sign in signs if sign[0].isalpha() and len(sign) > 1)
+    words = (
+        re.escape(sign) for sign in signs if sign[0].isalpha() and not (len(sign) == 1 and sign.isascii())
+    )
     word = f"(?i:{'|'.join(words)})|[A-Z]{{3}}"
     patterns = (
-        rf"[\d-](?:{_SPACE}?(?:{symbol})|{_SPACE}(?:{word})[\s.<,/*]|[.,](?:\d\d|-)\s*<)",
+        rf"[\d-](?:{_SPACE}?(?:{symbol})|{_SPACE}(?:{word})[\s.<,/*]|[.,](?:\d\d|-)(?:{word})?\s*<)",
         rf"(?:{symbol}){_SPACE}*[\d<]",
         rf"[>\s](?:{word}|R)\.?{_SPACE}\d",
         r"\A[^<>]*>\s*(?:<[^<>]*>\s*)?\d",  # The rest of a price's tag, and a bare number.

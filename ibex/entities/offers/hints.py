@@ -14,17 +14,16 @@ from ibex.entities.facts.labels import field_of
 from ibex.entities.facts.markup import field_of_key
 from ibex.entities.facts.sources import classed_lines
 from ibex.entities.offers import words
-from ibex.entities.offers.view import View
+from ibex.entities.offers.view import FAR, View
 from ibex.web import letters
 from ibex.web.model import SEAM, Item
 from ibex.web.model.blocks import plain_text
 from ibex.web.titles import title_parts
 
-FAR = 999  # Blocks, for what has no place in the text.
 _CODE = re.compile(r"(?=[\w./-]*\d|[A-Z]+[-_][A-Z])[A-Za-z0-9][\w./-]{2,39}(?<![./-])", re.ASCII)
 _LONE_CODE = re.compile(rf"(?<![^\s:#(]){_CODE.pattern}(?![^\s)|])(?<!\d\.\d\d)", re.ASCII)
 _WHOLE_CODE = re.compile(r"(?:[A-Z]{1,4}|\d{1,4})(?: \d[A-Z\d./-]+){1,3}")  # With spaces.
-_CAPITALS = re.compile(r"[A-Z][A-Z_-]{3,39}\b")
+_WITHOUT_DIGITS = re.compile(r"[A-Z][A-Z_-]{3,39}\b|[a-z]+(?:[_-][a-z]+){1,5}$")
 _SKU_LABEL = re.compile(rf"(?<!\w){words.SKU_LABEL.pattern}", re.IGNORECASE)
 _CODE_IN_PATH = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z]{0,4}\d|[A-Z]*\d)[A-Za-z0-9]{4,16}(?![A-Za-z0-9])")
 _PARAMETER = re.compile(r"[?&#](\w+)=([\w.-]+)")
@@ -80,7 +79,9 @@ def printed_skus(view: View) -> list[Hint]:
             name, value = label[0].lower(), field[label.end() :].strip(_AROUND_A_VALUE) or following
             has_colon = any(sign in name for sign in ":：#")
             found = (
-                _WHOLE_CODE.fullmatch(value) or _CODE.match(value) or (has_colon and _CAPITALS.match(value))
+                _WHOLE_CODE.fullmatch(value)
+                or _CODE.match(value)
+                or (has_colon and _WITHOUT_DIGITS.match(value))
             )
             if found and (has_colon or not label.start()) and not words.OTHER_CODE.search(name):
                 place = Place.MAKER if words.MAKERS_CODE.search(name) else Place.LABEL

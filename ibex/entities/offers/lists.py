@@ -1,47 +1,25 @@
-"""The choices of a drop-down list, the rows of a price list, and the cards of a shop's shelf."""
+"""The rows of a price list, and the cards of a shop's shelf."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 from ibex.entities.facts.labels import field_of
 from ibex.entities.offers import words
-from ibex.entities.offers.features import slot_of
 from ibex.entities.offers.money import NUMBER, amount, currency_of
 from ibex.entities.offers.offer import OUT_OF_STOCK, Offer
 from ibex.entities.offers.printed import Printed
 from ibex.entities.offers.stated import Variant
-from ibex.entities.offers.view import View
+from ibex.entities.offers.view import LARGEST_CARD, View, slot_of
 from ibex.web.model import BREAK, Element
 from ibex.web.model.blocks import plain_text
 
 CONFIDENCE = 0.7
 _FEWEST_ROWS, _FEWEST_CARDS = 2, 4
-_LARGEST_CARD = 150  # Parts.
 _LONGEST_CELL, _LONGEST_LINE = 40, 300
-_LEADERS = " -–—:(/|,.…"  # Between a name and its price.
+LEADERS = " -–—:(/|,.…"  # Between a name and its price.
 _WITH_CENTS = re.compile(r"[.,]\d\d$")
-
-
-def options(view: View, main: Offer) -> list[Variant]:
-    """The other choices of a drop-down list in which one has the main offer's price."""
-    lists: dict[Element | None, list[tuple[str, Printed]]] = {}
-    for price in view.prices:
-        if price.element.tag == "option" and price.currency and price.value:
-            before = view.blocks.text[view.blocks.offsets[price.element.start] : price.start]
-            if "+" not in before and (choice := plain_text(before).strip(_LEADERS)):
-                lists.setdefault(price.element.parent, []).append((choice, price))
-    for choices in lists.values():
-        if own := next((price for _, price in choices if price.value == main.price), None):
-            shared = Offer(brand=main.brand, currency=main.currency, image=main.image, confidence=CONFIDENCE)
-            return [
-                Variant(replace(shared, name=f"{main.name}, {choice}", price=price.value), choice.split())
-                for choice, price in choices
-                if price is not own
-            ]
-    return []
 
 
 def table_rows(view: View) -> list[Variant]:
@@ -51,7 +29,7 @@ def table_rows(view: View) -> list[Variant]:
     in_tables = {
         next((each for each in islice(box.lineage(), 6) if each.tag == "table"), None) for box in headers
     }
-    printed = {each.block: each for each in view.prices if not view.names.is_struck(each.element)}
+    printed = {each.block: each for each in view.prices if not view.is_struck(each)}
     rows: dict[Element, Variant] = {}
     done = 0
     for table in sorted(filter(None, in_tables), key=lambda table: table.start):
@@ -98,10 +76,8 @@ def lines(view: View) -> list[Variant]:
         first = blocks.offsets[row.start if row else blocks.first_part(price.block)]
         if first in rows or price.start - first > _LONGEST_LINE or not price.currency:
             continue
-        cells = [plain_text(each).strip(_LEADERS) for each in blocks.text[first : price.start].split(BREAK)]
-        if (name := _name_among(cells)) and not (
-            view.names.is_struck(price.element) or blocks.is_menu(price.element)
-        ):
+        cells = [plain_text(each).strip(LEADERS) for each in blocks.text[first : price.start].split(BREAK)]
+        if (name := _name_among(cells)) and not (view.is_struck(price) or blocks.is_menu(price.element)):
             offer = Offer(name=name, price=price.value, currency=price.currency, confidence=CONFIDENCE)
             rows[first] = Variant(offer, " ".join(cells).split())
     return list(rows.values()) if len(rows) >= _FEWEST_ROWS else []
@@ -113,7 +89,7 @@ def _name_among(cells: list[str]) -> str | None:
 
 def _row(view: View, row: Element) -> Variant:
     blocks, offer, codes, texts = view.blocks, Offer(confidence=CONFIDENCE), [], []
-    for block in _blocks_of(view, row):
+    for block in view.blocks_of(row):
         cell, text = view.document.tables.cell(block, in_grids=False), blocks.line(block)
         header = cell.header.lower() if cell else ""
         codes += text.split()[:30]
@@ -129,11 +105,6 @@ def _row(view: View, row: Element) -> Variant:
     return Variant(offer, codes)
 
 
-def _blocks_of(view: View, element: Element) -> range:
-    first = view.blocks.block_of(element.start + (view.blocks.parts[element.start] == BREAK))
-    return range(first, min(view.blocks.block_of(element.end - 1) + 1, first + _LARGEST_CARD))
-
-
 def cards(view: View) -> list[Variant]:
     """Boxes of one design, each with an image, a linked name and a price that is marked as one."""
     blocks = view.blocks
@@ -143,7 +114,7 @@ def cards(view: View) -> list[Variant]:
         near = islice(price.element.lineage(), 4)
         if price.currency and price.value and any(words.PRICE.search(view.names(each)) for each in near):
             for box in islice(price.element.lineage(), 10):
-                if box.end - box.start > _LARGEST_CARD:
+                if box.end - box.start > LARGEST_CARD:
                     break
                 at = bisect_left(images, box.start)
                 pictured = (each for each in blocks.images[at : at + 3] if box in islice(each.lineage(), 12))
@@ -151,12 +122,15 @@ def cards(view: View) -> list[Variant]:
                     found.setdefault(box, []).append(price)
                     break
     designs: dict[tuple[str, ...], list[Variant]] = {}
-    priced = {each.block for each in view.prices}
+    priced, buttons = {each.block for each in view.prices}, set(view.buttons)
+    # Some themes print the badge on every card, and let a style hide it.
+    sold_out = set(view.shown_blocks(view.blocks_with(words.SOLD_OUT)))
+    sold_out = sold_out if len(sold_out) < len(found) else set()
     for box, prices in found.items():
         inside = blocks.links[bisect_left(links, box.start) : bisect_left(links, box.end)]
         names = _names(view, box, priced) if inside or box.tag == "a" or box.style else iter(())
         if (name := next(names, None)) and not view.is_hidden(box):
-            asked = [each for each in prices if not view.names.is_struck(each.element)] or prices
+            asked = [each for each in prices if not view.is_struck(each)] or prices
             former = [each.value for each in prices if each not in asked]
             image = next(
                 each for each in blocks.images[bisect_left(images, box.start) :][:3] if box in each.lineage()
@@ -166,9 +140,11 @@ def cards(view: View) -> list[Variant]:
                 max(former, default=None),
                 image.get("data-src") or image.get("src"),
             )
-            designs.setdefault(slot_of(view, box), []).append(Variant(offer, blocks.text_of(box).split()))
+            if (inner := set(view.blocks_of(box))) & sold_out and not inner & buttons:
+                offer.availability = OUT_OF_STOCK
+            designs.setdefault(slot_of(box), []).append(Variant(offer, blocks.text_of(box).split()))
     shelf = [card for design in designs.values() if len(design) > 1 for card in design]
-    return shelf if len(shelf) >= _FEWEST_CARDS else []
+    return shelf if len(shelf) >= _FEWEST_CARDS or view.blocks_with(words.OF_A_SHELF) else []
 
 
 def _names(view: View, box: Element, priced: set[int]) -> Iterator[str]:
@@ -184,7 +160,7 @@ def _names(view: View, box: Element, priced: set[int]) -> Iterator[str]:
 
     others = [
         block
-        for block in _blocks_of(view, box)
+        for block in view.blocks_of(box)
         if block not in priced and not words.BUY.search(view.label(block))
     ]
     return (blocks.line(block) for block in sorted(others, key=fit, reverse=True) if any(fit(block)[:2]))

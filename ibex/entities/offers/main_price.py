@@ -1,14 +1,17 @@
 """The price of a page's main offer: the stated one, weighed against those that the page prints."""
 
+from itertools import islice
+
 from ibex.entities.offers import words
 from ibex.entities.offers.features import candidates, price_features
 from ibex.entities.offers.offer import Offer
 from ibex.entities.offers.printed import Printed
-from ibex.entities.offers.view import View
+from ibex.entities.offers.view import View, slot_of
 from ibex.learning.forest import Forest
 
 # Of a printed price: to be given at all, to overrule a struck price in markup, and an unprinted one.
 _PLAUSIBLE, LIKELY, _SURE = 0.05, 0.5, 0.75
+_NEAR = 5  # Blocks between a price and its list price.
 _CHECKED = 0.98  # The confidence of a price that is both stated and printed.
 
 
@@ -39,7 +42,8 @@ def settle_price(view: View, offer: Offer, ranking: Ranking) -> Printed | None:
     is_outdated = (
         best is not None and best is not shown and chance > (LIKELY if is_struck else 1 if same else _SURE)
     )
-    if best and (is_outdated or (not offer.price and chance > _PLAUSIBLE)):
+    least = LIKELY if best and view.card_of(best.element) else _PLAUSIBLE
+    if best and (is_outdated or (not offer.price and chance > least)):
         if _is_foreign(view, best, offer):
             offer.currency, offer.list_price = best.currency, None
         offer.price, offer.confidence, shown = best.value, round(chance, 3), best
@@ -49,10 +53,21 @@ def settle_price(view: View, offer: Offer, ranking: Ranking) -> Printed | None:
         offer.price = None  # Templates state 0 for a price that they lack.
     if shown:
         offer.currency = offer.currency or shown.currency
-        near = (each for each, _ in ranking if abs(each.block - shown.block) <= 3)
-        former = (each.value for each in near if each.value > shown.value and _is_former(view, each))
-        offer.list_price = offer.list_price or next(former, None)
+        if (offer.list_price or 0) <= shown.value:
+            offer.list_price = _list_price(view, shown, ranking)
     return shown
+
+
+def _list_price(view: View, shown: Printed, ranking: Ranking) -> float | None:
+    for each, _ in ranking:
+        is_near = abs(each.block - shown.block) <= _NEAR and each.currency in (shown.currency, None)
+        if is_near and each.value > shown.value and view.card_of(each.element) is view.card_of(shown.element):
+            names = " ".join(map(view.names, islice(each.element.lineage(), 2)))
+            if _is_former(view, each) or (
+                words.USUAL.search(names) and slot_of(each.element) != slot_of(shown.element)
+            ):
+                return each.value
+    return None
 
 
 def _is_foreign(view: View, price: Printed, offer: Offer) -> bool:
@@ -63,4 +78,4 @@ def _is_foreign(view: View, price: Printed, offer: Offer) -> bool:
 
 def _is_former(view: View, price: Printed) -> bool:
     before = view.blocks.text[max(0, price.start - 20) : price.start].lower()
-    return view.names.is_struck(price.element) or bool(words.FORMER.search(before))
+    return view.is_struck(price) or bool(words.FORMER.search(before))

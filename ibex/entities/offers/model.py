@@ -1,4 +1,4 @@
-"""Small forests, which tell whether a page sells one thing, and rank its prices, SKUs and brands."""
+"""Small forests: whether a page sells one thing and has it in stock, and its price, SKU and brand."""
 
 from dataclasses import dataclass, fields
 from functools import cache
@@ -7,7 +7,7 @@ from pathlib import Path
 from ibex.learning.forest import Forest
 from ibex.learning.storing import save_arrays, stored_arrays
 
-FORMAT = 2
+FORMAT = 3
 SHIPPED = Path(__file__).with_name("model.npz")
 
 
@@ -15,6 +15,7 @@ SHIPPED = Path(__file__).with_name("model.npz")
 class Model:
     prices: Forest
     pages: Forest
+    stock: Forest
     skus: Forest
     brands: Forest
 

@@ -16,7 +16,6 @@ _SIGN = r"[A-Za-z]{0,3} ?\$|[^\W\d_]{1,5}+|[£¥￥€৳฿₠-₿]"
 _BEFORE = re.compile(rf"{_GAP}\.?(\$ (?:SU|UA|AC|C|NDC)\b|\$[A-Z]{{0,3}}|/S|[^\W\d_]{{1,5}}+|[£¥￥€৳฿₠-₿])")
 _AFTER = re.compile(rf"(?:[,.:][-–—]{{1,2}})?{_GAP}(ر\.س|د\.إ|[円元원]|{_SIGN})")
 _CENTS = re.compile(r"[\s\x1f]{0,80}+[.,€]?[\s\x1f]{0,80}+(\d\d)(?![\d%.,]|\s?[%x])")
-_STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _REACH = 90
 
 
@@ -26,6 +25,7 @@ class Printed:
     currency: str | None
     start: int  # In the text of the blocks, with the sign.
     end: int
+    part: int
     block: int
     element: Element
 
@@ -44,12 +44,6 @@ class Names:
             ]
             names = self._known[element] = f"{names} hidden" if "hidden" in given else names
         return names
-
-    def is_struck(self, element: Element) -> bool:
-        near = list(islice(element.lineage(), 4))
-        return any(each.node.tag in _STRUCK_TAGS for each in near) or any(
-            words.STRUCK.search(self(each)) for each in near[:2]
-        )
 
 
 def printed_prices(blocks: Blocks, names: Names, local: str | None) -> list[Printed]:
@@ -76,7 +70,7 @@ def printed_prices(blocks: Blocks, names: Names, local: str | None) -> list[Prin
             ):
                 continue
         if (value := amount(spelt, currency or local)) is not None:
-            found.append(Printed(value, currency, start, end, blocks.block_of(part), element))
+            found.append(Printed(value, currency, start, end, part, blocks.block_of(part), element))
             done = end
             if len(found) > MOST_PRICES:
                 raise PageRefused(f"it prints more than {MOST_PRICES:,} prices")

@@ -8,23 +8,26 @@ from urllib.parse import urljoin
 import numpy as np
 
 from ibex.engine.masking import masked_text
-from ibex.entities.offers import details, lists, stated
-from ibex.entities.offers.availability import printed_availability
+from ibex.entities.offers import details, lists, stated, words
+from ibex.entities.offers.availability import stock_features
 from ibex.entities.offers.features import page_features
 from ibex.entities.offers.hints import printed_skus
 from ibex.entities.offers.main_price import LIKELY, ranked_prices, settle_price
 from ibex.entities.offers.main_product import ALIKE, complete, own_product
 from ibex.entities.offers.model import Model
-from ibex.entities.offers.offer import OUT_OF_STOCK, Offer
+from ibex.entities.offers.offer import IN_STOCK, OUT_OF_STOCK, Offer
 from ibex.entities.offers.stated import Product, Variant
+from ibex.entities.offers.variants import with_variants
 from ibex.entities.offers.view import View
+from ibex.learning.forest import Forest
 from ibex.web import Page, letters
 
 Key = tuple[str, str]  # A type and a canonical ID.
 _TEXTS = ("Article", "Posting", "Recipe")
 # Chances that a page sells one thing. Its product in markup, or a clear price, makes up for a lower one.
-_SURE, _POSSIBLE, _SURE_WITH_PRODUCT = 0.6, 0.3, 0.2
-_UNDER_HEADLINE = 4  # Blocks.
+_SURE, _POSSIBLE, _SURE_WITH_PRODUCT, _UNLIKELY = 0.7, 0.4, 0.2, 0.1
+_CLEAR = 0.55  # The chance of a price.
+_UNDER_HEADLINE = 8  # Blocks.
 _LONGEST_TEXT = 500
 _PROSE_FOR_A_ROW = 500  # Characters.
 
@@ -45,6 +48,8 @@ def read_offers(
         complete(tags, Variant(stated.in_scripts(view), []))
     if len(view.blocks):
         variants, others = _checked(view, model, own, tags, others)
+        if len(variants) == 1 and not any(each.offer.confidence == lists.CONFIDENCE for each in others):
+            variants = with_variants(view, variants[0], identify)
     elif variants or tags.offer.price:  # Scripts make the whole page.
         variants = variants or [Variant(Offer(), [])]
         complete(variants[0], tags)
@@ -73,25 +78,33 @@ def _checked(
     is_named = own is not None and view.likeness(own.name or "") > ALIKE
     if not is_named and (is_article or (others and not tags.offer.price)):
         is_stated = False  # It may be an advertisement, the subscription, or the first on a shelf.
+    if is_stated and _is_shelf(view, model, [*variants, tags]):
+        return [], others or lists.cards(view)
     rows = [] if others or len(variants) > 1 else lists.table_rows(view) or lists.lines(view)
     is_list = len(others) > 2 or (rows and (not view.buttons or lists.is_price_list(view)))
-    chance = 1 if is_stated else 0 if is_list else _chance_to_sell(view, model)
+    chance = 1 if is_stated else 0 if is_list else _chance(model.pages, page_features(view))
     is_sure = chance > (_SURE_WITH_PRODUCT if is_named and not is_article else _SURE)
     if is_sure or chance > _POSSIBLE:
         variants = _with_main(view, variants or [Variant(Offer(), [])], tags, model)
         main = variants[0].offer
         is_known = main.price or own or (main.sku and main.brand) or main.availability == OUT_OF_STOCK
-        if is_known and (is_sure or (main.confidence or 0) > _SURE):
-            return variants, others or rows or (lists.options(view, main) if len(variants) == 1 else [])
+        if is_known and (is_sure or (main.confidence or 0) > _CLEAR):
+            return variants, others or rows
     listed = others or rows or lists.cards(view)
     # A few prices beside a long text are advertisements, or what the text is about.
     is_aside = (is_article or not others) and len(listed) * _PROSE_FOR_A_ROW < view.prose
     return [], [] if is_aside else listed
 
 
-def _chance_to_sell(view: View, model: Model) -> float:
-    """That the page is about one thing for sale."""
-    return float(model.pages.chances(np.array([page_features(view)], np.float32).T)[0])
+def _is_shelf(view: View, model: Model, variants: list[Variant]) -> bool:
+    """Shops state a whole category as one product without a code, to get stars in search results."""
+    if any(each.offer.sku or any(each.codes) for each in variants) or not view.blocks_with(words.OF_A_SHELF):
+        return False
+    return _chance(model.pages, page_features(view)) < _UNLIKELY and bool(lists.cards(view))
+
+
+def _chance(forest: Forest, features: list[float]) -> float:
+    return float(forest.chances(np.array([features], np.float32).T)[0])
 
 
 def _with_main(view: View, variants: list[Variant], tags: Variant, model: Model) -> list[Variant]:
@@ -125,7 +138,10 @@ def _with_main(view: View, variants: list[Variant], tags: Variant, model: Model)
     if len(variants) == 1 or not any(each.offer.sku for each in variants):
         offer.sku = details.best_sku(view, offer.sku, printed, model.skus)
     offer.brand = details.best_brand(view, offer.brand, model.brands)
-    offer.availability = offer.availability or printed_availability(view, shown.block if shown else None)
+    if not offer.availability:
+        offer.availability = (
+            OUT_OF_STOCK if _chance(model.stock, stock_features(view, shown)) > LIKELY else IN_STOCK
+        )
     is_apart = shown is not None and not 0 <= shown.block - view.top <= _UNDER_HEADLINE
     if offer.availability == OUT_OF_STOCK and is_apart and (offer.confidence or 1) < LIKELY:
         offer.price = offer.confidence = None  # It is that of something offered in its place.

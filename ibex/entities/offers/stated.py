@@ -12,9 +12,9 @@ from ibex.web import letters
 from ibex.web.model import Document, Item
 from ibex.web.model.items import listed, local_name
 
-CONFIDENCE, _IN_SCRIPT = 0.9, 0.8
+CONFIDENCE, IN_SCRIPT = 0.9, 0.8
 _PRICE_KEY = re.compile(r"(?i)(?:product|sale|current|final)?_?price")
-_CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc", "sku", "productid", "mpn")
+CODES = ("gtin13", "gtin", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc", "sku", "productid", "mpn")
 # What a page says of these is about another page's offer.
 _ASIDES = frozenset(
     (
@@ -85,7 +85,7 @@ def stated_products(document: Document, local: str | None) -> list[Product]:
                 Product(item.text("name") or None, item.syntax, is_listed, list(_variants(item, local)))
             )
     for item in loose:
-        thing = next(_children(_lowered(item), "itemoffered"), Item({}, item.syntax))
+        thing = next(_children(lowered(item), "itemoffered"), Item({}, item.syntax))
         variants = list(_variants(Item(thing.fields | {"offers": item.fields}, item.syntax), local))
         products.append(
             Product(
@@ -133,7 +133,7 @@ def in_scripts(view: View) -> Offer:
         if (
             key := next((key for key in keys if type(item.fields[key]) in (str, float)), None)
         ) and view.is_own(item):
-            offer, terms = Offer(confidence=_IN_SCRIPT), _lowered(item).fields
+            offer, terms = Offer(confidence=IN_SCRIPT), lowered(item).fields
             terms |= {
                 "price": item.fields[key],
                 "pricecurrency": terms.get("currencycode", terms.get("pricecurrency")),
@@ -144,17 +144,17 @@ def in_scripts(view: View) -> Offer:
     return Offer()
 
 
-def _lowered(item: Item) -> Item:
+def lowered(item: Item) -> Item:
     """Shops write "Price", "SKU" and "pricecurrency"."""
     return Item({key.lower(): value for key, value in item.fields.items()}, item.syntax)
 
 
 def _children(item: Item, key: str) -> Iterator[Item]:
     for value in listed(item.fields.get(key)):
-        yield from (_lowered(Item(each, item.syntax)) for each in listed(value) if isinstance(each, dict))
+        yield from (lowered(Item(each, item.syntax)) for each in listed(value) if isinstance(each, dict))
 
 
-def _text(item: Item, key: str, inner: str = "name") -> str:
+def text_under(item: Item, key: str, inner: str = "name") -> str:
     value: Any = next(iter(listed(item.fields.get(key))), None)
     if value is None:
         return ""
@@ -171,17 +171,17 @@ def _unlabelled(text: str) -> str | None:
 def _described(item: Item, outer: Offer) -> Variant:
     """A variant shares its product's name, brand and image, but none of its codes."""
     offer = Offer(
-        name=_text(item, "name") or outer.name,
-        sku=_unlabelled(_text(item, "sku") or _text(item, "productid")),
-        brand=_unlabelled(_text(item, "brand") or outer.brand or _text(item, "manufacturer")),
-        image=_text(item, "image", "url") or outer.image,
+        name=text_under(item, "name") or outer.name,
+        sku=_unlabelled(text_under(item, "sku") or text_under(item, "productid")),
+        brand=_unlabelled(text_under(item, "brand") or outer.brand or text_under(item, "manufacturer")),
+        image=text_under(item, "image", "url") or outer.image,
     )
-    codes = [code for key in _CODES if (code := _text(item, key))]
-    return Variant(offer, codes, _text(item, "url"))
+    codes = [code for key in CODES if (code := text_under(item, key))]
+    return Variant(offer, codes, text_under(item, "url"))
 
 
 def _variants(product: Item, local: str | None) -> Iterator[Variant]:
-    product = _lowered(product)
+    product = lowered(product)
     whole = _described(product, Offer())
     members = [*_children(product, "hasvariant"), *_children(product, "workexample")]
     members = [each for each in members if "offers" in each.fields]
@@ -201,7 +201,7 @@ def _variants(product: Item, local: str | None) -> Iterator[Variant]:
         for item, own in zip(offers or [member], owns or [thing], strict=True):
             sku = (
                 own.offer.sku
-                or _unlabelled(_text(item, "sku"))
+                or _unlabelled(text_under(item, "sku"))
                 or (thing.offer.sku if is_one_thing else None)
             )
             codes = own.codes
@@ -215,7 +215,7 @@ def _variants(product: Item, local: str | None) -> Iterator[Variant]:
                 name=thing.offer.name if is_one_thing and thing.offer.name else own.offer.name,
             )
             _add_terms(offer, item, local)
-            yield Variant(offer, codes, _text(item, "url") or thing.url)
+            yield Variant(offer, codes, text_under(item, "url") or thing.url)
 
 
 def _shared(aggregate: Item) -> dict[str, Any]:
@@ -226,15 +226,17 @@ def _shared(aggregate: Item) -> dict[str, Any]:
 
 def _add_terms(offer: Offer, item: Item, local: str | None) -> None:
     specifications = list(_children(item, "pricespecification"))
-    texts = (_text(each, key) for each in (item, *specifications) for key in ("pricecurrency", "currency"))
+    texts = (
+        text_under(each, key) for each in (item, *specifications) for key in ("pricecurrency", "currency")
+    )
     offer.currency = stated_currency(next(filter(None, texts), ""), local)
-    offer.currency = offer.currency or currency_of(NUMBER.sub("", _text(item, "price")).strip(), local)
+    offer.currency = offer.currency or currency_of(NUMBER.sub("", text_under(item, "price")).strip(), local)
     current, former = list[float](), list[float]()
     for each in (item, *specifications):
-        if offer.currency != (stated_currency(_text(each, "pricecurrency"), local) or offer.currency):
+        if offer.currency != (stated_currency(text_under(each, "pricecurrency"), local) or offer.currency):
             continue
         price = _price(each, offer.currency)
-        kind = local_name(_text(each, "pricetype")).lower()
+        kind = local_name(text_under(each, "pricetype")).lower()
         if price is None or "Delivery" in each.type or (current and any(map(each.fields.get, _OTHER_PRICES))):
             continue
         if any(word in kind for word in _FORMER_PRICES):
@@ -248,12 +250,12 @@ def _add_terms(offer: Offer, item: Item, local: str | None) -> None:
     if offer.price in former and current:
         offer.price = min(current)
     offer.list_price = max(former, default=None)
-    offer.availability = _AVAILABILITY.get(letters(local_name(_text(item, "availability", "@id"))))
+    offer.availability = _AVAILABILITY.get(letters(local_name(text_under(item, "availability", "@id"))))
 
 
 def _price(item: Item, currency: str | None) -> float | None:
     for key in ("price", "lowprice", "minprice"):
-        text = _text(item, key)
+        text = text_under(item, key)
         is_number = type(item.fields.get(key)) in (int, float)
         if (
             not text.startswith("-")

@@ -1,10 +1,12 @@
 """What every step needs of a page that may sell something."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
-from operator import itemgetter
+from itertools import islice, takewhile
+from operator import attrgetter, itemgetter
 
 from selectolax.lexbor import LexborNode
 
@@ -15,11 +17,14 @@ from ibex.entities.offers.printed import Names, Printed, printed_prices
 from ibex.entities.offers.scanner import Scanner
 from ibex.web import Page, host_of, letters, squeeze
 from ibex.web.model import BREAK, Element, Item
-from ibex.web.model.blocks import plain_text
+from ibex.web.model.blocks import LINK, plain_text
 from ibex.web.model.items import items_in
 from ibex.web.model.scripts import read_script
 from ibex.web.text import is_same_name
 
+FAR = 999  # Blocks, for what has no place in the text.
+LARGEST_CARD = 150  # Parts.
+_STRUCK_TAGS = frozenset({"del", "s", "strike"})
 _WORD = re.compile(r"\w+")
 _LONGEST_LABEL = 120
 _MOST_CODE, _LONGEST_PROGRAM = 1_000_000, 30_000  # Characters.
@@ -32,6 +37,12 @@ _PRODUCT_KEY = re.compile(
 
 def _has_product_key(code: bytes) -> bool:
     return _PRODUCT_KEY.search(code) is not None
+
+
+def slot_of(element: Element) -> tuple[str, ...]:
+    """Equal for the elements that one template prints."""
+    near = islice(element.lineage(), 3)
+    return tuple(f"{each.tag} {''.join(each.get('class').split()[:1])}" for each in near)
 
 
 @cache
@@ -50,12 +61,62 @@ class View:
         self.page, self.document = page, page.document
         self.blocks, self.names = self.document.blocks, Names()
         self._labels: dict[int, str] = {}
+        self._cards: dict[Element, Element | None] = {}
         language = self.blocks.elements[0].get("lang") or self.document.first_meta.get("og:locale", "")
         self.local = local_currency(host_of(page.url) or host_of(self.document.own_address), language)
 
     @cached_property
     def prices(self) -> list[Printed]:
         return printed_prices(self.blocks, self.names, self.local)
+
+    def prices_in(self, element: Element) -> range:
+        """Their numbers."""
+        ends = (element.start, element.end)
+        return range(*(bisect_left(self.prices, at, key=attrgetter("part")) for at in ends))
+
+    def is_struck(self, price: Printed) -> bool:
+        """A class around both a former price and the present one says nothing of either."""
+        for each in islice(price.element.lineage(), 4):
+            if each.node.tag in _STRUCK_TAGS:
+                return True
+            if words.STRUCK.search(self.names(each)):
+                values = {self.prices[number].value for number in self.prices_in(each)[:4]}
+                if each is price.element or len(values) == 1:
+                    return True
+        return False
+
+    @cached_property
+    def _teasers(self) -> list[int]:
+        """The parts at which the linked images and headings start."""
+        blocks = self.blocks
+        images = (each for each in blocks.images if each.style & LINK)
+        headings = (each for each in blocks.headings if each.style & LINK or blocks.count_links(each))
+        return sorted(each.start for each in (*images, *headings))
+
+    def card_of(self, element: Element) -> Element | None:
+        """The small box around it with a price and a linked image or heading, if its neighbour is alike."""
+        if element not in self._cards:
+            top = self.blocks.first_part(self.top)
+            around = takewhile(
+                lambda box: box.end - box.start <= LARGEST_CARD and not box.start <= top < box.end,
+                islice(element.lineage(), 10),
+            )
+            self._cards[element] = next(filter(self._is_card, around), None)
+        return self._cards[element]
+
+    def _is_card(self, box: Element) -> bool:
+        if box.tag != "a" and bisect_left(self._teasers, box.start) == bisect_left(self._teasers, box.end):
+            return False
+        own = self.prices_in(box)
+        neighbours = self.prices[max(0, own.start - 1) : own.start] + self.prices[own.stop : own.stop + 1]
+        others = (each for price in neighbours for each in islice(price.element.lineage(), 12))
+        return bool(own) and any(
+            each.tag == box.tag and each is not box and slot_of(each) == slot_of(box) for each in others
+        )
+
+    def blocks_of(self, element: Element) -> range:
+        first = self.blocks.block_of(element.start + (self.blocks.parts[element.start] == BREAK))
+        return range(first, min(self.blocks.block_of(element.end - 1) + 1, first + LARGEST_CARD))
 
     @cached_property
     def currency(self) -> str | None:
@@ -160,6 +221,10 @@ class View:
         return sum(
             length for text in self.blocks.texts if len(text) > 200 and (length := len(squeeze(text))) > 200
         )
+
+    def shown_blocks(self, blocks: Iterable[int]) -> list[int]:
+        owners = ((block, self.blocks.owners[self.blocks.first_part(block)]) for block in blocks)
+        return [block for block, each in owners if each.tag != "option" and not self.is_hidden(each)]
 
     def is_hidden(self, element: Element) -> bool:
         inner = (each for each in element.lineage() if each.end - each.start < len(self.blocks.parts) // 2)

@@ -27,7 +27,8 @@ SOLD_OUT = re.compile(
     "out of stock|sold out|(?:currently|temporarily) (?:unavailable|not available)|no longer available"
     "|not in stock|discontinued|ausverkauft|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager)|épuisé"
     "|rupture de stock|indisponible|agotado|sin stock|no disponible|esgotado|indisponível|non disponibile"
-    "|esaurito|uitverkocht|niet (?:meer )?(?:leverbaar|op voorraad)|niedostępny|vyprodáno|slutsåld|tükendi"
+    "|esaurito|uitverkocht|niet (?:meer )?(?:leverbaar|op voorraad)|niedostępn|brak towaru|vyprodáno"
+    "|nedostupn|není skladem|slutsåld|tükendi"
     "|listing (?:has |was )?ended|vergriffen|nicht vorrätig|non disponible|fuera de stock|brak w magazynie"
     "|stoc epuizat|nincs készleten|elfogyott|slut i lager|u[dt]solgt|loppuunmyyty|stokta yok|εξαντλ|hết hàng"
     "|stok habis|สินค้าหมด|غير متوفر|нет в наличии|немає в наявності"
@@ -38,11 +39,23 @@ AVAILABLE = re.compile(
     "(?:in stock|auf lager|lieferbar|en stock|em estoque|op voorraad"
     "|disponibilità immediata|skladem|vorrätig|på lager|i lager|în stoc|stokta var|в наличии|在庫あり)"
 )
+NOTIFY = re.compile(
+    "(?:notify|e-?mail|alert) me|benachrichtig|prévenez-moi|me prévenir|avísame|avise-me|avvisami"
+    "|op de hoogte|powiadom|hlídat|bevaka|haber ver|сообщить о|повідомити|入荷|到[货貨]通知"
+)
+STOCK_LABEL = re.compile(
+    "availability|stock status|verfügbarkeit|disponibili[a-zàé]+|beschikbaarheid|dostępność|dostupnost"
+    "|lagerstatus|stok durumu|наличие|наявність|在庫数"
+)
+SOLD_OUT_CLASS = re.compile("out-?_?of-?_?stock|sold-?_?out")
+USUAL = re.compile("regular|normal|standard|rrp|msrp|retail")  # As the class of a higher price.
 FORMER = re.compile(
-    r"\b(?:was|list|rrp|msrp|regular|retail|original|compare|uvp|statt|avant|antes|conseillé|consigliato|de:)|定価|原價|原价"
+    r"\b(?:was|list|rrp|msrp|regular|retail|original|compare|uvp|statt|avant|antes|conseillé|consigliato|de:"
+    r"|normalpreis|vorher|habituel|listino|adviesprijs|regularna|původní|старая)|通常価格|定価|原價|原价"
 )
 STRUCK = re.compile(
-    r"strike|line-through|crossed|(?:old|was|list|original|compare(?:.at)?)[-_]*price|price[-_]*(?:old|was|compare)"
+    r"strike|line-through|crossed|price[-_]*(?:old|was|compare)"
+    r"|(?<!with-)(?<!has-)(?<!no-)(?:old|was|list|original|compare(?:.at)?)[-_]*price"
 )
 HIDDEN = re.compile(r"(?<![\w:])(?:\w+-)?(?:hidden|hide|d-none)(?![\w-])(?<!overflow-hidden)|display: ?none")
 SKU_WORDS = re.compile(
@@ -80,7 +93,7 @@ OF_A_PRODUCT = re.compile(
     "|size guide|size chart|write a review|also like|related products|similar|商品説明|規格|规格"
 )
 # Anywhere on a page.
-SOUGHT = (PRICE, BUY, SOLD_OUT, AVAILABLE, SKU_WORDS, BRAND_WORDS, BRANDS, OF_A_SHELF, OF_A_PRODUCT)
+SOUGHT = (PRICE, BUY, SOLD_OUT, AVAILABLE, NOTIFY, SKU_WORDS, BRAND_WORDS, BRANDS, OF_A_SHELF, OF_A_PRODUCT)
 
 # What the words beside a price say of it.
 BESIDE = tuple(
@@ -95,10 +108,11 @@ BESIDE = tuple(
             r"month|/mo|\dx|\d x|payments|install?ment|monat|mois|cuota|parcel|juros|rate|financ",
             r"\b(?:over|above|orders?|ab|from|dès|partir|desde|acima|under|up to|spend)\b",
             r"/|\bper\b|\bpro\b|\beach\b",
-            r"^(?:/|per|pro|par) ?\d* ?(?:k?g|m?l|m\b|oz|fl|lb|count|unit|st|meal|serving)",
+            r"^(?:/|per|pro|par) ?\d* ?(?:k?g|m?l|m\b|кг|oz|fl|lb|count|unit|st|meal|serving)",
             r"total|cart|basket|warenkorb|panier|carrinho",
             r"\b(?:vat|tax|mwst|tva|ttc|iva|btw|gst|dph|incl|inkl)\b|税込",
-            r"\b(?:excl?|ex|ht|netto|bez|without|zzgl|approx\w*|used|gebraucht|million|billion)\b",
+            r"\b(?:excl?|ex|ht|netto|bez|without|zzgl|approx\w*|used|gebraucht|million|billion)\b"
+            r"|\b30 (?:d|tage|jours|giorni)",  # The law asks for the lowest price of the last 30 days.
             BUY_WORDS,
         ),
     )

@@ -1,11 +1,12 @@
 """Fit the model that reads printed offers.
 
-Labelled pages teach it, and so does every page whose markup states a price, SKU or brand: the model never
-sees the markup, and must find them in the rest.
+Labelled pages teach it, and so does every page whose markup states a price, availability, SKU or brand:
+the model never sees the markup, and must find them in the rest.
 Invented pages stand in for plain shops, of which the data has few.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ibex.entities.offers.availability import stock_features
 from ibex.entities.offers.details import hint_features
 from ibex.entities.offers.features import candidates, page_features, price_features
 from ibex.entities.offers.gate import may_sell
@@ -26,6 +28,7 @@ from ibex.entities.offers.hints import (
 )
 from ibex.entities.offers.main_product import own_product
 from ibex.entities.offers.model import Model
+from ibex.entities.offers.offer import OUT_OF_STOCK
 from ibex.entities.offers.stated import Variant, in_meta_tags, stated_products
 from ibex.entities.offers.view import View
 from ibex.learning.boosting import Boosting, fit_forest
@@ -36,7 +39,7 @@ from scripts.training.offers.invented_pages import invented_pages
 
 SETS = ("offers", "articles/*", "web", "sampled", "entities/*", "general")
 MODEL_LABELS = Path(__file__).with_name("labels.tsv")  # By the digest of each page's address.
-_INVENTED = 400
+_INVENTED = 1500
 _BOOSTING = Boosting(300, rate=0.04, leaf_cases=10, feature_share=0.3, shrinkage=3)
 
 
@@ -101,13 +104,16 @@ def examples_of(pages: Sequence[Page], data: Path) -> Iterator[Example]:
             continue
         prices, sells = candidates(view), kind in ("product", None)
         right = [float(each) for each in gold[page.url]["price"]] if page.url in gold else stated[:1]
-        is_right = [
-            sells and round(each.value, 2) in right and not view.names.is_struck(each.element)
-            for each in prices
-        ]
+        is_right = [sells and round(each.value, 2) in right and not view.is_struck(each) for each in prices]
         is_known = any(is_right) or (page.url in gold and not right) or not sells
         table = price_features(view, prices)
         choices = dict(_choices(view, gold.get(page.url, {}), variants)) if sells else {}
+        stock = gold.get(page.url, {}).get("availability") or [each.offer.availability for each in variants]
+        if sells and len(known := set(stock) - {None}) == 1:
+            shown = next((each for each, is_it in zip(prices, is_right, strict=True) if is_it), None)
+            choices["stock"] = Choice(
+                np.array([stock_features(view, shown)], np.float32).T, [OUT_OF_STOCK in known]
+            )
         yield Example(site_of(page.url), page_features(view), table, is_right * is_known, sells, choices)
 
 
@@ -132,37 +138,41 @@ def _forest(table: Floats, labels: Sequence[bool], weights: Sequence[float], how
     return fit_forest(table, np.array(labels, float), np.array(weights), how)
 
 
-def _weights(examples: Sequence[Example]) -> list[float]:
+def _weights(examples: Sequence[Example], of_invented: float = 0.5) -> list[float]:
     """A site with many pages has one design, which must not drown the others."""
-    sites = [each.site for each in examples]
-    return [sites.count(site) ** -0.5 for site in sites]
+    sites = Counter(each.site for each in examples)
+    return [sites[each.site] ** -0.5 * (of_invented if "invented" in each.site else 1) for each in examples]
 
 
 def _price_forest(examples: Sequence[Example]) -> Forest:
     known = [each for each in examples if each.is_right]
     weights = [
         weight * (1 if each.sells else 0.15)
-        for each, weight in zip(known, _weights(known), strict=True)
+        for each, weight in zip(known, _weights(known, 0.3), strict=True)
         for _ in each.is_right
     ]
     labels = [label for each in known for label in each.is_right]
     return _forest(np.hstack([each.of_prices for each in known]), labels, weights, _BOOSTING)
 
 
-def _choice_forest(examples: Sequence[Example], field: str) -> Forest:
+def _choice_forest(examples: Sequence[Example], field: str, how: Boosting) -> Forest:
     known = [each for each in examples if field in each.choices]
     choices = [each.choices[field] for each in known]
     weights = [weight for each, weight in zip(choices, _weights(known), strict=True) for _ in each.is_right]
     labels = [label for each in choices for label in each.is_right]
-    return _forest(
-        np.hstack([each.table for each in choices]), labels, weights, replace(_BOOSTING, trees=160)
-    )
+    return _forest(np.hstack([each.table for each in choices]), labels, weights, how)
 
 
 def fit(examples: Sequence[Example]) -> Model:
     table = np.array([each.of_page for each in examples], np.float32).T
-    smooth = replace(_BOOSTING, trees=400, rate=0.06, random_splits=True)
-    pages = _forest(table, [each.sells for each in examples], _weights(examples), smooth)
+    smooth, small = (
+        replace(_BOOSTING, trees=1000, leaves=8, random_splits=True),
+        replace(_BOOSTING, trees=200),
+    )
+    sells, weights = [each.sells for each in examples], _weights(examples, 0.15)
     return Model(
-        _price_forest(examples), pages, *(_choice_forest(examples, each) for each in ("sku", "brand"))
+        _price_forest(examples),
+        _forest(table, sells, weights, replace(smooth, feature_share=0.15)),
+        _choice_forest(examples, "stock", replace(smooth, trees=400, rate=0.1)),
+        *(_choice_forest(examples, each, small) for each in ("sku", "brand")),
     )
