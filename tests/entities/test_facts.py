@@ -194,6 +194,37 @@ def test_a_fact_goes_to_the_thing_that_it_describes(out, identifier, expected):
     assert facts_in(out)[identifier] == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lee, Mia, Berg, Jonas",
+        "LEE, Mia; BERG, Jonas.",
+        "Mia Lee (1) , Jonas Berg (2)",
+        "Mia Lee *ab and Jonas Berg *c",
+        "Mia Lee, Jonas Berg, Eva Kurz, (Translator)",
+        "Mia Lee, Jonas Berg, Universidade Federal do Pará",
+    ],
+)
+def test_marks_roles_and_affiliations_are_no_authors(text):
+    assert people_in(text) == ["Mia Lee", "Jonas Berg"]
+
+
+@pytest.mark.parametrize(
+    ("identifier", "body"),
+    [
+        ("10.1234/m.4", "<p>Mia Lee<p>University of Kiel<p>Jonas Berg<p>Instituto Oceanográfico<p>DOI: {}"),
+        ("10.1234/m.4", "<p><a href=/a>Mia Lee</a><sup>*</sup>, […], <a href=/b>Jonas Berg</a><p>DOI: {}"),
+        (isbn(1), "<p>by <a href=/a>Mia Lee</a> <i>(Author),</i> <a href=/b>Jonas Berg</a><p>ISBN: {}"),
+        (isbn(1), "<table><tr><td>Author<td>Lee, Mia<tr><td>Author<td>Berg, Jonas<tr><td>ISBN<td>{}</table>"),
+    ],
+)
+def test_a_printed_list_of_authors_is_whole(tmp_path, identifier, body):
+    html = titled("Salt marsh recovery after dike removal", body.format(identifier))
+    warc = write_warc(tmp_path / "a.warc.gz", [("https://library.example/4", html)])
+    ibex.harvest(warc, tmp_path / "out", workers=1)
+    assert facts_in(tmp_path / "out")[identifier]["authors"] == ["Mia Lee", "Jonas Berg"]
+
+
 def test_a_list_of_authors_that_was_cut_says_so(out):
     assert "author = {Lee, M. and Berg, J. and others}," in cli("export", out, "--format", "bibtex").stdout
     assert "M. Lee | J. Berg et al.\n" in cli("lookup", out, "10.1234/crabs").stdout

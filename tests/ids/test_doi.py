@@ -14,6 +14,8 @@ from ibex.ids import doi
         ("10.17570/tables.1", "10.17570/tables.1"),
         ("10.1000/ergo/12/smallworld.5", "10.1000/ergo/12/smallworld.5"),
         ("10.1000/review/12", "10.1000/review/12"),
+        ("10.12345/share.v10i1.26", "10.12345/share.v10i1.26"),
+        ("10.12345/meta.2020.4/pdf", "10.12345/meta.2020.4"),
     ],
 )
 def test_a_view_of_the_work_is_no_part_of_its_doi(candidate, expected):

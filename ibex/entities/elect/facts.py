@@ -76,7 +76,7 @@ def with_fact_columns(entities: pd.DataFrame) -> pd.DataFrame:
     records = list(map(decoded, texts))
     for each in records:
         if ET_AL in each.get("authors", ()):
-            each.update(authors=[name for name in each["authors"] if name != ET_AL], et_al=True)
+            each.update(authors=[name for name in each["authors"] if name != ET_AL] or None, et_al=True)
     columns = {
         field: pd.Series([each.get(field) for each in records], entities.index, object)
         for field in FACTS.names

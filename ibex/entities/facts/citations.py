@@ -19,7 +19,8 @@ _TITLE_END = re.compile(r"(?::[^.]*)?[ ]?[.,?!”\"’“»]++[ ]*+|(?<=[?!]) |^
 _YEAR_IN_BRACKETS = re.compile(rf"\((?:[^()\d]{{3,12}}(?:\d\d?, )?)?({YEAR})\)")
 _LONE_YEAR = re.compile(rf"(?<![\w:–/-])({YEAR})(?![\w–/-])")
 _JOURNAL = re.compile(
-    r"(?:In:? )?([^\W\d_a-z][^\d()\[\];\"“”]{2,120}?)[ ,.;:]*+(?:\(?\be?\d|\b(?:[Vv]ol|Band|Bd|no|pp)\b)"
+    r"(?:In:? )?([^\W\d_a-z][^\d()\[\];\"“”]{2,120}?)[ ,.;:]*+"
+    r"(?:\(?\be?\d|\b(?:[Vv]ol|Band|Bd|no|pp)\b|(?<=, )[vn]\.)"
 )
 _HOLDS_AUTHORS = re.compile(r"(?:,|\band) [A-Z]\. |\(?\b[Ee]ds?\b\.?[),]|et al")
 _SMALL_WORD = re.compile(r" [a-z]{5,}")
@@ -142,7 +143,7 @@ def _authors_and_year(text: str) -> Facts:
 def _journal(source: str) -> str | None:
     if not (found := _JOURNAL.match(source)) or _NO_JOURNAL.match(name := _MONTH.sub("", found[1])):
         return None
-    if _HOLDS_AUTHORS.search(name):
+    if _HOLDS_AUTHORS.search(name) or " : " in name:
         return None
     # A title's second sentence has more plain words than a journal's name.
     return (

@@ -7,6 +7,8 @@ from itertools import islice
 from ibex.entities.facts.record import Facts, add_missing
 from ibex.entities.facts.values import (
     MONTH,
+    MOST_AUTHORS,
+    ORGANISATION,
     YEAR,
     leading_people,
     people_in,
@@ -42,13 +44,13 @@ _LABELS = {
         utgivelsesår, utgivningsår, udgivelsesdato, рік видання, paru le, date issued, dc.date.issued,
         出版年, 出版年月, 出版日期, 出版时间, 発売日, 発行日, 출간일, 발행일""",
     "journal": """journal, journal title, journal name, publication, source title,
-        published in, appears in, this paper appears in, zeitschrift,
+        published in, dc.relation.ispartof, appears in, this paper appears in, zeitschrift,
         erschienen in, revue, revista, rivista, tijdschrift, czasopismo, журнал, 期刊""",
     "publisher": """publisher, publishers, published by, imprint, verlag, veröffentlichung, éditeur, editeur,
         editorial, editora, selo, editore, casa editrice, uitgever, uitgeverij, wydawnictwo, wydawca,
         nakladatel, nakladatelství, vydavatel, förlag, forlag, kustantaja, kiadó, yayınevi, издательство,
         editura, izdavač, leidėjas, vydavateľstvo, penerbit, nhà xuất bản, الناشر, הוצאה, สำนักพิมพ์,
-        publisher name, dc.publisher, видавництво, εκδότης, 出版社, 出版者, 출판사""",
+        publisher name, publication details, dc.publisher, видавництво, εκδότης, 出版社, 出版者, 출판사""",
     "brand": """brand, brand name, make, manufacturer, marke, hersteller, marque, fabricant, marca,
         fabricante, produttore, merk, fabrikant, marka, producent, značka, výrobce, varumärke, mærke,
         márka, бренд, производитель, марка, 品牌, ブランド, メーカー, 브랜드""",
@@ -72,7 +74,7 @@ _AROUND_A_LABEL = f" \t\r\n\xa0\u200e\u200f,;•{SEAM}"
 _NEXT_FIELD = re.compile(rf"[{SEAM}|]|[,;] (?=[^,;:]{{2,20}}:)")
 _PUBLISHED = re.compile(rf"Published:? (?P<date>[\w ,.]{{0,24}}?{YEAR})?(?: ?by (?P<publisher>.+))?")
 # An edition or a date may follow the name, and a place may lead it.
-_AFTER_PUBLISHER = re.compile(rf" ?[;(].*|[,.]? {YEAR}\b.*|,? ?ISBN.*")
+_AFTER_PUBLISHER = re.compile(rf" ?[;(].*|[,.]? [c©\[]?{YEAR}\b.*|,? ?ISBN.*")
 _AFTER_JOURNAL = re.compile(rf"[ ,.(]+(?:(?i:vol)|\d+ ?[(:;]|{MONTH}\.? \d|{YEAR}(?:[,;)]|$)).*")
 _BEFORE_NAME = re.compile(r"^(?:[Bb]y|[Vv]on|Shop all|More from|Mehr von) ")
 _UNSPACED_NAME = re.compile(
@@ -117,7 +119,10 @@ def labelled(lines: Sequence[str], numbers: Iterable[int], fields: Collection[st
                     add_missing(facts, under_label(field, value), fields)
         elif len(line) < _LONGEST_LABEL and (field := _FIELD_OF_LABEL.get(lower := line.lower())):
             if field in fields and lower not in _NEED_A_COLON:
-                add_missing(facts, under_label(field, _line_after(lines, number)), fields)
+                repeats = _repeats(lines, number) if field == "authors" else [number]
+                add_missing(
+                    facts, under_label(field, "; ".join(_line_after(lines, each) for each in repeats)), fields
+                )
         elif (
             SEAM in line[:_LONGEST_LABEL]
             and (field := field_of(line.partition(SEAM)[0]))
@@ -133,6 +138,17 @@ def labelled(lines: Sequence[str], numbers: Iterable[int], fields: Collection[st
         if len(facts) == len(fields):
             break
     return facts
+
+
+def _repeats(lines: Sequence[str], number: int) -> list[int]:
+    """A catalogue's full record has the label again for each author."""
+    found = [number]
+    for step in (-2, 2, -3, 3):
+        at = number + step
+        while 0 <= at < len(lines) and lines[at] == lines[number] and len(found) <= MOST_AUTHORS:
+            found.append(at)
+            at += step
+    return sorted(found)
 
 
 def without_colon(line: str) -> Facts:
@@ -185,7 +201,9 @@ def under_label(field: str, value: str) -> Facts:
             first := value.partition(" ")[0]
         )
         value = _BEFORE_NAME.sub("", value)
-        return {field: people_in(value) or ([first] if is_unspaced else leading_people(value))}
+        people = people_in(value) or ([first] if is_unspaced else leading_people(value))
+        is_body = not people and ORGANISATION.search(value) and value.count(" ") < _LONGEST_COMPANY
+        return {field: [name] if is_body and (name := proper_name(value)) else people}
     if field == "aliases":
         return {field: synonyms_in([value])}
     if field == "year":

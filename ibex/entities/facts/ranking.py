@@ -56,7 +56,15 @@ class Judge(NamedTuple):
             totals[key] += shares[number]
             best.setdefault(key, spans[number])
         [(key, chance)] = totals.most_common(1)
-        return best[key] if chance > LEAST_CHANCE else None
+        return _widest(best[key], spans) if chance > LEAST_CHANCE else None
+
+
+def _widest(span: Span, spans: list[Span]) -> Span:
+    """The model judges a list of people by its first, so it may choose a piece of the list."""
+    if not isinstance(span.value, list):
+        return span
+    wider = (each for each in spans if each.line == span.line and each.value[0] == span.value[0])
+    return max(span, *wider, key=lambda each: len(each.value))
 
 
 @dataclass(frozen=True)

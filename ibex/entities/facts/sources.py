@@ -9,6 +9,7 @@ from itertools import islice
 from ibex.entities.facts.labels import field_of
 from ibex.entities.facts.record import FIELDS_OF_THING
 from ibex.entities.find.sighting import Sighting
+from ibex.ids import IdType
 from ibex.web import Page
 from ibex.web.model import Document, Item
 
@@ -76,7 +77,7 @@ class Sources:
                     own.lines.insert(own.printed, line)
                     own.lines[:] = dict.fromkeys(own.lines)
                     own.printed += 1
-                    own.cells = own.cells or _cells(document, line)
+                    own.cells = own.cells or _cells(document, line, each.kind)
                 elif line not in own.lines and len(own.lines) < _MOST_PLACES:
                     own.lines.append(line)
         headings = [blocks.block_of(each.start) for each in blocks.h1s]
@@ -117,9 +118,11 @@ def classed_lines(document: Document, heading: int) -> Iterator[tuple[str, int]]
             yield found.lastgroup or "", line
 
 
-def _cells(document: Document, line: int) -> list[tuple[str, int]] | None:
+def _cells(document: Document, line: int, kind: IdType) -> list[tuple[str, int]] | None:
     blocks, tables = document.blocks, document.tables
     if blocks.box(line).tag != "td" or (cell := tables.cell(line, False)) is None or not cell.header:
         return None
+    if kind.label and kind.label.search(blocks.line(line - 1, 40)) and not kind.label.search(cell.header):
+        return None  # Each row has a label and a value, and the first is no header.
     cells = ((tables.cell(number, False), number) for number in blocks.blocks_in(cell.row, _MOST_CELLS))
     return [(name, number) for each, number in cells if each and (name := field_of(each.header))] or None

@@ -24,6 +24,7 @@ _LONGEST_LINE, _LONGEST_NAME = 600, 120
 _MOST_WORDS, _MOST_NOTICES = 16, 3
 
 _LINK = re.compile(r"(?:https?://|\b10\.\d{4,5}/)[^\s¦]+|\b97[89][\d-]{10,14}")
+_FOLDED = re.compile(r"\[(?:…|\.\.\.)\]")  # A button in a list of authors, which goes on after it.
 _YEAR = re.compile(rf"(?<![\d$£€])(?<![\d)]:)(?<!\d\d\d[–-]){YEAR}(?![\d%]|[–-]\d{{3}})")
 _MARKS = r"[§|‧›»«>\[\]（）【】“”„\"⟨©]|\s[-–—/]\s|::"
 _VOLUME = (
@@ -85,7 +86,7 @@ class Window:
 
     def _marked(self, line: str) -> str:
         line = line[: 3 * _LONGEST_LINE]
-        text = squeeze(line.replace(SEAM, _SEAM))
+        text = _FOLDED.sub("", squeeze(line.replace(SEAM, _SEAM)))
         if SEAM in line and self._lower not in text.lower() and self._lower in plain_text(line).lower():
             text = plain_text(line)
         if (at := text.lower().find(self._lower)) >= 0:

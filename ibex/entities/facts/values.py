@@ -35,7 +35,8 @@ _AND_OTHERS = re.compile(r"[ ,]*(?:et\.? al\b|u\. ?a\.|and others|…|\.\.\.).*"
 _NEXT_LABEL = re.compile(r" [\w-]{3,30}: ")
 _SEPARATOR = re.compile(r" ?[;&·|/、，] ?|,? (?:and|und|et|with) ")
 _ROLE = re.compile(
-    r" ?\((?:[Aa]ut\w+|\w+ Author)\)|(?<=[^\W\d]) ?[\d*†‡]+(?:, ?\d+)*|, \d{4}-\d*| [a-h](?= ?,|$)"
+    r" ?\((?:[Aa]ut\w+|\w+ Author)\)|(?<=[^\W\d]) ?[\d*†‡]+(?:, ?\d+|[a-h]{1,3}\b)*|, \d{4}-\d*"
+    r"| ?\([\d, ]+\)| [a-h](?= ?,|$)|,? \[?author\]?\.?$| (?:編?著|지음)$"
 )
 _BESIDE_A_NAME = re.compile(
     r"https?://\S+|\S+@\S+|\+\d+|\[\.\.\.\]|\b(?:[MB]\.?(?:D|A|S|Sc)|Ph\.? ?D)\b\.?"
@@ -48,8 +49,10 @@ _ABBREVIATION = re.compile(r"[a-z]{2}(?<!Prof)\. ")
 _LONGEST_MARK = 3
 _WORD = re.compile(r"\w+")
 _LEFT_OUT = frozenset({"the", "of", "and", "in", "for", "on"})  # Of a journal's abbreviation.
-# After the authors come a translator, with the role in brackets, or where they work.
-_OTHER_ROLE = re.compile(r"\)$|Universi|Institut|College|Department")
+ORGANISATION = re.compile(
+    r"Uni[vw]ers|Institut|Istituto|College|Depart[ae]?ment|Fa[ck]ult|Hospital|Laborator|Organi[sz]ation|Ministr"
+)
+_FAMILY_IN_CAPITALS = re.compile(rf"(?:^|(?<=; )){_CAPITAL}{{3,}}(?=, {_CAPITAL}[^\W\d_A-Z])")
 
 
 def year_in(text: str) -> int | None:
@@ -85,7 +88,7 @@ def people_in(text: str) -> list[str]:
         _AND_OTHERS.search(text) if any(sign in text for sign in ("al", "…", ". a", "..", "oth")) else None
     )
     text = text[: others.start() if others else None].strip(" ,;:")
-    names = _with_initials(text) or _in_full(text)
+    names = _with_initials(text) or _in_full(_FAMILY_IN_CAPITALS.sub(lambda found: found[0].title(), text))
     return [] if len(names) == 1 and _is_phrase(names[0]) else _ended(names, bool(others))
 
 
@@ -100,7 +103,7 @@ def leading_people(text: str, may_be_unknown: bool = False) -> list[str]:
     for piece in _NEXT_PERSON.split(text):
         if len(piece := piece.strip()) > _LONGEST_MARK:
             name = None if _ABBREVIATION.search(piece) else clean_person(piece)
-            if not name or not_names().intersection(plain(name).split()):
+            if not name or ORGANISATION.search(name) or not_names().intersection(plain(name).split()):
                 break
             names.append(name)
     return _ended(names, has_others > 0) if may_be_unknown or any(map(is_known_name, names[:3])) else []
@@ -124,20 +127,32 @@ def _dotted(initials: str) -> str:
 
 
 def _in_full(text: str) -> list[str]:
-    names = []
+    """A translator may follow, with the role in brackets, and so may where the authors work."""
+    names: list[str] = []
     text = _ROLE.sub("", text)
     for piece in _SEPARATOR.split(_DEGREES.sub(r"\1", text) if ", " in text else text):
-        parts = [part for part in map(str.strip, piece.split(",")) if len(part) > 1]
-        if len(parts) > 1 and (" " not in parts[0] or " " not in parts[1]):  # As in "Lee, Ann".
-            parts[:2] = [f"{parts[1]} {parts[0]}"]
-        for part in parts:
-            if part[-1].isupper() and (initialled := _with_initials(part)):
+        for part in _given_first([part for part in map(str.strip, piece.split(",")) if len(part) > 1]):
+            if part.endswith(")") or ORGANISATION.search(part):
+                if not names:
+                    return []
+                if part.startswith("(") and len(names) > 1:
+                    names.pop()
+            elif part[-1].isupper() and (initialled := _with_initials(part)):
                 names += initialled
             elif name := clean_person(part):
                 names.append(name)
-            elif not (names and _OTHER_ROLE.search(part)):
+            else:
                 return []
     return names
+
+
+def _given_first(parts: list[str]) -> list[str]:
+    """As in "Lee, Ann", and in "Lee, Ann, Berg, Jon"."""
+    names: list[str] = []
+    while len(parts) > 1 and not all(" " in each for each in parts[:2]) and not parts[1].endswith(")"):
+        family, given, *parts = parts
+        names.append(f"{given.rstrip('.') if given[-3:].islower() and len(given) > 3 else given} {family}")
+    return names + parts
 
 
 def is_known_name(name: str) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from ibex.entities.facts.citations import around_title, byline, in_copyright, in_source_line, year_of_date
-from ibex.entities.facts.labels import labelled, linked_brand, under_label, without_colon
+from ibex.entities.facts.labels import field_of, labelled, linked_brand, under_label, without_colon
 from ibex.entities.facts.record import FIELDS_OF_THING, Facts
 from ibex.entities.facts.sources import Places, Sources
-from ibex.entities.facts.values import abbreviates, agrees_with
+from ibex.entities.facts.values import ORGANISATION, abbreviates, agrees_with
 from ibex.entities.names.ranking import Name
 from ibex.ids import IdType
 from ibex.web.model import SEAM
@@ -160,7 +160,8 @@ class VisibleText:
         for line in range(above + 1, min(above + _MOST_AUTHOR_LINES, len(self._lines))):
             if len(text := self._lines[line][:_LONGEST_LINE]) > _MARK and not text.startswith("<"):
                 authors += (more := byline(plain_text(text.replace(SEAM, " ")), is_of_paper=thing == "paper"))
-                if not more or thing != "paper":
+                is_between = ORGANISATION.search(text) or field_of(text) == "authors"
+                if not (more or is_between) or thing != "paper":
                     break
         return list(dict.fromkeys(authors))
 
