@@ -15,6 +15,7 @@ from benchmarks.measure import IBEX, call, run
 from benchmarks.speed import peers
 from benchmarks.speed.bench import ALL_PAGES, Bench
 from benchmarks.speed.reports import invented, some_product
+from ibex.web import Page
 
 QUERIES = 100
 _FILES = 8
@@ -118,8 +119,8 @@ class Sample:
         """Searches for known pages: by each page's address, the words of its title."""
         found = {}
         for page in self.pages(self.size):
-            title = re.search(rb"(?is)<title>(.*?)</title>", page.body)
-            if title and (words := re.findall(r"\b[A-Za-z]{4,}\b", title[1].decode("latin-1"))[:4]):
+            title = Page(page.url, page.body, page.content_type).document.title
+            if words := re.findall(r"\b[A-Za-z]{4,}\b", title)[:4]:
                 found[page.url] = " ".join(words)
             if len(found) == QUERIES:
                 break
