@@ -28,7 +28,7 @@ FLOORS = {
     "sampled, sealed third": {"right": 0.78, "accuracy": 0.88},
     "sampled, isbn": {"right": 0.82},
     "entities/sites": {"found": 0.985, "right": 0.91},
-    "entities/books": {"found": 0.99, "right": 0.95},
+    "entities/books": {"found": 0.99, "right": 0.97},
 }
 CASES = {"identifiers.jsonl": "crawl", "more-identifiers.jsonl": "more-crawl"}
 

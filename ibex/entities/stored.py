@@ -26,7 +26,10 @@ _SQL_TYPES = {list[str]: "VARCHAR[]", str: "VARCHAR", int: "BIGINT", bool: "BOOL
 class StoredHarvest(Database):
     @cached_property
     def types(self) -> list[str]:
-        return self.result.settings["types"]
+        """Those that have tables."""
+        return [
+            kind for kind in self.result.settings["types"] if kind in self.result.record["rows"]["entities"]
+        ]
 
     def count(self, id_type: str) -> int:
         return self.result.record["rows"]["entities"][id_type]
