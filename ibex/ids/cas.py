@@ -12,10 +12,13 @@ PATTERN = re.compile(
 )
 LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"
-    r"|cas[\"\\=&])|ＣＡＳ|Abstracts? Service",
+    r"|cas[\"\\=&]|cas[ _-](?:\d|$))|ＣＡＳ|Abstracts? Service",
     re.ASCII,
 )
-CLUES = ()  # One date in ten passes the check digit, so only its label leads to one.
+# Chemists print it in square brackets after the name. A date may stand in them too.
+IMPLIED = re.compile(r"\[(?!(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2]))[0-9]{2,7}-[0-9]{2}-[0-9]$")
+# One date in ten passes the check digit, so the number alone is no clue.
+CLUES = (r"(?:\[|&#91;)~\d{2,7}-\d\d-\d\D",)
 
 
 def normalize(candidate: str) -> str | None:

@@ -25,13 +25,19 @@ _PAGE_OF_A_SITE = re.compile(
     r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"
     r"|tables?|suppinfo|suppl_file|supplemental|assets?|attachment|download|bibtex|cite|mediaobjects|email|title|issuetoc"
     r"|reader)"
-    r"(?:[/.;].*)?|(?:\.(?:pdf|html?|xml|epub|full|abstract|short|long|ris|bib|svg|png|jpe?g|gif))+(?:\+html)?"
+    r"(?:[/.;].*)?"
     # After a number, a view of the work may have any name around such a word, as "/largerimage" has.
     r"|(?<=[0-9])/[a-z_-]*(?:image|figure|graphic|thumb|powerpoint|slide|pdf|download|export|print|citation|cited|comment"
     r"|related|permission|suppl|support|version|metric|stat(?:istic)?s|review|view|share|fetch|full|abstract|content"
     r"|authors|article|original|large|medium|small|inline|tiff?\b|ppt|json|badge|login|access)[a-z_-]*(?:[/.;]\D*)?"
     r"|;(?!2-|[0-9]).*)$"
 )
+_FILE_ENDING = re.compile(
+    r"(?:\.(?:pdf|html?|xml|epub|full|abstract|short|long|ris|bib|svg|png|jpe?g|gif))+(?:\+html)?$"
+)
+# A page's name after the DOI repeats the work's long number.
+_REPEATED_NUMBER = re.compile(r"(?<![0-9])([0-9]{10,}+)[^/]*+(/[^/]*\1.*)")
+_DIGIT = re.compile("[0-9]")
 # What a reference prints next, often with no space.
 _NEXT_FIELD = re.compile(
     r"https?://|\[[A-Za-z]+\]|(?<=[0-9])\.?(?:Google|PubMed|Cross[Rr]ef|PMC?ID|Epub|Accessed|Available|Retrieved)"
@@ -64,8 +70,7 @@ def normalize(candidate: str) -> str | None:
     if _CUT_SHORT.search(doi, 8) or doi.endswith((".mp4", ".ogv", ".webm", ".mov")):
         return None
     doi = _without_punctuation(doi.replace("\\_", "_"))  # BibTeX escapes the underscore.
-    if tail := _PAGE_OF_A_SITE.search(doi, doi.find("/") + 2):
-        doi = _without_punctuation(doi[: tail.start()])
+    doi = _without_page(doi)
     if preprint := _PREPRINT_VERSION.fullmatch(doi):
         doi = preprint[1]
     suffix = doi.partition("/")[2]
@@ -79,6 +84,18 @@ def stands_alone(candidate: str) -> bool:
         return True
     decimal = _DECIMAL.fullmatch(suffix)
     return len(decimal[1]) > len(prefix) - 3 if decimal else not _MEASURE.fullmatch(suffix.lower())
+
+
+def _without_page(doi: str) -> str:
+    """An address goes on after the DOI, to say which view or file of the work it leads to."""
+    suffix = doi.find("/") + 1
+    if tail := _PAGE_OF_A_SITE.search(doi, suffix + 1):
+        doi = _without_punctuation(doi[: tail.start()])
+    # In a suffix of words alone, such as a program's name, "png" is one more word.
+    if (ending := _FILE_ENDING.search(doi, suffix + 1)) and _DIGIT.search(doi, suffix):
+        doi = _without_punctuation(doi[: ending.start()])
+    repeated = doi.count("/") > 1 and _REPEATED_NUMBER.search(doi, suffix)
+    return doi[: repeated.start(2)] if repeated else doi
 
 
 def _without_punctuation(doi: str) -> str:

@@ -16,7 +16,8 @@ PATTERN = re.compile(
     rf"(?:(?<=9)|(?<=0)9)7[89](?:[0-9]{{10}}|(?:{SEPARATOR}?+[0-9]){{10}}+|(?:(?:\.| - )[0-9]{{1,7}}){{4}})"
     rf"|(?<![0-9][-\u2010-\u2015].)(?<!97[89] .)(?!(?<=(?i:isbn)[- ]1)[03]\b)"
     rf"(?>[0-9]{{8}}|(?:{SEPARATOR}?+[0-9]){{8}}+){SEPARATOR}?+[0-9Xx](?!-[0-9])"
-    rf")(?![A-Za-z0-9])"
+    # Deeper in a DOI, the numbers of a part and a chapter follow it.
+    rf")(?![A-Za-z0-9]|\.(?!001)[0-9]{{3}}\.[0-9])"
 )
 LABEL = re.compile(r"(?i:isbn)|I\.S\.B\.N|ＩＳＢＮ|ИСБН|书号|書號|شابک|ردمك")
 # Amazon files a printed book under its ISBN-10.

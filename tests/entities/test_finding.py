@@ -40,6 +40,28 @@ PRINTED = {
             ["10.4617/3411764", "10.4617/3411764.3445220"],
             id="paper-of-a-volume",
         ),
+        pytest.param("<p>in 2-phenoxyethanol [122-99-6] or", ["122-99-6"], id="cas-in-brackets"),
+        pytest.param("<p>Posted [2019-03-6] by", [], id="date-in-brackets"),
+        pytest.param("<p>Thionyl chloride cas 7719-09-7", ["7719-09-7"], id="cas-in-lower-case"),
+        pytest.param("<a href=/thionyl-chloride-cas-7719-09-7.html>x</a>", ["7719-09-7"], id="cas-in-a-path"),
+        pytest.param(
+            "<table><tr><th colspan=3>Substance<th rowspan=2>Limit<tr><th>Name<th>Lot<th>CAS No."
+            "<tr><td>Water<td>50-00-0<td>7732-18-5<td>58-08-2</table>",
+            ["7732-18-5"],
+            id="second-row-of-headers",
+        ),
+        pytest.param(
+            "<table><tr><th rowspan=2>Title<th colspan=2>ISBN<tr><th>Print<th>Online"
+            "<tr><td>Canals<td>none<td>185652468X</table>",
+            [ISBN],
+            id="label-above-two-columns",
+        ),
+        pytest.param(
+            "<table><tr><td>Formula<td>CuSO4<tr><td>CAS Number<td><ul><li>7758-98-7 (anhydrous)"
+            "<li>7758-99-8 (pentahydrate)</ul></table>",
+            ["7758-98-7", "7758-99-8"],
+            id="list-in-the-cell-after-a-label",
+        ),
         pytest.param(f"<shop-button ean={EAN}></shop-button>", [GTIN], id="attribute-called-ean"),
         pytest.param(f'<template><script>{{"ean": "{EAN}"}}</script></template>', [GTIN], id="in-a-template"),
         pytest.param(f"<a href=/de/tee/104-kessel-2-{EAN}.html>x</a>", [GTIN], id="page-of-a-shop"),

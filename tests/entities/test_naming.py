@@ -286,6 +286,17 @@ def test_a_link_may_name_a_volume():
             "Ines Calder",
             id="own-domain",
         ),
+        pytest.param(
+            "<p>© 2010, I.Calder. Write to ines.calder@uni.example", "I. Calder", id="initial-touches"
+        ),
+        pytest.param(
+            "<p>[서울] 이재원 기자 = 오늘은 맑겠다.</p>"
+            + "<p>내일도 맑겠다.</p>" * 30
+            + "jwlee@ilbo.example",
+            "이재원",
+            id="korean-byline",
+        ),
+        pytest.param("<p>通讯作者：何刚，E-mail: hgang@daxue.example", "何刚", id="pinyin"),
     ],
 )
 def test_an_address_finds_its_owner_elsewhere_on_the_page(source, name):
@@ -365,7 +376,7 @@ def test_a_model_of_another_format_is_refused(tmp_path, monkeypatch):
     shipped.save(path)
     assert (model.load_model.__wrapped__(path).things.judge.weights == shipped.things.judge.weights).all()
     monkeypatch.setattr(model, "FORMAT", 99)
-    with pytest.raises(UsageError, match=r"model\.npz has format 4"):
+    with pytest.raises(UsageError, match=r"model\.npz has format \d+, .* reads format 99"):
         model.load_model.__wrapped__(path)
 
 

@@ -122,7 +122,7 @@ def _cells(document: Document, line: int, kind: IdType) -> list[tuple[str, int]]
     blocks, tables = document.blocks, document.tables
     if blocks.box(line).tag != "td" or (cell := tables.cell(line, False)) is None or not cell.header:
         return None
-    if kind.label and kind.label.search(blocks.line(line - 1, 40)) and not kind.label.search(cell.header):
+    if kind.label and kind.label.search(blocks.line(line - 1, 40)) and not kind.label.search(cell.headers):
         return None  # Each row has a label and a value, and the first is no header.
     cells = ((tables.cell(number, False), number) for number in blocks.blocks_in(cell.row, _MOST_CELLS))
     return [(name, number) for each, number in cells if each and (name := field_of(each.header))] or None

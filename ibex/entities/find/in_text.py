@@ -15,6 +15,7 @@ Match = tuple[str, str, int, int]  # Canonical form, spelling, start and end.
 
 _LABEL_REACH = 160
 _SEAM_REACH = 120
+_LONGEST_LIST = 2000  # Characters. A longer cell lays out the page.
 # What may stand between a label and its value: "-13 (hardback):", a new cell, and earlier values of a list.
 _AFTER_LABEL = re.compile(
     rf"[- ]?(?:8|1[0234]|(?<=1)[0234])?(?: ?/ ?1[03])?"
@@ -109,8 +110,14 @@ def _is_labelled(kind: IdType, document: Document, spelling: str, start: int, en
         return True
     part = blocks.part_at(start)
     cell = document.tables.cell(blocks.block_of(part))
-    if cell and kind.label.search(cell.header):
+    if cell and kind.label.search(cell.headers):
         return True
+    # The cell after a label may list many values, each with a remark.
+    if cell and cell.element.tag == "td" and cell.element.start > cell.row.start:
+        first, last = blocks.offsets[cell.element.start], blocks.offsets[cell.element.end]
+        opens_line = not blocks.text[blocks.offsets[blocks.first_part(blocks.block_of(part))] : start].strip()
+        if opens_line and last - first < _LONGEST_LIST and follows_label(kind, blocks.text, spelling, first):
+            return True
     # As in <span class="ean">, which holds nothing else.
     for element in islice(blocks.owners[part].lineage(), 3):
         if element.end - element.start > 6 or len(blocks.text_of(element)) > end - start:

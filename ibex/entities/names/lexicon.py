@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ibex.entities.names.tokens import Hashes, Ints, Tokens, mixed
 
 KINDS = (
-    *("menu", "button", "label", "lower_case"),
+    *("menu", "button", "label", "variant", "lower_case"),
     *("book", "paper", "product", "chemical", "person", "organisation", "source", "place"),
 )
 BITS = 19

@@ -13,7 +13,7 @@ from ibex.entities.names.lexicon import Lexicon
 from ibex.learning.network import Network, Ranker
 from ibex.learning.storing import save_arrays, stored_arrays
 
-FORMAT = 4
+FORMAT = 5
 SHIPPED = Path(__file__).with_name("model.npz")
 _RANKERS = ("things", "people")
 

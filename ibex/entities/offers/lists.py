@@ -42,11 +42,11 @@ def table_rows(view: View) -> list[Variant]:
             cell = tables.cell(block, in_grids=False)
             if (
                 not cell
-                or not words.PRICE.search(header := cell.header.lower())
+                or not words.PRICE.search(header := cell.headers.lower())
                 or words.MARKET.search(header)
             ):
                 continue
-            signs = (currency_of(word.strip("()[],/"), view.local) for word in cell.header.split())
+            signs = (currency_of(word.strip("()[],/"), view.local) for word in cell.headers.split())
             currency = (printed[block].currency if block in printed else None) or next(
                 filter(None, signs), None
             )
@@ -99,7 +99,9 @@ def _row(view: View, row: Element) -> Variant:
             offer.brand = text
         elif words.SOLD_OUT.search(view.label(block)):
             offer.availability = OUT_OF_STOCK
-        elif not (words.PRICE.search(header) or words.BUY.search(view.label(block))):
+        elif not (
+            words.PRICE.search(cell.headers.lower() if cell else "") or words.BUY.search(view.label(block))
+        ):
             texts.append(text)
     offer.name = _name_among(texts)
     return Variant(offer, codes)

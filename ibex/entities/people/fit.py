@@ -2,33 +2,22 @@
 
 import re
 
+from anyascii import anyascii
+
 from ibex.entities.names.clues import BITS, FITS
 from ibex.web.lexicon import plain, word_list
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-_LATIN = str.maketrans(
-    dict(
-        zip(
-            "абвгдезийклмнопрстуфыэіαβγδεζηικλμνξοπρστυφω",
-            "abvgdeziiklmnoprstufyeiavgdeziiklmnxoprstufo",
-            strict=True,
-        )
-    )
-    | {
-        "ж": "zh",
-        "х": "kh",
-        "ц": "ts",
-        "ч": "ch",
-        "ш": "sh",
-        "щ": "shch",
-        "ю": "yu",
-        "я": "ya",
-        "ь": "",
-        "θ": "th",
-        "χ": "ch",
-        "ψ": "ps",
-    }
-)
+# Addresses spell the commonest Korean family names in an older way.
+_KOREAN_FAMILIES = {
+    "김": "kim",
+    "이": "lee",
+    "박": "park",
+    "최": "choi",
+    "정": "jung",
+    "강": "kang",
+    "조": "cho",
+}
 _WORDS = re.compile(r"[a-z]+")
 TELLING_FITS = sum(BITS[name] for name in FITS[:4])
 
@@ -39,7 +28,7 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     box = "".join(_WORDS.findall(plain(mailbox)))
     spellings = [name.lower()] if name.isascii() else [plain(name), plain(name.lower().translate(_UMLAUTS))]
     if not spellings[0].isascii():
-        spellings.append(spellings[0].translate(_LATIN))
+        spellings += _in_latin_letters(spellings[0])
     best = min([_fit(spelling, box, host) for spelling in spellings])
     if best == len(FITS):
         return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
@@ -54,6 +43,15 @@ def fit(name: str, address: str) -> tuple[str, ...]:
         "host_has_name": len(parts[-1]) > 3 and parts[-1] in host.replace(".", ""),
     }
     return FITS[best], *filter(holds.get, holds)
+
+
+def _in_latin_letters(name: str) -> list[str]:
+    if name[0] < "\u2e80":
+        return [anyascii(name).lower()]
+    # A character is a syllable, and the first is the family name.
+    family, *given = (anyascii(each).lower() for each in name.replace(" ", ""))
+    family = _KOREAN_FAMILIES.get(name[0], family)
+    return [" ".join([family, *given]), " ".join([*given, family])]
 
 
 def is_code(address: str) -> bool:

@@ -27,6 +27,7 @@ _NO_NAME_LINE = re.compile(r"[0-9@|/&!?©]| [a-z]{5}|^[a-z]{5}|^[A-Za-z:.]+$")
 _LETTERS = re.compile(r"[a-z]{3,}")
 # A name that the page ties to an ORCID fits it as well as one that an address spells out.
 _TIED = Clue.whole_line | Clue.fits_in_full | Clue.both_ends_fit
+_REPORTER = ("기자", "記者", "记者")
 _AUTHOR_TAGS = (
     "author",
     "citation_author",
@@ -204,6 +205,10 @@ class _People:
                     nearby[plain_text(before + after.partition(BREAK)[0])] = None
         for each in nearby:
             self.of_text(each, Clue.elsewhere, must_fit=True)
+        # An East Asian byline does not start as the address does.
+        for title in () if len(source) == len(text) else _REPORTER:
+            if (at := text.find(title)) >= 0:
+                self.of_text(plain_text(text[max(0, at - 12) : at + 2].rpartition(BREAK)[2]), Clue.elsewhere)
 
 
 def _starts_of_names(address: str) -> list[str]:

@@ -15,8 +15,10 @@ _REST_OF_WORD = (
     rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
 )
 _RUN = re.compile(
-    rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}(?:\s{_PARTICLES}[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}"
+    rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}"
+    rf"(?:(?:\s{_PARTICLES}|(?<=\.))[{_CAPITAL}]{_REST_OF_WORD}){{1,8}}"
 )
+_AFTER_INITIAL = re.compile(r"\.(?=\w\w)")  # As in "J.Graf".
 _HONORIFIC = re.compile(r"\b(?:Dr|Prof|Mrs?|Ms|Herrn?|Frau|Mme|Dott|Mag|Ing|Professor)\.?\s(?:[a-z]+\.\s)*$")
 ANNOUNCED = re.compile(
     r"(?:联系人|聯絡人|姓名|通[讯信]作者|作者简介|担当者?|담당자?) ?[:：] ?"
@@ -84,7 +86,7 @@ def people_in(line: str, mailbox: str) -> Iterator[tuple[str, bool]]:
     for run in _RUN.finditer(line):
         honorific = run.start() and _HONORIFIC.search(line, max(0, run.start() - 30), run.start())
         prefix, piece = honorific[0] if honorific else "", list[str]()
-        for word in [*run[0].split(), ""]:
+        for word in [*_AFTER_INITIAL.sub(". ", run[0]).split(), ""]:
             if word and not _is_no_name(plain(word).split("-"), mailbox):
                 piece.append(word)
                 continue

@@ -1,7 +1,7 @@
 """The row and the column header of a cell, in a table or in a grid of `div` elements."""
 
 import re
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -21,12 +21,31 @@ class Cell(NamedTuple):
     element: Element
     row: Element
     header: str
+    group: str = ""  # What spans its column and others, above a second row of headers.
+
+    @property
+    def headers(self) -> str:
+        return f"{self.group} {self.header}".strip()
+
+
+class _Header(NamedTuple):
+    rows: tuple[int, ...]  # Their identities.
+    columns: list[tuple[str, str]]  # Each one's header and group.
+
+    def cell(self, cell: Element, row: Element) -> Cell:
+        if row.node.mem_id in self.rows:
+            return Cell(cell, row, "")
+        column, earlier = 0, cell.node.prev
+        while earlier is not None and column < len(self.columns):
+            column += span_of(earlier) if earlier.is_element_node else 0
+            earlier = earlier.prev
+        return Cell(cell, row, *self.columns[column]) if column < len(self.columns) else Cell(cell, row, "")
 
 
 class Tables:
     def __init__(self, blocks: Blocks) -> None:
         self._blocks = blocks
-        self._headers: dict[tuple[Element, int], tuple[int, list[str]]] = {}
+        self._headers: dict[tuple[Element, int], _Header] = {}
         self._spans_rows: dict[Element, bool] = {}
 
     def cell(self, block: int, in_grids: bool = True) -> Cell | None:
@@ -43,15 +62,15 @@ class Tables:
         if header or table is None:
             return Cell(cell, row, header or "")
         if (table, 0) not in self._headers:
-            rows = (
+            top = (
                 each for part in islice(table.node.iter(), 4) for each in islice(part.iter(), _HEADER_ROWS)
             )
-            self._headers[table, 0] = _first_header(list(islice(rows, _HEADER_ROWS)), None)
+            self._headers[table, 0] = _first_header(list(islice(top, _HEADER_ROWS)), None)
             self._spans_rows[table] = table.node.css_first("td[rowspan]") is not None
-        header_row, headers = self._headers[table, 0]
+        rows, columns = self._headers[table, 0]
         if self._spans_rows[table]:  # A short row lacks its first cells, which reach down from above.
-            headers = headers[-sum(map(span_of, _children(row.node))) :]
-        return Cell(cell, row, _header_above(cell, row, header_row, headers))
+            columns = columns[-sum(map(span_of, _children(row.node))) :]
+        return _Header(rows, columns).cell(cell, row)
 
     def _of_grid(self, cell: Element) -> Cell | None:
         row = cell.parent
@@ -69,17 +88,17 @@ class Tables:
             rows = list(islice(grid.node.iter(), _HEADER_ROWS))
             rows += [] if above is None else [above, *islice(above.iter(), 1)]
             self._headers[grid, width] = _first_header(rows, width)
-        header = _header_above(cell, row, *self._headers[grid, width])
-        return Cell(cell, row, header) if header else None
+        found = self._headers[grid, width].cell(cell, row)
+        return found if found.header else None
 
 
 def _children(node: LexborNode) -> list[LexborNode]:
     return [child for child in islice(node.iter(), _MOST_COLUMNS) if child.is_element_node]
 
 
-def _first_header(rows: list[LexborNode], width: int | None) -> tuple[int, list[str]]:
-    """The identity of the first row that can be a header, and its text above each column."""
-    for row in rows:
+def _first_header(rows: list[LexborNode], width: int | None) -> _Header:
+    """The first row that can be a header, with the next if that divides its columns."""
+    for row, following in zip_longest(rows, rows[1:]):
         cells = _children(row)
         if len(cells) < 2 or width not in (None, len(cells)):
             continue
@@ -87,21 +106,20 @@ def _first_header(rows: list[LexborNode], width: int | None) -> tuple[int, list[
             continue
         texts = [text_of(cell) for cell in cells]
         # In a grid, a field that has its own label and value heads nothing.
-        if max(map(len, texts)) < _LONGEST_HEADER and not (width and _NUMBER.search(" ".join(texts))):
-            return row.mem_id, [
-                text for cell, text in zip(cells, texts, strict=True) for _ in range(span_of(cell))
-            ]
-    return 0, []
-
-
-def _header_above(cell: Element, row: Element, header_row: int, headers: list[str]) -> str:
-    if row.node.mem_id == header_row:
-        return ""
-    column, earlier = 0, cell.node.prev
-    while earlier is not None and column < len(headers):
-        column += span_of(earlier) if earlier.is_element_node else 0
-        earlier = earlier.prev
-    return headers[column] if column < len(headers) else ""
+        if max(map(len, texts)) >= _LONGEST_HEADER or (width and _NUMBER.search(" ".join(texts))):
+            continue
+        below = _children(following) if following and any(span_of(cell) > 1 for cell in cells) else []
+        is_divided = bool(below) and all(
+            cell.tag == "th" or span_of(cells[0], "rowspan") == 2 for cell in below
+        )
+        lower = iter([text_of(cell) for cell in below for _ in range(span_of(cell))] * is_divided)
+        columns = [
+            (own, text) if span_of(cell, "rowspan") == 1 and (own := next(lower, "")) else (text, "")
+            for cell, text in zip(cells, texts, strict=True)
+            for _ in range(span_of(cell))
+        ]
+        return _Header((row.mem_id, following.mem_id) if is_divided else (row.mem_id,), columns)
+    return _Header((), [])
 
 
 def span_of(cell: LexborNode, across: str = "colspan") -> int:

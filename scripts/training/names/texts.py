@@ -37,7 +37,7 @@ _KIND_OF_TAG = {
     "og:site_name": "organisation",
 }
 _BUTTON = re.compile("btn|button")
-_NO_NAMES = ("button", "label", "organisation", "source", "place")
+_NO_NAMES = ("button", "label", "variant", "organisation", "source", "place")
 _LISTED = 3  # As on so many sites.
 _PAGES_A_SITE = 2  # Whose lines are read.
 _MOST_COUNTS = 6  # That one site's names add to a word. Its lines add one.
@@ -83,7 +83,7 @@ class SiteTexts:
                 self._phrases[fold, phrase_buckets(tokens.text_hashes())] += 1
             elif kind in KINDS:
                 found, counts = np.unique(_buckets_of(tokens, kind), return_counts=True)
-                most = 1 if kind in ("menu", "button", "label", "lower_case") else _MOST_COUNTS
+                most = 1 if kind in ("menu", "button", "label", "variant", "lower_case") else _MOST_COUNTS
                 self._words[fold, found, KINDS.index(kind)] += np.minimum(counts, most).astype(np.int16)
 
     def lexicon(self, without: Iterable[int] = ()) -> Lexicon:
@@ -117,6 +117,7 @@ def _stated(document: Document) -> Iterator[tuple[str, str]]:
             yield from ((kind, item.text(key)) for key, kind in _KIND_OF_FIELD.items() if item.text(key))
         elif kind := next((kind for name, kind in _KIND_OF_TYPE.items() if name in item.type), None):
             yield from ((kind, name) for name in names_of(item)[:1])
+            yield from (("variant", item.text(key)) for key in ("color", "size") if item.text(key))
 
 
 def _lines(document: Document) -> Iterator[tuple[str, str]]:
@@ -130,6 +131,8 @@ def _lines(document: Document) -> Iterator[tuple[str, str]]:
             box = blocks.box(number)
             if box.tag == "button":
                 yield "button", line
+            elif box.tag == "option":
+                yield "variant", line
             elif blocks.is_menu(box):
                 yield "menu", line
             elif box.is_heading:
