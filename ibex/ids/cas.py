@@ -4,6 +4,7 @@ import re
 
 NAME = "cas"
 THING = "chemical"
+HAS_OWN_SHAPE = True
 _DASH = r"[-\u2010-\u2015\u2212]"
 # The guards stop a match inside a longer part number such as AB-7732-18-5.
 PATTERN = re.compile(
@@ -12,7 +13,7 @@ PATTERN = re.compile(
 )
 LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"
-    r"|cas[\"\\=&]|cas[ _-](?:\d|$))|ＣＡＳ|Abstracts? Service",
+    r"|cas[\"\\=&]|cas[ _-](?:\d|$))|=cas[ >]|CAS ?No|ＣＡＳ|Abstracts? Service",
     re.ASCII,
 )
 # Chemists print it in square brackets after the name. A date may stand in them too.

@@ -28,6 +28,7 @@ class IdType:
     thing: str = "thing"  # What it identifies, which decides what a good name looks like.
     is_journal: bool = False
     is_checked: bool = True  # Whether a match is more than any number of the right length.
+    has_own_shape: bool = False  # Whether so few other numbers match that one label does for a whole page.
     label: re.Pattern[str] | None = None  # What pages call it.
     implied: re.Pattern[str] | None = None  # Text that ends with a match, and does as well as its label.
     stands_alone: Callable[[str], bool] = _always  # Whether a match counts without its label.
@@ -59,6 +60,7 @@ class IdType:
             thing="thing" if thing == JOURNAL else thing,
             is_journal=thing == JOURNAL,
             is_checked=getattr(module, "CHECKED", True),
+            has_own_shape=getattr(module, "HAS_OWN_SHAPE", False),
             label=None if label is None else re.compile(label),
             implied=re.compile(module.IMPLIED) if hasattr(module, "IMPLIED") else None,
             stands_alone=getattr(module, "stands_alone", _always),

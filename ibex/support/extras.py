@@ -13,7 +13,7 @@ _MODULES = {
     "multilingual": ["sentence_transformers", "torch"],
     "s3": ["botocore", "s3fs"],
     "search": ["anyascii", "lightgbm", "loky", "pycld2", "rapidfuzz", "regex", "scipy", "Stemmer", "tantivy"],
-    "train": ["lightgbm", "scipy"],
+    "train": ["chemicals", "lightgbm", "scipy"],
 }
 
 

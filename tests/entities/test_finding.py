@@ -42,6 +42,13 @@ PRINTED = {
         ),
         pytest.param("<p>in 2-phenoxyethanol [122-99-6] or", ["122-99-6"], id="cas-in-brackets"),
         pytest.param("<p>Posted [2019-03-6] by", [], id="date-in-brackets"),
+        pytest.param(
+            "<li>Isopropyl ether (108-20-3)<li>Part no. 50-00-0<p>CAS numbers are in brackets.",
+            ["108-20-3"],
+            id="cas-announced-elsewhere",
+        ),
+        pytest.param("<li>Isopropyl ether (108-20-3)", [], id="cas-not-announced"),
+        pytest.param("<a class=cas href=/p/1>108-20-3</a>", ["108-20-3"], id="cas-as-unquoted-class"),
         pytest.param("<p>Thionyl chloride cas 7719-09-7", ["7719-09-7"], id="cas-in-lower-case"),
         pytest.param("<a href=/thionyl-chloride-cas-7719-09-7.html>x</a>", ["7719-09-7"], id="cas-in-a-path"),
         pytest.param(

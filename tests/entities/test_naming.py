@@ -416,3 +416,25 @@ def test_the_text_that_is_ranked_at_once_is_bounded():
     assert sum(len(part.batch.subjects) for part in parts) == 401
     assert max(len(passage[0]) for part in parts for passage in part.batch.passages) < 1500
     assert max(part.batch.characters for part in parts) < 130_000
+
+
+@pytest.mark.parametrize(
+    ("printed", "name"),
+    [
+        ("Hexane, 2,2,5-trimethyl-", "Hexane, 2,2,5-trimethyl"),
+        ("Benzenamine, N-phenyl-", "Benzenamine, N-phenyl"),
+        ("Oleic acid, zinc salt, 98%", "Oleic acid, zinc salt"),
+        ("Copper(II) sulfate, pentahydrate", "Copper(II) sulfate, pentahydrate"),
+        ("Methyl (R)-lactate, 98%", "Methyl (R)-lactate"),
+        ("Ethanol, 200 proof, 4-liter bottle", "Ethanol"),
+    ],
+)
+def test_a_chemical_is_not_cut_to_the_name_of_another(printed, name):
+    assert read(f"<table><tr><th>Name<th>CAS No.<tr><td>{printed}<td>64-17-5</table>") == {"64-17-5": name}
+
+
+@pytest.mark.parametrize(
+    "name", ["imipramine hydrochloride", "1,2,3-tribromopropane", "hexafluorotitanic acid"]
+)
+def test_a_chemical_in_a_sentence_is_whole(name):
+    assert read(f"<p>The samples were then treated with {name} (CAS 64-17-5) for a day.") == {"64-17-5": name}

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 
 from ibex.entities.find.digits import with_plain_digits
@@ -23,6 +24,9 @@ _AFTER_LABEL = re.compile(
     rf"(?:\d[\d\W_Xx]{{6,}}(?:\([^()]{{1,24}}\)[^\w{BREAK}]*|(?:and|or|und|et|y) )?)*+"
 )
 _OTHER_NUMBER = re.compile(r"(?i)\b(?:call|tel|telefon|phone|fax|hotline)\b")
+_ANOTHER_LABEL = re.compile(
+    r"(?i)(?:\b(?:no|nr|number|nummer|code|sku|lot|batch|part|item|ref|date|tel|phone|fax)\b|[#:：])\W*$"
+)
 _LABEL_FOLLOWS = re.compile(r"\s?\(([^()]{1,16})\)")
 _WORD = re.compile(r"(?:[A-Z]|(?<=[0-9])[a-z]{2})[a-z]{2,}\W*")
 _JOINED_BY_A_MARK = re.compile(rf"[._/@-]{SEAM}[a-z0-9]|\w{SEAM}[._/@-][a-z0-9]")
@@ -36,11 +40,16 @@ def in_text(kind: IdType, document: Document) -> Iterator[Sighting]:
     blocks = document.blocks
     # Addresses and DOIs work only as they are spelt, so they are spared the search for other digits.
     text = blocks.text if kind.thing in ("person", "paper") else with_plain_digits(blocks.text)
+    is_announced = cache(lambda: kind.has_own_shape and kind.label and kind.label.search(text))
     for canonical, spelling, start, end in _matches(kind, text):
         part = blocks.part_at(start)
         if end > blocks.offsets[part + 1] and (own := _without_neighbours(kind, blocks, text, start, end)):
             canonical, spelling, start, end = own
-        if kind.stands_alone(spelling) or _is_labelled(kind, document, spelling, start, end):
+        if (
+            kind.stands_alone(spelling)
+            or _is_labelled(kind, document, spelling, start, end)
+            or (is_announced() and not _has_another_label(document, start))
+        ):
             yield Sighting(
                 kind, canonical, "text", True, document, blocks.owners[blocks.part_at(start)], start, end
             )
@@ -98,6 +107,13 @@ def _without_neighbours(kind: IdType, blocks: Blocks, text: str, start: int, end
             break
     found = kind.find(text[first:last]) if (first, last) != (start, end) else []
     return next(((each, match[0], first + match.start(), first + match.end()) for each, match in found), None)
+
+
+def _has_another_label(document: Document, start: int) -> bool:
+    blocks = document.blocks
+    cell = document.tables.cell(blocks.block_of(blocks.part_at(start)))
+    before = blocks.text[max(0, start - _LABEL_REACH) : start].rstrip(BREAK + SEAM + " \n\t")[-30:]
+    return any(map(_ANOTHER_LABEL.search, (before, cell.header if cell else "")))
 
 
 def _is_labelled(kind: IdType, document: Document, spelling: str, start: int, end: int) -> bool:

@@ -37,14 +37,25 @@ _SALES_TALK = re.compile(
     r"(?:(?:jetzt |günstig |online )*(?:kaufen|bestellen|kopen)|online)\b(?: bei .*| at .*)?$",
     re.IGNORECASE,
 )
+# An index name goes on after its commas, as in "Hexane, 2,2,5-trimethyl-" and "Oleic acid, zinc salt".
+_INDEX_NAME = re.compile(
+    r"[^;|%]*?, [^;|%]*(?:[a-z)\]]-(?=,|$| \()|\b(?:bis|tris)\([^\s,]*"
+    r"|[0-9][a-z,'′]*-(?:[(\[]|[a-z]*?(?:yl|oxy|amino|oro|omo|iodo|nitro|oxo))[^\s,]*"
+    r"|(?:salt|ester|ether|hydrate|chloride|sulfate|oxide|oxime|polymer|deriv)s?\b)",
+    re.IGNORECASE,
+)
 _CHEMICAL_TAIL = re.compile(
-    rf"(?:(?<!\b[NO\d]),\s|,\s(?!\w['′]?[,-])|;|\s[–—|-]\s|(?<!poly)(?<!\bbis)(?<!\btris)(?<!\bdi)\s[(\[](?![IVX]+\))|"
+    rf"(?:(?<!\b[NO\d]),\s|,\s(?!\w['′]?[,-])|;|\s[–—|-]\s|"
+    # Brackets that the name goes on after hold a part of it.
+    rf"(?<!poly)(?<!\bbis)(?<!\btris)(?<!\bdi)\s[(\[]"
+    rf"(?![IVX]+\)|(?-i:\S+[)\]](?:-|[a-z]| [a-z]+(?:ate|ide|ne)\b)))|"
     rf"\s?[≥>~]|\s(?:min\.?|ca\.)\s?\d|\s\d[\d.,/ -]*+\s?"
     rf"(?:%|°|(?:[kmµμ]?[glmn]|lbs?|oz|gal\w*|be|lit\w+)\b)"
     rf"|\s\d+ ?x ?\d|（(?![IVXⅠ-Ⅷ]+）)[^（）]*）$"
     rf"|\s(?:{GRADES}|(?-i:AR|PA|LR|GR)|m?sds|(?:material )?safety data|suppliers?|manufacturers?)(?!\w)).*",
     re.IGNORECASE,
 )
+_GRADE_FIRST = re.compile(rf"(?i), (?:{GRADES})(?!\w)")
 _CHEMICAL_HEAD = re.compile(
     rf"^(?:(?!reagent (?!grade))(?:{GRADES}|glacial|buy|[\d.,]+\s?%"
     r"|(?:high|top|best|good|low) (?:purity|quality|price)|hot s[ae]l\w+"
@@ -61,7 +72,9 @@ def name_between(before: str, words: str, after: str, thing: str) -> str:
     before, after = plain_text(before.translate(_MARKS)), after.translate(_MARKS)
     if before and (mark := _BELONGS_BEFORE.search(before)):
         name = mark[0] + name
-    if after:
+    if thing == "chemical" and ", " in name and after[:2].rstrip(" ,") == "-":
+        name += "-"  # It ends an index name.
+    elif after:
         name += _BELONGS_AFTER.match(after)[0]  # type: ignore[index]
     if before or after:
         name = _with_partners(before, name, after)
@@ -98,7 +111,13 @@ def _without_format(name: str) -> str:
 
 def _own_name(name: str, thing: str) -> str:
     if thing == "chemical":
-        return _CHEMICAL_TAIL.sub("", _CHEMICAL_HEAD.sub("", name)).rstrip(".")
+        name = _CHEMICAL_HEAD.sub("", name)
+        whole = _INDEX_NAME.match(name) if ", " in name else None
+        tail = _CHEMICAL_TAIL.search(name)
+        # Only a comma that follows the bare name can open an index name.
+        if tail and whole and tail[0].startswith(",") and not _GRADE_FIRST.match(tail[0]):
+            tail = _CHEMICAL_TAIL.search(name, whole.end())
+        return name[: tail.start() if tail else None].rstrip(".")
     if thing == "product":
         return _SALES_TALK.sub("", name)
     if thing == "book":

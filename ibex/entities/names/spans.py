@@ -15,6 +15,7 @@ Mask = NDArray[np.bool_]
 WHOLE_TEXT, SENTENCE, CLAUSE, STYLED, QUOTED, CAPITALS, LIKE_PATH, BEFORE_ID = (1 << n for n in range(8))
 SHAPES = ("whole_text", "sentence", "clause", "styled", "quoted", "capitals", "like_path", "before_id")
 _MOST_WORDS = 60
+_CHEMICAL_WORDS = 6
 _CLAUSES, _SENTENCES = 3, 3  # In one candidate.
 # Small words that tell what stands beside them: an author, the volume of a chapter, a list, a book's title.
 _CUES = {
@@ -90,7 +91,7 @@ class Spans:
         ]
         first, end = (np.concatenate([each[side] for each in found]) for side in (0, 1))
         shapes = np.repeat([each[2] for each in found], [len(each[0]) for each in found])
-        kept = self._plausible(first, end, shapes, cuts, is_book, is_product)
+        kept = self._plausible(first, end, shapes, cuts, is_book | is_product, is_product | is_chemical)
         kept = kept[~(is_chemical & _is_before_another(tokens)).take(first.take(kept))]
         places = first[kept] * (_MOST_WORDS + 1) + (end - first)[kept]
         order = np.argsort(places, kind="stable")
@@ -99,7 +100,7 @@ class Spans:
         self.shapes = np.bitwise_or.reduceat(shapes[kept].take(order), distinct) if len(order) else shapes[:0]
 
     def _plausible(
-        self, first: Ints, end: Ints, shapes: Ints, cuts: Ints, is_book: Mask, is_product: Mask
+        self, first: Ints, end: Ints, shapes: Ints, cuts: Ints, is_sold: Mask, has_codes: Mask
     ) -> Ints:
         tokens, size = self._tokens, end - first
 
@@ -109,12 +110,13 @@ class Spans:
 
         initials, numbers = count(self.is_initial), count(self.is_number)
         letters = tokens.letter_starts.take(end) - tokens.letter_starts.take(first)
-        is_piece = (shapes != WHOLE_TEXT) & ~is_product.take(first)  # Models are numbers and initials.
+        # The names of models and of chemicals are full of numbers and initials.
+        is_piece = (shapes != WHOLE_TEXT) & ~has_codes.take(first)
         # As in "the-salt-road": a piece of an address or a file's name.
         is_slug = (size > 2) & (count(tokens.gaps == t.DASH, 1) == size - 1) & (count(self.is_capital) == 0)
         return np.flatnonzero(
             (size > 0)
-            & ~(is_slug & (is_book | is_product).take(first))
+            & ~(is_slug & is_sold.take(first))
             & (size <= _MOST_WORDS)
             & (letters > 1)
             & ~self.cues["by"].take(first)
@@ -164,9 +166,10 @@ class Spans:
         marks, text_of = np.flatnonzero(gaps & t.AT_ID), self._tokens.text_of
         ends = np.maximum(1, marks[:, None] - np.arange(5))
         ends = ends[bounds.take(ends) & (text_of.take(ends - 1) == text_of.take(marks - 1)[:, None])]
-        first, end = np.maximum(0, ends[:, None] - np.arange(1, 7)).ravel(), np.repeat(ends, 6)
-        kept = (gaps.take(first) & t.SPACE) > 0
-        return first[kept], end[kept]
+        # A systematic name is one word in print, but many between its commas, hyphens and brackets.
+        starts = np.append(0, np.flatnonzero(gaps & (t.SPACE | t.STYLE)))
+        earlier = np.searchsorted(starts, ends)[:, None] - np.arange(1, _CHEMICAL_WORDS + 1)
+        return starts.take(np.maximum(0, earlier)).ravel(), np.repeat(ends, _CHEMICAL_WORDS)
 
 
 def _is_before_another(tokens: Tokens) -> Mask:

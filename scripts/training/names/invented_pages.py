@@ -55,6 +55,7 @@ _CARDS = (
     "<div><div class=title>{name}</div><div>{other}</div><div>{label} {id}</div></div>",
     "<p>Tip: <b>{name}</b> {label} {id}</p>",
     "<p>Title: {name}<br>{word}: {other}<br>{label} {id}</p>",
+    "<dl><dt>{name}</dt><dd>{label} {id}, {word}: 200-001-8</dd></dl>",
 )
 _BOOK_CARDS = (
     "<li>{name} by {author} ({label} {id})</li>",
@@ -115,6 +116,15 @@ _CITATIONS = (
     "<a href=https://doi.org/{id}>{name}</a>",
     "<a href=https://journal.example/doi/{id}/full>{name}</a>, {author}, {journal} ({year})",
     "{prose} We discussed “{name}” ({pointer}).",
+    "{family}, {given}, ‘{name}’, in {author} (ed.), <i>{book}</i> ({word}, {year}), {pointer}",
+    "{author}, ‘{name}’, <i>{journal}</i> 10 ({year}), 942–50. {pointer}",
+    "{author}, “{name},” in <i>{book}</i>, ed. {given} {family} ({word} Press, {year}), 9–42, {pointer}.",
+    "{apa} ({year}). {name}. In {initials} (Eds.), <i>{book}</i> (pp. 9–42). {word}. {pointer}",
+    "{apa} ({year}). {name}. In: {apa} (eds) {book}. {journal}, vol 10. {word}, Cham. {pointer}",
+    "{author}, « {name} », <i>{journal}</i>, no 10, {year}, p. 9-42. {pointer}",
+    "{apa} ({year}). <i>{name}</i>. {word} University Press. {pointer}",
+    "{apa} ({year}). <i>{name}</i> (Version 2) [Data set]. {word}. {pointer}",
+    "{vancouver} ({year}). <em>{name}</em>. Version 1.4, {pointer}.",
 )
 _WITHOUT_TITLE = (
     "{initials}, <i>{abbreviation}.</i> <b>{year}</b>, 7, 204. {pointer}",
@@ -124,6 +134,16 @@ _WITHOUT_TITLE = (
     "{prose} A paper in <a href=https://doi.org/{id}>{journal}</a> says that {phrase}.",
     "{prose} (<a href=https://doi.org/{id}>{family} et al., {year}</a>)",
 )
+_IN_PROSE = {
+    "cas": (
+        *["{lower} ({label} {id})"] * 3,
+        "{name} ({label} {id})",
+        "{lower} (99%, {label} {id})",
+        "{lower} [{id}]",
+        "{lower}, {label} {id}",
+    ),
+    "gtin": ("{name} ({label} {id})", "{name}, 8 oz, {label} {id}", "“{name}” ({label} {id})"),
+}
 _POINTERS = ("doi:{id}", "<a href=https://doi.org/{id}>Crossref</a>", "https://doi.org/{id}", "DOI: {id}")
 _PEOPLE = (
     "<div class=person><h3>{name}</h3><p>{job}</p><a href=mailto:{id}>Email</a></div>",
@@ -336,13 +356,13 @@ def citations(things: Things, design: Random, count: int) -> Invented:
     return Invented(f"<ol>{''.join(lines)}</ol>", answers)
 
 
-def chemicals_in_prose(things: Things, design: Random, count: int) -> Invented:
-    found = [things.thing("cas") for _ in range(count)]
+def in_prose(things: Things, design: Random, kind: str, count: int) -> Invented:
+    found, form = [things.thing(kind) for _ in range(count)], design.choice(_IN_PROSE[kind])
     opening = _Blanks(things)[design.choice(["prose", "phrase"])] + design.choice(
         [" Contains:", " in", " with", " of"]
     )
     listed = design.choice([", ", " and "]).join(
-        f"{each.name.lower()} ({each.label} {each.id})" for each in found
+        form.format(name=each.name, lower=each.name.lower(), label=each.label, id=each.id) for each in found
     )
     return Invented(f"<p>{opening} {listed} {_Blanks(things)['phrase']}.</p>", _answers(found))
 
@@ -447,9 +467,9 @@ def any_page(things: Things, design: Random) -> Invented:
         lambda: listing(things, design, kind, count),
         lambda: table(things, design, kind, count),
         lambda: citations(things, design, count),
-        lambda: chemicals_in_prose(things, design, min(count, 3)),
+        lambda: in_prose(things, design, design.choice(["cas", "cas", "gtin"]), min(count, 3)),
         lambda: data(things, design, kind, count),
         lambda: people(things, design, count),
         lambda: chapter(things, design),
     ]
-    return design.choices(makers, [8, 8, 2, 5, 1, 2, 5, 1.5])[0]()
+    return design.choices(makers, [8, 8, 2, 6, 1.5, 2, 5, 1.5])[0]()

@@ -6,7 +6,7 @@ from random import Random
 
 from ibex.web.lexicon import plain, word_list
 from scripts.training.names import invented_ids
-from scripts.training.names.phrases import FORMATS, options
+from scripts.training.names.phrases import FORMATS, any_chemical, options
 from scripts.training.names.texts import SiteTexts
 
 _CHEMICALS = options("""
@@ -83,7 +83,8 @@ class Things:
         pool = {"isbn": "book", "gtin": "product", "doi": "paper"}.get(kind) or chance.choice(
             ["source", "product"]
         )
-        name = chance.choice(_CHEMICALS) if kind == "cas" else self.text(pool)[:200].strip(" .")
+        chemical = chance.choice([chance.choice(_CHEMICALS), any_chemical(chance), any_chemical(chance)])
+        name = chemical if kind == "cas" else self.text(pool)[:200].strip(" .")
         if kind == "isbn":
             name = name.partition(" (")[0].partition(" [")[0]
         tail = {"cas": chance.choice(_GRADES), "isbn": f" ({chance.choice(FORMATS[:3])})"}.get(kind, "")

@@ -1,6 +1,14 @@
-"""Model-written phrases: what pages call buttons, fields, shops, formats and so on."""
+"""Phrases of known kinds: model-written ones for buttons, fields, shops and so on, and PubChem's names."""
 
+import re
+from functools import cache
 from pathlib import Path
+from random import Random
+
+from chemicals.identifiers import get_pubchem_db
+
+_CHEMICALS_LISTED = 6000
+_PRINTABLE_NAME = re.compile(r"(?=.*[a-z]{5})[^<>&;{}]{5,60}(?<!\d)")
 
 
 def options(text: str) -> list[str]:
@@ -11,7 +19,23 @@ def listed_phrases() -> dict[str, set[str]]:
     """By their kind in the lexicon."""
     paths = sorted(Path(__file__).with_name("wording").glob("*.txt"))
     phrases = {path.stem: set(options(path.read_text(encoding="utf-8"))) for path in paths}
+    phrases["chemical"].update(chemical_names()[:_CHEMICALS_LISTED])
     return phrases | {"button": {*phrases["button"], *FORMATS, *SHOPS}}
+
+
+@cache
+def chemical_names() -> list[str]:
+    """Those with the most synonyms come first, as pages mention them most."""
+    compounds = get_pubchem_db()
+    compounds.finish_loading()
+    ranked = sorted(compounds, key=lambda each: (-len(each.synonyms), each.CAS))
+    return [each.common_name for each in ranked if _PRINTABLE_NAME.fullmatch(each.common_name)]
+
+
+def any_chemical(chance: Random) -> str:
+    """Half are not in the lexicon, as on real pages."""
+    name = chemical_names()[chance.randrange(2 * _CHEMICALS_LISTED)]
+    return re.sub("[a-z](?=[a-z]{2})", lambda first: first[0].upper(), name, count=1)
 
 
 FORMATS = options("""

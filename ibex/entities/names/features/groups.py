@@ -43,6 +43,7 @@ GROUPS = {
         *(f"passage_like_{name}" for name in LEXICON),
         *OF_TEXT,
         *("first_word_person", "first_word_button", "last_word_person", "least_known"),
+        *("first_word_chemical", "last_word_chemical"),
         *(f"{name}_share" for name in (*WORD_SHAPES, *PUNCTUATION, *JOINTS)),
         *(f"like_{name}" for name in LEXICON),
         *(
@@ -59,7 +60,7 @@ GROUPS = {
         *(
             f"{side}_word_{name}"
             for side in ("previous", "next")
-            for name in (*_OF_NEIGHBOUR, "lower_case", "source")
+            for name in (*_OF_NEIGHBOUR, "lower_case", "source", "chemical")
         ),
         *(f"{side}_words_{name}" for side in ("previous", "next") for name in KINDS_BESIDE),
         *(

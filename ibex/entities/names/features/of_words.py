@@ -102,7 +102,9 @@ def _at_the_ends(candidates: Candidates, words: _Words) -> Columns:
     yield "last_word_person", values["person"].take(end - 1) / SCALE
     yield "least_known", np.minimum(values["known"].take(first), values["known"].take(end - 1)) / SCALE
     for side, word in (("first", first), ("last", end - 1), ("previous", first - 1), ("next", end)):
-        yield f"{side}_word_lower_case", values["lower_case"].take(word) / SCALE
+        yield from (
+            (f"{side}_word_{kind}", values[kind].take(word) / SCALE) for kind in ("lower_case", "chemical")
+        )
         yield from (
             (f"{side}_word_{name}", values[name].take(word)) for name in ("capital", "initial", "number")
         )
