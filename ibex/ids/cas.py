@@ -13,7 +13,7 @@ PATTERN = re.compile(
 )
 LABEL = re.compile(
     r"(?:\b|_)(?:CAS(?:RN|\b|_|\d)|C\.A\.S|(?i:cas[ _.-]?(?:no\b|nr|num|rn\b|reg|#|:|号|號|番号))|Cas\b"
-    r"|cas[\"\\=&]|cas[ _-](?:\d|$))|=cas[ >]|CAS ?No|ＣＡＳ|Abstracts? Service",
+    r"|cas[\"\\=&]|cas[ _-](?:\d|$))|=cas[ >]|ＣＡＳ|Abstracts? Service",
     re.ASCII,
 )
 # Chemists print it in square brackets after the name. A date may stand in them too.

@@ -9,7 +9,7 @@ _HONORIFIC = (
     r"prof(?:essor(?:in|a)?|esseure?|essa|esora?|a)?|dr(?:a|s|in|es)?|doctor|dott(?:ssa|oressa|ore)?|mrs?"
     r"|ms|mx|miss"
     r"|sir|dame|rev(?:erend|d)?|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|sig(?:ra)?|mag|ing|dipl|univ"
-    r"|apl|cllr|pfr(?:n|in)?|pfarrer(?:in)?"
+    r"|apl|cllr|pastor|rabbi|pfr(?:n|in)?|pfarrer(?:in)?"
     r"|priv|doz|assoc|asst|mgr|hab|inż|rndr|mudr|phdr|judr|pd|проф|д-р"
 )
 _FIELD = (

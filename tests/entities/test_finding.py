@@ -49,10 +49,24 @@ PRINTED = {
         ),
         pytest.param("<li>Isopropyl ether (108-20-3)", [], id="cas-not-announced"),
         pytest.param("<a class=cas href=/p/1>108-20-3</a>", ["108-20-3"], id="cas-as-unquoted-class"),
+        pytest.param(
+            "<sup>1</sup>ann@uni.example, <sup>b</sup>li@uni.example",
+            ["ann@uni.example", "li@uni.example"],
+            id="after-a-footnote",
+        ),
+        pytest.param(
+            "<strong>CAS Number</strong><span>108-20-3</span>", ["108-20-3"], id="label-touches-value"
+        ),
+        pytest.param(
+            f"<p>EAN by colour:<p>White: {EAN}<br>Green: 036000291452",
+            ["00036000291452", GTIN],
+            id="line-after-line",
+        ),
+        pytest.param(f"<p>EAN: none<p>Order number: {EAN}<br>Stock: 036000291453", [], id="one-line-only"),
         pytest.param("<p>Thionyl chloride cas 7719-09-7", ["7719-09-7"], id="cas-in-lower-case"),
         pytest.param("<a href=/thionyl-chloride-cas-7719-09-7.html>x</a>", ["7719-09-7"], id="cas-in-a-path"),
         pytest.param(
-            "<table><tr><th colspan=3>Substance<th rowspan=2>Limit<tr><th>Name<th>Lot<th>CAS No."
+            "<table><tr><th colspan=3>Substance<th rowspan=2>Batch<tr><th>Name<th>Lot<th>CAS No."
             "<tr><td>Water<td>50-00-0<td>7732-18-5<td>58-08-2</table>",
             ["7732-18-5"],
             id="second-row-of-headers",

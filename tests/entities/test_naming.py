@@ -296,6 +296,21 @@ def test_a_link_may_name_a_volume():
             "이재원",
             id="korean-byline",
         ),
+        pytest.param(
+            "<p>张敏，李建华等" + "<p>正文。</p>" * 30 + "lijianhua@daxue.example", "李建华", id="no-spaces"
+        ),
+        pytest.param(
+            "<p>Ines Calder<sup>1</sup>, Tom Vale<sup>2</sup></p>"
+            + "<p>Text.</p>" * 99
+            + "icalder@uni.example",
+            "Ines Calder",
+            id="affiliation-mark",
+        ),
+        pytest.param(
+            "<strong>Ines Calder</strong><span>Reporter</span> ines.calder@post.example",
+            "Ines Calder",
+            id="job-touches",
+        ),
         pytest.param("<p>通讯作者：何刚，E-mail: hgang@daxue.example", "何刚", id="pinyin"),
     ],
 )

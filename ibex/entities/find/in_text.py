@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
+from operator import itemgetter
 
 from ibex.entities.find.digits import with_plain_digits
 from ibex.entities.find.sighting import Sighting
@@ -41,29 +42,55 @@ def in_text(kind: IdType, document: Document) -> Iterator[Sighting]:
     # Addresses and DOIs work only as they are spelt, so they are spared the search for other digits.
     text = blocks.text if kind.thing in ("person", "paper") else with_plain_digits(blocks.text)
     is_announced = cache(lambda: kind.has_own_shape and kind.label and kind.label.search(text))
-    for canonical, spelling, start, end in _matches(kind, text):
-        part = blocks.part_at(start)
-        if end > blocks.offsets[part + 1] and (own := _without_neighbours(kind, blocks, text, start, end)):
-            canonical, spelling, start, end = own
-        if (
+    taken: list[Match] = []
+    unlabelled: list[Match] = []
+    for match in _matches(kind, text):
+        *_, start, end = match
+        if end > blocks.offsets[blocks.part_at(start) + 1]:
+            match = _without_neighbours(kind, blocks, text, start, end) or match
+        _, spelling, start, end = match
+        counts = (
             kind.stands_alone(spelling)
             or _is_labelled(kind, document, spelling, start, end)
             or (is_announced() and not _has_another_label(document, start))
-        ):
-            yield Sighting(
-                kind, canonical, "text", True, document, blocks.owners[blocks.part_at(start)], start, end
-            )
+        )
+        (taken if counts else unlabelled).append(match)
+    if len(unlabelled) > 1:
+        taken = sorted([*taken, *_in_labelled_lists(kind, text, unlabelled)], key=itemgetter(2))
+    for canonical, _, start, end in taken:
+        yield Sighting(
+            kind, canonical, "text", True, document, blocks.owners[blocks.part_at(start)], start, end
+        )
+
+
+def _in_labelled_lists(kind: IdType, text: str, matches: list[Match]) -> Iterator[Match]:
+    """Below a label, each line may name a variant. Other numbers seldom pass a check on line after line."""
+    runs = [matches[:1]]
+    for earlier, match in pairwise(matches):
+        between = text[earlier[3] : match[2]] if match[2] - earlier[3] < _LABEL_REACH else ""
+        if between.count(BREAK) != 1:
+            runs.append([])
+        runs[-1].append(match)
+    for run in runs if kind.is_checked and kind.label else ():
+        before = text[max(0, run[0][2] - _LABEL_REACH) : run[0][2]]
+        is_under_label = (label := _end_of_label(kind, before)) and before.count(BREAK, label) < 3
+        if len({each[0] for each in run}) > 1 and is_under_label and not _OTHER_NUMBER.search(before):
+            yield from run
+
+
+def _end_of_label(kind: IdType, text: str) -> int:
+    """Of the last in a text, or 0."""
+    return max((label.end() for label in kind.label.finditer(text)), default=0) if kind.label else 0
 
 
 def follows_label(kind: IdType, text: str, spelling: str, start: int) -> bool:
     """Whether the type's label leads up to a match, in running text or from the cell before."""
     before = _SPACES.sub(" ", text[max(0, start - 3 * _LABEL_REACH) : start])[-_LABEL_REACH:]
-    labels = list(kind.label.finditer(before)) if kind.label else []
     if (
-        labels
-        and _AFTER_LABEL.fullmatch(before, labels[-1].end())
-        and before.count(BREAK, labels[-1].end()) < 4
-        and not _OTHER_NUMBER.search(before, labels[-1].end())
+        (label := _end_of_label(kind, before))
+        and _AFTER_LABEL.fullmatch(before, label)
+        and before.count(BREAK, label) < 4
+        and not _OTHER_NUMBER.search(before, label)
     ):
         return True
     return kind.is_implied(before + spelling)
@@ -100,7 +127,9 @@ def _without_neighbours(kind: IdType, blocks: Blocks, text: str, start: int, end
     first, last = start, end
     for part in range(blocks.part_at(start) + 1, blocks.part_at(end - 1) + 1):
         at = blocks.offsets[part]
-        if text[start:at].replace("-", "").isalpha() and kind.label and kind.label.search(text[start:at]):
+        if blocks.owners[part - 1].tag == "sup" and blocks.offsets[part - 1] <= start:
+            first = at
+        elif text[start:at].replace("-", "").isalpha() and kind.label and kind.label.search(text[start:at]):
             first = at if blocks.owners[part - 1].style & BOLD else first
         elif blocks.owners[part].tag == "sup" or _WORD.fullmatch(text, at, end):
             last = at

@@ -1,6 +1,8 @@
 """How well a person's name fits an email address."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
 from anyascii import anyascii
 
@@ -54,6 +56,29 @@ def _in_latin_letters(name: str) -> list[str]:
     return [" ".join([family, *given]), " ".join([*given, family])]
 
 
+def han_names(text: str, address: str) -> Iterator[str]:
+    """The Chinese names in a text whose syllables the mailbox spells. No space marks where they end."""
+    box = "".join(_WORDS.findall(address.partition("@")[0]))
+    for family, syllable in _han_families():
+        rest = box.removeprefix(syllable) if box.startswith(syllable) else box.removesuffix(syllable)
+        for found in (
+            re.finditer(f"{family}[\u4e00-\u9fff]{{1,2}}", text) if rest != box and family in text else ()
+        ):
+            given = [anyascii(each).lower() or "?" for each in found[0][1:]]
+            for size in (2, 1):
+                if rest in ("".join(given[:size]), "".join(each[0] for each in given[:size])):
+                    yield found[0][: 1 + size]
+                    break
+
+
+@cache
+def _han_families() -> list[tuple[str, str]]:
+    characters = sorted(
+        each for each in word_list("family") if len(each) == 1 and "\u4e00" <= each <= "\u9fff"
+    )
+    return [(each, anyascii(each).lower()) for each in characters]
+
+
 def is_code(address: str) -> bool:
     """Whether the mailbox is too short, or has digits, so that any name might be its owner's."""
     mailbox = address.partition("@")[0].replace(".", "").replace("-", "").replace("_", "")
@@ -72,7 +97,8 @@ def mailbox_traits(address: str, sites: tuple[str, ...]) -> tuple[int, ...]:
 def _is_own_domain(host: str, given: str, family: str) -> bool:
     """As in ann@berg.example and ann@annberg.example. The last letters may be a top-level domain."""
     spellings = (host.partition(".")[0].replace("-", ""), host.replace(".", ""))
-    return len(family) > 3 and not {family, given + family, given[0] + family}.isdisjoint(spellings)
+    is_spelt = given + family in spellings[0] or not {family, given[0] + family}.isdisjoint(spellings)
+    return len(family) > 3 and is_spelt
 
 
 def _fit(name: str, box: str, host: str) -> int:

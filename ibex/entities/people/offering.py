@@ -9,7 +9,7 @@ from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import BITS, Clue
 from ibex.entities.names.passages import NOWHERE, WHOLE, Offered
 from ibex.entities.names.surroundings import Spot, Surroundings
-from ibex.entities.people.fit import TELLING_FITS, fit
+from ibex.entities.people.fit import TELLING_FITS, fit, han_names
 from ibex.entities.people.owners import STATED_OWNER, author_before, full_names, tied_texts
 from ibex.entities.people.spotting import ANNOUNCED, as_person, is_mere_phrase, people_in
 from ibex.entities.words import FAMILY_NAMES, GIVEN_NAMES
@@ -27,7 +27,9 @@ _NO_NAME_LINE = re.compile(r"[0-9@|/&!?©]| [a-z]{5}|^[a-z]{5}|^[A-Za-z:.]+$")
 _LETTERS = re.compile(r"[a-z]{3,}")
 # A name that the page ties to an ORCID fits it as well as one that an address spells out.
 _TIED = Clue.whole_line | Clue.fits_in_full | Clue.both_ends_fit
+_WIDE_TEXT = 1.05  # Bytes a character. With fewer, a text is not East Asian.
 _REPORTER = ("기자", "記者", "记者")
+_UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü"}
 _AUTHOR_TAGS = (
     "author",
     "citation_author",
@@ -205,8 +207,13 @@ class _People:
                     nearby[plain_text(before + after.partition(BREAK)[0])] = None
         for each in nearby:
             self.of_text(each, Clue.elsewhere, must_fit=True)
-        # An East Asian byline does not start as the address does.
-        for title in () if len(source) == len(text) else _REPORTER:
+        if len(source) > len(text) * _WIDE_TEXT:
+            self._east_asian(text)
+
+    def _east_asian(self, text: str) -> None:
+        for name in dict.fromkeys(han_names(text, self._address)):
+            self.of_text(name, Clue.elsewhere)
+        for title in _REPORTER:
             if (at := text.find(title)) >= 0:
                 self.of_text(plain_text(text[max(0, at - 12) : at + 2].rpartition(BREAK)[2]), Clue.elsewhere)
 
@@ -217,4 +224,5 @@ def _starts_of_names(address: str) -> list[str]:
     starts = parts[1::-1] if len(parts) > 1 else [part[skip:] for part in parts for skip in (1, 0, 2)]
     # Somebody's own domain may spell the family name.
     starts += _LETTERS.findall(address.partition("@")[2])[:1] if len(parts) == 1 else []
+    starts += [start[0] + _UMLAUTS[start[1:3]] + start[3:] for start in starts if start[1:3] in _UMLAUTS]
     return [start[:4] for start in starts if len(start) > 2]

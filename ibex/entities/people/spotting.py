@@ -11,8 +11,10 @@ from ibex.web.people import clean_person
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽȘȚΆ-ΏΑ-ΩЀ-Я"
 _PARTICLES = r"(?:(?:van|von|de[nrl]?|d[aiou]s?|l[ae]|te[nr]|bin|[ae]l|ap)\s){0,2}"
+# The number of an affiliation may touch a name.
 _REST_OF_WORD = (
-    rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?![\w@]|\.\w)|['’][^\W\d_]{{2,}}+)"
+    rf"(?:\.(?:-?[{_CAPITAL}]\.)*|[^\W\d_]++(?:['’-][^\W\d_]{{2,}}+)*+(?=\d{{0,2}}(?![\w@]|\.\w))"
+    r"|['’][^\W\d_]{2,}+)"
 )
 _RUN = re.compile(
     rf"[{_CAPITAL}](?<![\w@.-].){_REST_OF_WORD}"

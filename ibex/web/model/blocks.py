@@ -32,6 +32,7 @@ _KIND_OF_TAG = {
     "img": _IMAGE,
     **dict.fromkeys(("span", "small", "code", "math", "time", "video", "audio", "canvas"), _SPAN),
 }
+_LABEL_TAGS = frozenset({"b", "strong", "cite"})  # A span right after one is a value of its own.
 _STYLE_OF_TAG = {"a": LINK, "pre": PREFORMATTED}
 _STYLE_OF_TAG |= dict.fromkeys(("i", "em", "cite"), ITALIC) | dict.fromkeys(("b", "strong"), BOLD)
 _PREFORMATTED_BREAK = re.compile(r"\s*(?:\n|\t| {3})\s*")
@@ -133,7 +134,7 @@ class Blocks:
                     elif kind == _LINK and not parts[-1][-1].isspace():
                         parts.append(SEAM)
                         owners.append(element)
-                    after_span = kind == _SPAN or after_span
+                    after_span = kind == _SPAN or after_span or element.tag in _LABEL_TAGS
                 element.end = len(parts)
                 node, element = element.node.next, element.parent
                 if element is None:
