@@ -24,7 +24,7 @@ CLUES = (
 _PAGE_OF_A_SITE = re.compile(
     r"(?:/(?:full|abstract|abs|e?pdf|epub|meta|html?|xml|fulltext|full-text|summary|references|citedby|metrics|figures?"
     r"|tables?|suppinfo|suppl_file|supplemental|assets?|attachment|download|bibtex|cite|mediaobjects|email|title|issuetoc"
-    r"|reader)"
+    r"|reader|-)"
     r"(?:[/.;].*)?"
     # After a number, a view of the work may have any name around such a word, as "/largerimage" has.
     r"|(?<=[0-9])/[a-z_-]*(?:image|figure|graphic|thumb|powerpoint|slide|pdf|download|export|print|citation|cited|comment"
@@ -40,7 +40,8 @@ _REPEATED_NUMBER = re.compile(r"(?<![0-9])([0-9]{10,}+)[^/]*+(/[^/]*\1.*)")
 _DIGIT = re.compile("[0-9]")
 # What a reference prints next, often with no space.
 _NEXT_FIELD = re.compile(
-    r"https?://|\[[A-Za-z]+\]|(?<=[0-9])\.?(?:Google|PubMed|Cross[Rr]ef|PMC?ID|Epub|Accessed|Available|Retrieved)"
+    r"https?://|\[[A-Za-z]+\]|(?<=[0-9])\.?(?:Google|PubMed|Cross[Rr]ef|PMC?ID"
+    r"|Epub|Accessed|Available|Retrieved|Received|Published)"
     r"|(?<=[0-9])(?:\.(?:The|This|These|It|We|See)|\u2013[a-z]{2,})$"
 )
 _MEASURE = re.compile(r"[0-9]{1,2}|[a-z]{1,2}|unit|share|piece|each|pcs|day|month|year|hour|min")

@@ -10,7 +10,9 @@ NAME = "email"
 THING = "person"
 _LETTERS = r"A-Za-z0-9À-ÖØ-öø-ɏ\u0300-\u036f\u1e00-\u1eff"  # RFC 6531 allows accents.
 PATTERN = re.compile(
-    rf"(?<![{_LETTERS}_@%+*…€\ufffd\\])(?<![{_LETTERS}_][.'’&-])[{_LETTERS}_][{_LETTERS}_.'’+-]{{0,63}}+@"
+    rf"(?<![{_LETTERS}_@%+…€\ufffd\\])(?<![{_LETTERS}_][.'’&-])"
+    # Stars mask a part of an address, but one alone is a footnote's mark.
+    rf"(?<![\w*]\*)[{_LETTERS}_][{_LETTERS}_.'’+-]{{0,63}}+@"
     rf"(?:[{_LETTERS}][{_LETTERS}-]{{0,62}}+\.){{1,6}}"
     r"(?:[a-z]{2,24}+|[A-Z][a-z]{1,23}+|[A-Z]{2,24}+)"
     # Not the user of an address, a login or a handle.
@@ -33,6 +35,7 @@ _PLACEHOLDER = re.compile(
     # Disguised, or the name of a message or a calendar.
     r"|no-?spam|remove-?(?:this|me)|^[0-9]{14}\.[^@]+@|@(?:mail\.gmail|.*calendar\.google|.*gserviceaccount)\.com$"
 )
+_LABEL_BEFORE = re.compile(r"^E-?[Mm]ail-(?=\w)")
 _ROLES = frozenset(files("ibex.ids").joinpath("roles.txt").read_text(encoding="utf-8").split())
 # As in "citydesk" and "studentservices". No family name ends so.
 _ROLE_ENDINGS = (
@@ -46,13 +49,17 @@ _ALSO_NAMES = frozenset(
 
 def normalize(candidate: str) -> str | None:
     """Return it in lower case, or None if it is a file's name, a placeholder or malformed."""
-    address = candidate.removeprefix("E-mail-").replace("’", "'").lower()
+    address = _LABEL_BEFORE.sub("", candidate).replace("’", "'").lower()
     rest, _, last = candidate.rpartition(".")
     if (
         last.istitle()
         and rest[-2:].islower()
         and last != "Example"
-        and not has_public_suffix(address.partition("@")[2])
+        # Many words, such as "Phone", are top-level domains too.
+        and (
+            not has_public_suffix(address.partition("@")[2])
+            or (len(last) > 3 and has_public_suffix(rest.partition("@")[2].lower()))
+        )
     ):
         address = address.rpartition(".")[0]  # The next sentence starts with no space.
     mailbox, _, host = address.partition("@")

@@ -22,7 +22,8 @@ PATTERN = re.compile(
 LABEL = re.compile(r"(?i:isbn)|I\.S\.B\.N|ＩＳＢＮ|ИСБН|书号|書號|شابک|ردمك")
 # Amazon files a printed book under its ISBN-10.
 _SLASH = r"(?:\\?/|%(?:25)?2[Ff]|\\u002[Ff])"
-_SHOP_PATH = rf"{_SLASH}(?:dp|[dg]p{_SLASH}product|ASIN|asin){_SLASH}[0-9]{{9}}[0-9Xx]"
+_SHOP_FOLDER = rf"(?:dp|[dg]p{_SLASH}product|ASIN|asin|images{_SLASH}P)"
+_SHOP_PATH = rf"(?:{_SLASH}{_SHOP_FOLDER}{_SLASH}|asins?=|ASIN=)[0-9]{{9}}[0-9Xx]"
 IMPLIED = re.compile(f"{_SHOP_PATH}$")
 _GAP = r"(?:[- ]|\xc2\xa0|\xe2..|&#?\w+;|%20)?"
 CLUES = (

@@ -63,6 +63,11 @@ PRINTED = {
             id="line-after-line",
         ),
         pytest.param(f"<p>EAN: none<p>Order number: {EAN}<br>Stock: 036000291453", [], id="one-line-only"),
+        pytest.param("<p>ann@uni.example<sup>1</sup>", ["ann@uni.example"], id="before-a-footnote"),
+        pytest.param(
+            "<iframe src='//ads.example/q?v=1&asins=185652468X'></iframe>", [ISBN], id="shop-widget"
+        ),
+        pytest.param("<img src=//img.example/images/P/185652468X.01.L.jpg>", [ISBN], id="shop-cover"),
         pytest.param("<p>Thionyl chloride cas 7719-09-7", ["7719-09-7"], id="cas-in-lower-case"),
         pytest.param("<a href=/thionyl-chloride-cas-7719-09-7.html>x</a>", ["7719-09-7"], id="cas-in-a-path"),
         pytest.param(

@@ -453,3 +453,8 @@ def test_a_chemical_is_not_cut_to_the_name_of_another(printed, name):
 )
 def test_a_chemical_in_a_sentence_is_whole(name):
     assert read(f"<p>The samples were then treated with {name} (CAS 64-17-5) for a day.") == {"64-17-5": name}
+
+
+@pytest.mark.parametrize("title", ["Dry Season: Inside the Long Drought", "Ruth: A Woman of Grit and Grace"])
+def test_a_short_title_is_not_taken_for_the_label_of_its_subtitle(title):
+    assert read(f"<title>{title}</title><h1>{title}</h1><p>by Ann Vale<p>ISBN {ISBN}") == {ISBN: title}

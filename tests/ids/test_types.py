@@ -51,6 +51,13 @@ def digits(count):
         ("doi", "10.5555/p&d.1, 10.5555/é.2 10.5555/a\\_b", ["10.5555/p&d.1", "10.5555/é.2", "10.5555/a_b"]),
         ("gtin", "04252614 01234565 07384617", ["00042100005264", "00012345000065", "00073100008467"]),
         ("email", "Write to Ann.O'Neil@Uni.AC.uk.", ["ann.o'neil@uni.ac.uk"]),
+        ("email", "*ann@uni.edu, a**n@uni.edu, Email-bo@uni.edu", ["ann@uni.edu", "bo@uni.edu"]),
+        ("email", "ann@uni.edu.Phone: 12", ["ann@uni.edu"]),
+        (
+            "doi",
+            "10.1073/pnas.12/-/DCSupplemental 10.1073/pnas.13Received",
+            ["10.1073/pnas.12", "10.1073/pnas.13"],
+        ),
         ("email", "logo@2x.png slider@1.2.3 a@b.invalid", []),
         ("email", "https://key@o1.ingest.host.io/5", []),
     ],

@@ -94,7 +94,7 @@ class Lines:
             clues |= Clue.in_menu
         label, has_value = self._label(block)
         if has_value:
-            clues |= label_clue(label) | Clue.field * (0 < len(label) < 16)
+            clues |= label_clue(label) | Clue.field * (0 < len(label) < 16 and not box.is_heading)
         elif label in FILLER:
             clues |= Clue.filler
         if block and not (before := self._label(block - 1))[1]:

@@ -112,6 +112,7 @@ class Spans:
         letters = tokens.letter_starts.take(end) - tokens.letter_starts.take(first)
         # The names of models and of chemicals are full of numbers and initials.
         is_piece = (shapes != WHOLE_TEXT) & ~has_codes.take(first)
+        is_piece &= count(((tokens.first_flags & t.LOWER) > 0) & (tokens.lengths > 6)) == 0
         # As in "the-salt-road": a piece of an address or a file's name.
         is_slug = (size > 2) & (count(tokens.gaps == t.DASH, 1) == size - 1) & (count(self.is_capital) == 0)
         return np.flatnonzero(

@@ -16,7 +16,7 @@ Hashes = NDArray[np.uint64]
 # What a character is. A word or a gap has the flags of all its characters.
 UPPER, LOWER, DIGIT, LETTER, WIDE, EDGE = (1 << n for n in range(6))
 SPACE, STOP, COMMA, COLON, DASH, BAR, OPENS, CLOSES, QUOTE, OTHER = (1 << n for n in range(6, 16))
-STYLE, AT_ID, ANY_ID, LINE_END = (1 << n for n in range(16, 20))
+STYLE, AT_ID, ANY_ID, LINE_END, CURRENCY = (1 << n for n in range(16, 21))
 CASED = UPPER | LOWER
 _WORD = DIGIT | LETTER | EDGE
 _PUNCTUATION = {
@@ -28,6 +28,7 @@ _PUNCTUATION = {
     OPENS: "([{（【",
     CLOSES: ")]}）】",
     QUOTE: "\"“”„«»《》『』「」‘’'",
+    OTHER | CURRENCY: "$€£¥₹₽",
     STYLE: STYLES,
     AT_ID: HERE,
     ANY_ID: BLANK,

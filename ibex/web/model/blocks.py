@@ -163,6 +163,7 @@ class Blocks:
                 elif (
                     kind == _LINK
                     or (after_span and kind == _SPAN)
+                    or (tag == "sup" and "@" in parts[-1])
                     or (last.isdigit() and _LONG_NUMBER.search(parts[-1][-20:]))
                 ):
                     parts.append(SEAM)

@@ -87,6 +87,8 @@ class Things:
         name = chemical if kind == "cas" else self.text(pool)[:200].strip(" .")
         if kind == "isbn":
             name = name.partition(" (")[0].partition(" [")[0]
+            if ":" not in name and chance.random() < 0.3:  # A short title can pass for a label or an author.
+                name = f"{' '.join(self.text(pool).partition(':')[0].split()[-chance.randint(1, 3) :]).title()}: {name}"
         tail = {"cas": chance.choice(_GRADES), "isbn": f" ({chance.choice(FORMATS[:3])})"}.get(kind, "")
         printed = html.escape(name + tail * (chance.random() < 0.15), quote=False)
         return Thing(kind, getattr(invented_ids, kind)(chance), chance.choice(_LABELS[kind]), name, printed)

@@ -45,6 +45,7 @@ class _Words:
             "stop": spans.is_stop,
             "colon": (gaps & t.COLON) > 0,
             "dash": ((gaps & (t.DASH | t.BAR)) > 0) & ((gaps & t.SPACE) > 0),
+            "currency": (gaps & t.CURRENCY) > 0,
             "and": spans.cues["and"],
             "by": spans.cues["by"],
             "glued": (gaps > 0) & ~is_set_off,  # As in a file's name.
