@@ -14,8 +14,8 @@ PATTERN = re.compile(
 )
 LABEL = re.compile(
     r"(?i:gtin|gencod|bar[ _-]?code|ismn|strichcode|streepjescode|streckkod|stregkode|viivakoodi|barkod"
-    r"|kod kreskowy|codes?[ -]barres?|(?:digo|d\.)(?: de)? barras|codice a barre|cod de bare|strekkode|vonalkód"
-    r"|trade (?:item|identification) number)|(?:Ш|ш)трих[- ]?код|rový kód|ã vạch|باركود|بارکد|ברקוד"
+    r"|kod kreskowy|codes?[ -]barres?|(?:digo|d\.)(?: de)? barras|codice a barre|cod de bare|strekkode"
+    r"|vonalkód|trade (?:item|identification) number)|(?:Ш|ш)трих[- ]?код|rový kód|ã vạch|باركود|بارکد|ברקוד"
     r"|条形码|条码|條碼|バーコード|바코드|JAN ?(?:コード|[Cc]ode|:|：)|ＪＡＮ|E\.A\.N"
     r"|(?:\b|_|%26|%3F)(?i:ean|upc)(?:s|_|\d|[A-Z][a-z]|(?i:code)|\b)|[a-z](?:Ean|EAN|Upc|UPC)",
     re.ASCII,

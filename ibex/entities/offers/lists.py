@@ -91,7 +91,7 @@ def _row(view: View, row: Element) -> Variant:
     blocks, offer, codes, texts = view.blocks, Offer(confidence=CONFIDENCE), [], []
     for block in view.blocks_of(row):
         cell, text = view.document.tables.cell(block, in_grids=False), blocks.line(block)
-        header = cell.header.lower() if cell else ""
+        header, headers = (cell.header.lower(), cell.headers.lower()) if cell else ("", "")
         codes += text.split()[:30]
         if words.SKU_LABEL.fullmatch(header):
             offer.sku = text
@@ -99,9 +99,7 @@ def _row(view: View, row: Element) -> Variant:
             offer.brand = text
         elif words.SOLD_OUT.search(view.label(block)):
             offer.availability = OUT_OF_STOCK
-        elif not (
-            words.PRICE.search(cell.headers.lower() if cell else "") or words.BUY.search(view.label(block))
-        ):
+        elif not (words.PRICE.search(headers) or words.BUY.search(view.label(block))):
             texts.append(text)
     offer.name = _name_among(texts)
     return Variant(offer, codes)

@@ -1,25 +1,14 @@
 """How well a person's name fits an email address."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
 
 from anyascii import anyascii
 
 from ibex.entities.names.clues import BITS, FITS
+from ibex.entities.people.east_asian import in_latin_letters
 from ibex.web.lexicon import plain, word_list
 
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
-# Addresses spell the commonest Korean family names in an older way.
-_KOREAN_FAMILIES = {
-    "김": "kim",
-    "이": "lee",
-    "박": "park",
-    "최": "choi",
-    "정": "jung",
-    "강": "kang",
-    "조": "cho",
-}
 _WORDS = re.compile(r"[a-z]+")
 TELLING_FITS = sum(BITS[name] for name in FITS[:4])
 
@@ -30,7 +19,9 @@ def fit(name: str, address: str) -> tuple[str, ...]:
     box = "".join(_WORDS.findall(plain(mailbox)))
     spellings = [name.lower()] if name.isascii() else [plain(name), plain(name.lower().translate(_UMLAUTS))]
     if not spellings[0].isascii():
-        spellings += _in_latin_letters(spellings[0])
+        spellings += (
+            in_latin_letters(spellings[0]) if name[0] > "\u2e80" else [anyascii(spellings[0]).lower()]
+        )
     best = min([_fit(spelling, box, host) for spelling in spellings])
     if best == len(FITS):
         return ("fit_unknown",) if is_code(address) or not spellings[0].isascii() else ("misfit",)
@@ -45,38 +36,6 @@ def fit(name: str, address: str) -> tuple[str, ...]:
         "host_has_name": len(parts[-1]) > 3 and parts[-1] in host.replace(".", ""),
     }
     return FITS[best], *filter(holds.get, holds)
-
-
-def _in_latin_letters(name: str) -> list[str]:
-    if name[0] < "\u2e80":
-        return [anyascii(name).lower()]
-    # A character is a syllable, and the first is the family name.
-    family, *given = (anyascii(each).lower() for each in name.replace(" ", ""))
-    family = _KOREAN_FAMILIES.get(name[0], family)
-    return [" ".join([family, *given]), " ".join([*given, family])]
-
-
-def han_names(text: str, address: str) -> Iterator[str]:
-    """The Chinese names in a text whose syllables the mailbox spells. No space marks where they end."""
-    box = "".join(_WORDS.findall(address.partition("@")[0]))
-    for family, syllable in _han_families():
-        rest = box.removeprefix(syllable) if box.startswith(syllable) else box.removesuffix(syllable)
-        for found in (
-            re.finditer(f"{family}[\u4e00-\u9fff]{{1,2}}", text) if rest != box and family in text else ()
-        ):
-            given = [anyascii(each).lower() or "?" for each in found[0][1:]]
-            for size in (2, 1):
-                if rest in ("".join(given[:size]), "".join(each[0] for each in given[:size])):
-                    yield found[0][: 1 + size]
-                    break
-
-
-@cache
-def _han_families() -> list[tuple[str, str]]:
-    characters = sorted(
-        each for each in word_list("family") if len(each) == 1 and "\u4e00" <= each <= "\u9fff"
-    )
-    return [(each, anyascii(each).lower()) for each in characters]
 
 
 def is_code(address: str) -> bool:

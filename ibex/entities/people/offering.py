@@ -9,7 +9,8 @@ from ibex.entities.find.sighting import Sighting
 from ibex.entities.names.clues import BITS, Clue
 from ibex.entities.names.passages import NOWHERE, WHOLE, Offered
 from ibex.entities.names.surroundings import Spot, Surroundings
-from ibex.entities.people.fit import TELLING_FITS, fit, han_names
+from ibex.entities.people.east_asian import possible_owners
+from ibex.entities.people.fit import TELLING_FITS, fit
 from ibex.entities.people.owners import STATED_OWNER, author_before, full_names, tied_texts
 from ibex.entities.people.spotting import ANNOUNCED, as_person, is_mere_phrase, people_in
 from ibex.entities.words import FAMILY_NAMES, GIVEN_NAMES
@@ -28,7 +29,6 @@ _LETTERS = re.compile(r"[a-z]{3,}")
 # A name that the page ties to an ORCID fits it as well as one that an address spells out.
 _TIED = Clue.whole_line | Clue.fits_in_full | Clue.both_ends_fit
 _WIDE_TEXT = 1.05  # Bytes a character. With fewer, a text is not East Asian.
-_REPORTER = ("기자", "記者", "记者")
 _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü"}
 _AUTHOR_TAGS = (
     "author",
@@ -208,14 +208,8 @@ class _People:
         for each in nearby:
             self.of_text(each, Clue.elsewhere, must_fit=True)
         if len(source) > len(text) * _WIDE_TEXT:
-            self._east_asian(text)
-
-    def _east_asian(self, text: str) -> None:
-        for name in dict.fromkeys(han_names(text, self._address)):
-            self.of_text(name, Clue.elsewhere)
-        for title in _REPORTER:
-            if (at := text.find(title)) >= 0:
-                self.of_text(plain_text(text[max(0, at - 12) : at + 2].rpartition(BREAK)[2]), Clue.elsewhere)
+            for each in dict.fromkeys(possible_owners(text, self._mailbox)):
+                self.of_text(each, Clue.elsewhere)
 
 
 def _starts_of_names(address: str) -> list[str]:
