@@ -24,7 +24,7 @@ from scripts.training.names.training import Training
 SETS = ("sampled", "general", "offers", "web", "articles/*", "entities/*")
 # A little under the figures, since training differs slightly from processor to processor.
 FLOORS = {
-    "sampled": {"found": 0.985, "real": 0.99, "right": 0.82, "accuracy": 0.9, "sure": 0.95},
+    "sampled": {"found": 0.985, "real": 0.99, "right": 0.83, "accuracy": 0.9, "sure": 0.95},
     "sampled, sealed third": {"right": 0.78, "accuracy": 0.88},
     "sampled, isbn": {"right": 0.82},
     "entities/sites": {"found": 0.985, "right": 0.91},
