@@ -19,7 +19,10 @@ LABEL = re.compile(
 # Chemists print it in square brackets after the name. A date may stand in them too.
 IMPLIED = re.compile(r"\[(?!(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2]))[0-9]{2,7}-[0-9]{2}-[0-9]$")
 # One date in ten passes the check digit, so the number alone is no clue.
-CLUES = (r"(?:\[|&#91;)~\d{2,7}-\d\d-\d\D",)
+CLUES = (
+    r"\[\d{2,7}-\d\d-\d\D",  # With a `~` after the bracket, the scan takes twice as long.
+    r"\d\d-\d\d-\d~(?:\]|&#93;)",
+)
 
 
 def normalize(candidate: str) -> str | None:

@@ -41,6 +41,7 @@ PRINTED = {
             id="paper-of-a-volume",
         ),
         pytest.param("<p>in 2-phenoxyethanol [122-99-6] or", ["122-99-6"], id="cas-in-brackets"),
+        pytest.param("<p>Water [<a href=/w>7732-18-5</a>]", ["7732-18-5"], id="linked-cas-in-brackets"),
         pytest.param("<p>Posted [2019-03-6] by", [], id="date-in-brackets"),
         pytest.param(
             "<li>Isopropyl ether (108-20-3)<li>Part no. 50-00-0<p>CAS numbers are in brackets.",
