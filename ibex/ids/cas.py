@@ -17,7 +17,7 @@ LABEL = re.compile(
     re.ASCII,
 )
 # Chemists print it in square brackets after the name. A date may stand in them too.
-IMPLIED = re.compile(r"\[(?!(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2]))[0-9]{2,7}-[0-9]{2}-[0-9]$")
+IMPLIED = re.compile(r"\[\s?(?!(?:19|20)[0-9]{2}-(?:0[1-9]|1[0-2]))[0-9]{2,7}-[0-9]{2}-[0-9]$")
 # One date in ten passes the check digit, so the number alone is no clue.
 CLUES = (
     r"\[\d{2,7}-\d\d-\d\D",  # With a `~` after the bracket, the scan takes twice as long.
