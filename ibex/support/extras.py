@@ -12,7 +12,7 @@ _MODULES = {
     "dashboard": ["bokeh"],
     "multilingual": ["sentence_transformers", "torch"],
     "s3": ["botocore", "s3fs"],
-    "search": ["anyascii", "lightgbm", "loky", "pycld2", "rapidfuzz", "regex", "scipy", "Stemmer", "tantivy"],
+    "search": ["lightgbm", "loky", "pycld2", "rapidfuzz", "regex", "scipy", "Stemmer", "tantivy"],
     "train": ["chemicals", "lightgbm", "scipy"],
 }
 

@@ -391,7 +391,7 @@ def test_a_model_of_another_format_is_refused(tmp_path, monkeypatch):
     shipped.save(path)
     assert (model.load_model.__wrapped__(path).things.judge.weights == shipped.things.judge.weights).all()
     monkeypatch.setattr(model, "FORMAT", 99)
-    with pytest.raises(UsageError, match=r"model\.npz has format \d+, .* reads format 99"):
+    with pytest.raises(UsageError, match=r"model\.npz has format 5, .* reads format 99"):
         model.load_model.__wrapped__(path)
 
 

@@ -109,15 +109,19 @@ def _without_format(name: str) -> str:
     return BY_AUTHOR.sub("", name[: tail.start()].rstrip())
 
 
+def _chemical_name(name: str) -> str:
+    name = _CHEMICAL_HEAD.sub("", name)
+    tail = _CHEMICAL_TAIL.search(name)
+    # Only a comma that follows the bare name can open an index name.
+    may_go_on = tail and tail[0].startswith(",") and not _GRADE_FIRST.match(tail[0])
+    if may_go_on and (whole := _INDEX_NAME.match(name)):
+        tail = _CHEMICAL_TAIL.search(name, whole.end())
+    return name[: tail.start() if tail else None].rstrip(".")
+
+
 def _own_name(name: str, thing: str) -> str:
     if thing == "chemical":
-        name = _CHEMICAL_HEAD.sub("", name)
-        whole = _INDEX_NAME.match(name) if ", " in name else None
-        tail = _CHEMICAL_TAIL.search(name)
-        # Only a comma that follows the bare name can open an index name.
-        if tail and whole and tail[0].startswith(",") and not _GRADE_FIRST.match(tail[0]):
-            tail = _CHEMICAL_TAIL.search(name, whole.end())
-        return name[: tail.start() if tail else None].rstrip(".")
+        return _chemical_name(name)
     if thing == "product":
         return _SALES_TALK.sub("", name)
     if thing == "book":

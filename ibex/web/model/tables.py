@@ -108,18 +108,23 @@ def _first_header(rows: list[LexborNode], width: int | None) -> _Header:
         # In a grid, a field that has its own label and value heads nothing.
         if max(map(len, texts)) >= _LONGEST_HEADER or (width and _NUMBER.search(" ".join(texts))):
             continue
-        below = _children(following) if following and any(span_of(cell) > 1 for cell in cells) else []
-        is_divided = bool(below) and all(
-            cell.tag == "th" or span_of(cells[0], "rowspan") == 2 for cell in below
-        )
-        lower = iter([text_of(cell) for cell in below for _ in range(span_of(cell))] * is_divided)
+        below = _dividing_cells(cells, following)
+        lower = (text_of(cell) for cell in below for _ in range(span_of(cell)))
         columns = [
             (own, text) if span_of(cell, "rowspan") == 1 and (own := next(lower, "")) else (text, "")
             for cell, text in zip(cells, texts, strict=True)
             for _ in range(span_of(cell))
         ]
-        return _Header((row.mem_id, following.mem_id) if is_divided else (row.mem_id,), columns)
+        return _Header((row.mem_id, following.mem_id) if below else (row.mem_id,), columns)
     return _Header((), [])
+
+
+def _dividing_cells(header: list[LexborNode], following: LexborNode | None) -> list[LexborNode]:
+    """Those of the next row, if they head the columns that a header's cells span."""
+    if following is None or all(span_of(cell) == 1 for cell in header):
+        return []
+    cells = _children(following)
+    return cells if span_of(header[0], "rowspan") == 2 or all(cell.tag == "th" for cell in cells) else []
 
 
 def span_of(cell: LexborNode, across: str = "colspan") -> int:
